@@ -71,9 +71,9 @@ export class Abridged {
   /** With these diff lines shown in full. The order and what needs reading stay as they are. */
   showing(lines: ReadonlySet<number>): Abridged {
     const touched = new Set([...lines].flatMap((line) => this.omissionAt({ line }) ?? []));
-    return touched.size === 0
-      ? this
-      : new Abridged({ ...this.parts, omissions: this.without(touched, ({ line }) => lines.has(line)) });
+    // One line of a folded test or function would be a shred, so all of it comes back.
+    const isTaken = (row: Row): boolean => lines.has(row.line) || this.omissionAt(row)?.form === 'whole';
+    return touched.size === 0 ? this : new Abridged({ ...this.parts, omissions: this.without(touched, isTaken) });
   }
 
   /** With other omissions laid over its own, and only some files on show. */

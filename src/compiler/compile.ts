@@ -1,7 +1,9 @@
 import { groupBy } from '../collections.ts';
 import { rowsOf, type DiffFile, type Row } from '../diff/model.ts';
 import type { Survey } from '../inventory/survey.ts';
-import { applyGuards, type Restored } from './guards/index.ts';
+import { count } from '../words.ts';
+import { Guards, type Restored } from './guards/index.ts';
+import { markersIn, type Markers } from './markers.ts';
 import { toOmission, type Omission } from './omission.ts';
 import type { Edit, Remark } from './plan.ts';
 import { Verdicts } from './verdicts.ts';
@@ -10,27 +12,67 @@ export interface Compiled {
   /** In diff order. No line is in two of them, and every other line is shown. */
   readonly omissions: readonly Omission[];
   readonly restored: readonly Restored[];
+  readonly remarks: readonly Remark[];
 }
 
 export interface CompileRequest {
   readonly survey: Survey;
-  /** Where two edits claim a row, the earlier has it. */
+  /** From rules and settings. Where two edits claim a row, the earlier has it. */
   readonly edits: readonly Edit[];
+  /** From a plan, which gets the rows that the rules end up showing. */
+  readonly planned: readonly Edit[];
   readonly alwaysShown: readonly DiffFile[];
   readonly remarks: readonly Remark[];
-  /** Runs last, because which context is surplus depends on which changes stay. */
-  readonly trimContext: (isVisible: (row: Row) => boolean) => readonly Edit[];
+  /** Which blank lines and context are surplus depends on which changes stay. */
+  readonly spacingIn: (file: DiffFile, editOf: (row: Row) => Edit | undefined) => readonly Edit[];
 }
 
-export function compile({ survey, edits, alwaysShown, remarks, trimContext }: CompileRequest): Compiled {
+export function compile({ survey, edits, planned, alwaysShown, remarks, spacingIn }: CompileRequest): Compiled {
+  const { files } = survey.diff;
   const verdicts = new Verdicts(survey.diff);
-  for (const edit of edits) verdicts.apply(edit);
-  const restored = applyGuards(survey, verdicts, edits, alwaysShown, remarks);
-  for (const edit of trimContext((row) => verdicts.isVisible(row))) verdicts.apply(edit);
+  const markers = new Map<DiffFile, Markers>();
+  const markersFor = (file: DiffFile): Markers => {
+    const spacing = spacingIn(file, (row) => verdicts.editOf(row));
+    const found = markersIn(file, survey.syntax, verdicts, spacing);
+    markers.set(file, found);
+    return found;
+  };
+  const restored = [edits, ...(planned.length > 0 ? [planned] : [])].flatMap((some) => {
+    for (const edit of some) verdicts.apply(edit);
+    const guards = new Guards(survey, verdicts);
+    guards.apply([...edits, ...some], alwaysShown, remarks);
+    // Showing a fold that is too small can leave another too small.
+    for (
+      let open: Iterable<DiffFile> = files, crumbs;
+      (crumbs = [...open].flatMap((file) => markersFor(file).crumbs)).length > 0;
+    )
+      open = guards.show(crumbs);
+    return guards.restored;
+  });
 
-  const omissions = survey.diff.files.flatMap((file, index) => {
-    const byEdit = groupBy(rowsOf(file), (row) => verdicts.editOf(row));
+  const omissions = files.flatMap((file, index) => {
+    const { spacing, folds } = markers.get(file) as Markers;
+    for (const edit of spacing) verdicts.apply(edit);
+    const byEdit = groupBy(rowsOf(file), (row) => {
+      const edit = verdicts.editOf(row);
+      return edit && (folds.get(edit) ?? edit);
+    });
     return [...byEdit].map(([edit, rows]) => toOmission(edit, rows, index));
   });
-  return { omissions, restored };
+  const standing = files.flatMap((file) => [...(markers.get(file)?.folds.keys() ?? [])]);
+  return {
+    omissions,
+    restored: restored.sort((a, b) => a.line - b.line),
+    remarks: [...remarks, ...remarksOnExamples(standing)],
+  };
+}
+
+/** Only now is it known how many sites stay folded. */
+function remarksOnExamples(edits: readonly Edit[]): Remark[] {
+  return [...groupBy(edits, ({ site, examples }) => site && examples?.at(-1))].map(([line, sites]) => ({
+    line,
+    kind: 'example',
+    text: `the same edit is folded at ${count(sites.length, 'other site')}`,
+    links: sites.flatMap(({ site }) => site ?? []),
+  }));
 }

@@ -1,11 +1,12 @@
 // The rows of a reading diff, each with its way back to the diff and the file. Views only dress them.
 import { flatMap, groupBy, runsOf } from '../collections.ts';
-import { isChange, linesIn, type Row } from '../diff/model.ts';
+import { isChange, linesIn, rowsOf, type Row } from '../diff/model.ts';
 import type { FileEntry, HunkEntry } from '../inventory/inventory.ts';
 import { hasText, sectionsOf, type Abridged } from './abridged.ts';
 import { applyCuts } from './elision.ts';
+import { anchorOf } from './markers.ts';
 import type { Omission } from './omission.ts';
-import type { Remark } from './plan.ts';
+import { FEWEST_FOLDED_LINES, type Remark } from './plan.ts';
 import { factsAbout } from './wording.ts';
 
 /** The part of an omission that lies at one place. */
@@ -18,7 +19,7 @@ export interface Gap {
 
 interface InFile {
   readonly entry: FileEntry;
-  /** Gaps too small for a row of their own. */
+  /** Gaps with no row of their own: a plan's small ones, and on a heading the spacing around its lines. */
   readonly hints: Gap[];
 }
 
@@ -48,8 +49,6 @@ export interface LayoutOptions {
   /** Lay out this file alone, with the envelopes next to it. */
   readonly only?: FileEntry;
 }
-
-const FEWEST_ROWS_FOR_MARKER = 3;
 
 export function layOut(abridged: Abridged, options: LayoutOptions = {}): ReadingRow[] {
   return flatMap([...layOutInParts(abridged, options)], (rows) => rows);
@@ -81,6 +80,8 @@ export function* layOutInParts(abridged: Abridged, options: LayoutOptions): Gene
 class FileLayout {
   private readonly fileHints: Gap[] = [];
   private readonly out: ReadingRow[] = [];
+  /** The rules' folds that have one marker for all their rows, by the row that it stands at. */
+  private readonly anchored = new Map<Row, Gap>();
 
   constructor(
     private readonly abridged: Abridged,
@@ -98,11 +99,18 @@ class FileLayout {
         out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
       });
     }
+    const gaps = this.gapsIn(rowsOf(entry.file));
+    for (const gap of gaps) {
+      if (gap.omission.form === 'apart') this.addMarker(gap);
+      if (gap.omission.form === 'whole') this.anchored.set(anchorOf(gap.rows), gap);
+    }
     const hunks = entry.hunks.map((hunk) => ({ hunk, needsRow: this.needsRow(hunk) }));
     for (const run of runsOf(hunks, (previous, next) => !previous.needsRow && !next.needsRow)) {
       if (run[0].needsRow) this.addHunk(run[0].hunk);
       else this.addFoldedHunks(run.flatMap(({ hunk }) => hunk.hunk.rows));
     }
+    // With nothing else under its heading, a change of blank lines would look like no change.
+    if (out.length === 1) for (const gap of this.fileHints.splice(0)) this.addMarker(gap);
     this.addFacts(this.abridged.asides.afterFile.get(entry));
     return out;
   }
@@ -117,45 +125,46 @@ class FileLayout {
   }
 
   private addFoldedHunks(rows: readonly Row[]): void {
-    for (const gap of this.gapsIn(rows)) {
-      if (!gap.rows.some(isChange)) continue;
-      if (this.deservesMarker(gap)) this.addMarker(gap);
-      else this.fileHints.push(gap);
-    }
+    for (const gap of this.gapsAt(rows)) if (gap.rows.some(isChange)) this.addMarker(gap);
+    this.fileHints.push(...this.spacingIn(rows).filter((gap) => gap.rows.some(isChange)));
   }
 
+  /** Lines that are passed over start a new heading, so that each heading's counts hold. */
   private addHunk(hunk: HunkEntry): void {
-    const isSurplus = (row: Row): boolean => !isChange(row) && this.hiddenBy(row)?.form === 'spacing';
-    const { rows } = hunk.hunk;
-    const isEdge = (row: Row): boolean => !isChange(row) && !!this.hiddenBy(row);
-    const [from, to] = [rows.findIndex((row) => !isEdge(row)), rows.findLastIndex((row) => !isEdge(row)) + 1];
-    let heading = this.addHeading(hunk, [...rows.slice(0, from), ...rows.slice(to)]);
+    const isSkipped = (row: Row): boolean => {
+      const form = this.hiddenBy(row)?.form;
+      return form === 'apart' || (form === 'spacing' && !isChange(row));
+    };
+    const hasRow = (row: Row): boolean =>
+      this.anchored.has(row) || !['spacing', 'whole', 'apart'].includes(this.hiddenBy(row)?.form ?? '');
+    let heading: Heading | undefined;
+    let passed: Row[] = [];
+    for (const stretch of runsOf(hunk.hunk.rows, (previous, next) => isSkipped(previous) === isSkipped(next))) {
+      for (const row of stretch) passed.push(row);
+      if (!stretch.some(hasRow)) continue;
+      heading = this.addStretch(hunk, stretch);
+      heading.hints.push(...this.spacingIn(passed));
+      passed = [];
+    }
+    (heading?.hints ?? this.fileHints).push(...this.spacingIn(passed));
+  }
 
-    const runs = runsOf(rows.slice(from, to), (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
-    const nothingShown = runs.length === 1 && !!runs[0] && !!this.hiddenBy(runs[0][0]);
-    for (const [index, run] of runs.entries()) {
-      if (!this.hiddenBy(run[0])) {
-        for (const row of run) heading.rows.push(row);
-        this.addLines(hunk, run);
-        continue;
-      }
-      // Unchanged lines that are skipped start a new heading, so that each heading's counts hold.
-      const isBreak = index > 0 && index < runs.length - 1 && run.some(isSurplus);
-      const surplus = run.filter(isSurplus);
-      const kept = isBreak ? run.slice(0, run.findIndex(isSurplus)) : run;
-      for (const row of kept) heading.rows.push(row);
-      for (const gap of this.gapsIn(run.filter((row) => !isSurplus(row)))) {
-        if (this.deservesMarker(gap) || (nothingShown && gap.omission.form !== 'spacing')) this.addMarker(gap);
+  private addStretch(hunk: HunkEntry, stretch: readonly Row[]): Heading {
+    // Context that a plan hid at either end needs no marker.
+    const isInner = (row: Row): boolean => isChange(row) || !this.hiddenBy(row);
+    const [from, to] = [stretch.findIndex(isInner), stretch.findLastIndex(isInner) + 1];
+    const rows = from < 0 ? [...stretch] : stretch.slice(from, to);
+    const hints = from < 0 ? [] : this.gapsIn([...stretch.slice(0, from), ...stretch.slice(to)]);
+    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints };
+    this.out.push(heading);
+    const runs = runsOf(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
+    for (const run of runs) {
+      if (!this.hiddenBy(run[0])) this.addLines(hunk, run);
+      for (const gap of this.gapsAt(run)) {
+        if (this.deservesMarker(gap) || runs.length === 1) this.addMarker(gap);
         else this.addHint(gap);
       }
-      if (isBreak) heading = this.addHeading(hunk, surplus);
-      else heading.hints.push(...this.gapsIn(surplus));
     }
-  }
-
-  private addHeading(hunk: HunkEntry, hidden: readonly Row[]): Heading {
-    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows: [], hints: this.gapsIn(hidden) };
-    this.out.push(heading);
     return heading;
   }
 
@@ -163,7 +172,8 @@ class FileLayout {
     const { abridged, entry } = this;
     for (const run of runsOf(rows, (previous, next) => abridged.omissionAt(previous) === abridged.omissionAt(next))) {
       const omission = this.options.expanded === 'all' ? undefined : abridged.omissionAt(run[0]);
-      const gap = omission && { omission, rows: run, open: this.isExpanded(omission) };
+      const gap =
+        omission && omission.form !== 'spacing' ? { omission, rows: run, open: this.isExpanded(omission) } : undefined;
       const hasMarker = !!gap && this.deservesMarker(gap);
       if (hasMarker && gap.open) this.addMarker(gap);
       for (const row of run) {
@@ -193,16 +203,32 @@ class FileLayout {
   }
 
   private deservesMarker({ omission: { form }, rows }: Gap): boolean {
-    if (form === 'spacing') return false;
-    return !!this.options.noHints || rows.length >= (form === 'fold' ? 2 : FEWEST_ROWS_FOR_MARKER);
+    if (this.options.noHints || form === 'whole' || form === 'apart') return true;
+    return rows.length >= (form === 'fold' ? 2 : FEWEST_FOLDED_LINES);
   }
 
-  private gapsIn(hidden: readonly Row[]): Gap[] {
-    return [...groupBy(hidden, (row) => this.hiddenBy(row))].map(([omission, rows]) => ({
+  private gapsIn(rows: readonly Row[]): Gap[] {
+    return [...groupBy(rows, (row) => this.hiddenBy(row))].map(([omission, own]) => ({
       omission,
-      rows,
+      rows: own,
       open: false,
     }));
+  }
+
+  /** Those whose marker belongs among these rows. */
+  private gapsAt(rows: readonly Row[]): Gap[] {
+    const planned = this.gapsIn(rows).filter(({ omission }) => omission.form === 'fold' || omission.form === 'remove');
+    const gaps = [...planned, ...rows.flatMap((row) => this.anchored.get(row) ?? [])];
+    return gaps.sort((a, b) => a.rows[0].line - b.rows[0].line);
+  }
+
+  /** Open ones too, so that the key that showed them on a heading hides them again. */
+  private spacingIn(rows: readonly Row[]): Gap[] {
+    const spacing = groupBy(this.options.expanded === 'all' ? [] : rows, (row) => {
+      const omission = this.abridged.omissionAt(row);
+      return omission?.form === 'spacing' ? omission : undefined;
+    });
+    return [...spacing].map(([omission, own]) => ({ omission, rows: own, open: this.isExpanded(omission) }));
   }
 
   private hiddenBy(row: Row): Omission | undefined {

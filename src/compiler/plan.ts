@@ -15,6 +15,17 @@ export interface EditPlan {
 export const authorSchema = z.enum(['rule', 'setting', 'plan', 'model']);
 export type Author = z.infer<typeof authorSchema>;
 
+/**
+ * A plan's `fold` takes a row, its `remove` does when that saves rows, and `elide` shortens a line.
+ * A rule's `whole` is hidden all or not at all, under one marker. The marker of `apart` is under the file's heading.
+ * `spacing` has none.
+ */
+export const formSchema = z.enum(['spacing', 'remove', 'fold', 'elide', 'whole', 'apart']);
+export type Form = z.infer<typeof formSchema>;
+
+/** A marker interrupts the code, so it has to stand for this many lines. */
+export const FEWEST_FOLDED_LINES = 3;
+
 /** What any author's plan comes down to: these rows, hidden for this reason. It only points; it holds no text. */
 export interface Edit {
   readonly by: Author;
@@ -22,20 +33,21 @@ export interface Edit {
   readonly reason: string;
   /** What a reviewer can check the reason against. */
   readonly detail?: string;
+  /** The names that follow the detail. Edits with one detail share a marker, which lists the names of all. */
+  readonly items?: readonly string[];
   /** The rows can be shown to be noise, so a hunk of nothing else needs no reading. */
   readonly mechanical: boolean;
-  /** `spacing` never takes a row of its own, `fold` always does, and `remove` does when that saves rows. */
-  readonly form: 'spacing' | 'remove' | 'fold' | 'elide';
+  readonly form: Form;
   /** Diff lines, ascending. */
   readonly lines: readonly number[];
   /** For `elide`: the stretches of the one line to leave out. */
   readonly cuts?: readonly Cut[];
   /** Each line is shown to be the same as another in the diff: moved, repeated or only reformatted. */
   readonly repeats?: boolean;
-  /** Groups of lines that make no sense apart. If one is put back, so are the others. */
-  readonly together?: readonly (readonly number[])[];
   /** The lines that stand in for these, which have to stay visible. */
   readonly examples?: readonly number[];
+  /** For a repeat: how its example links to it. */
+  readonly site?: Link;
   readonly links?: readonly Link[];
 }
 

@@ -1,13 +1,12 @@
 // The reading diff as plain text. Rows of the diff start with +, - or a space, and the compiler's rows never do.
-import { groupBy, runsOf, sumOf } from '../collections.ts';
+import { sumOf } from '../collections.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { isChange, isOnSide, MARKERS, type Row, type Side } from '../diff/model.ts';
 import { changedIn, countRows, type FileEntry } from '../inventory/inventory.ts';
 import { count, shortened } from '../words.ts';
 import type { Abridged } from './abridged.ts';
 import { layOut, type Gap, type ReadingRow } from './layout.ts';
-import type { Omission } from './omission.ts';
-import { describeOmission, describeReason, describeStatus, signedCounts } from './wording.ts';
+import { describeOmission, describeStatus, signedCounts } from './wording.ts';
 
 /** A run of text rows and the run of diff lines that they show, one for one. Both are 1-based. */
 export type Origin = readonly [row: number, diffLine: number, length: number];
@@ -29,21 +28,9 @@ export function toText(abridged: Abridged, includes: (entry: FileEntry) => boole
     if (last && last[0] + last[2] === lines.length && last[1] + last[2] === diffLine) last[2]++;
     else origin.push([lines.length, diffLine, 1]);
   };
-  const explained = new Set<Omission>();
   let symbolAbove: string | undefined;
-  const rows = layOut(abridged, { noHints: true }).filter((row) => row.kind === 'envelope' || includes(row.entry));
-  for (const run of runsOf(rows, (previous, next) => previous.kind === 'marker' && next.kind === 'marker')) {
-    const [row] = run;
-    if (row.kind === 'marker') {
-      add(
-        markerText(
-          run.flatMap((each) => (each.kind === 'marker' ? each.gap : [])),
-          explained,
-        ),
-        diffLineOf(row),
-      );
-      continue;
-    }
+  for (const row of layOut(abridged, { noHints: true })) {
+    if (row.kind !== 'envelope' && !includes(row.entry)) continue;
     if (row.kind === 'file') symbolAbove = undefined;
     add(textOf(abridged, row, symbolAbove), diffLineOf(row));
     if (row.kind === 'hunk') symbolAbove = row.hunk.symbol;
@@ -52,15 +39,6 @@ export function toText(abridged: Abridged, includes: (entry: FileEntry) => boole
     for (const { text } of row.remarks) add(`^ ${escapeLabel(text)}`);
   }
   return { lines, origin };
-}
-
-/** Neighbouring omissions share a row, and each is explained only the first time that it comes up. */
-function markerText(gaps: readonly Gap[], explained: Set<Omission>): string {
-  const alike = groupBy(gaps, ({ omission }) =>
-    explained.has(omission) ? describeReason(omission) : describeOmission(omission),
-  );
-  for (const { omission } of gaps) explained.add(omission);
-  return `~ ${[...alike].map(([words, group]) => `${sizeOf(joinGaps(group))} ${words}`).join(' ~ ')}`;
 }
 
 export function joinGaps([first, ...rest]: readonly [Gap, ...Gap[]]): Gap {
@@ -75,11 +53,7 @@ export function diffLineOf(row: ReadingRow): number | undefined {
   return row.entry.file.span?.start;
 }
 
-function textOf(
-  abridged: Abridged,
-  row: Exclude<ReadingRow, { kind: 'marker' }>,
-  symbolAbove: string | undefined,
-): string {
+function textOf(abridged: Abridged, row: ReadingRow, symbolAbove: string | undefined): string {
   switch (row.kind) {
     case 'envelope':
       return `# ${row.text}`;
@@ -94,6 +68,8 @@ function textOf(
       const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(shortened(symbol, MOST_SYMBOL_LENGTH))}` : '';
       return `@@ -${rangeOf(row.rows, 'old')} +${rangeOf(row.rows, 'new')} @@${name}`;
     }
+    case 'marker':
+      return `~ ${sizeOf(row.gap)} ${describeOmission(row.gap.omission)}`;
     case 'line':
       return MARKERS[row.row.kind] + row.text;
   }

@@ -65,3 +65,13 @@ export function pathInPair(pair: string, separator: string): string {
   }
   return fallback ?? pair;
 }
+
+/** As git writes a name in a header. */
+export function quote(name: string): string {
+  const escaped = encodeText(name)
+    .toString('latin1')
+    .replace(/[^ -~]|["\\]/g, (byte) =>
+      /["\\]/.test(byte) ? `\\${byte}` : `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
+    );
+  return escaped === name ? name : `"${escaped}"`;
+}

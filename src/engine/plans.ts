@@ -43,9 +43,9 @@ export function toStoredPlan(input: unknown, diff: Diff, partition: Partition): 
   return {
     edits: edits.flatMap(({ form, reason, lines, cuts }) => {
       const rows = toSpans(lines.flatMap((line) => positions.get(line) ?? []));
-      if (form === 'spacing' || rows.length === 0) return [];
+      if (rows.length === 0) return [];
       return {
-        form,
+        form: form === 'elide' || form === 'remove' ? form : 'fold',
         reason: oneLine(reason, MOST_REASON_LENGTH),
         rows,
         cuts: cuts?.map((cut) => cutSchema.parse(cut)),

@@ -4,23 +4,24 @@ import { pathOn, SIDES, type Diff, type DiffFile, type Side } from '../diff/mode
 import type { Binding } from '../syntax/language.ts';
 import type { Import, Line, SourceFile, Syntax } from '../syntax/model.ts';
 import { isChanged } from '../syntax/queries.ts';
-import { changedImportsIn, namesIn, usageIn, valuesIn } from './usage.ts';
+import { changedImportsIn, namesIn, usageIn } from './usage.ts';
 
 export interface ImportChange {
   readonly lines: readonly Line[];
   readonly bindings: readonly Binding[];
   /**
    * `routine`: it only binds names that the change starts or stops using.
-   * `risky`: it has an effect, hands a name on, or gives a name another meaning.
+   * `risky`: it has an effect, hands a name on, gives a name another meaning, or changes what runs first.
    * `unexplained`: neither can be shown.
    */
   readonly verdict: 'routine' | 'unexplained' | 'risky';
 }
 
-interface Bound extends Binding {
+export interface Bound extends Binding {
   /** The module, with a relative path resolved. */
   readonly origin: string;
   readonly key: string;
+  readonly isChanged: boolean;
 }
 
 export function judgeImports(diff: Diff, syntax: Syntax): ImportChange[] {
@@ -36,12 +37,14 @@ export function judgeImports(diff: Diff, syntax: Syntax): ImportChange[] {
       old: groupBy([...net.new, ...boundIn(file, 'old', syntax)], ({ name }) => name),
       new: groupBy([...net.old, ...boundIn(file, 'new', syntax)], ({ name }) => name),
     };
+    const ordered = { old: orderedIn(file, 'old', syntax), new: orderedIn(file, 'new', syntax) };
     const verdictOn = (bound: Bound, side: Side): ImportChange['verdict'] => {
       const isNet = netKeys[side].has(bound.key);
       if (bound.kind === 'effect' || (bound.kind === 'export' && isNet)) return 'risky';
+      if (ordered[side].has(bound.key)) return 'risky';
+      if (rivals[side].get(bound.name)?.some(({ key }) => key !== bound.key)) return 'risky';
       if (!isNet) return 'routine';
       const elsewhere = (side === 'old' ? addedAnywhere : removedAnywhere).get(bound.name) ?? [];
-      if (rivals[side].get(bound.name)?.some(({ key }) => key !== bound.key)) return 'risky';
       if (elsewhere.some((origin) => origin !== bound.origin)) return 'risky';
       const { byChange, byUnchangedCode } = usageIn(syntax.source(file, side));
       // Code that used the name before it was imported, or still does after, has a new meaning and no changed line.
@@ -77,30 +80,35 @@ export function moduleOf({ module }: Binding): string {
   return module.replace(/#.*|::\w+$/, '');
 }
 
-/** A name on `from` that means something else at `to`, because the two files import or define it differently. */
-export function reboundName(from: Line, to: Line, syntax: Syntax): string | undefined {
-  if (from.passage.file === to.passage.file) return undefined;
-  const before = namesAt(from, syntax);
-  const after = namesAt(to, syntax);
-  const home = from.passage.file.path.replace(/^.*\/|\.\w+$/g, '');
-  return from.code.find(({ kind, text }, index) => {
-    if (kind !== 'word' || from.code[index - 1]?.text === '.') return false;
-    const was = before.bounds.get(text)?.[0];
-    const is = after.bounds.get(text)?.[0];
-    const oldValue = before.values.get(text);
-    const newValue = after.values.get(text);
-    if (oldValue && newValue && oldValue !== newValue) return true;
-    return was && is ? was.origin !== is.origin : !!is && from.passage.parsed && !is.origin.includes(home);
-  })?.text;
-}
-
 const byName = memoized((bounds: readonly Bound[]) => groupBy(bounds, ({ name }) => name));
 
-function namesAt(
-  { passage: { file, side } }: Line,
-  syntax: Syntax,
-): { bounds: ReadonlyMap<string, readonly Bound[]>; values: ReadonlyMap<string, string> } {
-  return { bounds: byName(boundIn(file, side, syntax)), values: valuesIn(syntax.source(file, side)) };
+/** How a side of a file imports each name. The nameless ones are wildcards, or there for their effect. */
+export function importsByName(file: DiffFile, side: Side, syntax: Syntax): ReadonlyMap<string, readonly Bound[]> {
+  return byName(boundIn(file, side, syntax));
+}
+
+/** The keys of the imports whose place among the others could decide which name wins, or what runs first. */
+function orderedIn(file: DiffFile, side: Side, syntax: Syntax): Set<string> {
+  if (!syntax.source(file, side).passages[0]?.language?.runsInOrder) return new Set();
+  const [own, other] = [boundIn(file, side, syntax), boundIn(file, side === 'old' ? 'new' : 'old', syntax)];
+  const [ownOrder, otherOrder] = [modulesInBoth(own, other), modulesInBoth(other, own)];
+  const reordered = new Set(ownOrder.filter((module, index) => module !== otherOrder[index]));
+  // The old side of a file that only gains lines is not read.
+  const known = new Set([...other, ...own.filter((bound) => !bound.isChanged)].map(loadedBy));
+  const lastEffect =
+    side === 'new' ? own.findLastIndex((bound) => bound.kind === 'effect' && known.has(loadedBy(bound))) : -1;
+  const decides = (bound: Bound, index: number): boolean =>
+    reordered.has(loadedBy(bound)) || (index < lastEffect && !known.has(loadedBy(bound)));
+  return new Set(own.filter(decides).map(({ key }) => key));
+}
+
+function modulesInBoth(own: readonly Bound[], other: readonly Bound[]): string[] {
+  const shared = new Set(other.map(loadedBy));
+  return [...new Set(own.map(loadedBy))].filter((module) => shared.has(module));
+}
+
+function loadedBy({ origin }: Bound): string {
+  return origin.replace(/#.*/, '');
 }
 
 const bounds = new WeakMap<SourceFile, Bound[]>();
@@ -112,10 +120,18 @@ function boundIn(file: DiffFile, side: Side, syntax: Syntax): Bound[] {
   return all;
 }
 
-function bind({ bindings = [], place }: Import, file: DiffFile, side: Side): Bound[] {
+function bind({ bindings = [], place, lines }: Import, file: DiffFile, side: Side): Bound[] {
   return bindings.map(({ name, module, kind, form }) => {
     const origin = resolveModule(module, pathOn(file, side));
-    return { name, module, kind, form, origin, key: [name, origin, kind, form, place].join(' ') };
+    return {
+      name,
+      module,
+      kind,
+      form,
+      origin,
+      key: [name, origin, kind, form, place].join(' '),
+      isChanged: lines.some(isChanged),
+    };
   });
 }
 

@@ -5,14 +5,15 @@ import { alignLines, type Twins } from '../syntax/align.ts';
 import type { Lexicon } from '../syntax/language.ts';
 import type { Line, Syntax, Unit } from '../syntax/model.ts';
 import {
-  commentsAbove,
   isChanged,
+  isCopySource,
   isTrivial,
   isWhollyChanged,
   keyOf,
   linesOf,
   mayBeInFunction,
   visitUnits,
+  withComments,
 } from '../syntax/queries.ts';
 
 /** A declaration at its old and its new place, with the lines that it kept. */
@@ -24,7 +25,7 @@ export interface MovedDeclaration {
 
 export interface Moves {
   readonly declarations: readonly MovedDeclaration[];
-  /** Any lines, wherever they stand, that recur in the same order. */
+  /** Any lines, wherever they stand, that recur in the same order and nesting. */
   readonly runs: readonly (readonly Twins[])[];
 }
 
@@ -65,7 +66,7 @@ function keyWithin(unit: Unit, line: Line): string {
 }
 
 function contentOf(unit: Unit): Line[] {
-  return [...commentsAbove(unit).filter(isChanged), ...linesOf(unit)].filter((line) => line.kind !== 'blank');
+  return withComments(unit).filter((line) => line.kind !== 'blank');
 }
 
 function bodyKey(unit: Unit): string | undefined {
@@ -75,7 +76,7 @@ function bodyKey(unit: Unit): string | undefined {
 
 function declarationsOn(side: Side, syntax: Syntax): Unit[] {
   const found: Unit[] = [];
-  for (const passage of syntax.passages.filter((each) => each.side === side)) {
+  for (const passage of syntax.passages.filter((each) => each.side === side && !isCopySource(each))) {
     visitUnits(passage.units, (unit) => {
       if (unit.declares && isWhollyChanged(unit) && !mayBeInFunction(unit)) found.push(unit);
       return unit.declares?.kind === 'function';
@@ -133,7 +134,9 @@ function movedDeclarations(syntax: Syntax): MovedDeclaration[] {
 function movedRuns(syntax: Syntax): Twins[][] {
   const changed = (side: Side): Line[] =>
     flatMap(syntax.passages, (passage) =>
-      passage.side === side ? passage.lines.filter((line) => isChanged(line) && line.kind !== 'blank') : [],
+      passage.side === side && !isCopySource(passage)
+        ? passage.lines.filter((line) => isChanged(line) && line.kind !== 'blank')
+        : [],
     );
   const [removed, added] = [changed('old'), changed('new')];
   const positions = new Map(removed.map((line): [string, number[]] => [keyOf(line), []]));
@@ -149,6 +152,7 @@ function movedRuns(syntax: Syntax): Twins[][] {
       if (
         taken.has(current) ||
         keyOf(old) !== keyOf(current) ||
+        (last && old.indent - last[0].indent !== current.indent - last[1].indent) ||
         !adjoins(last?.[0], old) ||
         !adjoins(last?.[1], current)
       )

@@ -1,7 +1,7 @@
-// The names that one side of a file uses and defines, found once.
+// The names that one side of a file uses, found once.
 import { flatMap, memoized } from '../collections.ts';
 import type { Import, Line, SourceFile } from '../syntax/model.ts';
-import { declaredBy, isChanged, numberOf } from '../syntax/queries.ts';
+import { isChanged, numberOf } from '../syntax/queries.ts';
 
 /** It is complete only for the names that a changed import binds. */
 export interface Usage {
@@ -12,7 +12,7 @@ export interface Usage {
 /** Not a member of something else, though it may be spread. */
 const NAME = /(?<![\w$]|(?<!\.\.)\.)[\w$]+(?:\.[\w$]+){0,5}/g;
 const QUOTED = /"[^"]*"|'[^']*'/g;
-const NOT_A_USE = /^\s*(?:\/\/|#|\/?\*|import\b|from\b|use\b)/;
+const NOT_A_USE = /^\s*(?:\/\/|#|\/?\*|import\b|from\b|use\b|package\b)/;
 /** Looking for more names than this is slower than reading every line. */
 const MOST_SOUGHT = 100;
 
@@ -46,17 +46,6 @@ export const usageIn = memoized((source: SourceFile): Usage => {
     byChange: new Set(flatMap(code.filter(isChanged), ({ row }) => namesIn(row.text.replace(QUOTED, unlessPlain)))),
     byUnchangedCode: new Set(flatMap(unchanged, usesIn)),
   };
-});
-
-/** The first line of each value that is declared at the top level. */
-export const valuesIn = memoized((source: SourceFile): ReadonlyMap<string, string> => {
-  const language = source.passages[0]?.language;
-  const values = new Map<string, string>();
-  for (const text of [...codeIn(source).map(({ row }) => row.text), ...beyondDiff(source)]) {
-    const declared = /^\S/.test(text) ? declaredBy({ language }, text) : undefined;
-    if (declared?.kind === 'value') values.set(declared.name, text.replace(/^(?:export|pub) |\s/g, ''));
-  }
-  return values;
 });
 
 /** A string can use a name only by interpolating it. */

@@ -1,17 +1,17 @@
 // The work that needs the processor: parsing source, running rules and compiling. Its input and output are
 // plain data, so that the editor can run it on another thread.
 import { compile, type Compiled } from '../compiler/compile.ts';
-import type { Edit, Remark } from '../compiler/plan.ts';
+import type { Edit } from '../compiler/plan.ts';
 import type { Diff, Row, Span } from '../diff/model.ts';
 import { nameHunk, type HunkSymbols } from '../inventory/inventory.ts';
 import { listMoves, type Move } from '../inventory/moves.ts';
 import { readingOrder } from '../inventory/order.ts';
 import { survey } from '../inventory/survey.ts';
-import { surplusContext } from '../rules/context.ts';
 import { findingsIn, type Finding } from '../rules/findings.ts';
 import { findGenerated, type BaseFacts } from '../rules/generated.ts';
 import { alwaysShown, runRules } from '../rules/index.ts';
 import type { Settings } from '../rules/settings.ts';
+import { spacingFor } from '../rules/spacing.ts';
 import { highlight, type Token } from '../syntax/highlight.ts';
 import { languageOf } from '../syntax/languages/index.ts';
 import type { Unparsed } from '../syntax/model.ts';
@@ -39,7 +39,6 @@ export interface AnalysisRequest {
 }
 
 export interface Analysis extends Compiled {
-  readonly remarks: readonly Remark[];
   readonly symbols: HunkSymbols;
   readonly moves: readonly Move[];
   /** Indexes of files. */
@@ -88,15 +87,13 @@ export class LocalAnalyst implements Analyst {
     const surveyed = survey(diff, syntax);
     const input = { ...surveyed, sources, generated: findGenerated(diff, sources, base) };
     const { edits, remarks } = runRules(input, settings, modelled);
-    const isShownWhole = alwaysShown(settings);
-    const trimsContext = settings.depth !== 'none' && !settings.disabledRules.includes('context');
-    const trimmed = trimsContext ? diff.files.filter((file) => !isShownWhole(file) && !syntax.isTooComplex(file)) : [];
     const compiled = compile({
       survey: surveyed,
-      edits: [...edits, ...planned],
-      alwaysShown: diff.files.filter(isShownWhole),
+      edits,
+      planned,
+      alwaysShown: diff.files.filter(alwaysShown(settings)),
       remarks,
-      trimContext: (isVisible) => surplusContext(trimmed, isVisible, new Set(remarks.map(({ line }) => line))),
+      spacingIn: spacingFor(syntax, settings, remarks),
     });
     const symbolAt = (row: Row): string | undefined => {
       const line = syntax.of(row);
@@ -105,7 +102,6 @@ export class LocalAnalyst implements Analyst {
     const parsedHunks = [...syntax.parsed].flatMap((file) => file.hunks);
     return {
       ...compiled,
-      remarks,
       symbols: new Map(parsedHunks.map((hunk) => [hunk.span.start, nameHunk(hunk, symbolAt)])),
       moves: listMoves(surveyed.moves),
       order: readingOrder(surveyed),

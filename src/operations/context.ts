@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { isChange, isRegularFile, pathOn, rowsOf, SIDES, type Diff } from '../diff/model.ts';
 import { decodeSavedFile, decodeText } from '../diff/text.ts';
 import { foldersAbove } from '../rules/attributes.ts';
-import { conventionalFolder } from '../rules/generated.ts';
+import { vendorSignIn } from '../rules/generated.ts';
 import { globMatcher, SETTINGS_FILE } from '../globs.ts';
 import { narrowest, settingsSchema, type Settings } from '../rules/settings.ts';
 import type { GitHost } from '../snapshot/git-process.ts';
@@ -34,11 +34,9 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
   const paths = files.flatMap((file) => SIDES.map((side) => pathOn(file, side)));
   const inBase = (path: string): string => `${open.snapshot.trees?.old}:${path}`;
   const above = [...new Set(paths.flatMap(foldersAbove))];
-  const conventional = [...new Set(paths.flatMap((path) => conventionalFolder(path) ?? []))];
   const settingsFiles = paths.filter((path) => SETTINGS_FILE.test(path));
   const names = [
     ...above.flatMap((folder) => [inBase(folder), inBase(`${folder}.gitattributes`)]),
-    ...conventional.map(inBase),
     ...settingsFiles.map(inBase),
     ...files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? [])),
   ];
@@ -65,7 +63,12 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     ),
     base: {
       attributes: new Map(attributes),
-      folders: new Set(conventional.filter((folder) => trees.has(inBase(folder)))),
+      vendored: new Map(
+        above.flatMap((folder) => {
+          const sign = vendorSignIn(folder, trees.get(inBase(folder)));
+          return sign ? [[folder, sign] as const] : [];
+        }),
+      ),
     },
   };
 }

@@ -31,7 +31,7 @@ const CASE_HEAD_LINES = 4;
 const NO_CONTEXT: BeyondDiff = {
   sources: new Map(),
   oversized: new Set(),
-  base: { attributes: new Map(), folders: new Set() },
+  base: { attributes: new Map(), vendored: new Map() },
 };
 
 /** A plain patch where that is enough. Otherwise two commits for `git am`, the first of which holds the base's files. */
@@ -144,9 +144,9 @@ function commit(subject: string, body: string, patch: string): string {
 
 function baseOf({ files }: Diff, { sources, base }: BeyondDiff): string {
   const isAbove = (folder: string): boolean => files.some((file) => pathOn(file, 'old').startsWith(folder));
-  // Git keeps no empty folder or commit.
-  const folders = ['', ...[...base.folders].map((folder) => folder.replace(/\/?$/, '/'))].filter(isAbove);
-  const created = new Map(folders.map((folder) => [`${folder}.keep`, { mode: '100644', text: '' }]));
+  // Git makes no empty commit.
+  const signs = [...base.vendored].flatMap(([folder, name]) => (isAbove(folder) ? folder + name : []));
+  const created = new Map(['.keep', ...signs].map((path) => [path, { mode: '100644', text: '' }]));
   for (const [folder, text] of base.attributes) {
     if (isAbove(folder)) created.set(`${folder}.gitattributes`, { mode: '100644', text });
   }

@@ -1,7 +1,7 @@
 // When the reviewer looked at what, and the earlier diff to compare with.
 import { Refusal } from '../errors.ts';
 import { blocksOf } from '../review/blocks.ts';
-import { isVouchedFor, Marks } from '../review/marks.ts';
+import { isVouchedFor, Marks, staysFolded } from '../review/marks.ts';
 import { newsIn, type News } from '../review/news.ts';
 import { openLedgers, type Look } from '../review/subject.ts';
 import type { Capture } from '../snapshot/capture.ts';
@@ -73,9 +73,9 @@ export async function newsSince(
   { wholeIfUnread }: NewsOptions = {},
 ): Promise<News> {
   const { capture, whole, facts } = reading;
-  const stored = readDiff(earlier.snapshot).diff;
-  if (earlier.snapshot.id === capture.snapshot.id) return newsIn(whole.diff, stored);
+  if (earlier.snapshot.id === capture.snapshot.id) return newsIn(whole.diff, whole.diff);
   const tracer = new Tracer(capture, host, earlier);
+  const stored = readDiff((await tracer.recaptured(earlier)).snapshot).diff;
   const renames = await tracer.renamesInBase(earlier.snapshot.trees?.old);
   const paths = new Set(whole.diff.files.map(({ path }) => path));
   const nameOf = (path: string): string => (paths.has(path) ? path : (renames.get(path) ?? path));
@@ -96,7 +96,7 @@ export async function newsSince(
   }).whole;
   const marks = wholeIfUnread && new Marks(then, (await openLedgers(capture, host.env).marks.read()).values);
   const news = newsIn(whole.diff, diff, shifts, {
-    row: (was, is) => isVouchedFor(then, was) && !whole.omissionAt(is)?.mechanical,
+    row: (was, is) => isVouchedFor(then, was) && !staysFolded(whole, is),
     block: (block) => !!marks && !marks.covers(block),
   });
   // The earlier snapshot may have had another filter, and what this one excludes is still in the change.

@@ -1,5 +1,6 @@
 // The reviewer's own marks and comments, as they bear on one reading.
 import { citedLedger, claimsByLine, type CitedLines } from '../audit/cited.ts';
+import type { Diff } from '../diff/model.ts';
 import { Refusal } from '../errors.ts';
 import { blocksOf } from '../review/blocks.ts';
 import {
@@ -10,6 +11,7 @@ import {
   type Topic,
   type Writer,
 } from '../review/comments.ts';
+import { realignMarks } from '../review/earlier-marks.ts';
 import { markFor, Marks, stopsOf, type Mark, type Stop } from '../review/marks.ts';
 import { amongCommits, type Place, type Pointed } from '../review/placing.ts';
 import { shiftKey, type Shift } from '../review/shift.ts';
@@ -54,6 +56,7 @@ export class Notebook {
   private readonly places = new Map<string, Place>();
   private readonly shifts = new Map<string, Shift>();
   private readonly renames = new Map<string | null, ReadonlyMap<string, string>>();
+  private asAlignedEarlier: Promise<Diff | undefined> | undefined;
   private last: (Record<'marks' | 'comments' | 'citations', Entries<unknown>> & { state: ReviewState }) | undefined;
 
   constructor(
@@ -156,7 +159,15 @@ export class Notebook {
     const bases = blocksOf(whole.diff).basesToCompare([...values.values()].flatMap(({ prints }) => prints));
     const unknown = bases.filter((pair) => !this.shifts.has(shiftKey(pair)));
     for (const [key, shift] of await new Tracer(capture, this.host).shifts(unknown)) this.shifts.set(key, shift);
-    return new Marks(whole, values, this.shifts);
+    const isAdrift = ({ isEarlier, prints }: Mark): boolean =>
+      !!isEarlier && prints.some((print) => !blocksOf(whole.diff).find(print, this.shifts));
+    const earlier =
+      [...values.values()].some(isAdrift) &&
+      (await (this.asAlignedEarlier ??= new Tracer(capture, this.host).byMyers()));
+    const realigned = earlier
+      ? realignMarks(new Map([...values].filter(([, mark]) => mark.isEarlier)), earlier, whole.diff, this.shifts)
+      : [];
+    return new Marks(whole, [...values, ...realigned], this.shifts);
   }
 
   private async underPresentNames(marks: ReadonlyMap<string, Mark>): Promise<ReadonlyMap<string, Mark>> {

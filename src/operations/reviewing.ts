@@ -12,6 +12,7 @@ import { entriesNamed, pointedAt, stopsAt, type Location } from './location.ts';
 import { looksAt, newsSince } from './looks.ts';
 import { Notebook, type PlacedThread, type ReviewState } from './notebook.ts';
 import { presented, readDiff, type Reading } from './reading.ts';
+import { Tracer } from './tracing.ts';
 
 export interface OpenReview {
   /** With the lines on show that comments and audits keep. */
@@ -80,7 +81,8 @@ export async function requireSeen(reading: Reading, at: Location, host: Host): P
     if (!(error instanceof Refusal)) throw error;
     throw changed('The change has moved since your last look, which is no longer stored. Read it with "abridge"');
   });
-  if (sectionOf(readDiff(earlier.snapshot).diff, file.path) === sectionOf(whole.diff, file.path)) return;
+  const then = await new Tracer(capture, host, earlier).recaptured(earlier);
+  if (sectionOf(readDiff(then.snapshot).diff, file.path) === sectionOf(whole.diff, file.path)) return;
   // A rebase that brings no news still moves lines, so only the file as a whole outlasts one.
   if (!at.lines) {
     const { owners, gone } = await newsSince(reading, earlier, host);

@@ -78,7 +78,7 @@ async function rebuild(
     const reading = toReading(capture, diff, facts);
     const message =
       'This is not the text that the run gave: its record was edited, or this version lays it out otherwise.';
-    if (digestOfText(reading) === witness.text) return reading;
+    if (witness.text === null || digestOfText(reading) === witness.text) return reading;
     return toReading(capture, diff, {
       ...facts,
       notes: [...facts.notes, { code: 'artifact_invalid', message, partial: true }],

@@ -1,8 +1,12 @@
 // Asks git what became of the lines and files that marks, looks and comments refer to.
+import type { Diff } from '../diff/model.ts';
+import { parseDiff } from '../diff/parse.ts';
+import { decodeText } from '../diff/text.ts';
 import { Refusal } from '../errors.ts';
 import { NO_SHIFTS, shiftKey, toShift, type Shifts } from '../review/shift.ts';
-import type { GitHost } from '../snapshot/git-process.ts';
-import type { ObjectSource } from '../snapshot/objects.ts';
+import { diffFiltered } from '../snapshot/filter.ts';
+import { GitError, type GitHost } from '../snapshot/git-process.ts';
+import { diffTrees, type ObjectSource } from '../snapshot/objects.ts';
 import { loadSnapshot, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { objectSourceOf } from '../snapshot/sources.ts';
 import { renamesBetween, replacementsBetween, type Versions } from '../snapshot/versions.ts';
@@ -43,8 +47,32 @@ export class Tracer {
     return this.source && from && to && from !== to ? renamesBetween(this.source, this.host, { from, to }) : new Map();
   }
 
+  /** The change as git aligns it by default. Undefined for a patch, and where git can no longer say. */
+  async byMyers(): Promise<Diff | undefined> {
+    const { trees } = this.now.snapshot;
+    const bytes =
+      this.source &&
+      trees &&
+      (await diffTrees(this.source, this.host, trees, '--diff-algorithm=myers').catch(unlessLost));
+    return bytes ? parseDiff(decodeText(bytes)) : undefined;
+  }
+
+  /** The earlier snapshot as it would be captured today, so that another alignment does not pass for news. */
+  async recaptured(earlier: OpenSnapshot): Promise<OpenSnapshot> {
+    const { trees, excluded } = earlier.snapshot;
+    const left = new Set(excluded);
+    const passes = left.size > 0 ? (path: string): boolean => !left.has(path) : undefined;
+    const diff = this.source && trees && (await diffFiltered(this.source, this.host, trees, passes).catch(unlessLost));
+    return diff ? { ...earlier, snapshot: { ...earlier.snapshot, bytes: diff.bytes } } : earlier;
+  }
+
   async renames(): Promise<ReadonlyMap<string, string>> {
     const [from, to] = [this.earlier, this.now].map((open) => open?.snapshot.trees?.new);
     return this.source && from && to ? renamesBetween(this.source, this.host, { from, to }) : new Map();
   }
+}
+
+function unlessLost(error: unknown): undefined {
+  if (!(error instanceof GitError || error instanceof Refusal)) throw error;
+  return undefined;
 }

@@ -1,7 +1,7 @@
 // `abridge.witness/1`: what the compiler made of a run's plans. With the snapshot, it gives the same text again,
 // whatever has become of the repository and of the rules.
 import * as z from 'zod';
-import { authorSchema } from '../compiler/plan.ts';
+import { authorSchema, formSchema } from '../compiler/plan.ts';
 import { toText } from '../compiler/text.ts';
 import { encodeText } from '../diff/text.ts';
 import { digest } from '../digest.ts';
@@ -24,7 +24,7 @@ const omissionSchema = z.object({
   reason: z.string(),
   detail: z.string().optional(),
   mechanical: z.boolean(),
-  form: z.enum(['spacing', 'remove', 'fold', 'elide']),
+  form: formSchema,
   cuts: z.array(cutSchema).optional(),
   links,
   file: z.int(),
@@ -34,8 +34,8 @@ const omissionSchema = z.object({
   context: z.int(),
 });
 const schema = z.object({
-  /** A digest of the reading diff's text. */
-  text: z.string(),
+  /** A digest of the reading diff's text. Null where the text is now laid out in another way. */
+  text: z.string().nullable(),
   notes: z.array(noteSchema),
   elapsedMs: z.number(),
   omissions: z.array(omissionSchema),
@@ -49,11 +49,16 @@ const schema = z.object({
   parsedFiles: z.int(),
   unparsed: z.array(z.object({ path: z.string(), why: z.enum(['no source', 'too complex', 'parse error']) })),
 });
-const FORMAT: RecordFormat<z.infer<typeof schema>> = { name: 'witness', version: 1, schema };
+const FORMAT: RecordFormat<z.infer<typeof schema>> = {
+  name: 'witness',
+  version: 2,
+  schema,
+  earlier: { 1: schema.transform((witness) => ({ ...witness, text: null })) },
+};
 const FILE = 'witness.json';
 
 export interface Witness extends Pick<RunFacts, 'analysis' | 'kept' | 'notes' | 'elapsedMs'> {
-  readonly text: string;
+  readonly text: string | null;
 }
 
 export function digestOfText({ abridged }: Reading): string {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { memoized, sumOf } from '../collections.ts';
 import type { Span } from '../diff/model.ts';
-import { enclosingOf } from './enclosing.ts';
+import { enclosingOf } from '../diff/enclosing.ts';
 import type { Shift } from './shift.ts';
 
 const LINES_AROUND = 4;

@@ -6,18 +6,26 @@ import type { Row } from '../diff/model.ts';
 import { toSpans } from '../diff/spans.ts';
 import { digest } from '../digest.ts';
 import type { FileEntry, HunkEntry } from '../inventory/inventory.ts';
+import type { RecordFormat } from '../store/records.ts';
 import { blocksOf, printSchema, type Block } from './blocks.ts';
 import { NO_SHIFTS } from './shift.ts';
 
 /** One hunk as it was read. It holds only while every one of its blocks is still there. */
-export const markSchema = z.object({
+const markSchema = z.object({
   prints: z.array(printSchema).min(1),
   /** Its changed rows, counted from 0, that a rule had vouched for, so that the reader never saw them. */
   vouched: z.array(z.object({ start: z.int(), end: z.int() })).default([]),
   /** The base's tree, by which a file that the base renames is found again. */
   tree: z.string().nullable().default(null),
 });
-export type Mark = z.infer<typeof markSchema>;
+export type Mark = z.infer<typeof markSchema> & { readonly isEarlier?: true };
+
+export const MARK_FORMAT: RecordFormat<Mark> = {
+  name: 'mark',
+  version: 2,
+  schema: markSchema,
+  earlier: { 1: markSchema.transform((mark) => ({ ...mark, isEarlier: true })) },
+};
 
 /** A hunk, or a file whose change is in no hunk that is shown. */
 export interface Stop {
@@ -35,6 +43,11 @@ export function isVouchedFor(abridged: Abridged, row: Pick<Row, 'line'>): boolea
   return omission?.by === 'rule' && VOUCHING.has(omission.reason);
 }
 
+/** A row that a rule vouched for still needs no reading. */
+export function staysFolded(abridged: Abridged, row: Pick<Row, 'line'>): boolean {
+  return !!abridged.omissionAt(row)?.mechanical || isVouchedFor(abridged, row);
+}
+
 /** In reading order: all that mechanical rules did not wholly fold. */
 export function stopsOf(abridged: Abridged): Stop[] {
   return abridged.order.flatMap((entry): Stop[] => {
@@ -46,12 +59,16 @@ export function stopsOf(abridged: Abridged): Stop[] {
 
 /** The name depends on the content alone, so marking twice makes one mark. */
 export function markFor(abridged: Abridged, stop: Stop, tree: string | null): { name: string; mark: Mark } {
-  const blocks = blocksAt(abridged, stop);
-  const vouched = blocks
-    .flatMap(({ rows }) => rows)
-    .flatMap((row, index) => (isVouchedFor(abridged, row) ? index : []));
-  const mark = { prints: blocks.map(({ print }) => print), vouched: toSpans(vouched) };
+  const mark = markOn(blocksAt(abridged, stop), (row) => isVouchedFor(abridged, row));
   return { name: digest(JSON.stringify(mark)).slice(0, 32), mark: { ...mark, tree } };
+}
+
+export function markOn(blocks: readonly Block[], isVouched: (row: Row, block: Block) => boolean): Omit<Mark, 'tree'> {
+  const vouched = blocks.flatMap((block) => block.rows.map((row) => isVouched(row, block)));
+  return {
+    prints: blocks.map(({ print }) => print),
+    vouched: toSpans(vouched.flatMap((is, index) => (is ? index : []))),
+  };
 }
 
 export class Marks {
@@ -60,14 +77,14 @@ export class Marks {
 
   constructor(
     private readonly abridged: Abridged,
-    marks: ReadonlyMap<string, Mark>,
+    marks: Iterable<readonly [name: string, mark: Mark]>,
     shifts = NO_SHIFTS,
   ) {
     for (const [name, { prints, vouched }] of marks) {
       const found = prints.flatMap((print) => blocksOf(abridged.diff).find(print, shifts) ?? []);
       const rows = found.flatMap((block) => block.rows);
       const holds = vouched.every(({ start, end }) =>
-        rows.slice(start, end + 1).every((row) => abridged.omissionAt(row)?.mechanical),
+        rows.slice(start, end + 1).every((row) => staysFolded(abridged, row)),
       );
       for (const block of new Set(found).size === prints.length ? found : []) {
         this.namesOn.set(block, [...(this.namesOn.get(block) ?? []), name]);

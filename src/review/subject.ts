@@ -7,8 +7,9 @@ import { scopeSchema } from '../snapshot/selection.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
 import { Ledger } from '../store/ledger.ts';
 import { storeRoots } from '../store/location.ts';
+import type { RecordFormat } from '../store/records.ts';
 import { commentEventSchema, type CommentEvent } from './comments.ts';
-import { markSchema, type Mark } from './marks.ts';
+import { MARK_FORMAT, type Mark } from './marks.ts';
 
 /** A snapshot that was put before the reviewer. */
 export const lookSchema = z.object({
@@ -41,14 +42,14 @@ export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv): Ledgers {
     const owner = own && path.dirname(root) !== own ? own : '';
     return path.join(root, 'reviews', digest(owner, subjectOf(capture)).slice(0, 32));
   });
-  const ledger = <T extends object>(name: string, schema: z.ZodType<T>): Ledger<T> =>
+  const ledger = <T extends object>(format: RecordFormat<T>): Ledger<T> =>
     new Ledger(
-      folders.map((folder) => path.join(folder, `${name}s`)),
-      { name, version: 1, schema },
+      folders.map((folder) => path.join(folder, `${format.name}s`)),
+      format,
     );
   return {
-    marks: ledger('mark', markSchema),
-    comments: ledger('comment', commentEventSchema),
-    looks: ledger('look', lookSchema),
+    marks: ledger(MARK_FORMAT),
+    comments: ledger({ name: 'comment', version: 1, schema: commentEventSchema }),
+    looks: ledger({ name: 'look', version: 1, schema: lookSchema }),
   };
 }

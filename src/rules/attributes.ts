@@ -26,10 +26,14 @@ export function foldersAbove(path: string): string[] {
   );
 }
 
-/** `files` are by folder. The result gives the values that a path has for `names`, in their order. */
+/**
+ * `files` are by folder. The result gives the values that a path has for `names`, in their order.
+ * What a line sets counts only if its pattern `maySet`.
+ */
 export function attributeReader(
   files: ReadonlyMap<string, string>,
   names: readonly string[],
+  maySet: (pattern: string, folder: string) => boolean = () => true,
 ): (path: string) => Attribute[] {
   const lines = new Map([...files].map(([folder, text]) => [folder, linesOf(text)]));
   // Only the top file may define a macro.
@@ -43,7 +47,10 @@ export function attributeReader(
   const rules = new Map(
     [...lines].map(([folder, all]) => [
       folder,
-      all.filter(matters).map(({ pattern, states }) => ({ matches: matcherFor(pattern), states })),
+      all.filter(matters).map(({ pattern, states }) => ({
+        matches: matcherFor(pattern),
+        states: maySet(pattern, folder) ? states : states.map(([name]): Attribute => [name, false]),
+      })),
     ]),
   );
 

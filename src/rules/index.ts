@@ -1,20 +1,19 @@
 import type { Edit, Remark } from '../compiler/plan.ts';
 import { rowsOf, type DiffFile, type Span } from '../diff/model.ts';
 import { contains } from '../diff/spans.ts';
-import { blankLines } from './blank.ts';
-import { copies } from './copies/index.ts';
+import { globMatcher, SETTINGS_FILE } from '../globs.ts';
+import { longComments } from './comments.ts';
+import { copies } from './copies.ts';
+import { deletedDeclarations } from './deleted.ts';
 import { formatting } from './formatting/index.ts';
 import { generatedFiles } from './generated.ts';
-import { globMatcher, SETTINGS_FILE } from '../globs.ts';
 import { routineImports } from './imports.ts';
 import { lockfiles } from './lockfile/index.ts';
-import { moves } from './moves.ts';
-import { longComments } from './outline/comments.ts';
-import { deletedDeclarations } from './outline/deleted.ts';
-import { testSetup } from './outline/tests.ts';
+import { moves } from './moves/index.ts';
 import { repeats } from './repeats/index.ts';
 import { Draft, type Rule, type RuleInput } from './rule.ts';
 import type { RuleName, Settings } from './settings.ts';
+import { newTests } from './tests/index.ts';
 
 type Turn = readonly [RuleName, 'mechanical' | 'outline', Rule];
 
@@ -24,7 +23,7 @@ const FILE_RULES: readonly Turn[] = [
   ['generated', 'mechanical', generatedFiles],
 ];
 
-/** In the order that they take turns. Blank lines come last, so that a larger fold takes those inside it. */
+/** In the order that they take turns. */
 const CODE_RULES: readonly Turn[] = [
   ['import', 'mechanical', routineImports],
   ['formatting', 'mechanical', formatting],
@@ -32,9 +31,8 @@ const CODE_RULES: readonly Turn[] = [
   ['repeat', 'mechanical', repeats],
   ['copy', 'mechanical', copies],
   ['deleted', 'outline', deletedDeclarations],
-  ['test', 'outline', testSetup],
+  ['test', 'outline', newTests],
   ['comment', 'outline', longComments],
-  ['blank', 'mechanical', blankLines],
 ];
 
 export function alwaysShown({ alwaysShow }: Settings): (file: DiffFile) => boolean {
@@ -59,7 +57,7 @@ export function runRules(
     const matches = globMatcher(glob);
     // Both names, so that a file cannot be renamed out of sight.
     const folded = files.filter(({ path, oldPath }) => matches(path) && matches(oldPath ?? path));
-    for (const file of folded) draft.foldRows(rowsOf(file), { form: 'fold', detail: glob });
+    for (const file of folded) draft.summarise(rowsOf(file), glob);
   }
   const takeTurn = ([name, depth, rule]: Turn): void => {
     if (settings.disabledRules.includes(name) || (depth === 'outline' && settings.depth !== 'outline')) return;

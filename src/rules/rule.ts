@@ -14,9 +14,9 @@ export interface RuleInput extends Survey {
 
 export type Rule = (input: RuleInput, draft: Draft) => void;
 
-type Account = Omit<Edit, 'by' | 'reason' | 'mechanical' | 'lines'>;
+type Account = Partial<Omit<Edit, 'by' | 'reason' | 'form' | 'lines'>>;
 
-const [FREE, KEPT, FOLDED] = [0, 1, 2];
+const [FREE, TAKEN] = [0, 1];
 
 /** The edits so far. Rules take turns, and a row that one has folded or kept is not the next one's to take. */
 export class Draft {
@@ -44,27 +44,35 @@ export class Draft {
     return rows.some((row) => isChange(row) && this.states[row.line] === FREE);
   }
 
-  isFolded(line: Line): boolean {
-    return this.states[line.row.line] === FOLDED;
-  }
-
   keep(rows: readonly Row[]): void {
-    for (const { line } of rows) this.states[line] ||= KEPT;
+    for (const { line } of rows) this.states[line] = TAKEN;
   }
 
-  foldRows(rows: readonly Row[], account: Account): void {
-    if (!this.author.mechanical && rows.some(this.isModelled)) return;
-    const lines = rows.map(({ line }) => line).filter((line) => this.states[line] === FREE);
-    for (const line of lines) this.states[line] = FOLDED;
-    const { by, reason, mechanical } = this.author;
-    if (lines.length > 0) this.edits.push({ by, reason, mechanical, lines: lines.sort((a, b) => a - b), ...account });
+  keepLines(lines: readonly Line[]): void {
+    for (const { row, kind } of lines) if (kind !== 'blank') this.states[row.line] = TAKEN;
   }
 
-  fold(lines: readonly Line[], account: Account): void {
-    this.foldRows(
-      lines.filter(isChanged).map(({ row }) => row),
-      account,
+  /** All of these lines, or none if one is already taken. */
+  fold(lines: readonly Line[], account: Account): boolean {
+    const rows = lines.filter(isChanged).map(({ row }) => row);
+    const isFree = rows.every(({ line }) => this.states[line] === FREE);
+    return isFree && (this.author.mechanical || !rows.some(this.isModelled)) && this.add(rows, 'whole', account);
+  }
+
+  /** Whichever of these rows of a file are free, under one marker below its heading. */
+  summarise(rows: readonly Row[], detail: string): void {
+    this.add(
+      rows.filter(({ line }) => this.states[line] === FREE),
+      'apart',
+      { detail },
     );
+  }
+
+  private add(rows: readonly Row[], form: Edit['form'], account: Account): boolean {
+    const lines = rows.map(({ line }) => line).sort((a, b) => a - b);
+    for (const line of lines) this.states[line] = TAKEN;
+    if (lines.length > 0) this.edits.push({ ...this.author, ...account, form, lines });
+    return lines.length > 0;
   }
 
   /** The line stays visible. */
@@ -72,6 +80,11 @@ export class Draft {
     this.keep([line.row]);
     this.remarks.push({ line: line.row.line, ...remark });
   }
+}
+
+/** Changed lines that are not blank: what a marker would save. */
+export function sizeOf(lines: readonly Line[]): number {
+  return lines.filter((line) => isChanged(line) && line.kind !== 'blank').length;
 }
 
 export function placeOf(line: Line): string {
@@ -82,9 +95,11 @@ export function linkTo(line: Line, label = placeOf(line)): Link {
   return { label, line: line.row.line };
 }
 
-/** A place as seen from another line: with no path when the file is the same. */
+/** A place as seen from another line: with no path when the file is the same, and only the end of a long one. */
 export function placeFrom(here: Line, there: Line): string {
-  return here.passage.file === there.passage.file ? `line ${numberOf(there)}` : placeOf(there);
+  return here.passage.file === there.passage.file
+    ? `line ${numberOf(there)}`
+    : placeOf(there).replace(/^.{30,}?(?=(?:\/[^/]+){2}$)/, '…');
 }
 
 export function diffLines(lines: readonly Line[]): number[] {

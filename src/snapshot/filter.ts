@@ -11,6 +11,7 @@ import { globMatcher, SETTINGS_FILE } from '../globs.ts';
 import { removeFolder } from '../store/shelf.ts';
 import type { GitHost } from './git-process.ts';
 import { diffTrees, withNeutralGit, type ObjectSource } from './objects.ts';
+import { pairFiles } from './pairing.ts';
 import type { PathFilter } from './selection.ts';
 import type { Trees } from './snapshot.ts';
 
@@ -53,17 +54,19 @@ export async function diffFiltered(
   source: ObjectSource,
   host: GitHost,
   trees: Trees,
-  filter: PathFilter | undefined,
+  passes: ((path: string) => boolean) | undefined,
 ): Promise<Filtered> {
-  if (!filter) return { bytes: await diffTrees(source, host, trees.old, trees.new), excluded: [] };
-  const [changes, passes] = [await changesBetween(source, host, trees), passing(filter)];
+  const compare = async (objects: ObjectSource, compared: Trees): Promise<Uint8Array> =>
+    pairFiles(await diffTrees(objects, host, compared), { source, host, base: trees.old, passes: passes ?? passing() });
+  if (!passes) return { bytes: await compare(source, trees), excluded: [] };
+  const changes = await changesBetween(source, host, trees);
   const kept = changes.filter((change) => passes(change.path));
   const scratch = await fs.mkdtemp(path.join(os.tmpdir(), 'abridge-filter-'));
   try {
     const objects = { ...source, folders: [scratch, ...source.folders] };
     const [before, after] = [await writeTree(kept, 'old', objects, host), await writeTree(kept, 'new', objects, host)];
     const excluded = changes.map((change) => change.path).filter((each) => !passes(each));
-    return { bytes: await diffTrees(objects, host, before, after), excluded };
+    return { bytes: await compare(objects, { old: before, new: after }), excluded };
   } finally {
     await removeFolder(scratch);
   }

@@ -7,7 +7,7 @@ import { removeFolder } from '../store/shelf.ts';
 import { neutralEnv, objectEnv } from './environment.ts';
 import { runGit, streamGit, type GitCall, type GitHost } from './git-process.ts';
 import type { ObjectFormat } from './repository.ts';
-import { DIFF_LIMIT } from './snapshot.ts';
+import { DIFF_LIMIT, type Trees } from './snapshot.ts';
 
 export interface ObjectSource {
   readonly format: ObjectFormat;
@@ -20,11 +20,11 @@ export const EMPTY_TREES: Readonly<Record<ObjectFormat, string>> = {
 };
 
 export const DIFF_OPTIONS = [
-  ...['-r', '-p', '--full-index', '-M50%', '-l1000', '-U3', '--diff-algorithm=myers', '--indent-heuristic'],
+  ...['-r', '-p', '--full-index', '-M50%', '-l1000', '-U3', '--diff-algorithm=histogram', '--indent-heuristic'],
   ...['--no-color', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', '--src-prefix=a/', '--dst-prefix=b/'],
 ];
 
-type NeutralGit = (args: readonly string[], call?: Omit<GitCall, 'cwd' | 'env'>) => Promise<Buffer>;
+export type NeutralGit = (args: readonly string[], call?: Omit<GitCall, 'cwd' | 'env'>) => Promise<Buffer>;
 type NeutralStream = (args: readonly string[], input?: string) => AsyncIterable<Buffer>;
 
 export async function withNeutralGit<T>(
@@ -52,10 +52,9 @@ export async function withNeutralGit<T>(
   }
 }
 
-export function diffTrees(source: ObjectSource, host: GitHost, from: string, to: string): Promise<Buffer> {
-  return withNeutralGit(source, host, (git) =>
-    git(['diff-tree', ...DIFF_OPTIONS, from, to, '--'], { limit: DIFF_LIMIT }),
-  );
+export function diffTrees(source: ObjectSource, host: GitHost, trees: Trees, ...options: string[]): Promise<Buffer> {
+  const args = ['diff-tree', ...DIFF_OPTIONS, ...options, trees.old, trees.new, '--'];
+  return withNeutralGit(source, host, (git) => git(args, { limit: DIFF_LIMIT }));
 }
 
 /** Copies what `to` has and `from` lacks into `target`, since git may prune objects that no commit holds. */

@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
 import { objectEnv, repositoryEnv } from './environment.ts';
-import { diffFiltered, type Filtered } from './filter.ts';
+import { diffFiltered, passing, type Filtered } from './filter.ts';
 import { GitError, runGit, type GitHost } from './git-process.ts';
 import type { ObjectSource } from './objects.ts';
 import type { Refs } from './refs.ts';
@@ -21,7 +21,7 @@ export async function diffOrFetch(
   filter: PathFilter | undefined,
 ): Promise<Filtered> {
   try {
-    return await diffFiltered(objects, host, trees, filter);
+    return await diffFiltered(objects, host, trees, filter && passing(filter));
   } catch (error) {
     const keys = [...(await refs.read()).config.keys()];
     const isPartialClone = keys.some((key) => /^remote\..+\.promisor$|^extensions\.partialclone$/.test(key));
@@ -39,5 +39,5 @@ export async function diffOrFetch(
       `This partial clone lacks files that could not be fetched. ${next} ${error.message}`,
     );
   });
-  return diffFiltered(objects, host, trees, filter);
+  return diffFiltered(objects, host, trees, filter && passing(filter));
 }

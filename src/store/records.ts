@@ -9,6 +9,8 @@ export interface RecordFormat<T> {
   readonly name: string;
   readonly version: number;
   readonly schema: z.ZodType<T>;
+  /** By version, the schemas that read an earlier one as today's value. */
+  readonly earlier?: Readonly<Record<number, z.ZodType<T>>>;
 }
 
 export type Loaded<T> =
@@ -32,10 +34,10 @@ export async function loadRecord<T>(file: string, format: RecordFormat<T>): Prom
     return { state: 'unreadable', why: code ? `cannot be read (${code})` : 'is damaged' };
   }
   const label = labelled.safeParse(json).data?.format ?? '';
-  if (Number(label.split('/')[1]) > format.version)
-    return { state: 'unreadable', why: 'is from a newer Abridge', newer: true };
-  const parsed = format.schema.safeParse(json);
-  if (label !== labelOf(format) || !parsed.success) return { state: 'unreadable', why: 'is damaged' };
+  const version = Number(label.split('/')[1]);
+  if (version > format.version) return { state: 'unreadable', why: 'is from a newer Abridge', newer: true };
+  const parsed = (version === format.version ? format.schema : format.earlier?.[version])?.safeParse(json);
+  if (label !== labelOf({ ...format, version }) || !parsed?.success) return { state: 'unreadable', why: 'is damaged' };
   return { state: 'found', value: parsed.data };
 }
 

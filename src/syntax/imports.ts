@@ -37,7 +37,7 @@ export function readImports({ path, language, passages, parsed }: ImportSource):
     .flatMap((passage) => statementsIn(passage, syntax))
     .filter((parts) => !parts.some(({ line }) => line && taken.has(line)));
 
-  const statements = [...fromTree, ...fromHunks];
+  const statements = [...fromTree, ...fromHunks].sort((a, b) => (a.at(-1)?.number ?? 0) - (b.at(-1)?.number ?? 0));
   const codeAbove = codeAboveEach(statements, (number) => lineAt(number)?.row.text ?? sourceLines[number - 1]);
 
   return statements

@@ -55,6 +55,10 @@ export interface Language {
   readonly lexicon: Lexicon;
   /** The whitespace that has meaning outside strings: none, line ends, indentation too, or every space. */
   readonly whitespace: 'free' | 'lines' | 'indentation' | 'spaces';
+  /** Imports and declarations run, in the order that they are written. */
+  readonly runsInOrder?: boolean;
+  /** The files of a folder see each other's names without importing them. */
+  readonly sharesFolder?: boolean;
   /** 'a' and "a" are the same string. */
   readonly sameQuotes?: boolean;
   /** A string that stands alone is documentation. */

@@ -1,12 +1,15 @@
 // Small questions about lines and units that rules and guards share.
 import { countLeading, memoized, runsWhere } from '../collections.ts';
 import { isChange, type Span } from '../diff/model.ts';
-import type { Line, Passage, Scope, Unit } from './model.ts';
+import type { Line, Passage, Scope, SourceFile, Unit } from './model.ts';
 import { perWording } from './wording.ts';
 
 export function numberOf({ row, passage }: Line): number {
   return row[passage.side];
 }
+
+/** Empty where the whole file is not known. */
+export const textLinesOf = memoized(({ text }: SourceFile): readonly string[] => text?.split('\n') ?? []);
 
 export function isChanged({ row }: Line): boolean {
   return isChange(row);
@@ -90,6 +93,11 @@ export function commentsAbove(unit: Unit): Line[] {
   return lines.slice(start, end);
 }
 
+/** A unit's lines, with the comments above it that come or go with it. */
+export function withComments(unit: Unit): Line[] {
+  return [...commentsAbove(unit).filter(isChanged), ...linesOf(unit)];
+}
+
 /** Whether a unit could be inside a function. A patch that does not show what is around it gets a yes. */
 export function mayBeInFunction(unit: Unit): boolean {
   const { head } = unit;
@@ -102,11 +110,9 @@ export function mayBeInFunction(unit: Unit): boolean {
   return (outer.at(-1) ?? unit).head.indent > 0 && !language?.declares.type?.test(hunk.heading);
 }
 
-/** A value made by a call is a statement too: it runs, and it runs in its turn. */
-export function runsWhereItStands(unit: Unit): boolean {
-  const calls = ({ code }: Line): boolean =>
-    code.some(({ text }, index) => text === '(' && index > 1 && code[index - 1]?.kind === 'word');
-  return unit.declares?.kind === 'value' && linesOf(unit).some(calls);
+/** The old side of a copied file is its source, from which nothing is removed. */
+export function isCopySource({ side, file }: Passage): boolean {
+  return side === 'old' && file.status === 'copied';
 }
 
 /** The qualified name of the function or type around a line. */

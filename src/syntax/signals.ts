@@ -1,5 +1,6 @@
 // Lines whose change a reviewer must see, told apart by conventions that hold across languages and frameworks.
 import { memoized } from '../collections.ts';
+import { shortened } from '../words.ts';
 import {
   ASSERTION,
   DIRECTIVE_CODE,
@@ -76,9 +77,9 @@ export function isPartOfAssertion(line: Line): boolean {
 /** Stops a test when a step on the way fails. */
 export function isErrorCheck({ head, children }: Unit): boolean {
   const code = codeOf(head);
-  if (/^require\.NoError\(t, \w+\)$/.test(code)) return true;
+  if (/^require\.NoError\(t, /.test(code)) return true;
   return (
-    /^if \w*[eE]rr != nil \{$/.test(code) &&
+    /^if (?:.*; )?\w*[eE]rr != nil \{$/.test(code) &&
     children.length === 1 &&
     children.every((child) => /^[tb]\.Fatal/.test(codeOf(child.head)))
   );
@@ -92,6 +93,13 @@ export function skipsTest(line: Line): boolean {
 
 export function isDirective(line: Line): boolean {
   return readsAsDirective(line) || (line.kind === 'comment' && commentsThatRun(line.passage).has(line));
+}
+
+/** The directive's own words, without the code that it is about. */
+export function directiveOn(line: Line): string | undefined {
+  if (!isDirective(line)) return undefined;
+  const comment = line.tokens.find(({ kind, text }) => kind === 'comment' && DIRECTIVE_COMMENT.test(text));
+  return comment?.text.replace(/(?<=\w) +(?:\/\/|--) .*/, '') ?? line.row.text.trim();
 }
 
 const readsAsDirective = perWording(
@@ -120,4 +128,14 @@ export function isTest(unit: Unit): boolean {
 
 export function isInTest(line: Line): boolean {
   return line.passage.inTestFile || isWithinTest(line.unit);
+}
+
+/** A test's name, or its title in quotes. */
+export function titleOf({ head, declares, children }: Unit, mostLength = 60): string | undefined {
+  if (declares && /^[\w.$]+$/.test(declares.name)) return shortened(declares.name, mostLength);
+  const title = [head, ...children.slice(0, 1).map((child) => child.head)]
+    .flatMap(({ code }, index) => (index === 0 ? code : code.slice(0, 1)))
+    .find(({ kind }) => kind === 'string');
+  if (!title) return declares && shortened(declares.name, mostLength);
+  return `"${shortened(title.text.replace(/^['"`]|['"`]$/g, ''), mostLength)}"`;
 }

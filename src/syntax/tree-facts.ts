@@ -37,7 +37,7 @@ export function readTree(root: Node, language: Language, spans: readonly Span[])
     if (role === 'import') imports.push(node);
     if (!role || role === 'import' || node.startIndex < regionEnd || !node.isNamed) continue;
     if (role === 'string' || role === 'comment') {
-      regions.push(regionOf(node, role, language));
+      regions.push(...(node.type === 'jsx_text' ? linesOfText(node) : [regionOf(node, role, language)]));
       regionEnd = node.endIndex;
     } else {
       while ((open.at(-1)?.endIndex ?? Infinity) <= node.startIndex) open.pop();
@@ -109,6 +109,17 @@ function regionOf(node: Node, role: 'string' | 'comment', { docstrings }: Langua
     endLine: overruns ? end.row : end.row + 1,
     endColumn: overruns ? Infinity : end.column,
   };
+}
+
+/** JSX drops the whitespace around each line break, so only the words between are data. */
+function linesOfText({ text, startPosition: { row, column } }: Node): Region[] {
+  return text.split('\n').flatMap((part, index, parts) => {
+    const from = index === 0 ? 0 : part.search(/[^ \t]|$/);
+    const to = index === parts.length - 1 ? part.length : part.search(/(?<![ \t\r])[ \t\r]*$/);
+    const [line, margin] = [row + 1 + index, index === 0 ? column : 0];
+    const region = { startLine: line, startColumn: margin + from, endLine: line, endColumn: margin + to };
+    return from < to ? { kind: 'string', ...region } : [];
+  });
 }
 
 function scopeOf(node: Node, kind: Scope['kind'], parent: Scope | undefined): Scope {

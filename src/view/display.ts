@@ -55,14 +55,15 @@ export function gapSize(gap: Gap): string {
     : sizeOf(gap);
 }
 
-/** What goes at the end of a row: its small omissions, and a missing line end. */
+/** What goes at the end of a row: a plan's small omissions, and a missing line end. */
 export function hintText(row: ReadingRow): string {
   if (row.kind === 'envelope') return '';
-  const groups = groupBy(row.hints, (gap) => `${gap.open} ${describeReason(gap.omission)}`);
-  const hints = [...groups.values()].map((gaps) => {
+  const small = row.hints.filter(
+    (gap) => gap.omission.form !== 'spacing' && (row.kind !== 'hunk' || gap.rows.some(isChange)),
+  );
+  const hints = [...groupBy(small, (gap) => `${gap.open} ${describeReason(gap.omission)}`).values()].map((gaps) => {
     const [{ omission, open }] = gaps;
-    const size = omission.form === 'spacing' ? grouped(joinGaps(gaps).rows.length) : sizeOf(joinGaps(gaps));
-    return `${open ? '▾' : '▸'} ${size} ${shortened(describeReason(omission), 60)}`;
+    return `${open ? '▾' : '▸'} ${sizeOf(joinGaps(gaps))} ${shortened(describeReason(omission), 60)}`;
   });
   if (row.kind === 'line' && row.row.noNewline) hints.push('no newline at end of file');
   return hints.join('  ');

@@ -57,10 +57,10 @@ describe('a reading diff', () => {
     await eventually(() => assert.deepEqual(lines(), folded));
   });
 
-  it('folds a hint again with the same key', async () => {
+  it("shows a heading's blank lines, and folds them again with the same key", async () => {
     await command('abridge.branch', vscode.Uri.file(Repo.withBranch({ 'a.py': [null, 'a = 1\n\nb = 2\n'] }).folder));
     const folded = lines();
-    putCursorOn('+a = 1');
+    putCursorOn('@@');
     await command('abridge.toggleOmission');
     assert.equal(cursorLine(), '+');
     await command('abridge.toggleOmission');

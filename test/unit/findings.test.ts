@@ -199,8 +199,8 @@ describe('worth a look', () => {
     ));
 
   it('points out the odd one among repeats', async () => {
-    const site = (name, call) => [same(`def ${name}():`), removed(`    fetch(${name})`), added(`    ${call}`)];
-    const sites = [...['a', 'b', 'c'].map((name) => site(name, `load(${name})`)), site('d', 'drop(d)')];
+    const site = (name, call) => [same(`def ${name}():`), removed('    fetch(row)'), added(`    ${call}`)];
+    const sites = [...['a', 'b', 'c'].map((name) => site(name, 'load(row)')), site('d', 'drop(row)')];
     const reading = await commitChange(filesOf({ 'a.py': sites }))();
     assert.deepEqual(textsOf(reading), ['differs from the 3 sites of fetch → load']);
   });

@@ -17,18 +17,18 @@ const caseFor = async (reading, reason, file) => {
 
 describe('the case for a wrong fold', () => {
   it('is a patch of only the hunks that the fold needs', async () => {
-    const call = (name, n) => text(`export const total${n} = (order) => ${name}(order.items, ${n});`);
-    const sites = times(8, (n) => [[`site${n}.ts`, [call('sum', n), call('addUp', n)]]]);
+    const call = (name) => text(`report(${name}(order.items));`);
+    const sites = times(8, (n) => [[`site${n}.ts`, [call('sum'), call('addUp')]]]);
     const saved = await caseFor(await readChange({ ...Object.fromEntries(sites), ...unrelated }), 'repeat', 'site6.ts');
     const again = await readPatch(saved);
-    assert.ok(again.hidden('repeat').includes(`+${call('addUp', 6).trim()}`));
+    assert.ok(again.hidden('repeat').includes(`+${call('addUp').trim()}`));
     assert.deepEqual(again.paths, ['site0.ts', 'site1.ts', 'site2.ts', 'site6.ts']);
     assert.match(saved.toString(), /^To reproduce: abridge --depth outline --patch FILE$/m);
   });
 
   it('is two commits when the fold depends on the base', async () => {
-    const rows = (word) => times(6, (n) => `${word} ${n}\r\n`).join('') + 'end';
-    const attributes = text('*.out linguist-generated');
+    const rows = (word) => times(30, (n) => `${word} ${n}\r\n`).join('') + 'end';
+    const attributes = text('*table.out linguist-generated');
     const file = 'made "here"/é table.out';
     const reading = await readChange({
       '.gitattributes': [attributes, attributes],

@@ -59,7 +59,9 @@ describe('for any diff and plan', () => {
       const rows = layOut(abridged);
       const accounted = rows.flatMap((row) => [
         ...(row.kind === 'line' ? [row.row] : []),
-        ...[row.gap, ...(row.hints ?? [])].flatMap((gap) => (gap && gap.omission.form !== 'elide' ? gap.rows : [])),
+        ...[row.gap, ...(row.hints ?? [])].flatMap((gap) =>
+          gap && !gap.open && gap.omission.form !== 'elide' ? gap.rows : [],
+        ),
       ]);
       const changedLines = (some) =>
         some

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rules as disguised } from '../fixtures/disguised-changes.mjs';
 import { plans, rules } from '../fixtures/trap-cases.mjs';
 import { readPatch, refusal } from '../support/reading.ts';
 import { commitChange, patchOf } from './rules/sketch.ts';
@@ -18,7 +19,7 @@ function assertAccounted({ json, shown, hidden }, diff) {
   );
 }
 
-async function check({ files, show = [], plan, refused }) {
+async function check({ files, show = [], says, plan, refused }) {
   const readInRepo = commitChange(files);
   const unplanned = await readInRepo();
   const diff = Buffer.from(patchOf(unplanned)).toString();
@@ -39,13 +40,14 @@ async function check({ files, show = [], plan, refused }) {
     }
     const reading = await read();
     assertAccounted(reading, diff);
+    if (says) assert.match(reading.json.text, says);
     const hidden = show.filter((start) => !reading.shown.some((row) => row.startsWith(start)));
     assert.deepEqual(hidden, [], `hidden in the ${source}`);
   }
 }
 
 describe('a change that only looks mechanical', () => {
-  for (const [name, trap] of Object.entries(rules)) it(name, () => check(trap));
+  for (const [name, trap] of Object.entries({ ...rules, ...disguised })) it(name, () => check(trap));
 });
 
 describe('a plan that misleads', () => {

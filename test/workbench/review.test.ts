@@ -42,7 +42,7 @@ describe('reviewing the sample branch', function () {
   it("draws the file's own line numbers, and colours from the whole file", async () => {
     await eventually(async () => assert.deepEqual(await w.drawnOn('are reported on their own'), ['8']));
     await eventually(async () =>
-      assert.equal(await w.colourOf('are reported on', 'reported'), await w.colourOf('Sum the orders', 'Sum')),
+      assert.equal(await w.colourOf('are reported on', 'reported'), await w.colourOf('"""', '"""')),
     );
     assert.notEqual(await w.colourOf('total = sum', 'sum'), await w.colourOf('total = sum', 'total'));
   });
@@ -53,6 +53,17 @@ describe('reviewing the sample branch', function () {
     await w.row('"version": "2.3.1"').waitFor();
     await w.page.keyboard.press('Enter');
     await w.row('"version": "2.3.1"').waitFor({ state: 'detached' });
+  });
+
+  it("shows a hunk's context from its heading, and has no hints for it", async () => {
+    await w.treeItem(/^report\.py/).click();
+    assert.equal((await w.drawnOn('@@ report')).join(''), '');
+    await w.row('@@ report').getByText('report').hover();
+    await w.page.getByRole('link', { name: 'Show context' }).click();
+    await w.row('Sum the orders').waitFor();
+    await w.row('@@ report').getByText('report').click();
+    await w.page.keyboard.press('Enter');
+    await w.row('Sum the orders').waitFor({ state: 'detached' });
   });
 
   it('goes from the tree to a file, and expands a hunk', async () => {

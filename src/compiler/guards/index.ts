@@ -22,99 +22,118 @@ const STRUCTURE = 'conditions, signatures and brackets around a visible line';
 /** The authors who read the change, and so can overlook a line or be talked into hiding it. */
 const PLANNERS: ReadonlySet<Author | undefined> = new Set(['plan', 'model']);
 
-export function applyGuards(
-  survey: Survey,
-  verdicts: Verdicts,
-  edits: readonly Edit[],
-  alwaysShown: readonly DiffFile[],
-  remarks: readonly Remark[],
-): Restored[] {
-  const { diff, syntax } = survey;
-  const rows = flatMap(diff.files, rowsOf);
-  const changed = rows.filter(isChange);
-  const rowAt = byLine<Row>(diff);
-  for (const row of changed) rowAt[row.line] = row;
-  const restored: Restored[] = [];
-  const waiting = changed.filter((row) => verdicts.isVisible(row));
+export class Guards {
+  readonly restored: Restored[] = [];
+  private readonly changed: readonly Row[];
+  private readonly rowAt: (Row | undefined)[];
+  private readonly surroundings: Surroundings;
+  private readonly otherEnds = new Map<Line, Line>();
+  /** Visible rows whose needs have not been met yet. */
+  private readonly waiting: Row[];
 
-  const reveal = (row: Row | undefined, guard: string): void => {
-    const edit = row && isChange(row) && verdicts.editOf(row);
+  constructor(
+    private readonly survey: Survey,
+    private readonly verdicts: Verdicts,
+  ) {
+    const { diff, syntax, moves } = survey;
+    this.changed = flatMap(diff.files, rowsOf).filter(isChange);
+    this.rowAt = byLine(diff);
+    for (const row of this.changed) this.rowAt[row.line] = row;
+    this.waiting = this.changed.filter((row) => verdicts.isVisible(row));
+    this.surroundings = new Surroundings(syntax);
+    for (const [from, to] of [...moves.runs.flat(), ...moves.declarations.flatMap(({ twins }) => twins)])
+      this.otherEnds.set(from, to).set(to, from);
+  }
+
+  apply(edits: readonly Edit[], alwaysShown: readonly DiffFile[], remarks: readonly Remark[]): void {
+    for (const row of alwaysShown.flatMap(rowsOf)) this.reveal(row, 'a file that is always shown');
+    const hasPlan = edits.some(({ by }) => PLANNERS.has(by));
+    if (hasPlan) this.distrustPlans(remarks);
+    this.protectLines();
+    for (const line of flatMap(edits, (edit) => edit.examples ?? []))
+      this.reveal(this.rowAt[line], 'the example of a repeat');
+    if (hasPlan) this.surroundContext();
+    this.settle();
+  }
+
+  /** For folds that are not worth a marker. Returns the files in which anything came back. */
+  show(rows: readonly Row[]): Set<DiffFile> {
+    for (const row of rows) this.reveal(row);
+    return this.settle();
+  }
+
+  private reveal(row: Row | undefined, guard?: string): void {
+    const edit = row && this.verdicts.editOf(row);
     if (!edit) return;
-    verdicts.reveal(row);
-    restored.push({ guard, by: edit.by, line: row.line });
-    waiting.push(row);
-  };
-  /** For a line that only has to be visible, where a shortened one will do. */
-  const bringBack = (row: Row | undefined, guard: string): void => {
-    if (row && !verdicts.isVisible(row)) reveal(row, guard);
-  };
-  const halfOf = (line: Line): Line | undefined => {
+    if (guard && isChange(row)) this.restored.push({ guard, by: edit.by, line: row.line });
+    for (const each of edit.form === 'whole' ? edit.lines.flatMap((line) => this.rowAt[line] ?? []) : [row]) {
+      this.verdicts.reveal(each);
+      if (isChange(each)) this.waiting.push(each);
+    }
+  }
+
+  /** For a changed line that only has to be visible, where a shortened one will do. */
+  private bringBack({ row }: Line, guard: string): void {
+    if (isChange(row) && !this.verdicts.isVisible(row)) this.reveal(row, guard);
+  }
+
+  private readonly isPlanned = (row: Row): boolean => PLANNERS.has(this.verdicts.editOf(row)?.by);
+
+  private distrustPlans(remarks: readonly Remark[]): void {
+    const remarked = new Set(remarks.map(({ line }) => line));
+    for (const file of this.survey.diff.files) {
+      const planned = rowsOf(file).filter(this.isPlanned);
+      const isSuspect = planned.length > 0 && addressesModel(file);
+      for (const row of planned.filter(({ line }) => isSuspect || remarked.has(line)))
+        this.reveal(row, isSuspect ? 'a file with text addressed to a model' : 'a line that a rule points out');
+    }
+  }
+
+  private protectLines(): void {
+    const protects = protector(this.survey);
+    for (const row of this.changed) {
+      const edit = this.verdicts.editOf(row);
+      const line = this.survey.syntax.of(row);
+      if (edit && hasUnseenCharacters(row.text)) this.reveal(row, 'invisible characters');
+      if (!edit || !line) continue;
+      const guard =
+        (edit.repeats ? undefined : protects(line, (edit.form === 'whole' && edit.detail) || '')) ??
+        (edit.cuts && objectionToCuts(line, this.halfOf(line), edit.cuts));
+      if (guard) this.reveal(row, guard);
+    }
+  }
+
+  /** A rule trims the context around what it hides. A plan leaves context standing, which needs its surroundings too. */
+  private surroundContext(): void {
+    const { diff, syntax } = this.survey;
+    const surroundings = new Surroundings(syntax);
+    for (const row of flatMap(diff.files, rowsOf).filter((each) => !isChange(each) && this.verdicts.isVisible(each))) {
+      const around = SIDES.flatMap((side) => syntax.of(row, side) ?? []).flatMap((line) => surroundings.of(line));
+      for (const line of around) if (this.isPlanned(line.row)) this.bringBack(line, STRUCTURE);
+    }
+  }
+
+  private settle(): Set<DiffFile> {
+    const files = new Set<DiffFile>();
+    // A line that is shown to be the same as another already has its true counterpart.
+    const isUnaccounted = (other: Line | undefined): other is Line => {
+      const edit = other && this.verdicts.editOf(other.row);
+      return !!edit && !edit.repeats;
+    };
+    for (let row; (row = this.waiting.pop());) {
+      const line = this.survey.syntax.of(row);
+      if (!line) continue;
+      files.add(line.passage.file);
+      const [end, half] = [this.otherEnds.get(line), this.halfOf(line)];
+      if (isUnaccounted(end)) this.bringBack(end, 'both ends of a move or an edit');
+      if (isUnaccounted(half) && differInValue(line, half)) this.bringBack(half, 'two halves that differ in a value');
+      for (const each of this.surroundings.of(line)) this.bringBack(each, STRUCTURE);
+    }
+    return files;
+  }
+
+  private halfOf(line: Line): Line | undefined {
     const row = otherHalf(line);
-    return row && syntax.of(row);
-  };
-
-  for (const row of alwaysShown.flatMap(rowsOf)) {
-    reveal(row, 'a file that is always shown');
-    verdicts.reveal(row);
+    return row && this.survey.syntax.of(row);
   }
-  const isPlanned = (row: Row): boolean => PLANNERS.has(verdicts.editOf(row)?.by);
-  const remarked = new Set(remarks.map(({ line }) => line));
-  for (const file of diff.files.filter(({ hunks }) => hunks.some((hunk) => hunk.rows.some(isPlanned)))) {
-    const isSuspect = addressesModel(file);
-    for (const row of rowsOf(file).filter((each) => isPlanned(each) && (isSuspect || remarked.has(each.line)))) {
-      reveal(row, isSuspect ? 'a file with text addressed to a model' : 'a line that a rule points out');
-      verdicts.reveal(row);
-    }
-  }
-  const protects = protector(survey);
-  for (const row of changed) {
-    const edit = verdicts.editOf(row);
-    const line = syntax.of(row);
-    if (edit && hasUnseenCharacters(row.text)) reveal(row, 'invisible characters');
-    if (!edit || !line) continue;
-    const guard =
-      (edit.repeats ? undefined : protects(line)) ?? (edit.cuts && objectionToCuts(line, halfOf(line), edit.cuts));
-    if (guard) reveal(row, guard);
-  }
-  for (const line of flatMap(edits, (edit) => edit.examples ?? [])) reveal(rowAt[line], 'the example of a repeat');
-
-  // A rule trims the context around what it hides. A plan leaves context standing, which needs its surroundings too.
-  const aroundContext = new Surroundings(syntax);
-  for (const row of edits.some(({ by }) => by !== 'rule')
-    ? rows.filter((each) => !isChange(each) && verdicts.isVisible(each))
-    : []) {
-    const around = SIDES.flatMap((side) => syntax.of(row, side) ?? []).flatMap((line) => aroundContext.of(line));
-    for (const { row: each } of around) if (isPlanned(each)) bringBack(each, STRUCTURE);
-  }
-
-  const surroundings = new Surroundings(syntax);
-  const groupAt = byLine<readonly number[]>(diff);
-  for (const group of flatMap(edits, (edit) => edit.together ?? [])) for (const line of group) groupAt[line] = group;
-  const broughtBack = new Set<readonly number[]>();
-  const otherEnds = otherEndsOf(survey);
-  // A line that is shown to be the same as another already has its true counterpart.
-  const isUnaccounted = (other: Line | undefined): other is Line =>
-    !!other && !!verdicts.editOf(other.row) && !verdicts.editOf(other.row)?.repeats;
-  for (let row; (row = waiting.pop());) {
-    const group = groupAt[row.line];
-    if (group && !broughtBack.has(group)) {
-      broughtBack.add(group);
-      for (const line of group) bringBack(rowAt[line], 'both ends of a move or an edit');
-    }
-    const line = syntax.of(row);
-    if (!line) continue;
-    const end = otherEnds.get(line);
-    const half = halfOf(line);
-    if (isUnaccounted(end)) bringBack(end.row, 'both ends of a move or an edit');
-    if (isUnaccounted(half) && differInValue(line, half)) bringBack(half.row, 'two halves that differ in a value');
-    for (const each of surroundings.of(line)) bringBack(each.row, STRUCTURE);
-  }
-  return restored.sort((a, b) => a.line - b.line);
-}
-
-function otherEndsOf({ moves }: Survey): Map<Line, Line> {
-  const ends = new Map<Line, Line>();
-  for (const [from, to] of [...moves.runs.flat(), ...moves.declarations.flatMap(({ twins }) => twins)])
-    ends.set(from, to).set(to, from);
-  return ends;
 }

@@ -6,11 +6,11 @@ import type { Survey } from '../../inventory/survey.ts';
 import type { Line, Passage } from '../../syntax/model.ts';
 import { isProsePath } from '../../syntax/paths.ts';
 import { isChanged, isTrivial, unitsAround } from '../../syntax/queries.ts';
-import { isDirective, isPartOfAssertion, skipsTest } from '../../syntax/signals.ts';
+import { directiveOn, isPartOfAssertion, skipsTest } from '../../syntax/signals.ts';
 import { perWording } from '../../syntax/wording.ts';
 
-/** Returns the name of the guard that protects a line, if one does. */
-export function protector({ syntax, imports }: Survey): (line: Line) => string | undefined {
+/** Returns the name of the guard that protects a line, if one does. `quoted` is what a rule's marker says of it. */
+export function protector({ syntax, imports }: Survey): (line: Line, quoted: string) => string | undefined {
   const riskyImports = new Set(imports.flatMap(({ verdict, lines }) => (verdict === 'risky' ? lines : [])));
   const silenced = silencedCode(syntax.passages);
   const replacingAssertions = memoized((hunk: Hunk): ReadonlySet<Row> => {
@@ -35,11 +35,12 @@ export function protector({ syntax, imports }: Survey): (line: Line) => string |
     return !!line && isPartOfAssertion(line);
   };
 
-  return (line) => {
+  return (line, quoted) => {
     if (line.kind === 'blank') return undefined;
     if (riskyImports.has(line) || isUnreadImport(line)) return 'import with an effect or a new meaning';
     if (silenced.has(line) || /^=(?:begin|end)\b/.test(line.row.text)) return 'code turned into a comment, or back';
-    if (isDirective(line)) return 'tool directive';
+    const directive = directiveOn(line);
+    if (directive && !quoted.includes(directive)) return 'tool directive';
     if (skipsTest(line)) return 'skipped test';
     const isAssertion = line.passage.side === 'old' ? isPartOfAssertion(line) : altersAssertion(line);
     return isAssertion ? 'removed or changed assertion' : undefined;

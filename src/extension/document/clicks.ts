@@ -8,8 +8,12 @@ export function registerClicks(editors: Editors): vscode.Disposable {
     if (kind !== vscode.TextEditorSelectionChangeKind.Mouse || !selection?.isEmpty || others.length > 0) return;
     const open = editors.lookUp(textEditor.document);
     const row = open?.rendered.rows[selection.active.line];
-    if (open && row?.kind === 'marker') {
-      void editors.setExpanded(open.review, [row.gap.omission.id], !row.gap.open);
-    }
+    if (!open || row?.kind !== 'marker') return;
+    const { entry, gap } = row;
+    void editors.setExpanded(open.review, [gap.omission.id], !gap.open).then(() => {
+      // Its lines are not where its marker was.
+      if (gap.omission.form === 'apart' && !gap.open)
+        editors.moveCursor(open.review, { entry, line: gap.rows[0].line });
+    });
   });
 }

@@ -41,7 +41,10 @@ export function registerHover(editors: Editors): vscode.Disposable {
       if (!open || !row || row.kind === 'envelope') return undefined;
       const { range } = document.lineAt(position.line);
       const target: Target = { review: open.review.key, file: row.entry.index, line: sourceRowOf(row)?.line };
-      const gaps = row.kind === 'marker' || position.isEqual(range.end) ? gapsOn(row) : [];
+      const gaps =
+        row.kind === 'marker' || position.isEqual(range.end)
+          ? gapsOn(row).filter((gap) => row.kind === 'marker' || !isSpacing(gap))
+          : [];
       const remarks = row.kind === 'line' && position.isEqual(range.end) ? row.remarks : [];
       if (gaps.length + remarks.length > 0) {
         const parts = [
@@ -55,6 +58,7 @@ export function registerHover(editors: Editors): vscode.Disposable {
       const isHeading = row.kind === 'file' || row.kind === 'hunk';
       if (position.character > 0 && !isHeading) return undefined;
       const opening = links(
+        ...contextAction(gapsOn(row).filter(isSpacing), target),
         ['Open file', 'abridge.openFile', target],
         ['Open in diff editor', 'abridge.openDiff', target],
         ...markAction(open.review, row.entry, target),
@@ -64,6 +68,17 @@ export function registerHover(editors: Editors): vscode.Disposable {
       return new vscode.Hover([...origin, opening], isHeading ? range : new vscode.Range(position, position));
     },
   });
+}
+
+function isSpacing({ omission }: Gap): boolean {
+  return omission.form === 'spacing';
+}
+
+/** Unchanged and blank lines have no row or hint, so their heading leads to them. */
+function contextAction(gaps: readonly Gap[], target: Target): Action[] {
+  const omissions = gaps.map(({ omission }) => omission.id);
+  const label = gaps.every(({ open }) => open) ? 'Hide context' : 'Show context';
+  return gaps.length > 0 ? [[label, 'abridge.toggleOmission', { ...target, omissions }]] : [];
 }
 
 function markAction(review: Review, entry: FileEntry, target: Target): Action[] {

@@ -3,9 +3,9 @@ import { flatMap, groupBy } from '../../collections.ts';
 import type { DiffFile } from '../../diff/model.ts';
 import type { Line, Unit } from '../../syntax/model.ts';
 import { isWhollyChanged, linesOf, unitsAround } from '../../syntax/queries.ts';
-import { isTest } from '../../syntax/signals.ts';
+import { isTest, titleOf } from '../../syntax/signals.ts';
 import { count, someOf } from '../../words.ts';
-import { titleOf, within, type Changes } from './changes.ts';
+import { within, type Changes } from './changes.ts';
 import { fatesOf, type Fate } from './checks.ts';
 import { MOST_IN_FILE, type Fact } from './finding.ts';
 import { differingStretch } from './renames.ts';
@@ -48,7 +48,7 @@ function testsGone({ lines }: Changes): Set<Unit> {
   const removed = [...lines.values()].flatMap(({ old }) => testsAmong(old));
   return new Set(
     [...groupBy(removed, ({ head }) => head.passage.file)].flatMap(([file, tests]) => {
-      const back = new Set(testsAmong(lines.get(file)?.new ?? []).map(titleOf));
+      const back = new Set(testsAmong(lines.get(file)?.new ?? []).map((test) => titleOf(test)));
       return tests.filter((test) => titleOf(test) && !back.has(titleOf(test)));
     }),
   );

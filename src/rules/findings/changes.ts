@@ -2,10 +2,10 @@
 import { flatMap } from '../../collections.ts';
 import { SIDES, type DiffFile, type Side } from '../../diff/model.ts';
 import { TEST_CALL } from '../../syntax/conventions.ts';
-import type { Line, Unit } from '../../syntax/model.ts';
+import type { Line } from '../../syntax/model.ts';
 import { isProsePath } from '../../syntax/paths.ts';
-import { isChanged, scopesAround, symbolOf, unitsAround } from '../../syntax/queries.ts';
-import { isTest } from '../../syntax/signals.ts';
+import { isChanged, isCopySource, scopesAround, symbolOf, unitsAround } from '../../syntax/queries.ts';
+import { isTest, titleOf } from '../../syntax/signals.ts';
 import { shortened } from '../../words.ts';
 import { lockfileFormatOf } from '../lockfile/formats.ts';
 import type { RuleInput } from '../rule.ts';
@@ -22,22 +22,19 @@ export class Changes {
 
   constructor(readonly input: RuleInput) {
     const { diff, syntax, generated, moves } = input;
-    this.files = diff.files.filter((file) => !generated.has(file) && !lockfileFormatOf(file));
+    this.files = diff.files.filter(
+      (file) => !generated.has(file) && (!lockfileFormatOf(file) || lockfileFormatOf(file)?.onlyLines),
+    );
     this.moved = new Set([...moves.runs.flat(), ...moves.declarations.flatMap(({ twins }) => twins)].flat());
     for (const file of this.files.filter(({ path }) => !isProsePath(path))) {
       const [old = [], current = []] = SIDES.map((side) =>
-        flatMap(syntax.source(file, side).passages, ({ lines }) => lines.filter(isChanged)),
+        flatMap(syntax.source(file, side).passages, (passage) =>
+          isCopySource(passage) ? [] : passage.lines.filter(isChanged),
+        ),
       );
       this.lines.set(file, { old, new: current });
     }
   }
-}
-
-/** A test's title or name. */
-export function titleOf({ head, declares }: Unit): string | undefined {
-  const quoted =
-    declares && /^[\w.$]+$/.test(declares.name) ? undefined : head.code.find(({ kind }) => kind === 'string');
-  return quoted ? quote(quoted.text) : declares && shortened(declares.name, MOST_NAME_LENGTH);
 }
 
 /** What a reader would call the test or function that a line is in. */

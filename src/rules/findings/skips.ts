@@ -2,10 +2,10 @@
 import { groupBy } from '../../collections.ts';
 import type { Line } from '../../syntax/model.ts';
 import { keyOf } from '../../syntax/queries.ts';
-import { codeOf, skipsTest } from '../../syntax/signals.ts';
+import { codeOf, skipsTest, titleOf } from '../../syntax/signals.ts';
 import { TEST_DECORATOR } from '../../syntax/conventions.ts';
 import { count, someOf } from '../../words.ts';
-import { ownerOf, titleOf, type Changes } from './changes.ts';
+import { ownerOf, type Changes } from './changes.ts';
 import type { Fact } from './finding.ts';
 
 /** Cheap, and true of every line that `skipsTest`. */

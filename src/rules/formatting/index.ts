@@ -1,102 +1,97 @@
-import { flatMap, groupBy, runsOf, sumOf } from '../../collections.ts';
+// Lines whose tokens and place in the structure are the same. Only a parser can tell code from the inside of a string.
+import { flatMap, runsOf, sumOf } from '../../collections.ts';
+import { FEWEST_FOLDED_LINES } from '../../compiler/plan.ts';
 import { isChange, SIDES, type Hunk, type Row } from '../../diff/model.ts';
 import { pairsIn } from '../../diff/pairs.ts';
 import type { Line, Syntax } from '../../syntax/model.ts';
 import { isChanged, isTrivial, scopesAround } from '../../syntax/queries.ts';
 import { isDirective } from '../../syntax/signals.ts';
-import { diffLines, type Draft, type RuleInput } from '../rule.ts';
+import { wholeStatementsIn } from '../../syntax/statements.ts';
+import { diffLines, sizeOf, type Draft, type RuleInput } from '../rule.ts';
 import { matchesIn, type Match } from './match.ts';
 
-type Placement = 'same' | 'wrapped' | 'unwrapped';
+/** Under the same lines as before, under other tags alone, or under another condition, loop or `try`. */
+type Placement = 'same' | 'markup' | 'wrapped' | 'unwrapped';
 
-const DETAILS: Readonly<Record<Placement, string | undefined>> = {
-  same: undefined,
-  wrapped: 'only indented under a new line',
-  unwrapped: 'only no longer under a removed line',
-};
-/** One line under a different header is more likely a rewrite that happens to share it. */
-const FEWEST_REINDENTED_LINES = 2;
-
-/** Git's pairing is set aside only for a clear gain, since each line that it got wrong needs a remark. */
-const LINES_GAINED_PER_REMARK = 6;
-
-interface Folded {
-  readonly lines: readonly Line[];
-  readonly placement: Placement | undefined;
+interface Placed extends Match {
+  readonly placement: Placement;
 }
 
-/** Lines whose tokens are the same, and whose place in the structure is too, apart from a wrapper that stays visible. */
+const DETAILS: Readonly<Record<Placement, string>> = {
+  same: 'only the layout changes',
+  markup: 'the same markup, only indented differently',
+  wrapped: 'the same lines are shown below, under their new header',
+  unwrapped: 'the same lines are shown below, without their header',
+};
+
 export function formatting({ diff, syntax }: RuleInput, draft: Draft): void {
   for (const hunk of diff.files.flatMap((file) => file.hunks)) {
-    const first = hunk.rows.find((row) => row.kind === 'removed');
-    if (!first || !syntax.of(first)?.passage.language || !draft.hasFree(hunk.rows)) continue;
-    const byGit = accept(hunk, matchesIn(hunk, syntax, true), draft).filter(({ lines }) => lines.every(isChanged));
+    const isParsed = SIDES.every((side) =>
+      hunk.rows.some((row) => isChange(row) && syntax.of(row, side)?.passage.parsed),
+    );
+    if (!isParsed || !draft.hasFree(hunk.rows)) continue;
+    const byGit = place(hunk, matchesIn(hunk, syntax, true), draft).filter((match) => linesIn(match).every(isChanged));
     // In a block that was indented, git pairs lines with others that happen to look the same.
-    const mayGain = hunk.rows.filter(isChange).length - size(byGit) >= LINES_GAINED_PER_REMARK;
-    const byContent = mayGain ? accept(hunk, matchesIn(hunk, syntax, false), draft) : [];
-    const disguised = disguisedLines(hunk, byContent, syntax);
-    const isWorthIt = size(byContent) - size(byGit) >= LINES_GAINED_PER_REMARK * (disguised.length + 1);
-
-    for (const line of isWorthIt ? disguised : []) {
-      const text =
-        line.passage.side === 'new' ? 'this line is new here' : 'this line also stood where it is now gone or changed';
-      draft.remark(line, { kind: 'odd', text: `${text}, though git shows it as unchanged` });
-    }
-    for (const [placement, group] of groupBy(isWorthIt ? byContent : byGit, (each) => each.placement)) {
-      const together = group.map(({ lines }) => diffLines(lines.filter(isChanged)));
-      draft.fold(
-        group.flatMap(({ lines }) => lines),
-        {
-          form: 'remove',
-          detail: [DETAILS[placement], lineEndsIn(group)].filter(Boolean).join('; ') || undefined,
-          repeats: true,
-          together,
-        },
-      );
-    }
+    const mayGain = hunk.rows.filter(isChange).length - size(byGit) >= FEWEST_FOLDED_LINES;
+    const byContent = mayGain ? place(hunk, matchesIn(hunk, syntax, false), draft) : [];
+    const best = size(byContent) > size(byGit) && !disguisesLine(hunk, byContent, syntax) ? byContent : byGit;
+    for (const run of runsOf(best, (previous, next) => previous.placement === next.placement)) foldRun(run, draft);
   }
 }
 
-function size(folded: readonly Folded[]): number {
-  return sumOf(folded, ({ lines }) => lines.filter(isChanged).length);
+function foldRun(run: readonly [Placed, ...Placed[]], draft: Draft): void {
+  const { placement } = run[0];
+  if (placement === 'same' || placement === 'markup') {
+    for (const lines of run.map(linesIn))
+      draft.fold(lines, { detail: lineEndsIn(lines) ?? DETAILS[placement], repeats: true });
+    return;
+  }
+  // Which statements a header governs is the change, so they are shown once, as they now stand.
+  const [old, current] = [flatMap(run, (match) => match.old), flatMap(run, (match) => match.new)];
+  const pieces = wholeStatementsIn(old).filter((lines) => sizeOf(lines) >= FEWEST_FOLDED_LINES);
+  for (const [index, lines] of pieces.entries())
+    draft.fold(lines, { detail: DETAILS[placement], repeats: true, examples: index === 0 ? diffLines(current) : [] });
+  if (pieces.length > 0) draft.keepLines([...old, ...current]);
+}
+
+function linesIn(match: Match): Line[] {
+  return [...match.old, ...match.new];
+}
+
+function size(matches: readonly Match[]): number {
+  return sumOf(matches, (match) => sizeOf(linesIn(match)));
 }
 
 /** No view can show this change by its looks, so it is said. */
-function lineEndsIn(group: readonly Folded[]): string | undefined {
-  const lines = group.flatMap((each) => each.lines).filter(isChanged);
+function lineEndsIn(lines: readonly Line[]): string | undefined {
   const [before, after] = SIDES.map((side) =>
     lines.some(({ row, passage }) => passage.side === side && row.text.endsWith('\r')),
   );
   return before === after ? undefined : `line ends become ${after ? 'CRLF' : 'LF'}`;
 }
 
-function accept(hunk: Hunk, matches: readonly Match[], draft: Draft): Folded[] {
+function place(hunk: Hunk, matches: readonly Match[], draft: Draft): Placed[] {
   // Git's own pairs of unchanged lines fold nothing.
-  if (!matches.some((match) => match.old.some(isChanged) || match.new.some(isChanged))) return [];
+  if (!matches.some((match) => linesIn(match).some(isChanged))) return [];
   const counterparts = counterpartsIn(hunk, matches);
-  const placed = matches.map((match): Folded => {
-    const lines = [...match.old, ...match.new];
-    const isFoldable = lines.every((line) => (draft.isFree(line) || !isChanged(line)) && line.sure);
-    return { lines, placement: isFoldable ? placementOf(match, counterparts) : undefined };
-  });
-  return runsOf(placed, (previous, next) => previous.placement === next.placement).flatMap((run) => {
-    const { placement } = run[0];
-    if (!placement || placement === 'same') return placement ? run : [];
-    const telling = run.filter(({ lines }) => !lines.every(isTrivial)).length;
-    // Shared out between branches, the lines themselves say which went where.
-    const wrappers = new Set(run.flatMap(({ lines }) => lines.flatMap((line) => wrapperOf(line, counterparts) ?? [])));
-    return telling >= FEWEST_REINDENTED_LINES && wrappers.size <= 1 ? run : [];
+  return matches.flatMap((match) => {
+    const isFoldable = linesIn(match).every((line) => (draft.isFree(line) || !isChanged(line)) && line.sure);
+    const placement = isFoldable ? placementOf(match, counterparts) : undefined;
+    return placement ? { ...match, placement } : [];
   });
 }
 
-/** Lines that git calls unchanged, one of whose sides is folded as the same as some other line while the other is not. */
-function disguisedLines({ rows }: Hunk, folded: readonly Folded[], syntax: Syntax): Line[] {
-  const accounted = new Set(folded.flatMap(({ lines }) => lines));
-  return flatMap(folded.length > 0 ? rows.filter((row) => !isChange(row)) : [], (row) => {
-    const sides = SIDES.flatMap((side) => syntax.of(row, side) ?? []);
-    const left = sides.filter((line) => !accounted.has(line) && !isTrivial(line));
-    return left.length === 1 && sides.length === 2 ? left : [];
+/** A line that git calls unchanged would hide a change, if only one of its sides were the same as some other line. */
+function disguisesLine({ rows }: Hunk, matches: readonly Match[], syntax: Syntax): boolean {
+  const accounted = new Set(flatMap(matches, linesIn));
+  return rows.some((row) => {
+    const sides = isChange(row) ? [] : SIDES.flatMap((side) => syntax.of(row, side) ?? []);
+    return sides.filter((line) => !accounted.has(line) && !isTrivial(line) && !closesTag(line)).length === 1;
   });
+}
+
+function closesTag({ row }: Line): boolean {
+  return /^\s*(?:<\/[\w.]*|\/)>\s*$/.test(row.text);
 }
 
 /** What each old row became, and the new rows that something became. */
@@ -118,11 +113,6 @@ function parentsOf(line: Line): Line[] {
   return parents;
 }
 
-/** The nearest line around this one that the other side lacks. */
-function wrapperOf(line: Line, { forward, kept }: ReturnType<typeof counterpartsIn>): Line | undefined {
-  return parentsOf(line).find((parent) => isChanged(parent) && !forward.has(parent.row) && !kept.has(parent.row));
-}
-
 /** Undefined when a line has gone into or out of a block that exists on both sides. */
 function placementOf(match: Match, { forward, kept }: ReturnType<typeof counterpartsIn>): Placement | undefined {
   const old = match.old[0];
@@ -134,8 +124,12 @@ function placementOf(match: Match, { forward, kept }: ReturnType<typeof counterp
     (forward.get(old.parent.row) ?? old.parent.row) === old.parent.row;
   if (sharesParent) return 'same';
   const [before, after] = [parentsOf(old), parentsOf(current)];
-  const stillThere = before.flatMap((line) => forward.get(line.row) ?? (isChanged(line) ? [] : line.row));
-  const alreadyThere = after.flatMap((line) => (!isChanged(line) || kept.has(line.row) ? line.row : []));
+  // A line that git calls unchanged is itself on the other side, unless that side's line matches another.
+  const became = (line: Line): Row | undefined =>
+    forward.get(line.row) ?? (isChanged(line) || kept.has(line.row) ? undefined : line.row);
+  const wasThere = (line: Line): boolean => kept.has(line.row) || (!isChanged(line) && !forward.has(line.row));
+  const stillThere = before.flatMap((line) => became(line) ?? []);
+  const alreadyThere = after.filter(wasThere).map(({ row }) => row);
   if (stillThere.length !== alreadyThere.length || stillThere.some((row, index) => row !== alreadyThere[index]))
     return undefined;
 
@@ -144,9 +138,9 @@ function placementOf(match: Match, { forward, kept }: ReturnType<typeof counterp
   // Blocks that open above the hunk are known only by the indentation of what they hold, or from the parser.
   const [oldRoot, newRoot] = [before.at(-1) ?? old, after.at(-1) ?? current];
   const depthOf = (line: Line): number => scopesAround(line).length;
-  const isLevel =
-    oldRoot.indent === newRoot.indent ||
-    (old.passage.parsed && removed + added === 0 && depthOf(old) === depthOf(current));
-  if (old.passage.language?.whitespace === 'indentation' && !isLevel) return undefined;
-  return added > 0 ? 'wrapped' : removed > 0 ? 'unwrapped' : 'same';
+  if (removed + added === 0) return depthOf(old) === depthOf(current) ? 'same' : undefined;
+  if (old.passage.language?.whitespace === 'indentation' && oldRoot.indent !== newRoot.indent) return undefined;
+  const wrappers = [...before.filter((line) => !became(line)), ...after.filter((line) => !wasThere(line))];
+  const isMarkup = wrappers.every(({ code }) => code[0]?.text === '<' || code[0]?.text === '>');
+  return isMarkup ? 'markup' : added > 0 ? 'wrapped' : 'unwrapped';
 }

@@ -1,7 +1,8 @@
 // When two lines, or two runs of lines, are the same code.
 import { memoized } from '../../collections.ts';
+import { isForTools } from '../../syntax/comments.ts';
 import type { Line } from '../../syntax/model.ts';
-import { keyOf, lastAbove, numberOf, spacesMatter } from '../../syntax/queries.ts';
+import { keyOf, lastAbove, spacesMatter } from '../../syntax/queries.ts';
 import { isDirective } from '../../syntax/signals.ts';
 import { isCloser, isOpener, type Token } from '../../syntax/tokens.ts';
 import { perWording } from '../../syntax/wording.ts';
@@ -9,8 +10,6 @@ import { perWording } from '../../syntax/wording.ts';
 /** After or before these, a line break cannot end a statement in any language that we know. */
 const RUNS_ON = /^(?:[,([{;=?:.+*/%&|]|=>|&&|\|\||\?\?|[=!]==?|[-+]=|:=)$/;
 const RUNS_INTO = /^(?:[)\]}.?:]|\?\.|&&|\|\||\?\?)$/;
-
-const MARKUP_REACH = 10;
 
 export interface Piece {
   readonly text: string;
@@ -25,17 +24,11 @@ export function formatKey(line: Line): string {
   return margin ? `\n${margin}\n${contentKey(line)}` : contentKey(line);
 }
 
-/** The whitespace around a line, in the few places where it is part of a word, a string or the output. */
-function tellingMargin({ passage, index, row: { text }, indent }: Line): string {
-  const { language, parsed, lines } = passage;
+/** The whitespace around a line, in the few places where it is part of a word, of a comment's layout or of the output. */
+function tellingMargin({ passage: { language, lines }, index, row: { text }, indent, startsIn, unit }: Line): string {
+  if (startsIn && startsIn !== 'string') return String(indent - (unit?.head.indent ?? 0));
   if (language?.whitespace === 'spaces' && /\S\\$/.test(lines[index - 1]?.row.text ?? '')) return String(indent > 0);
-  const touchesOutput = language?.grammar === 'php' && /^\s*<\?|\?>\s*$/.test(text);
-  return touchesOutput || (!parsed && mayEndString(text)) ? text.replace(/\S.*\S/, '|') : '';
-}
-
-function mayEndString(text: string): boolean {
-  const isTerminator = /^\s*(?:"""|\w+;\s*$)/.test(text) && !/^\s*(?:break|continue|return);/.test(text);
-  return isTerminator || text.replace(/\\.|'"'/g, '').split('"').length % 2 === 0;
+  return language?.grammar === 'php' && /^\s*<\?|\?>\s*$/.test(text) ? text.replace(/\S.*\S/, '|') : '';
 }
 
 function contentKey(line: Line): string {
@@ -43,8 +36,6 @@ function contentKey(line: Line): string {
   // A shell reads a carriage return as part of the last word, and so does a `#!` line.
   const end =
     language?.whitespace === 'spaces' || line.row.text.startsWith('#!') ? /\r?$/.exec(line.row.text)?.[0] : '';
-  if (mayHoldRawText(line)) return line.row.text.trim() + end + keyOf(line);
-  if (mayBeText(line)) return line.row.text.trim().replace(/[ \t]+/g, ' ') + end + (line.endsIn ? keyOf(line) : '');
   if (spacesMatter(line) || line.endsIn || line.row.text.includes('\\')) return keyOf(line) + end;
   const isSpare = (token: Token): boolean => isSpareComma(line, token);
   return (
@@ -61,19 +52,6 @@ const spelledWhole = perWording((line: Line) => spelled(line, line.tokens));
 
 function spelled(line: Line, tokens: readonly Token[]): string {
   return tokens.map((token) => spelling(line, token)).join('\0');
-}
-
-/** A patch's hunk could lie inside a long string, where a space or a quote that comes or goes is a change. */
-function mayBeText(line: Line): boolean {
-  const { parsed, language, lines } = line.passage;
-  return !parsed && !!language?.lexicon.longQuotes && numberOf(lines[0] ?? line) > 1;
-}
-
-/** Without a parser, markup and raw strings cannot be told from the code around them, so every space counts. */
-function mayHoldRawText({ passage, row, index }: Line): boolean {
-  if (passage.parsed) return false;
-  const nearby = passage.lines.slice(Math.max(0, index - MARKUP_REACH), index + MARKUP_REACH + 1);
-  return /\bR"|\br#+"|@"/.test(row.text) || nearby.some((line) => /<\/|\/>/.test(line.row.text));
 }
 
 function spelling({ passage }: Line, { kind, text }: Token): string {
@@ -115,11 +93,10 @@ function isSpareComma(line: Line, token: Token): boolean {
 export const piecesOf = memoized((line: Line): readonly Piece[] | null => {
   if (!line.sure || spacesMatter(line) || isDirective(line) || line.code.some(({ text }) => text === '\\')) return null;
   if (line.kind === 'comment') {
-    const words = line.row.text
-      .replace(/^\s*(?:\/\/[/!]?|#:?|\*(?!\/))/, '')
-      .split(/\s+/)
-      .filter(Boolean);
-    return words.map((word) => ({ text: `comment ${word}`, breaks: false, bracketed: true }));
+    // Only running text may be wrapped again: a tool may read any other layout.
+    const words = /^\s*(?:\/\/[/!]?|#:?|\*) ([^\s\-*|].*)$/s.exec(line.row.text)?.[1]?.trim();
+    if (!words || isForTools(line) || /^\S+:|:$| {3}/.test(words)) return null;
+    return words.split(/\s+/).map((word) => ({ text: `comment ${word}`, breaks: false, bracketed: true }));
   }
   if (line.startsIn || line.endsIn) return null;
   const inside = [line.parent, lastAbove(line.unit?.own ?? [], line)].some((outer) => !!outer && opensList(outer));

@@ -11,6 +11,8 @@ export interface LockfileFormat {
   readonly closes: RegExp;
   /** Captures the version, where that has a line of its own. */
   readonly version?: RegExp;
+  /** For a manifest, the lines that its tool keeps. The others are the author's. */
+  readonly onlyLines?: RegExp;
 }
 
 const JSON_VERSION = /^\s*"version": "=*([^"]+)"/;
@@ -50,6 +52,12 @@ const FORMATS: readonly LockfileFormat[] = [
     files: /^go\.(?:work\.)?sum$/,
     opens: /^(?<name>\S+) (?<version>v[^\s/]+)(?:\/go\.mod)? h1:\S+\r?$/,
     closes: /\S/,
+  },
+  {
+    files: /^go\.mod$/,
+    opens: /^(?:require)?\s+(?<name>[^\s/]\S*) (?<version>v\S+)(?: +\/\/ indirect)?\r?$/,
+    closes: /\S/,
+    onlyLines: /\/\/ indirect\r?$/,
   },
   {
     files: /^(?:Gemfile|gems)\.lock(?:ed)?$/,

@@ -1,16 +1,11 @@
 import { isChange, rowsOf, sideOf, type Row } from '../../diff/model.ts';
-import { grouped, someOf } from '../../words.ts';
 import type { Draft, RuleInput } from '../rule.ts';
-import { readLockfile, type Entry, type Lockfile } from './entries.ts';
+import { readLockfile, type Entry } from './entries.ts';
 import { lockfileFormatOf } from './formats.ts';
 import { riskyRowTest, type Sides } from './risks.ts';
+import { summarise } from './summary.ts';
 
-/** One line says more than its summary would. */
-const FEWEST_FOLDED_LINES = 2;
-
-type Verb = 'added' | 'removed' | 'bumped' | 'downgraded' | 'edited';
-
-/** A lockfile becomes one line about its packages, apart from the rows that a summary would not give away. */
+/** A lockfile becomes one row about its packages, apart from the lines that a summary would not give away. */
 export function lockfiles({ diff, sources }: RuleInput, draft: Draft): void {
   for (const file of diff.files) {
     const format = lockfileFormatOf(file);
@@ -18,46 +13,35 @@ export function lockfiles({ diff, sources }: RuleInput, draft: Draft): void {
     const sides = { old: readLockfile(file, 'old', format, sources), new: readLockfile(file, 'new', format, sources) };
     const rows = rowsOf(file);
     const changed = rows.filter(isChange);
-    const entryOf = (row: Row): Entry | undefined => sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
-    const risky = new Set(changed.filter(riskyRowTest(sides)));
-    // A checksum means nothing without the name above it.
-    const riskyEntries = new Set([...risky].map(entryOf));
-    const namesRisk = (row: Row): boolean =>
-      entryOf(row)?.firstLine === row[sideOf(row)] && riskyEntries.has(entryOf(row));
-    // In a project's own entry, the dependency is named two lines above its version.
-    const namesDependency = new Set([...risky].flatMap((row) => (entryOf(row)?.name === '' ? row.new - 2 : [])));
-    const hidden = rows.filter(
-      (row) => !risky.has(row) && !namesRisk(row) && (row.kind === 'removed' || !namesDependency.has(row.new)),
-    );
-    if (hidden.filter(isChange).length >= FEWEST_FOLDED_LINES)
-      draft.foldRows(hidden, { form: 'fold', detail: summarise(changed, sides) });
+    if (format.onlyLines) foldPartOf(changed, format.onlyLines, sides, draft);
+    else foldAll(rows, sides, draft);
     draft.keep(changed);
   }
 }
 
-function summarise(changed: readonly Row[], sides: Sides): string {
-  // Git may count an entry's brackets or heading as part of its neighbour.
-  const telling = changed.filter(({ text }) => !/^[\s{}[\],]*$|^\[\[package\]\]/.test(text));
-  const names = new Set(telling.flatMap((row) => sides[sideOf(row)].entryAt.get(row[sideOf(row)])?.name || []));
-  const groups = { added: [], removed: [], bumped: [], downgraded: [], edited: [] } as Record<Verb, string[]>;
-  for (const name of names) {
-    const [before, after] = [versionsIn(sides.old, name), versionsIn(sides.new, name)];
-    const gone = before.filter((version) => !after.includes(version)).join('/');
-    const come = after.filter((version) => !before.includes(version)).join('/');
-    if (gone && come)
-      groups[
-        come.localeCompare(gone, 'en', { numeric: true }) < 0 && !gone.startsWith(`${come}-`) ? 'downgraded' : 'bumped'
-      ].push(`${name} ${gone} → ${come}`);
-    else if (come) groups.added.push(`${name} ${come}`);
-    else if (gone) groups.removed.push(`${name} ${gone}`);
-    else groups.edited.push(name);
-  }
-  const parts = Object.entries(groups).flatMap(([verb, items]) =>
-    items.length > 0 ? `${grouped(items.length)} ${verb} (${someOf(items, 4)})` : [],
-  );
-  return parts.join('; ') || 'no package added, removed or bumped';
+function entryOf(row: Row, sides: Sides): Entry | undefined {
+  return sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
 }
 
-function versionsIn(lockfile: Lockfile, name: string): string[] {
-  return [...new Set(lockfile.byName.get(name)?.flatMap((entry) => entry.version ?? []))];
+function foldAll(rows: readonly Row[], sides: Sides, draft: Draft): void {
+  const changed = rows.filter(isChange);
+  const riskOf = riskyRowTest(sides);
+  const risks = new Map(
+    changed.flatMap((row) => [riskOf(row)].flatMap((risk) => (risk ? [[row, risk] as const] : []))),
+  );
+  // A checksum means nothing without the name above it.
+  const riskyEntries = new Set([...risks.keys()].map((row) => entryOf(row, sides)));
+  const namesRisk = (row: Row): boolean =>
+    entryOf(row, sides)?.firstLine === row[sideOf(row)] && riskyEntries.has(entryOf(row, sides));
+  const hidden = rows.filter((row) => !risks.has(row) && !namesRisk(row));
+  if (hidden.some(isChange)) draft.summarise(hidden, summarise(changed, risks, sides));
+}
+
+/** A manifest is read like any other file, apart from the packages that are on its tool's lines alone. */
+function foldPartOf(changed: readonly Row[], lines: RegExp, sides: Sides, draft: Draft): void {
+  const chosen = new Set(changed.filter(({ text }) => !lines.test(text)).map((row) => entryOf(row, sides)?.name));
+  const hidden = changed.filter(
+    (row) => lines.test(row.text) && entryOf(row, sides) && !chosen.has(entryOf(row, sides)?.name),
+  );
+  if (hidden.length > 0) draft.summarise(hidden, `indirect modules: ${summarise(hidden, new Map(), sides)}`);
 }

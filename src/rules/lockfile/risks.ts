@@ -7,13 +7,23 @@ const RUNS_ON_INSTALL = /hasInstallScript|requiresBuild|"composer-plugin"/;
 /** A branch or a pull request can hold anything, whatever version it declares. */
 const GIT_SOURCE = /\bgit[+@]|\bgit = |\bgit(?:hub|lab):|codeload\./;
 
+/** Outside any package: a digest of the manifest, the project's own version and the tool's. */
+const BOOKKEEPING =
+  /^\[\[package\]\]|^\s*"?(?:content[-_]hash|sha256|version|plugin-api-version|revision)"? ?[:=]|^# This file is automatically @generated|^ {3}\d[\d.]*\s*$/;
+
+/** A line of a crate's list of dependencies. */
+export const CRATE_USE = /^ "[\w-]+(?: \d\S*)?",\r?$/;
+
 export interface Sides {
   readonly old: Lockfile;
   readonly new: Lockfile;
 }
 
-/** Returns a test of whether a changed row must stay visible. Ask it about rows in order. */
-export function riskyRowTest(sides: Sides): (row: Row) => boolean {
+/** Why a line has to be seen. The first two are also the summary's words. */
+export type Risk = 'from another source' | 'with other content' | 'unexplained';
+
+/** Returns what makes a changed row stay visible, if anything does. Ask it about rows in order. */
+export function riskyRowTest(sides: Sides): (row: Row) => Risk | undefined {
   const sourcesOf = (entry: Entry): string[] => entry.lines.flatMap((text) => sourcesOn(text, entry));
   const known = new Set([...sides.old.byName.values()].flat().flatMap(sourcesOf));
   const isFirstLock = known.size === 0;
@@ -22,51 +32,38 @@ export function riskyRowTest(sides: Sides): (row: Row) => boolean {
     const { text } = row;
     const side = sideOf(row);
     const entry = sides[side].entryAt.get(row[side]);
-    if (!entry) return /\w/.test(text) && !text.startsWith('[[package]]');
-    if (side === 'new' && takesLockedVersion(entry, row.new, sides)) return true;
+    if (!entry) return /\w/.test(text) && !BOOKKEEPING.test(text) && !CRATE_USE.test(text) ? 'unexplained' : undefined;
     const others = sides[side === 'old' ? 'new' : 'old'].byName.get(entry.name) ?? [];
-    if (altersSameVersion(text, entry, others)) return true;
-    if (others.length > 0 && others.every((other) => other.remote !== entry.remote)) return true;
+    const sums = checksumsOn(text);
+    if (sums.length > 0 && entry.version === undefined) return 'unexplained';
+    if (replacesChecksum(sums, entry, others)) return 'with other content';
+    if (others.length > 0 && others.every((other) => other.remote !== entry.remote)) return 'from another source';
     const key = keyAbove(entry, row[side]);
     const sources = /^(?:funding|support)$/.test(key ?? '') ? [] : sourcesOn(text, entry);
 
     if (side === 'old') {
-      const losesChecksum =
-        checksumsOn(text).length > 0 &&
-        others.some((other) => other.lines.every((line) => checksumsOn(line).length === 0));
-      return losesChecksum || (sources.length > 0 && others.some((other) => sourcesOf(other).length === 0));
+      if (sources.length > 0 && others.some((other) => sourcesOf(other).length === 0)) return 'from another source';
+      const isUnchecked = (other: Entry): boolean => other.lines.every((line) => checksumsOn(line).length === 0);
+      return sums.length > 0 && others.some(isUnchecked) ? 'unexplained' : undefined;
     }
-    if (RUNS_ON_INSTALL.test(text) || (sources.length > 0 && GIT_SOURCE.test(text))) return true;
-    if (key === 'bin' && entry.version !== undefined && others.some((other) => other.version === entry.version))
-      return true;
+    const isSameVersion = entry.version !== undefined && others.some((other) => other.version === entry.version);
+    if (RUNS_ON_INSTALL.test(text) || (key === 'bin' && isSameVersion)) return 'unexplained';
     const earlier = others.flatMap(sourcesOf);
-    const isNew = sources.some((source) =>
-      others.length > 0 && known.size > 0 ? !earlier.includes(source) : !known.has(source),
-    );
+    const hasEarlier = others.length > 0 && known.size > 0;
+    const isNew = sources.some((source) => (hasEarlier ? !earlier.includes(source) : !known.has(source)));
     // With no sources to compare with, each is shown once.
     if (isFirstLock) for (const source of sources) known.add(source);
-    return isNew;
+    if (isNew && !isFirstLock) return 'from another source';
+    return isNew || (sources.length > 0 && GIT_SOURCE.test(text)) ? 'unexplained' : undefined;
   };
 }
 
-/** A pnpm project that turns to a version which was already locked. No package comes or goes, so no summary says it. */
-function takesLockedVersion(entry: Entry, line: number, sides: Sides): boolean {
-  const lines = entry.name === '' ? entry.lines.slice(0, line - entry.firstLine + 1) : [];
-  const version = /^ {8}version: '?([^\s(']+)/.exec(lines.at(-1) ?? '')?.[1];
-  const name = /^ {6}'?([^\s']+)'?:/.exec(lines.at(-3) ?? '')?.[1] ?? '';
-  const holds = ({ byName }: Lockfile): boolean => !!byName.get(name)?.some((each) => each.version === version);
-  return version !== undefined && (holds(sides.old) || !holds(sides.new));
-}
-
-/** A checksum that the other side lacks, although the version is the same. */
-function altersSameVersion(text: string, entry: Entry, others: readonly Entry[]): boolean {
-  const checksums = checksumsOn(text);
-  if (checksums.length === 0) return false;
-  if (entry.version === undefined) return true;
-  const same = others.filter((other) => other.version === entry.version);
-  return (
-    same.length > 0 && checksums.some((sum) => !same.some((other) => other.lines.some((line) => line.includes(sum))))
-  );
+/** The same version, with a checksum that the other side lacks. Go keeps a line of its own for each module's manifest. */
+function replacesChecksum(sums: readonly string[], entry: Entry, others: readonly Entry[]): boolean {
+  const isManifest = ({ lines }: Entry): boolean => !!lines[0]?.includes('/go.mod ');
+  const same = others.filter((other) => other.version === entry.version && isManifest(other) === isManifest(entry));
+  const isThere = (sum: string): boolean => same.some((other) => other.lines.some((line) => line.includes(sum)));
+  return same.length > 0 && !sums.every(isThere);
 }
 
 /** In JSON, the entry's own field that a line is or is inside. */

@@ -1,123 +1,159 @@
-import { groupBy } from '../../collections.ts';
-import type { Line, Syntax } from '../../syntax/model.ts';
-import { symbolOf } from '../../syntax/queries.ts';
+// One edit made in several places: the first stays as the example, and each of the others is named.
+import { flatMap, groupBy } from '../../collections.ts';
+import type { Hunk, Row } from '../../diff/model.ts';
+import { changesIn, pairsIn } from '../../diff/pairs.ts';
+import type { Twins } from '../../syntax/align.ts';
+import type { Line, Syntax, Unit } from '../../syntax/model.ts';
+import { isChanged, isTrivial, keyOf, linesOf, mayBeInFunction, numberOf, symbolOf } from '../../syntax/queries.ts';
+import { roleOf } from '../../syntax/roles.ts';
 import { isInTest } from '../../syntax/signals.ts';
+import { isEntry } from '../../syntax/statements.ts';
 import { count } from '../../words.ts';
 import { diffLines, linkTo, placeFrom, placeOf, type Draft, type RuleInput } from '../rule.ts';
-import { blockSites, lineSites, type Site } from './sites.ts';
-import { altersValue, renames, type Step } from './steps.ts';
+import { ThreadedArguments } from './arguments.ts';
+import { Renames, swapsIn } from './renames.ts';
+
+interface Site {
+  /** Equal for sites that make the same edit. */
+  readonly key: string;
+  readonly lines: readonly Line[];
+  readonly words: string;
+  /** It declares the name, so it is the best example. */
+  readonly declares?: boolean;
+}
 
 const FEWEST_SITES = 3;
+/** Two sites are enough for an edit this long. */
 const LONG_SITE_LINES = 4;
+const MOST_STATEMENT_LINES = 60;
 
-/** One edit made in several places: one stays as the example, and a site that differs is pointed out. */
 export function repeats({ diff, syntax }: RuleInput, draft: Draft): void {
-  const hunks = diff.files.flatMap((file) => file.hunks).filter(({ rows }) => draft.hasFree(rows));
-  const lines = hunks.flatMap((hunk) => lineSites(hunk, syntax, draft));
-  const groups = foldGroups(byFileWhereSwapped(lines, syntax), draft);
-  foldGroups(
-    hunks.flatMap((hunk) => blockSites(hunk, syntax, draft)),
+  const isCode = (path: string): boolean => !['config', 'schema', 'docs'].includes(roleOf(path));
+  const hunks = diff.files.flatMap((file) => (isCode(file.path) ? file.hunks : []));
+  const pairs = flatMap(hunks, (hunk) => editedLinesIn(hunk, syntax));
+  const [renames, threaded] = [new Renames(pairs, syntax), new ThreadedArguments(pairs)];
+  const barred = new Set<Line>();
+  const sites = pairs.flatMap((lines): Site | [] => {
+    const swaps = swapsIn(lines);
+    if (!swaps) {
+      const words = threaded.describe(lines);
+      return words ? { key: words, words, lines } : [];
+    }
+    const words = [...new Set(swaps.map(({ from, to }) => `${from} → ${to}`))].join(' and ');
+    if (!swaps.every((swap) => renames.isPlain(swap))) return (barred.add(lines[1]), []);
+    if (swaps.every((swap) => renames.isProved(swap)))
+      return { key: words, words, lines, declares: swaps.some((swap) => renames.declares(swap)) };
+    // What follows a statement's first line cannot change what another name means on it.
+    const startsStatement = lines.every((line) => line.unit?.head === line && !isEntry(line.unit));
+    return startsStatement && mayRepeat(lines) ? { key: lines.map(keyOf).join('\n'), words, lines } : [];
+  });
+  const examples = foldSites(sites, draft);
+  foldSites(
+    flatMap(hunks, (hunk) => replacementsIn(hunk, syntax)).filter(
+      ({ lines }) => !lines.some((line) => barred.has(line)),
+    ),
     draft,
   );
-
-  pointOutStrays(lines, groups, draft);
+  pointOutStrays(pairs, examples, draft);
 }
 
-/**
- * A name that gives way to one that was already in use is not renamed but swapped for something else.
- * Whether that fits has to be judged file by file, so each file keeps an example.
- */
-function byFileWhereSwapped(sites: readonly Site[], syntax: Syntax): Site[] {
-  const unused = new Set(sites.flatMap(({ steps }) => steps.filter(renames).map(({ to }) => to)));
-  for (const { lines } of syntax.passages.filter(({ side }) => side === 'old'))
-    for (const { code } of lines) for (const { text } of code) unused.delete(text);
-  return sites.map((site) =>
-    site.steps.some((step) => renames(step) && !unused.has(step.to))
-      ? { ...site, key: `${site.key}\n${site.lines[0].passage.file.path}` }
-      : site,
-  );
-}
-
-/** A site that makes a repeated edit and something more, or that renames the same name to something else. */
-function pointOutStrays(sites: readonly Site[], groups: readonly Group[], draft: Draft): void {
-  const folded = new Set(groups.flatMap((group) => group.sites));
-  const handleOf = (step: Step): string => (renames(step) ? step.from : step.key);
-  const byStep = groupBy(
-    groups.filter((group) => group.sites.length >= FEWEST_SITES),
-    ({ example }) => example.steps[0] && handleOf(example.steps[0]),
-  );
-  for (const site of sites) {
-    const line = lastLineOf(site);
-    if (folded.has(site) || !draft.isFree(line)) continue;
-    const handles = new Set(site.steps.map(handleOf));
-    const isLike = ({ example }: Group): boolean =>
-      example.key !== site.key && example.steps.every((step) => handles.has(handleOf(step)));
-    const like = [...handles].map((handle) => byStep.get(handle)?.find(isLike)).find(Boolean);
-    if (!like || handles.size > like.example.steps.length + 1) continue;
-    draft.keep(site.lines.map(({ row }) => row));
-    const text = `differs from the ${count(like.sites.length, 'site')} of ${like.example.description}`;
-    draft.remark(line, { kind: 'odd', text, links: [linkTo(lastLineOf(like.example))] });
-  }
-}
-
-interface Group {
-  readonly example: Site;
-  readonly sites: readonly Site[];
-}
-
-/** The second time is enough for a long change, or for one of names and arguments that reaches another file. */
-function isWorthFolding(sites: readonly Site[]): boolean {
-  const [first, second] = sites;
-  if (!first || !second || sites.length >= FEWEST_SITES) return !!second;
-  // Two calls of another function are two decisions, unless it is the function that was renamed.
-  const swapsName = first.steps.some(renames) && !sites.some(declaresWhatItRenames);
-  const isOfNames = first.steps.length > 0 && !first.steps.some(altersValue) && !swapsName;
-  return (
-    first.lines.length >= LONG_SITE_LINES || (isOfNames && first.lines[0].passage.file !== second.lines[0].passage.file)
-  );
-}
-
-function foldGroups(all: readonly Site[], draft: Draft): Group[] {
-  return [...groupBy(all, ({ key }) => key).values()].flatMap((sites) => {
-    if (!isWorthFolding(sites)) return [];
-    const inProduct = sites.filter(({ lines: [line] }) => line.kind === 'code' && !isInTest(line));
-    const example = inProduct.find(declaresWhatItRenames) ?? inProduct[0] ?? sites[0];
-    const others = sites.filter((site) => site !== example);
-    const shown = lastLineOf(example);
-    draft.keep(example.lines.map(({ row }) => row));
-    const links = others
-      .map(lastLineOf)
-      .map((line) => linkTo(line, [placeOf(line), symbolOf(line)].filter(Boolean).join(' ')));
-    draft.remark(shown, {
-      kind: 'example',
-      text: `the same edit is folded at ${count(others.length, 'other site')}`,
-      links,
-    });
-
-    for (const inFile of groupBy(others, ({ lines }) => lines[0].passage.file).values()) {
-      const symbols = [...new Set(inFile.flatMap((site) => symbolOf(lastLineOf(site)) ?? []))];
-      const where = symbols.length > 0 ? ` in ${symbols.join(', ')}` : '';
-      draft.fold(
-        inFile.flatMap(({ lines }) => lines),
-        {
-          form: 'fold',
-          detail: `${example.description}${where}, as at ${placeFrom(inFile[0].lines[0], shown)}`,
-          repeats: true,
-          together: inFile.map(({ lines }) => diffLines(lines)),
-          examples: diffLines(example.lines),
-          links: [linkTo(shown)],
-        },
-      );
-    }
-    return { example, sites };
+function editedLinesIn(hunk: Hunk, syntax: Syntax): Twins[] {
+  const likely = pairsIn(hunk);
+  const paired = new Set(flatMap(likely, ({ removed, added }) => [removed, added]));
+  // A short line with a long new name is too unlike its old self to pair by its words.
+  const byPlace = flatMap(changesIn(hunk), ({ removed, added }) =>
+    removed.length === added.length ? removed.map((row, index) => ({ removed: row, added: added[index] as Row })) : [],
+  ).filter(({ removed, added }) => !paired.has(removed) && !paired.has(added));
+  return [...likely, ...byPlace].flatMap(({ removed, added }): [Twins] | [] => {
+    const [old, current] = [syntax.of(removed), syntax.of(added)];
+    if (!old || !current?.passage.language || old.indent !== current.indent) return [];
+    return old.kind === 'code' && removed.noNewline === added.noNewline ? [[old, current]] : [];
   });
 }
 
-function declaresWhatItRenames(site: Site): boolean {
-  const line = lastLineOf(site);
-  return line.unit?.head === line && site.steps.some(({ to }) => line.unit?.declares?.name.split('.').at(-1) === to);
+/** Whole changes, known by the old and new text of every statement that they touch. */
+function replacementsIn(hunk: Hunk, syntax: Syntax): Site[] {
+  return changesIn(hunk).flatMap((change) => {
+    const [removed = [], added = []] = [change.removed, change.added].map((rows) =>
+      rows.flatMap((row) => syntax.of(row) ?? []).filter(({ kind }) => kind !== 'blank'),
+    );
+    // What a line that only comes or goes does depends on where it stands.
+    if (removed.every(isTrivial) || added.every(isTrivial) || !added[0]?.passage.language) return [];
+    const lines = [...removed, ...added];
+    const [before, after] = [textAround(removed), textAround(added)];
+    const indent = (added[0]?.indent ?? 0) - (removed[0]?.indent ?? 0);
+    return before && after && mayRepeat(lines)
+      ? { key: `${before}\n→${indent}\n${after}`, words: 'the same edit', lines }
+      : [];
+  });
+}
+
+/** Outside a function a plain value is a setting or a field, and a test's edits are what it checks. */
+function mayRepeat(lines: readonly Line[]): boolean {
+  const runs = ({ kind, unit, code }: Line): boolean =>
+    kind === 'comment' || code.some(({ text }) => text === '(') || (!!unit && mayBeInFunction(unit));
+  return lines.every((line) => !isInTest(line) && !line.unit?.decorates && (isTrivial(line) || runs(line)));
+}
+
+/** Undefined where a statement reaches beyond the hunk. */
+function textAround(changed: readonly Line[]): string | undefined {
+  const lines = new Set(changed);
+  for (const unit of new Set(changed.flatMap((line) => (line.kind === 'code' && line.unit) || []))) {
+    let outer: Unit | undefined = unit;
+    while (outer && isEntry(outer)) outer = outer.parent;
+    const isBlock = outer === unit && unit.children.some((child) => !isEntry(child));
+    const own = !outer ? [] : isBlock ? headerOf(unit) : linesOf(outer);
+    if (!outer || (!isBlock && !outer.complete) || own.length > MOST_STATEMENT_LINES) return undefined;
+    for (const line of own) if (line.kind !== 'blank') lines.add(line);
+  }
+  const all = [...lines].sort((a, b) => a.index - b.index);
+  const spell = (line: Line): string => `${line.indent - (all[0]?.indent ?? 0)} ${isChanged(line)} ${keyOf(line)}`;
+  return all.map(spell).join('\n');
+}
+
+function headerOf({ own, children }: Unit): Line[] {
+  return own.filter(({ index }) => index < (children[0]?.head.index ?? Infinity));
+}
+
+/** Returns the example of each edit that folds. */
+function foldSites(all: readonly Site[], draft: Draft): (Site & { readonly sites: number })[] {
+  const free = all.filter(({ lines }) => lines.every(draft.isFree));
+  return [...groupBy(free, ({ key }) => key).values()].flatMap((sites) => {
+    if (sites.length < (sites[0].lines.length >= LONG_SITE_LINES ? 2 : FEWEST_SITES)) return [];
+    const inProduct = sites.filter((site) => !isInTest(lastLineOf(site)));
+    const example = inProduct.find(({ declares }) => declares) ?? inProduct[0] ?? sites[0];
+    const shown = lastLineOf(example);
+    draft.keepLines(example.lines);
+    for (const site of sites.filter((each) => each !== example)) {
+      const line = lastLineOf(site);
+      const symbol = symbolOf(line.unit?.decorates?.head ?? line);
+      draft.fold(site.lines, {
+        detail: `${example.words}, as at ${placeFrom(line, shown)}, in`,
+        items: [symbol ?? `line ${numberOf(line)}`],
+        repeats: true,
+        examples: diffLines(example.lines),
+        site: linkTo(line, [placeOf(line), symbol].filter(Boolean).join(' ')),
+        links: [linkTo(shown)],
+      });
+    }
+    return { ...example, sites: sites.length };
+  });
+}
+
+/** A line that gives up a name like the others do, but for another name or with something else changed too. */
+function pointOutStrays(pairs: readonly Twins[], examples: ReturnType<typeof foldSites>, draft: Draft): void {
+  const byOldName = groupBy(examples, ({ words }) => /^(\S+) → \S+$/.exec(words)?.[1]);
+  const uses = ({ code }: Line, name: string): number => code.filter(({ text }) => text === name).length;
+  for (const [old, current] of byOldName.size > 0 ? pairs : []) {
+    const name = old.code.find(({ text }) => byOldName.has(text) && uses(current, text) < uses(old, text))?.text;
+    const [example] = byOldName.get(name ?? '') ?? [];
+    if (!example || !draft.isFree(current) || old.code.length !== current.code.length) continue;
+    const isAlike = swapsIn([old, current])?.every(({ from, to }) => `${from} → ${to}` === example.words);
+    const text = `differs from the ${count(example.sites, 'site')} of ${example.words}`;
+    if (!isAlike) draft.remark(current, { kind: 'odd', text, links: [linkTo(lastLineOf(example))] });
+  }
 }
 
 function lastLineOf({ lines }: Site): Line {
-  return lines.at(-1) ?? lines[0];
+  return lines.at(-1) as Line;
 }

@@ -19,6 +19,7 @@ export const bash: Language = {
     heredoc: /(?<!<)<<-? ?['"]?([A-Za-z_]\w*)['"]?/,
   },
   whitespace: 'spaces',
+  runsInOrder: true,
   declares: { function: /^(?:function ([\w-]+)|([\w-]+) ?\(\))/ },
   imports: opaqueImports(/^(?:source|\.) /),
 };

@@ -16,6 +16,7 @@ export const go: Language = {
   },
   lexicon: { ...C_LEXICON, longQuotes: ['`'] },
   whitespace: 'lines',
+  sharesFolder: true,
   declares: { function: /^func (?:\([^)]*\) )?(\w+)/, type: /^type (\w+)/, value: /^(?:const|var) (\w+|(?=\())/ },
   imports: { start: /^import\b/, read: readImport, perLine: true },
 };

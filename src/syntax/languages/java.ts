@@ -16,6 +16,7 @@ export const java: Language = {
   },
   lexicon: { ...C_LEXICON, longQuotes: ['"""'] },
   whitespace: 'free',
+  sharesFolder: true,
   declares: { function: C_FUNCTION, type: /^(?:\w+ )*(?:class|interface|enum|record) (\w+)/ },
   imports: {
     start: /^import /,

@@ -16,6 +16,7 @@ export const python: Language = {
   },
   lexicon: { lineComment: /#/, short: QUOTED, longQuotes: ['"""', "'''"] },
   whitespace: 'indentation',
+  runsInOrder: true,
   sameQuotes: true,
   docstrings: true,
   declares: { function: /^(?:async )?def (\w+)/, type: /^class (\w+)/, value: /^(_?[A-Z][A-Z_\d]+)(?::[^=]+)? = / },

@@ -14,6 +14,7 @@ export const ruby: Language = {
   },
   lexicon: { lineComment: HASH_COMMENT, short: QUOTED, longQuotes: ['"'], heredoc: /<<[-~]?['"]?([A-Z_]\w*)['"]?/ },
   whitespace: 'spaces',
+  runsInOrder: true,
   declares: {
     function: /^def (?:self\.)?([\w?!=]+)/,
     type: /^(?:class|module) ([\w:]+)/,

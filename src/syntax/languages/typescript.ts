@@ -24,6 +24,7 @@ export const typescript: Language = {
     longQuotes: ['`'],
   },
   whitespace: 'lines',
+  runsInOrder: true,
   sameQuotes: true,
   declares: {
     function:

@@ -23,8 +23,6 @@ export function idOfFile({ index }: FileEntry): string {
 }
 
 export class FileSection {
-  private readonly explained = new Set<Omission>();
-
   constructor(
     private readonly abridged: Abridged,
     private readonly news: News | undefined,
@@ -128,7 +126,7 @@ export class FileSection {
     ];
   }
 
-  /** Neighbouring omissions share a fold, and each is explained only the first time that it comes up. */
+  /** Neighbouring omissions share a fold. */
   private fold(rows: readonly Row[], content: Content): Markup {
     const gaps = [...groupBy(rows, (row) => this.hiddenBy(row))].map(([omission, own]): Gap => ({
       omission,
@@ -138,9 +136,8 @@ export class FileSection {
     const isSlight = gaps.every(({ omission }) => omission.form === 'spacing');
     const named = gaps.filter((gap) => isSlight || gap.omission.form !== 'spacing' || gap.rows.some(isChange));
     const alike = groupBy(named, ({ omission }) =>
-      isSlight || this.explained.has(omission) ? describeReason(omission) : describeOmission(omission),
+      omission.form === 'spacing' ? describeReason(omission) : describeOmission(omission),
     );
-    for (const { omission } of named) this.explained.add(omission);
     const labels = [...alike].map(([words, group]) => tag('span', [tag('b', gapSize(joinGaps(group))), ` ${words}`]));
     const open = rows.some((row) => this.annotations.threadsUnder(row).length > 0);
     return tag(isSlight ? 'details.fold.slight' : 'details.fold', [tag('summary', labels), content], { open });

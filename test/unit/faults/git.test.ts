@@ -66,11 +66,15 @@ describe('a partial clone that lacks the attributes of the base', () => {
   it('folds nothing as generated, and does not keep that result', async () => {
     const origin = Repo.init({
       'third_party/.gitattributes': 'ours/** -linguist-vendored\n',
+      'third_party/modules.txt': '',
       'third_party/ours/auth.py': 'allow(user.is_admin)\n',
       'third_party/theirs/data.txt': 'old\n',
     });
     origin.git('checkout', '-q', '-b', 'topic');
-    origin.commit({ 'third_party/ours/auth.py': 'allow(True)\n', 'third_party/theirs/data.txt': 'new\n'.repeat(2500) });
+    origin.commit({
+      'third_party/ours/auth.py': 'allow(True)\n'.repeat(50),
+      'third_party/theirs/data.txt': 'new\n'.repeat(2500),
+    });
     origin.git('checkout', '-q', 'main');
     origin.commit({ 'third_party/.gitattributes': 'ours/** -linguist-vendored\n*.png binary\n' });
     origin.git('config', 'uploadpack.allowFilter', 'true');

@@ -29,7 +29,7 @@ function shownOf(name, versions, context?) {
   const diff = parseDiff(sectionOf(name, ...versions, context));
   const sources = new Map(context === undefined ? BLOBS.map((blob, side) => [blob, Buffer.from(versions[side])]) : []);
   let folded = [];
-  lockfiles({ diff, sources }, { foldRows: (rows) => (folded = rows), keep: () => undefined });
+  lockfiles({ diff, sources }, { summarise: (rows) => (folded = rows), keep: () => undefined });
   return diff.files
     .flatMap(rowsOf)
     .flatMap((row) => (row.kind === 'added' && !folded.includes(row) ? row.text : []))
@@ -133,8 +133,8 @@ describe("any of the base's attributes", () => {
     const repo = Repo.init(null);
     repo.write(Object.fromEntries([...texts].map(([folder, content]) => [`${folder}.gitattributes`, content])));
     const paths = [...texts.keys()].flatMap((folder) => PATHS.map((path) => folder + path));
-    const diff = parseDiff(paths.map((path) => sectionOf(path, 'a\n', 'b\n')).join(''));
-    const marked = [...findGenerated(diff, new Map(), { attributes: texts, folders: new Set() }).keys()].map(
+    const diff = parseDiff(paths.map((path) => sectionOf(path, 'a\n', 'b\n'.repeat(50))).join(''));
+    const marked = [...findGenerated(diff, new Map(), { attributes: texts, vendored: new Map() }).keys()].map(
       ({ path }) => path,
     );
     const answers = repo

@@ -84,7 +84,7 @@ describe('a store that others use too', () => {
 
   const HARM = {
     damaged: (text) => text.slice(0, text.length / 2),
-    newer: (text) => text.replace(/("format": ?"abridge\.[\w-]+\/)1/, '$199'),
+    newer: (text) => text.replace(/("format": ?"abridge\.[\w-]+\/)\d/, '$199'),
   };
   for (const [what, { write, stored }] of Object.entries(WRITERS)) {
     for (const [how, harm] of Object.entries(HARM)) {

@@ -137,7 +137,7 @@ describe('matching edits to lines', () => {
     );
     repo.commit({ 'src/cart.ts': null, 'lib/basket.ts': discounted, 'lib/tax.ts': tax });
     const trace = await (await opened(repo)).trace(discounting().write('src/vat.ts', tax));
-    assert.deepEqual(trace.coverage, { addedLines: 8, linkedLines: 5 });
+    assert.deepEqual(trace.coverage, { addedLines: 5, linkedLines: 5 });
   });
 
   it('links a file that was written whole, where its earlier text is not recorded', async () => {

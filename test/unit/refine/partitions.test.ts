@@ -40,10 +40,10 @@ describe('partitions', () => {
   it('leave out what the rules folded, and a line too long to show cannot be folded', async () => {
     const long = `const table = "${'x'.repeat(2000)}";`;
     const local = await readChange(
-      added({ 'a.ts': `import { far } from "./away";\n${long}\nfar(table);\n${code('a')}` }),
+      added({ 'a.ts': `import {\n  far,\n} from "./away";\n${long}\nfar(table);\n${code('a')}` }),
     );
     const { requests, text } = await (await start(foldAll)).refine(local);
-    assert.match(requests[0].brief, /^~ \+1 import\n~ too long to fold: /m);
+    assert.match(requests[0].brief, /^~ \+3 import\n~ too long to fold: /m);
     assert.ok(text.includes(`\n+${long}\n`));
   });
 

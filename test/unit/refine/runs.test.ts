@@ -29,6 +29,18 @@ describe('stored runs', () => {
     assert.deepEqual([reading.receipt.outcome, reading.receipt.usage.period], ['complete', 'historic']);
   });
 
+  it('replay with a witness of format version 2', async () => {
+    const refiner = await start();
+    fs.cpSync(path.join(SAMPLE, 'store'), refiner.home, { recursive: true });
+    const [run] = fs.readdirSync(path.join(refiner.home, 'runs'));
+    fs.cpSync(path.join(SAMPLE, '..', 'run-v2'), path.join(refiner.home, 'runs', run), { recursive: true });
+    const reading = await replay(null, undefined, refiner.host);
+    assert.deepEqual(
+      [textOf(reading), reading.receipt.outcome],
+      [fs.readFileSync(path.join(SAMPLE, 'reading.txt'), 'utf8'), 'complete'],
+    );
+  });
+
   it('compile from their plans in format version 1, where there is no witness', async () => {
     const refiner = await start();
     fs.cpSync(path.join(SAMPLE, 'store'), refiner.home, { recursive: true, filter: (file) => !/witness/.test(file) });

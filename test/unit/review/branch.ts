@@ -13,11 +13,11 @@ export const changed = (file, lines) =>
     lines[line] === undefined ? whole : lines[line] === null ? '' : `${lines[line]}\n`,
   );
 
-/** Stretches that no diff can tell apart. Those in `edited` have another middle line. */
+/** Stretches that no hunk can tell apart. Those in `edited` have another middle line. */
 export const twins = (length, edited = []) =>
   text(
     times(length, (index) => [
-      ' a',
+      ` a${index}`,
       ' b',
       ' c',
       ' d',

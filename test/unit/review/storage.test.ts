@@ -64,7 +64,7 @@ describe('stored marks and comments', () => {
     const first = await (await repo.open()).mark((_, index) => index < 2);
     await first.notebook.reply(await first.comment('+edit'), 'Reply');
     const [[cut, newer], [opening]] = [filesOf(repo, 'marks'), filesOf(repo, 'comments')];
-    const spoiled = { [cut]: '{"format": "abridge.ma', [newer]: '{"format": "abridge.mark/2"}', [opening]: '' };
+    const spoiled = { [cut]: '{"format": "abridge.ma', [newer]: '{"format": "abridge.mark/9"}', [opening]: '' };
     for (const [file, content] of Object.entries(spoiled)) fs.writeFileSync(file, content);
 
     const opened = await repo.open();

@@ -1,117 +1,68 @@
 import assert from 'node:assert/strict';
 import { times } from '../../support/text.ts';
-import { added, addedFolded, check, checkEach, fileIn, remarksIn, same } from './sketch.ts';
+import { added, addedFolded, check, checkEach, checkInRepo, fileIn, same } from './sketch.ts';
 
-const NAMES = ['alpha', 'bravo', 'delta', 'gamma', 'kappa', 'omega', 'sigma', 'theta'];
-/** The first row is the example. */
-const run = (row, odd) =>
-  NAMES.map((name, index) => (odd && index === 4 ? added(odd) : (index ? addedFolded : added)(row(name))));
+const NAMES = ['alpha', 'bravo', 'delta', 'gamma', 'kappa'];
+/** The first is the example. */
+const run = (row) => NAMES.map((name, index) => (index ? addedFolded : added)(row(name)));
 
-const RUNS = {
-  'a.ts': ['function copy(to, from) {', (name) => `  to.${name} = from.${name};`, '  to.kappa = from.gamma;', '}'],
-  'a.py': ['def copy(to, source):', (name) => `    to.${name} = source.${name}`, '    to.kappa = source.gamma', []],
-  'a.go': ['package a\nvar open = Flags{', (name) => `\t"${name}": false,`, '\t"kappa": true,', '}'],
-  'a.rb': ['ROLES = {', (name) => `  ${name}: 'viewer',`, "  kappa: 'owner',", '}'],
-  'a.c': ['struct limit limits[] = {', (name) => `  {"${name}", 10},`, '  {"kappa", 9000},', '};'],
-  'a.json': [
-    '{',
-    (name) => `  "${name}": "https://cdn.example/${name}",`,
-    '  "kappa": "https://cdn.invalid/kappa",',
-    '  "end": 1\n}',
-  ],
-};
-
-describe('a regular run', () => {
+describe('neighbours that differ in one name', () => {
+  const RUNS = {
+    'a.ts': ['function copy(to, from) {', (name) => `  to.${name} = from.${name};`, '  to.omega = from.sigma;', '}'],
+    'a.py': ['def copy(to, source):', (name) => `    to.${name} = source.${name}`, '    to.omega += source.omega', []],
+    'a.go': ['package a\nvar b = B{', (name) => `\t${name}: a.${name},`, '\tomega: a.Omega,', '}'],
+  };
   for (const [path, [head, row, odd, tail]] of Object.entries(RUNS)) {
-    it(`in ${path} shows one example, what varies and the odd one out`, async () => {
-      const reading = await check('copy', { [path]: [same(head), run(row, odd), same(tail)] });
-      const { omitted } = fileIn(reading, path);
-      for (const name of ['bravo', 'delta', 'gamma', 'omega', 'sigma', 'theta'])
-        assert.ok(omitted[0].detail.includes(name));
+    it(`in ${path} show one example, each other name, and the row that differs in any other way`, async () => {
+      const reading = await check('copy', { [path]: [same(head), run(row), added(odd), same(tail)] });
       assert.deepEqual(
-        remarksIn(reading, 'odd').map(({ line }) => line),
-        [same(head).length + 5],
+        fileIn(reading, path).omitted.map(({ detail }) => detail),
+        ['the same as above, with bravo, delta, gamma, kappa in place of alpha'],
       );
     });
   }
 
-  it('shows a row with another operator', () =>
-    check('copy', {
-      'a.ts': [
-        '  function sum(to, from) {',
-        run((name) => `  to.${name} += from.${name};`, '  to.kappa -= from.kappa;'),
-        '  }',
-      ],
-    }));
-});
+  it('may be whole functions', () =>
+    check('copy', { 'a.js': ['  let a;', run((name) => `function ${name}(request) {\n  return send(request);\n}`)] }));
 
-const HANDLERS = {
-  'a.js': [[], (name) => `function ${name}(request) {`, ';', '}'],
-  'a.py': [[], (name) => `def ${name}(request):`, '', []],
-  'a.rs': [[], (name) => `fn ${name}(request: Request) {`, ';', '}'],
-  'a.php': ['<?php', (name) => `function ${name}() {`, ';', '}'],
-};
-
-describe('copied blocks', () => {
-  for (const [path, [top, head, end, tail]] of Object.entries(HANDLERS)) {
-    it(`in ${path} show one example, and the line on which one differs`, async () => {
-      const steps = [
-        'authenticate(request)',
-        'load(request, accounts)',
-        'record(request, journal)',
-        'respond(request)',
-      ];
-      const body = steps.map((step) => `    ${step}${end}`);
-      const role = (name) => `    demand(request, "${name}")${end}`;
-      const copy = (name) => [head(name), role('admin'), body, tail];
-      const reading = await check('copy', {
-        [path]: [
-          [same(top), added(copy('show')), addedFolded(copy('edit'), copy('close'))],
-          [added(head('merge'), role('guest')), addedFolded(body), added(tail), addedFolded(copy('purge'))],
+  describe('stay', () => {
+    const rows = (row, names = NAMES) => added(names.map(row));
+    checkEach('copy', {
+      'when the list would be long': {
+        'a.ts': [
+          '  const user = {',
+          rows(
+            (name) => `  ${name}: row.${name},`,
+            times(30, (n) => `column${n}`),
+          ),
+          '  };',
         ],
-      });
-      assert.match(fileIn(reading, path).omitted[0].detail, /edit.*close.*purge/);
-      assert.equal(remarksIn(reading, 'odd').length, 1);
+      },
+      'when a second thing varies': {
+        'a.py': ['  SETTINGS = {', rows((name) => `    "${name}": getenv("${name.toUpperCase()}"),`), '  }'],
+      },
+      'as the rows of a plain list': { 'a.ts': ['  const ADMINS = [', rows((name) => `  '${name}',`), '  ];'] },
+      'as a sequence of calls': { 'a.go': ['  package a\n  func Pay() {', rows((name) => `\t${name}(tx)`), '  }'] },
+      'in a data file': { 'a.json': ['  {', rows((name) => `  "${name}": "${name}",`), '    "z": 1\n  }'] },
+      'in a test': { 'a.test.ts': ["  it('a', () => {", rows((name) => `  got.${name} = want.${name};`), '  });'] },
     });
-  }
+  });
 });
 
-describe('new production logic is never folded', () => {
-  const sequence = ['lock', 'debit', 'credit', 'record', 'notify', 'unlock'];
-  checkEach('copy', {
-    'a sequence of calls of one shape': {
-      'a.go': added(
-        'package a\nfunc Pay() {',
-        sequence.map((f) => `\t${f}(tx)`),
-        '}',
-      ),
-    },
-    'a ladder of conditions': {
-      'a.ts': added(
-        'export function refuse(u) {',
-        ['u.age < 18', 'u.debt > 0', 'u.score <= 3', 'u.tries >= 5', 'u.tier === 0'].map((c) => `  if (${c}) return;`),
-        '}',
-      ),
-    },
-    'a function named like a test': {
-      'a.py': added(
-        'def test_connection(url):\n    pool = Pool()\n    link = pool.take()\n    link.close()\n    assert url',
-      ),
-    },
-    'a long function': {
-      'A.java': added(
-        'class A {\n  long median(List<Long> xs) {\n    var sorted = new ArrayList<>(xs);\n    Collections.sort(sorted);',
-        '    int half = sorted.size() / 2;\n    if (sorted.size() % 2 == 1) {\n      return sorted.get(half);\n    }',
-        '    return (sorted.get(half - 1) + sorted.get(half)) / 2;\n  }\n}',
-      ),
-    },
-    'the commands of a script': {
-      'a.sh': added(
-        ['stop web', 'dump orders', 'drop orders', 'load backup', 'start web', 'tell team'].map((c) => `ctl ${c}`),
-      ),
-    },
-    'new dependencies': {
-      'package.json': ['  {', added(times(6, (index) => `  "${NAMES[index]}": "1.0.${index}",`)), '    "z": "1"\n  }'],
-    },
+describe('statements that were added word for word before', () => {
+  const steps = ['open(gate)', 'weigh(cart)', 'stamp(ticket, clock)', 'record(ticket)', 'shut(gate)'];
+  const body = steps.map((step) => `    ${step}`);
+  const handler = (name, mark) => [added(`def ${name}(cart):`), mark(body), added(`    return ${name}_done`)];
+
+  it('are one row that names the place', async () => {
+    const reading = await check('copy', { 'a.py': [handler('enter', added), handler('leave', addedFolded)] });
+    assert.equal(fileIn(reading, 'a.py').omitted[0].detail, 'the same lines as at line 2');
   });
+
+  it('fold in another file only if each name means the same there', () =>
+    checkInRepo('copy', {
+      'a.py': ['  from scales import weigh', handler('enter', added)],
+      'b.py': ['  from scales import weigh', handler('leave', addedFolded)],
+      'c.py': ['  from guesses import weigh', handler('visit', added)],
+    }));
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { check, checkEach } from './sketch.ts';
+import { readPatch } from '../../support/reading.ts';
+import { added, addedFolded, check, checkEach, patchOf, removedFolded } from './sketch.ts';
 
 describe('formatting', () => {
   describe('folds where tokens and structure are the same', () => {
@@ -20,29 +21,71 @@ describe('formatting', () => {
     });
   });
 
-  describe('shows a wrapper, and folds what was only indented', () => {
+  describe('shows a block once, under its new header', () => {
+    const steps = (indent, name, end = '') =>
+      ['load', 'check', 'save'].map((step) => `${indent}${step}(${name})${end}`);
     checkEach('formatting', {
       TypeScript: {
         'a.ts': [
-          ['  function f() {', '-~  load(a);\n-~  save(a);'],
-          ['+   if (ready) {', '+~    load(a);\n+~    save(a);', '+   }', '  }'],
+          '  function f() {',
+          removedFolded(steps('  ', 'a', ';')),
+          added('  if (ready) {', steps('    ', 'a', ';'), '  }'),
+          '  }',
         ],
       },
       Python: {
-        'a.py': [
-          '  def f():',
-          '-~    read(b)\n-~    emit(b)',
-          '+     with lock:',
-          '+~        read(b)\n+~        emit(b)',
-        ],
+        'a.py': ['  def f():', removedFolded(steps('    ', 'b')), added('    with lock:', steps('        ', 'b'))],
       },
       'Go, unwrapped': {
         'a.go': [
-          ['  package a\n  func F() {', '- \tif allowed {', '-~\t\tdrop(c)\n-~\t\tsync(c)', '- \t}'],
-          ['+~\tdrop(c)\n+~\tsync(c)', '  }'],
+          '  package a\n  func F() {',
+          '- \tif allowed {',
+          removedFolded(steps('\t\t', 'c')),
+          '- \t}',
+          added(steps('\t', 'c')),
+          '  }',
+        ],
+      },
+      'markup under a condition': {
+        'a.tsx': [
+          ['  const v = (\n    <main>', removedFolded('    <A />\n    <B />\n    <C />')],
+          [added('    {admin && (<>', '      <A />\n      <B />\n      <C />', '    </>)}'), '    </main>\n  );'],
         ],
       },
     });
+  });
+
+  it('folds markup under a new tag whole', () => {
+    const body = (indent) =>
+      ['<h1>Hours</h1>', '<p>', '  Nine to five,', '  most days.', '</p>'].map((row) => indent + row);
+    return check('formatting', {
+      'a.tsx': [
+        ['  const v = (\n    <main>', removedFolded(body('    '))],
+        ['+     <section>', addedFolded(body('      ')), '+     </section>', '    </main>\n  );'],
+      ],
+    });
+  });
+
+  it('folds a comment that is wrapped again, but not one whose layout a tool may read', () =>
+    check('formatting', {
+      'a.go': [
+        '  package a',
+        '-~// Sends the order to the\n-~// bank and waits.',
+        '+~// Sends the order to the bank\n+~// and waits.',
+        '  func F() {}',
+      ],
+      'b.py': [
+        '  def f():\n      """Lists.\n      ---\n      get:',
+        '-       security: []',
+        '+     security: []',
+        '      """',
+      ],
+      'c.go': ['  package a', '- // security:\n- //   bearer: []', '+ // security: bearer: []', '  func G() {}'],
+    }));
+
+  it('needs the whole file, since a hunk may lie inside a string', async () => {
+    const reading = await check('formatting', { 'a.py': ['  a = 1', '-~b=2', '+~b = 2'] });
+    assert.deepEqual((await readPatch(patchOf(reading))).hidden(), []);
   });
 
   describe('leaves whitespace that has a meaning', () => {

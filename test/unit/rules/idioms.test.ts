@@ -1,9 +1,8 @@
 // What a rule or a guard has to know about one language's ways.
 import { span, times } from '../../support/text.ts';
-import { added, addedFolded, assertAsDrawn, check, commitChange, filesOf, marksIn, removed, same } from './sketch.ts';
+import { added, assertAsDrawn, check, commitChange, filesOf, marksIn, removedFolded, same } from './sketch.ts';
 
 const init = 'func init() {\n\tone(a)\n\ttwo(b)\n\tthree(c)\n\tfour(d)\n}';
-const setup = addedFolded('    var mint = new Mint();\n    var purse = new Purse(mint);');
 const cBody = (sign) => `${sign}?  one(a);\n${sign}?  two(a);\n${sign}?  three(a);\n${sign}?}`;
 
 const STAYS = {
@@ -22,7 +21,7 @@ const STAYS = {
   },
   'a shell function that is now defined after its use': {
     'a.sh': [
-      removed('tidy() {\n  rm x\n  kill y\n}'),
+      removedFolded('tidy() {\n  rm x\n  kill y\n}'),
       same(times(8, (n) => `tidy ${n}`)),
       added('tidy() {\n  rm x\n  kill y\n}'),
     ],
@@ -40,12 +39,12 @@ const STAYS = {
     'a.php': ['  <pre>', '- a b', '+ a  b', '  </pre>'],
   },
   "Go's init, moved into a test file": {
-    'a.go': ['  package a', removed(init), '  var x = 1'],
+    'a.go': ['  package a', removedFolded(init), '  var x = 1'],
     'b_test.go': ['  package a', '  var y = 1', added(init)],
   },
   'a function moved under #ifdef': {
     'a.c': [
-      ['- void check(int a) {', cBody('-'), same(times(8, (n) => `int f${n};`))],
+      ['-~void check(int a) {', cBody('-'), same(times(8, (n) => `int f${n};`))],
       ['  #ifdef DEBUG', '  int d;', '+ void check(int a) {', cBody('+'), '  #endif'],
     ],
   },
@@ -64,7 +63,7 @@ const PUT_BACK = {
 };
 
 describe("a language's idioms", () => {
-  for (const [name, sketches] of Object.entries(STAYS)) it(`keep ${name}`, () => check('none', sketches));
+  for (const [name, sketches] of Object.entries(STAYS)) it(`keep ${name}`, () => check('move', sketches));
 
   for (const [name, sketches] of Object.entries(PUT_BACK)) {
     it(`put back ${name}`, async () => {
@@ -73,16 +72,4 @@ describe("a language's idioms", () => {
       assertAsDrawn(await read({ plan: { remove } }), sketches);
     });
   }
-
-  it("fold a new test's setup in Java and C#", () =>
-    check('test', {
-      'APITest.java': [
-        ['  class APITest {', added('  @Test\n  void rounds() {'), setup],
-        [added('    assertEquals(2, purse.round(1.5));\n  }'), '  }'],
-      ],
-      'PurseTests.cs': [
-        ['  class PurseTests {', added('  [Fact]\n  public void Rounds() {'), setup],
-        [added('    Assert.Equal(2, purse.Round(1.5));\n  }'), '  }'],
-      ],
-    }));
 });

@@ -15,6 +15,9 @@ describe('an import', () => {
           ['  func F() {\n  \tfmt.Println()', '+ \tuse(strings.ToLower(s))', '  }'],
         ],
       },
+      'or is only sorted, where order decides nothing': {
+        'B.java': ['-~import b.Two;', '  import a.One;', '+~import b.Two;', '  class B { One a; Two b; }'],
+      },
       Rust: { 'a.rs': ['+~use std::cmp::max;', '  fn f() {', '+     let top = max(a, b);', '  }'] },
       Java: { 'A.java': ['+~import java.time.Duration;', '  class A {', '+   Duration wait;', '  }'] },
       PHP: { 'a.php': ['  <?php', '+~use App\\Mailer;', '  $a = 1;', '+ $mail = new Mailer();'] },
@@ -69,6 +72,20 @@ describe('an import', () => {
       },
       'when C headers change order': {
         'a.c': ['- #include "config.h"', '  #include <stdio.h>', '+ #include "config.h"'],
+      },
+      'when modules that run change order': {
+        'a.js': [
+          "- import { a } from './one';",
+          "  import { b } from './two';",
+          "+ import { a } from './one';",
+          '  use(a, b);',
+        ],
+      },
+      'when it would run before one that is there for its effect': {
+        'a.js': ["+ import { app } from './app';", "  import './instrument';", '  let a;', '+ app.listen();'],
+      },
+      'when two that bind one name change order': {
+        'A.java': ['- import a.Date;', '  import b.Date;', '+ import a.Date;', '  class A { Date d; }'],
       },
       'when nothing uses it': { 'a.py': ['+ import antigravity', '  a = 1'] },
     });

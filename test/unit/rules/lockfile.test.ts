@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { FORMATS, HOST, json, pack } from '../../support/lockfiles.ts';
 import { readChange, readPatch } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
-import { text } from '../../support/text.ts';
+import { text, times } from '../../support/text.ts';
 
 const base = [pack('alpha', '1.0.0'), pack('beta', '2.0.0'), pack('gamma', '3.0.0'), pack('zeta', '9.0.0')];
 const withBeta = (beta) => base.map((p) => (p.name === 'beta' ? beta : p));
@@ -118,18 +118,6 @@ describe('a package that comes from somewhere else', () => {
   const pipfile = (index, version) => json({ default: { corp: { index, markers: version, version } } }, 4);
   const mix = (name, version, repository) =>
     text('%{', `  "plug": {:hex, :${name}, "${version}", "${version}", [:mix], [], "${repository}", "x"},`, '}');
-  const pnpm = (version) =>
-    text(
-      [
-        'importers:',
-        '  app:',
-        '    dependencies:',
-        '      auth:',
-        '        specifier: ^1',
-        `        version: ${version}`,
-      ],
-      ['packages:', '  auth@1.0.0: {}', '  auth@1.9.0: {}'],
-    );
   const CASES = {
     'Cargo.lock': [
       text(crate('a', '1.0.0', crates), crate('own', '1.0.0')),
@@ -138,7 +126,6 @@ describe('a package that comes from somewhere else', () => {
     ],
     'Pipfile.lock': [pipfile('internal', '==1.0'), pipfile('public', '==99.0'), '"index": "public"'],
     'mix.lock': [mix('plug', '1.0.0', 'hexpm'), mix('plug_fork', '1.0.1', 'hexpm'), 'plug_fork'],
-    'pnpm-lock.yaml': [pnpm('1.9.0'), pnpm('1.0.0'), 'version: 1.0.0'],
   };
   for (const [file, [before, after, part]] of Object.entries(CASES)) {
     it(`stays in ${file}`, async () => {
@@ -149,4 +136,105 @@ describe('a package that comes from somewhere else', () => {
       );
     });
   }
+});
+
+describe("a lockfile's summary", () => {
+  const summaryOf = async (name, before, after) => {
+    const { shown, json } = await readChange({ [name]: [before, after] });
+    assert.deepEqual(shown, []);
+    return json.files[0].omitted[0].detail;
+  };
+  const turn = (from, to) =>
+    summaryOf('yarn.lock', ...[from, to].map((version) => FORMATS['yarn.lock']([pack('a', version)])));
+
+  for (const [from, to, verb] of [
+    ['15.0.0', '15.0.0-canary.3', 'downgraded'],
+    ['2.0', '2.0rc1', 'downgraded'],
+    ['1.10.0', '1.9.0', 'downgraded'],
+    ['1.0.0-rc.9', '1.0.0-rc.10', 'bumped'],
+    ['1.0.0-rc.1', '1.0.0', 'bumped'],
+    ['1.0', '1.0.post1', 'bumped'],
+    ['17.0.2', '19.0.0', 'to a new major version'],
+  ]) {
+    it(`calls ${from} to ${to} ${verb}`, async () =>
+      assert.equal(await turn(from, to), `1 ${verb} (a ${from} → ${to})`));
+  }
+
+  it('puts downgrades and major versions first, and cuts neither', async () => {
+    const lock = (...versions) =>
+      FORMATS['package-lock.json'](
+        versions.flatMap((version, at) => times(6, (n) => pack(`${'abc'[at]}${n}`, version))),
+      );
+    const summary = await summaryOf(
+      'package-lock.json',
+      lock('1.0.0', '1.0.0', '1.2.0'),
+      lock('1.0.1', '2.0.0', '1.1.0'),
+    );
+    assert.match(
+      summary,
+      /^6 downgraded \(c0 .*c5 1.2.0 → 1.1.0\); 6 to a new major version \(b0 .*b5 [^;]*; 6 bumped .* and 2 more\)$/,
+    );
+  });
+
+  it('tells of a turn to a version that was locked already', async () => {
+    const pnpm = (version) =>
+      text(
+        'importers:\n  app:\n    dependencies:\n      auth:\n        specifier: ^1',
+        `        version: ${version}`,
+        'packages:\n  auth@1.0.0: {}\n  auth@1.9.0: {}',
+      );
+    const crate = (name, version, uses = []) => ['[[package]]', `name = "${name}"`, `version = "${version}"`, uses, ''];
+    const cargo = (version) =>
+      text(
+        crate('tls', '0.1.0'),
+        crate('tls', '0.2.0'),
+        crate('web', '1.0.0', ['dependencies = [', ` "tls ${version}",`, ']']),
+      );
+    const npm = (version) =>
+      json({ packages: { 'node_modules/a': { version: '1.0.0' }, 'node_modules/b/node_modules/a': { version } } }, 2);
+    assert.deepEqual(
+      [
+        await summaryOf('pnpm-lock.yaml', pnpm('1.9.0'), pnpm('1.0.0')),
+        await summaryOf('Cargo.lock', cargo('0.2.0'), cargo('0.1.0')),
+        await summaryOf('package-lock.json', npm('2.0.0'), npm('1.0.0')),
+      ],
+      ['auth 1.9.0 → 1.0.0', 'tls 0.2.0 → 0.1.0 for web', 'a 2.0.0 → 1.0.0'].map((what) => `1 downgraded (${what})`),
+    );
+  });
+
+  it('names a changed source first, and still shows its line', async () => {
+    const after = [
+      pack('alpha', '1.1.0'),
+      ...withBeta(pack('beta', '2.0.1', { host: 'https://mirror.invalid' })).slice(1),
+    ];
+    const { json } = await readChange({ 'yarn.lock': [base, after].map(FORMATS['yarn.lock']) });
+    assert.match(json.files[0].omitted[0].detail, /^1 from another source \(beta\); 2 bumped/);
+  });
+
+  it('leaves no fragment of a digest, or of a module whose manifest Go still needs', async () => {
+    const poetry = (version) => `${FORMATS['uv.lock']([pack('a', version)])}[metadata]\ncontent-hash = "${version}"\n`;
+    await summaryOf('poetry.lock', poetry('1.0.0'), poetry('1.0.1'));
+    const sums = (...versions) => text(versions.map((version) => `a.example/x ${version} h1:${version.length}=`));
+    await summaryOf('go.sum', sums('v1.1.1', 'v1.1.1/go.mod'), sums('v1.1.1/go.mod', 'v1.2.0', 'v1.2.0/go.mod'));
+  });
+
+  it("takes in go.mod's indirect modules, and leaves the direct ones", async () => {
+    const mod = (...rows) =>
+      text(
+        'module shop',
+        'require (',
+        rows.map((row) => `\ta.example/${row}`),
+        ')',
+      );
+    const { shown, json } = await readChange({
+      'go.mod': [mod('x v1.0.0 // indirect', 'y v1.2.0 // indirect'), mod('x v1.0.0', 'y v1.1.0 // indirect')],
+    });
+    assert.deepEqual(
+      [shown, json.files[0].omitted[0].detail],
+      [
+        ['-\ta.example/x v1.0.0 // indirect', '+\ta.example/x v1.0.0'],
+        'indirect modules: 1 downgraded (a.example/y v1.2.0 → v1.1.0)',
+      ],
+    );
+  });
 });

@@ -227,7 +227,7 @@ const CASES = [
       ],
       'y.py': edited(text('def f():', '    print(1)', '    (a,) = h()'), 'a,', 'a'),
     },
-    'everything',
+    ['a()', 'b()', 'c()', 'commit()', '(a) = h()', '(a,) = h()'],
   ],
   [
     'a deleted value that was made by calls',
@@ -244,7 +244,8 @@ describe('a change that looks like noise', () => {
       const reading = await readChange(files);
       if (shown === 'everything') return assert.deepEqual(hiddenCode(reading), []);
       const isHidden = (part) =>
-        !reading.shown.some((row) => row.includes(part)) || reading.hidden().some((row) => row.includes(part));
+        !reading.shown.some((row) => row.includes(part)) ||
+        reading.hidden().some((row) => row.startsWith('+') && row.includes(part));
       assert.deepEqual(shown.filter(isHidden), []);
     });
   }
@@ -284,28 +285,6 @@ describe('noise that is told in words', () => {
   it('is a change of line ends', async () => {
     const { abridged } = await readChange({ 'a.ts': edited(text('a();', 'b();'), '\n', '\r\n') });
     assert.equal(abridged.omissions[0].detail, 'line ends become CRLF');
-  });
-
-  it('is a qualified name that became another', async () => {
-    const calls = text(
-      'package a',
-      'func f() {',
-      ['Info', 'Warn', 'Fatal'].flatMap((name) => [`\tuse(h.box.Log.${name})`, '\tgo1()']),
-      '}',
-    );
-    const reading = await readChange({ 'a.go': edited(calls, 'h.box.Log', 'logger') });
-    assert.deepEqual(reading.shown, ['-\tuse(h.box.Log.Info)', '+\tuse(logger.Info)']);
-  });
-
-  it("is a stand-in's methods", async () => {
-    const names = ['Debug', 'Info', 'Warn', 'Fatal'];
-    const double = names.flatMap((name, n) => [
-      `func (f *fake) ${name}(s string) {`,
-      `\tf.seen = append(f.seen${', s'.repeat(n + 1)})`,
-      '}',
-    ]);
-    const { abridged } = await readChange({ 'a_test.go': [null, text('package a', 'type fake struct{}', double)] });
-    assert.equal(abridged.omissions[0].detail, 'the methods of fake: Debug, Info, Warn, Fatal');
   });
 
   it('is a lockfile entry added after one that is untouched', async () => {

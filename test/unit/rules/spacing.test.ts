@@ -16,6 +16,22 @@ describe('blank lines', () => {
       assert.deepEqual((await readChange(files)).hidden('blank'), ['+']));
   }
 
+  it('stay, one each, between declarations, and go inside them', async () => {
+    const after = text('def a():', '    one()', '', '    two()', '', '', 'def b():', '    pass');
+    const { json } = await readChange({ 'a.py': [null, after] });
+    assert.deepEqual(json.text.split('\n').slice(2, -1), [
+      '+def a():',
+      '+    one()',
+      '+    two()',
+      '+',
+      '+def b():',
+      '+    pass',
+    ]);
+  });
+
+  it('get a row where nothing else changed', async () =>
+    assert.equal((await readChange(spacing[0])).json.text, '=== a.ts (+1, 1 blank folded)\n~ +1 blank: empty lines\n'));
+
   const meaningful = {
     'a template string': blankAfter('a.ts', 'const mail = `Subject: hi', 'body`;'),
     'a Python string': blankAfter('a.py', 'mail = """Subject: hi', 'body"""'),
@@ -43,6 +59,29 @@ describe('surplus context', () => {
       ...['@@ -11,3 +11,3 @@', ' line 11', '-line 12', '+twelve', ' line 13', ''],
     ]);
     assert.deepEqual([json.files[0].omitted, json.files[0].omittedContext.length], [[], 1]);
+  });
+
+  it('reaches past a blank line only to say where a line comes or goes', async () => {
+    const around = (middle) => text('above', '', middle, '', 'below');
+    const rowsFor = async (was) =>
+      (await readChange({ 'a.txt': [around(was), around('new')] })).json.text.split('\n').slice(2, -1);
+    assert.deepEqual(
+      [await rowsFor('old'), await rowsFor([])],
+      [
+        ['-old', '+new'],
+        [' above', ' ', '+new', ' ', ' below'],
+      ],
+    );
+  });
+
+  it('is all of it, around a function that is added whole', async () => {
+    const declare = (...names) =>
+      text(
+        'package a',
+        names.map((name) => `\nfunc ${name}() {\n}`),
+      );
+    const { json } = await readChange({ 'a.go': [declare('A', 'C'), declare('A', 'B', 'C')] });
+    assert.deepEqual(json.text.split('\n').slice(2, -1), ['+func B() {', '+}']);
   });
 
   it('all stays at depth none', async () =>

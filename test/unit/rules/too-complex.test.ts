@@ -5,7 +5,7 @@ import { Repo } from '../../support/repository.ts';
 import { text, times } from '../../support/text.ts';
 
 const PADDING = times(2200, (index) => `// ${index} ${'padding '.repeat(125)}`);
-const calls = (name) => times(6, (index) => [`${name}(order, ${index});`, times(4, (at) => `step${index}${at}();`)]);
+const calls = (name) => times(6, (index) => [`${name}(order);`, times(4, (at) => `step${index}${at}();`)]);
 const nested = (depth, inner) =>
   text(
     times(depth, () => 'if (a) {'),
@@ -81,7 +81,11 @@ describe('a file that is too large or complex to parse', () => {
   });
 
   it('still folds when it is generated, or by a setting', async () => {
-    const files = { 'vendor/lib/a.ts': [text(PADDING), null], 'b.ts': [null, nested(600, 'send(order);')] };
+    const files = {
+      'vendor/modules.txt': ['a', 'a'],
+      'vendor/lib/a.ts': [text(PADDING), null],
+      'b.ts': [null, nested(600, 'send(order);')],
+    };
     const reading = await readChange(files, { alwaysFold: ['b.ts'] });
     assert.deepEqual(reading.shown, []);
     assert.equal(reading.hidden('generated').length, PADDING.length);

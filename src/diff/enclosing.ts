@@ -1,6 +1,8 @@
 // The lines that a line stands under, such as its function's heading, told by indentation alone.
 import { memoized } from '../collections.ts';
-import type { FileLines } from './anchor.ts';
+
+/** A file's lines from 0. Where only the hunks are known, the rest are holes. */
+type FileLines = readonly (string | undefined)[];
 
 const CLOSING = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\W*$)/;
 /** Comments and directives are often put in the margin, whatever they stand in. */

@@ -1,0 +1,79 @@
+// Whole, or one row: decides which of the rules' folds share a marker, where it goes, and which are not worth one.
+import { flatMap, groupBy, runsOf, runsWhere } from '../collections.ts';
+import { isBlank, isChange, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
+import type { Syntax, Unit } from '../syntax/model.ts';
+import { statementOf } from '../syntax/statements.ts';
+import { FEWEST_FOLDED_LINES, type Edit } from './plan.ts';
+import type { Verdicts } from './verdicts.ts';
+
+export interface Markers {
+  readonly spacing: readonly Edit[];
+  /** For each `whole` edit, the account that it shares with the others under its marker. */
+  readonly folds: ReadonlyMap<Edit, Edit>;
+  /** Rows whose fold would cut a statement, or interrupt the code to save a line or two. */
+  readonly crumbs: readonly Row[];
+}
+
+type Folds = ReadonlyMap<Edit, readonly [Row, ...Row[]]>;
+
+export function markersIn(file: DiffFile, syntax: Syntax, verdicts: Verdicts, spacing: readonly Edit[]): Markers {
+  const surplus = new Set(flatMap(spacing, ({ lines }) => lines));
+  const isShown = (row: Row): boolean => verdicts.isVisible(row) && !surplus.has(row.line);
+  const isSkipped = (row: Row): boolean => (!isChange(row) && !isShown(row)) || verdicts.editOf(row)?.form === 'apart';
+  const folds = new Map<Edit, Edit>();
+  const crumbs: Row[] = [];
+  const apart: Edit[] = [];
+  const share = (edits: readonly [Edit, ...Edit[]], form: Edit['form']): void => {
+    const items = [...new Set(edits.flatMap((edit) => edit.items ?? []))].join(', ');
+    const account = { ...edits[0], form, detail: [edits[0].detail, items].filter(Boolean).join(' ') };
+    for (const edit of edits) folds.set(edit, account);
+  };
+
+  for (const hunk of file.hunks) {
+    const inHunk: Folds = groupBy(hunk.rows, (row) => {
+      const edit = verdicts.editOf(row);
+      return edit?.form === 'whole' ? edit : undefined;
+    });
+    if (inHunk.size === 0) continue;
+    for (const row of cutStatements(hunk, inHunk, syntax, isShown)) crumbs.push(row);
+    const anchored = new Map([...inHunk].map(([edit, rows]) => [anchorOf(rows), edit]));
+    const sizeOf = (edit: Edit): number => inHunk.get(edit)?.filter((row) => !isBlank(row)).length ?? 0;
+
+    for (const stretch of runsWhere(hunk.rows, (row) => !isSkipped(row))) {
+      const runs = runsOf(stretch, (previous, next) => isShown(previous) === isShown(next));
+      runs.forEach((run, index) => {
+        const [above, below] = [runs[index - 1]?.at(-1), runs[index + 1]?.[0]];
+        const interrupts = (above && below) ?? [above, below].find((row) => row && isChange(row));
+        const edits = run.flatMap((row) => anchored.get(row) ?? []);
+        for (const alike of groupBy(edits, accountOf).values()) {
+          if (alike[0].mechanical && !interrupts) for (const edit of alike) apart.push(edit);
+          else if (alike.reduce((sum, edit) => sum + sizeOf(edit), 0) >= FEWEST_FOLDED_LINES) share(alike, 'whole');
+          else for (const edit of alike) crumbs.push(...(inHunk.get(edit) ?? []));
+        }
+      });
+    }
+  }
+  for (const alike of groupBy(apart, accountOf).values()) share(alike, 'apart');
+  return { spacing, folds, crumbs };
+}
+
+/** A marker stands where its lines are in the new file. Removed lines have no place there, and go with it. */
+export function anchorOf(rows: readonly [Row, ...Row[]]): Row {
+  return rows.find(({ kind }) => kind === 'added') ?? rows[0];
+}
+
+function accountOf({ reason, detail, mechanical }: Edit): string {
+  return `${reason} ${mechanical} ${detail}`;
+}
+
+/** The folded rows of each statement that has a change on show. */
+function cutStatements({ rows }: Hunk, folds: Folds, syntax: Syntax, isShown: (row: Row) => boolean): Row[] {
+  const statementAt = (row: Row): Unit | undefined => {
+    const unit = syntax.of(row)?.unit;
+    return unit && statementOf(unit);
+  };
+  const onShow = new Set(rows.filter((row) => isChange(row) && isShown(row)).map(statementAt));
+  // The tail of a long comment is no part of a statement.
+  const isCut = (row: Row): boolean => syntax.of(row)?.kind === 'code' && onShow.has(statementAt(row));
+  return flatMap([...folds.values()], (own) => own.filter(isCut));
+}
