@@ -1,4 +1,4 @@
-// npm run bench:rules [-- OWNER/NAME…]: how much is hidden, and how many places that drew a review comment stay visible.
+// npm run bench:comments [-- OWNER/NAME…]: how much is hidden, and how many places that drew a review comment stay visible.
 import fc from 'fast-check';
 import { isBlank, isChange, rowsOf, sideOf } from '../src/diff/model.ts';
 import { parseDiff } from '../src/diff/parse.ts';
