@@ -16,6 +16,7 @@ import {
   type CommentRequest,
   type OpenReview,
 } from '../operations/reviewing.ts';
+import { Tracer } from '../operations/tracing.ts';
 import { commentsAsMarkdown, commentsForGitHub, MOST_GITHUB_LENGTH } from '../view/comments.ts';
 import { describePlace, describeProgress } from '../view/progress.ts';
 import { statusAsText } from '../view/status.ts';
@@ -36,7 +37,7 @@ export const status: Handler = async (options, host) => {
 export const comments: Handler = async (options, host) => {
   const { reading, state } = await reviewFrom(options, host);
   if (options.format === 'github') {
-    const review = commentsForGitHub(reading, state);
+    const review = commentsForGitHub(reading, state, await new Tracer(reading.capture, host).byMyers());
     await print(toJson(review));
     if (review.body.length > MOST_GITHUB_LENGTH) {
       say(

@@ -1,4 +1,4 @@
-import { countLeading, groupBy, runsOf } from '../collections.ts';
+import { countLeading, groupBy, runsOf, runsWhere } from '../collections.ts';
 import { isChange, linesIn, rowsOf, type Diff, type Row, type Span } from '../diff/model.ts';
 import { contains } from '../diff/spans.ts';
 import { changedIn, type FileEntry, type HunkEntry } from '../inventory/inventory.ts';
@@ -23,6 +23,7 @@ interface Parts {
   readonly asides: Asides;
 }
 
+const MOST_ROWS_OF_AN_EDIT = 20;
 const NO_ASIDES: Asides = { afterLine: new Map(), afterFile: new Map(), atEnd: [] };
 
 /** A diff together with what is left out of it. Every view is drawn from this. */
@@ -71,8 +72,15 @@ export class Abridged {
   /** With these diff lines shown in full. The order and what needs reading stay as they are. */
   showing(lines: ReadonlySet<number>): Abridged {
     const touched = new Set([...lines].flatMap((line) => this.omissionAt({ line }) ?? []));
-    // One line of a folded test or function would be a shred, so all of it comes back.
-    const isTaken = (row: Row): boolean => lines.has(row.line) || this.omissionAt(row)?.form === 'whole';
+    // One line of a folded test, or one half of an edit, would be a shred.
+    const edits = [...new Set([...touched].flatMap(({ file }) => this.files[file] ?? []))]
+      .flatMap(({ file }) => file.hunks.flatMap(({ rows }) => runsWhere(rows, isChange)))
+      .filter((rows) => rows.length <= MOST_ROWS_OF_AN_EDIT && rows.some(({ line }) => lines.has(line)));
+    const near = new Set(edits.flat());
+    const isTaken = (row: Row): boolean => {
+      const form = this.omissionAt(row)?.form;
+      return lines.has(row.line) || form === 'whole' || (form === 'apart' && near.has(row));
+    };
     return touched.size === 0 ? this : new Abridged({ ...this.parts, omissions: this.without(touched, isTaken) });
   }
 

@@ -1,6 +1,7 @@
 // Whole, or one row: decides which of the rules' folds share a marker, where it goes, and which are not worth one.
 import { flatMap, groupBy, runsOf, runsWhere } from '../collections.ts';
 import { isBlank, isChange, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
+import { countRows } from '../inventory/inventory.ts';
 import type { Syntax, Unit } from '../syntax/model.ts';
 import { statementOf } from '../syntax/statements.ts';
 import { FEWEST_FOLDED_LINES, type Edit } from './plan.ts';
@@ -13,6 +14,8 @@ export interface Markers {
   /** Rows whose fold would cut a statement, or interrupt the code to save a line or two. */
   readonly crumbs: readonly Row[];
 }
+
+const MOST_NAMES_IN_A_ROW = 12;
 
 type Folds = ReadonlyMap<Edit, readonly [Row, ...Row[]]>;
 
@@ -37,7 +40,13 @@ export function markersIn(file: DiffFile, syntax: Syntax, verdicts: Verdicts, sp
     if (inHunk.size === 0) continue;
     for (const row of cutStatements(hunk, inHunk, syntax, isShown)) crumbs.push(row);
     const anchored = new Map([...inHunk].map(([edit, rows]) => [anchorOf(rows), edit]));
-    const sizeOf = (edit: Edit): number => inHunk.get(edit)?.filter((row) => !isBlank(row)).length ?? 0;
+    // A line and its new version are one line of the code.
+    const sizeOf = (edits: readonly Edit[]): number => {
+      const { added, removed } = countRows(
+        flatMap(edits, (edit) => inHunk.get(edit) ?? []).filter((row) => !isBlank(row)),
+      );
+      return Math.max(added, removed);
+    };
 
     for (const stretch of runsWhere(hunk.rows, (row) => !isSkipped(row))) {
       const runs = runsOf(stretch, (previous, next) => isShown(previous) === isShown(next));
@@ -47,13 +56,21 @@ export function markersIn(file: DiffFile, syntax: Syntax, verdicts: Verdicts, sp
         const edits = run.flatMap((row) => anchored.get(row) ?? []);
         for (const alike of groupBy(edits, accountOf).values()) {
           if (alike[0].mechanical && !interrupts) for (const edit of alike) apart.push(edit);
-          else if (alike.reduce((sum, edit) => sum + sizeOf(edit), 0) >= FEWEST_FOLDED_LINES) share(alike, 'whole');
+          else if (sizeOf(alike) >= FEWEST_FOLDED_LINES) share(alike, 'whole');
           else for (const edit of alike) crumbs.push(...(inHunk.get(edit) ?? []));
         }
       });
     }
   }
-  for (const alike of groupBy(apart, accountOf).values()) share(alike, 'apart');
+  for (const alike of groupBy(apart, accountOf).values()) {
+    // No list is cut, so a long one takes several rows.
+    const named = new Set<string>();
+    const rows = groupBy(alike, ({ items = [] }) => {
+      for (const item of items) named.add(item);
+      return Math.ceil(named.size / MOST_NAMES_IN_A_ROW);
+    });
+    for (const edits of rows.values()) share(edits, 'apart');
+  }
   return { spacing, folds, crumbs };
 }
 

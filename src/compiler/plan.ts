@@ -57,11 +57,13 @@ export interface Link {
   readonly line: number;
 }
 
+/** `odd` breaks a pattern, `example` stands for one, and `source` quotes the file that this one is a copy of. */
+export const remarkKindSchema = z.enum(['odd', 'example', 'source']);
+
 /** Something that a rule points out about a line that it leaves visible. */
 export interface Remark {
   readonly line: number;
-  /** `odd` breaks a pattern, and `example` stands for one. */
-  readonly kind: 'odd' | 'example';
+  readonly kind: z.infer<typeof remarkKindSchema>;
   readonly text: string;
   readonly links?: readonly Link[];
 }

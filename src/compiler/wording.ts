@@ -13,6 +13,12 @@ const MODES: Readonly<Record<string, string>> = {
   '160000': 'a submodule',
 };
 
+const REMARK_WORDS: Readonly<Record<Remark['kind'], string>> = {
+  odd: 'breaks a pattern',
+  example: 'stands for repeated or moved code',
+  source: 'differs from the file that this is a copy of',
+};
+
 /** "+12 -3", leaving out a side that has none. */
 export function signedCounts({ added, removed }: Counts): string {
   return [added && `+${grouped(added)}`, removed && `-${grouped(removed)}`].filter(Boolean).join(' ');
@@ -60,6 +66,6 @@ export function describeOmission(omission: Omission): string {
 
 /** For a model, where a remark's own words could quote a file that is withheld from it. */
 export function describeRemarks(remarks: readonly Remark[]): string[] {
-  const words = remarks.map(({ kind }) => (kind === 'odd' ? 'breaks a pattern' : 'stands for repeated or moved code'));
+  const words = remarks.map(({ kind }) => REMARK_WORDS[kind]);
   return [...new Set(words)].map((each) => `^ stays: ${each}`);
 }

@@ -3,7 +3,7 @@ import { groupBy, memoized } from '../collections.ts';
 import { pathOn, SIDES, type Diff, type DiffFile, type Side } from '../diff/model.ts';
 import type { Binding } from '../syntax/language.ts';
 import type { Import, Line, SourceFile, Syntax } from '../syntax/model.ts';
-import { isChanged } from '../syntax/queries.ts';
+import { isChanged, scopesAround } from '../syntax/queries.ts';
 import { changedImportsIn, namesIn, usageIn } from './usage.ts';
 
 export interface ImportChange {
@@ -56,6 +56,7 @@ export function judgeImports(diff: Diff, syntax: Syntax): ImportChange[] {
         const verdicts = statement.bindings
           ? bind(statement, file, side).map((bound) => verdictOn(bound, side))
           : ['risky'];
+        if (statement.lines.some(isGoverned)) verdicts.push('unexplained');
         const verdict = (['risky', 'unexplained'] as const).find((each) => verdicts.includes(each)) ?? 'routine';
         return { lines: statement.lines, bindings: statement.bindings ?? [], verdict } satisfies ImportChange;
       }),
@@ -70,6 +71,11 @@ export function judgeImports(diff: Diff, syntax: Syntax): ImportChange[] {
         : change,
     );
   });
+}
+
+/** One inside a function is part of what that function does, and an attribute above one decides whether it counts. */
+function isGoverned(line: Line): boolean {
+  return !!line.unit?.decorators.length || scopesAround(line).some(({ kind }) => kind === 'function');
 }
 
 function originsByName(bounds: readonly Bound[]): Map<string, string[]> {

@@ -7,6 +7,7 @@ import { nameHunk, type HunkSymbols } from '../inventory/inventory.ts';
 import { listMoves, type Move } from '../inventory/moves.ts';
 import { readingOrder } from '../inventory/order.ts';
 import { survey } from '../inventory/survey.ts';
+import type { CopySource } from '../rules/copied-files.ts';
 import { findingsIn, type Finding } from '../rules/findings.ts';
 import { findGenerated, type BaseFacts } from '../rules/generated.ts';
 import { alwaysShown, runRules } from '../rules/index.ts';
@@ -25,6 +26,7 @@ export interface BeyondDiff {
   /** The ids of blobs that `sources` lacks because of their size. */
   readonly oversized: ReadonlySet<string>;
   readonly base: BaseFacts;
+  readonly copySources: ReadonlyMap<string, CopySource>;
 }
 
 export interface AnalysisRequest {
@@ -74,7 +76,14 @@ export class LocalAnalyst implements Analyst {
   }
 
   async analyze(
-    { diff: whole, context: { sources, oversized, base }, settings, planned, modelled = [], only }: AnalysisRequest,
+    {
+      diff: whole,
+      context: { sources, oversized, base, copySources },
+      settings,
+      planned,
+      modelled = [],
+      only,
+    }: AnalysisRequest,
     { signal, onFile }: Watcher,
   ): Promise<Analysis> {
     const diff = only ? { ...whole, files: only.flatMap((index) => whole.files[index] ?? []) } : whole;
@@ -85,7 +94,7 @@ export class LocalAnalyst implements Analyst {
       onFile?.(done);
     });
     const surveyed = survey(diff, syntax);
-    const input = { ...surveyed, sources, generated: findGenerated(diff, sources, base) };
+    const input = { ...surveyed, sources, copySources, generated: findGenerated(diff, sources, base) };
     const { edits, remarks } = runRules(input, settings, modelled);
     const compiled = compile({
       survey: surveyed,

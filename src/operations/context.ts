@@ -15,6 +15,7 @@ import { MOST_SOURCE_BYTES } from '../syntax/parsers.ts';
 import type { Sources } from '../syntax/read-syntax.ts';
 import { someOf } from '../words.ts';
 import type { BeyondDiff } from './analysis.ts';
+import { findCopySources } from './copy-sources.ts';
 
 const SOURCE_LIMITS = { eachBytes: MOST_SOURCE_BYTES, totalBytes: 128 * 2 ** 20 };
 const BASE_GONE: Note = {
@@ -40,7 +41,10 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     ...settingsFiles.map(inBase),
     ...files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? [])),
   ];
-  const { blobs, oversized, trees } = await readSources(open, host, names, SOURCE_LIMITS);
+  const [{ blobs, oversized, trees }, copySources] = await Promise.all([
+    readSources(open, host, names, SOURCE_LIMITS),
+    findCopySources(open, diff, host),
+  ]);
   const attributes = above.flatMap((folder) => {
     const blob = blobs.get(inBase(`${folder}.gitattributes`));
     return blob ? [[folder, decodeText(blob)] as const] : [];
@@ -54,6 +58,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
   return {
     sources: blobs,
     oversized,
+    copySources,
     baseGap: isBaseGone ? BASE_GONE : noteOnUnread(unread),
     settingsBefore: new Map(
       settingsFiles.flatMap((path) => {

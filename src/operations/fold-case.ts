@@ -31,6 +31,7 @@ const CASE_HEAD_LINES = 4;
 const NO_CONTEXT: BeyondDiff = {
   sources: new Map(),
   oversized: new Set(),
+  copySources: new Map(),
   base: { attributes: new Map(), vendored: new Map() },
 };
 
@@ -142,7 +143,7 @@ function commit(subject: string, body: string, patch: string): string {
   return `From ${'0'.repeat(40)} Mon Sep 17 00:00:00 2001\n${headers.join('\n')}\n\n${body}---\n${patch}\n`;
 }
 
-function baseOf({ files }: Diff, { sources, base }: BeyondDiff): string {
+function baseOf({ files }: Diff, { sources, base, copySources }: BeyondDiff): string {
   const isAbove = (folder: string): boolean => files.some((file) => pathOn(file, 'old').startsWith(folder));
   // Git makes no empty commit.
   const signs = [...base.vendored].flatMap(([folder, name]) => (isAbove(folder) ? folder + name : []));
@@ -151,7 +152,8 @@ function baseOf({ files }: Diff, { sources, base }: BeyondDiff): string {
     if (isAbove(folder)) created.set(`${folder}.gitattributes`, { mode: '100644', text });
   }
   for (const file of files) {
-    const blob = sources.get(file.old.blob ?? '');
+    const [blob, copied] = [sources.get(file.old.blob ?? ''), copySources.get(file.path)];
+    if (copied) created.set(copied.path, { mode: '100644', text: copied.text });
     if (blob) created.set(pathOn(file, 'old'), { mode: file.old.mode ?? '100644', text: decodeText(blob) });
   }
   return [...created].map(([path, { mode, text }]) => creation(path, mode, text)).join('');

@@ -1,7 +1,7 @@
-// `abridge.witness/1`: what the compiler made of a run's plans. With the snapshot, it gives the same text again,
+// `abridge.witness/2`: what the compiler made of a run's plans. With the snapshot, it gives the same text again,
 // whatever has become of the repository and of the rules.
 import * as z from 'zod';
-import { authorSchema, formSchema } from '../compiler/plan.ts';
+import { authorSchema, formSchema, remarkKindSchema } from '../compiler/plan.ts';
 import { toText } from '../compiler/text.ts';
 import { encodeText } from '../diff/text.ts';
 import { digest } from '../digest.ts';
@@ -39,7 +39,7 @@ const schema = z.object({
   notes: z.array(noteSchema),
   elapsedMs: z.number(),
   omissions: z.array(omissionSchema),
-  remarks: z.array(z.object({ line, kind: z.enum(['odd', 'example']), text: z.string(), links })),
+  remarks: z.array(z.object({ line, kind: remarkKindSchema, text: z.string(), links })),
   restored: z.array(z.object({ guard: z.string(), by: authorSchema, line })),
   symbols: z.array(z.tuple([line, z.string().nullable()])),
   moves: z.array(z.object({ from: line, to: line, fromEnd: line, toEnd: line, lines: z.int() })),

@@ -41,9 +41,7 @@ export function realignMarks(
   const covered = new Map<string, Block[]>();
   for (const block of blocksOf(diff).all) {
     const { file, rows } = block;
-    // A copy's source was no part of the earlier diff, which showed the new file whole.
-    const wholeOn = (side: Side): string | undefined =>
-      file.status === 'copied' ? read.get(`new ${file.path}`) : read.get(`${side} ${pathOn(file, side)}`);
+    const wholeOn = (side: Side): string | undefined => read.get(`${side} ${pathOn(file, side)}`);
     const names =
       rows.length === 0
         ? SIDES.map(wholeOn)

@@ -5,7 +5,7 @@ import { otherHalfOf } from '../diff/pairs.ts';
 import { isForTools, wordsOf } from '../syntax/comments.ts';
 import type { Line, Passage, Syntax } from '../syntax/model.ts';
 import { commentRunsIn, isChanged, isTrivial } from '../syntax/queries.ts';
-import { shortened } from '../words.ts';
+import { count, shortened } from '../words.ts';
 import type { Draft, RuleInput } from './rule.ts';
 
 const WARNING =
@@ -45,7 +45,7 @@ function isRead(run: readonly [Line, ...Line[]], syntax: Syntax): boolean {
 }
 
 function foldRest(run: readonly Line[], draft: Draft): void {
-  const [first, ...others] = runsWhere(run, (line) => /[\p{L}\d]/u.test(wordsOf(line)));
+  const [first, ...others] = runsWhere(run, (line) => /[\p{L}\d]/u.test(wordsOf(line).replace('<p>', '')));
   const opening = first?.findIndex((line) => TAG.test(wordsOf(line))) ?? 0;
   const end = first?.[opening < 0 ? first.length - 1 : opening - 1];
   if (!first || !end) return;
@@ -54,17 +54,16 @@ function foldRest(run: readonly Line[], draft: Draft): void {
   if (run.at(-1)?.endsIn || (closer && (closer !== run.at(-1) || wordsOf(closer) !== ''))) return;
   const rest = run.filter((line) => line.index > end.index && line !== closer);
   const paragraphs = [first.filter(({ index }) => index > end.index), ...others];
-  if (rest.length >= FEWEST_FOLDED_LINES)
-    draft.fold(rest, { detail: `goes on with ${topicsOf(paragraphs).join(', ')}` });
+  const detail = `goes on with ${topicsOf(paragraphs)}`;
+  if (paragraphs.flat().length >= FEWEST_FOLDED_LINES) draft.fold(rest, { detail });
 }
 
-/** Each tag, and the first words of each paragraph. */
-function topicsOf(paragraphs: readonly (readonly Line[])[]): string[] {
-  const topics = paragraphs.flatMap((lines) =>
-    lines.map(wordsOf).flatMap((words, index) => {
-      const tag = TAG.exec(words)?.[0].trim();
-      return tag ?? (index === 0 ? `"${shortened(words.trim(), MOST_OPENING_LENGTH)}"` : []);
-    }),
+/** How its next paragraph starts, how many follow, and its tags. */
+function topicsOf(paragraphs: readonly (readonly Line[])[]): string {
+  const [next, ...others] = paragraphs.flatMap(([line]) =>
+    line && !TAG.test(wordsOf(line)) ? wordsOf(line).trim() : [],
   );
-  return [...new Set(topics)];
+  const tags = new Set(paragraphs.flat().flatMap((line) => TAG.exec(wordsOf(line))?.[0].trim() ?? []));
+  const more = others.length > 0 && count(others.length, 'more paragraph');
+  return [next && `"${shortened(next, MOST_OPENING_LENGTH)}"`, more, ...tags].filter(Boolean).join(', ');
 }

@@ -2,7 +2,7 @@
 import { flatMap, groupBy, runsOf } from '../collections.ts';
 import { Meanings } from '../inventory/meaning.ts';
 import type { Line, Passage, Unit } from '../syntax/model.ts';
-import { everyLineOf, isChanged, isTrivial, keyOf, linesOf, visitUnits } from '../syntax/queries.ts';
+import { everyLineOf, isChanged, isTrivial, keyOf, linesOf, symbolOf, visitUnits } from '../syntax/queries.ts';
 import { roleOf } from '../syntax/roles.ts';
 import { isInTest } from '../syntax/signals.ts';
 import { isEntry } from '../syntax/statements.ts';
@@ -110,10 +110,11 @@ function foldVerbatim(siblings: readonly (readonly Unit[])[], isNew: IsNew, mean
       if (!last || original.filter((line) => !isTrivial(line)).length < FEWEST_COPIED_LINES) continue;
       const isComment = original.every(({ kind }) => kind === 'comment');
       if (original.includes(unit.head) || (!isComment && !meanings.agree(original, unit.head.passage))) continue;
+      const owner = symbolOf(unit.head);
       for (const line of original) examples.add(line);
       draft.keepLines(original);
       draft.fold(unit.head.passage.lines.slice((unit.decorators[0] ?? unit).head.index, last.last + 1), {
-        detail: `the same ${isComment ? 'comment' : 'lines'} as at ${placeFrom(unit.head, earlier.unit.head)}`,
+        detail: `the same ${isComment ? 'comment' : 'lines'} as at ${placeFrom(unit.head, earlier.unit.head)}${owner ? `, in ${owner}` : ''}`,
         repeats: true,
         examples: diffLines(original),
         links: [linkTo(earlier.unit.head)],

@@ -74,7 +74,7 @@ class Successors {
   private readonly declared: Unit[] = [];
   private readonly names: ReadonlySet<string | undefined>;
   private readonly byUsedName: ReadonlyMap<string, readonly { readonly uses: ReadonlySet<string> }[]>;
-  /** Names on a line whose new version uses something that is newly declared. */
+  /** Names that an edited line gave up for something else. */
   private readonly replaced = new Set<string>();
   private readonly newFileKinds: ReadonlySet<string>;
 
@@ -87,9 +87,11 @@ class Successors {
     this.names = new Set(this.declared.map(shortNameOf));
     const users = this.declared.map(namesUsedBy).flatMap((uses) => [...uses].map((name) => ({ name, uses })));
     this.byUsedName = groupBy(users, ({ name }) => name);
-    for (const line of added.filter(({ code }) => code.some(({ text }) => this.names.has(text)))) {
+    for (const line of added.filter(({ passage, row }) => !passage.language?.imports?.start.test(row.text))) {
       const row = otherHalfOf(line.passage.hunk, line.row);
-      for (const { text } of (row && syntax.of(row)?.code) ?? []) this.replaced.add(text);
+      const [was, is] = [row && syntax.of(row), line].map((each) => new Set(each?.code.map(({ text }) => text)));
+      if (was && is && line.code.some(({ kind, text }) => kind === 'word' && !was.has(text)))
+        for (const word of was) if (!is.has(word)) this.replaced.add(word);
     }
     this.newFileKinds = new Set(passages.flatMap(({ file }) => (file.status === 'modified' ? [] : kindOf(file.path))));
   }

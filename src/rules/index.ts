@@ -3,6 +3,7 @@ import { rowsOf, type DiffFile, type Span } from '../diff/model.ts';
 import { contains } from '../diff/spans.ts';
 import { globMatcher, SETTINGS_FILE } from '../globs.ts';
 import { longComments } from './comments.ts';
+import { copiedFiles } from './copied-files.ts';
 import { copies } from './copies.ts';
 import { deletedDeclarations } from './deleted.ts';
 import { formatting } from './formatting/index.ts';
@@ -25,6 +26,7 @@ const FILE_RULES: readonly Turn[] = [
 
 /** In the order that they take turns. */
 const CODE_RULES: readonly Turn[] = [
+  ['copy', 'mechanical', copiedFiles],
   ['import', 'mechanical', routineImports],
   ['formatting', 'mechanical', formatting],
   ['move', 'mechanical', moves],

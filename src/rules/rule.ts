@@ -4,12 +4,15 @@ import type { Survey } from '../inventory/survey.ts';
 import type { Line } from '../syntax/model.ts';
 import { isChanged, numberOf } from '../syntax/queries.ts';
 import type { Sources } from '../syntax/read-syntax.ts';
+import type { CopySource } from './copied-files.ts';
 import type { RuleName } from './settings.ts';
 
 export interface RuleInput extends Survey {
   readonly sources: Sources;
   /** Files that the base says are not written by hand, with the evidence. */
   readonly generated: ReadonlyMap<DiffFile, string>;
+  /** By the path of a new file. */
+  readonly copySources: ReadonlyMap<string, CopySource>;
 }
 
 export type Rule = (input: RuleInput, draft: Draft) => void;

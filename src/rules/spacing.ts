@@ -84,12 +84,7 @@ function areDeclarations(before: Line, after: Line): boolean {
   const above = unitsAround(before.unit).findLast((unit) => unit.last === before.index);
   const below = after.unit?.decorates ?? after.unit;
   if (!above || !below) return false;
-  const isLong = (unit: Unit): boolean => unit.last > unit.head.index || unit.decorators.length > 0;
-  // A field with a comment above it takes several lines too.
-  return (
-    [above, below].some(isNamed) ||
-    (!mayBeInFunction(below) && (after.kind === 'comment' || [above, below].some(isLong)))
-  );
+  return [above, below].some(isNamed) || !mayBeInFunction(below);
 }
 
 function isNamed(unit: Unit): boolean {
@@ -103,7 +98,9 @@ function surplusContext(hunk: Hunk, syntax: Syntax, editOf: EditOf, blanks: Read
     const edit = editOf(row);
     return edit ? edit.form === 'elide' || (edit.form === 'whole' && !edit.mechanical) : !blanks.has(row);
   };
-  const changes = runs.map((run) => (isChange(run[0]) ? run.filter(isOnShow) : []));
+  // Lines that are summarised elsewhere already cut a change off from its context.
+  const isApart = (row: Row): boolean => editOf(row)?.form === 'apart';
+  const changes = runs.map((run) => (isChange(run[0]) && !run.some(isApart) ? run.filter(isOnShow) : []));
   /** How many of these unchanged rows, nearest first, a change needs. */
   const needed = (rows: readonly Row[] = [], context: readonly Row[]): number => {
     if (rows.every((row) => standsAlone(syntax.of(row)))) return 0;

@@ -11,7 +11,7 @@ import { globMatcher, SETTINGS_FILE } from '../globs.ts';
 import { removeFolder } from '../store/shelf.ts';
 import type { GitHost } from './git-process.ts';
 import { diffTrees, withNeutralGit, type ObjectSource } from './objects.ts';
-import { pairFiles } from './pairing.ts';
+import { pairRenames } from './pairing.ts';
 import type { PathFilter } from './selection.ts';
 import type { Trees } from './snapshot.ts';
 
@@ -57,7 +57,7 @@ export async function diffFiltered(
   passes: ((path: string) => boolean) | undefined,
 ): Promise<Filtered> {
   const compare = async (objects: ObjectSource, compared: Trees): Promise<Uint8Array> =>
-    pairFiles(await diffTrees(objects, host, compared), { source, host, base: trees.old, passes: passes ?? passing() });
+    pairRenames(await diffTrees(objects, host, compared), source, host);
   if (!passes) return { bytes: await compare(source, trees), excluded: [] };
   const changes = await changesBetween(source, host, trees);
   const kept = changes.filter((change) => passes(change.path));

@@ -1,6 +1,7 @@
 // How alike two files are, from 0 to 1.
 import { posix } from 'node:path';
 import { memoized } from '../collections.ts';
+import { rowsOf, type DiffFile } from '../diff/model.ts';
 
 export interface Content {
   readonly path: string;
@@ -9,7 +10,18 @@ export interface Content {
 
 /** The words of `passPrinter` and `pass_printer` are the same two. */
 const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+|[^\s_]/gu;
+const SAMPLE_SIZE = 48;
 const COMMENT = /^\s*(?:\/\/|#\s|\/?\*)/;
+
+/** Of a file that was added or deleted, whose diff holds all of it. */
+export function contentOf(file: DiffFile): Content {
+  return {
+    path: file.path,
+    text: rowsOf(file)
+      .map(({ text }) => text)
+      .join('\n'),
+  };
+}
 
 /** The share of their runs of three words that two files have in common. A word of a file's own name stands for any. */
 export function renamedLikeness(old: Content, current: Content): number {
@@ -18,9 +30,7 @@ export function renamedLikeness(old: Content, current: Content): number {
 
 /** The share of their lines that two files have in common. A licence or a bracket makes no copy. */
 export function copiedShare(source: Content, copy: Content): number {
-  return Math.abs(source.text.length - copy.text.length) > copy.text.length
-    ? 0
-    : overlap(linesIn(source), linesIn(copy));
+  return overlap(linesIn(source), linesIn(copy));
 }
 
 function wordsIn(text: string): string[] {
@@ -39,9 +49,15 @@ const phrasesIn = memoized((content: Content): ReadonlySet<string> => {
 
 const linesIn = memoized((content: Content): ReadonlySet<string> => new Set(codeIn(content)));
 
+/** Most pairs are unalike, which a sample shows, so those count as 0. */
 function overlap(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
   const [small, large] = one.size < other.size ? [one, other] : [other, one];
-  let shared = 0;
-  for (const item of small) if (large.has(item)) shared++;
-  return (2 * shared) / (one.size + other.size || 1);
+  const sharedOf = (items: Iterable<string>): number => [...items].filter((item) => large.has(item)).length;
+  const sample = sampleOf(small);
+  if (large.size > 3 * small.size || sharedOf(sample) < sample.length / 4) return 0;
+  return (2 * sharedOf(small)) / (one.size + other.size || 1);
 }
+
+const sampleOf = memoized((items: ReadonlySet<string>) =>
+  [...items].filter((_, index) => index % Math.ceil(items.size / SAMPLE_SIZE) === 0),
+);

@@ -5,7 +5,7 @@ import { isProsePath, isTestPath } from './paths.ts';
 export type Role = 'schema' | 'types' | 'source' | 'test' | 'config' | 'docs';
 
 const TEST_SUPPORT =
-  /(?:^|\/)(?:testdata|__(?:snapshots|mocks|fixtures)__|conftest\.py$|mock_[^/]+$)|[._]mocks?\.\w+$|(?:Test|Spec)s?\.(?:kt|scala|swift|groovy)$|(?:^|\/)Tests\/|^(?!(?:.*\/)?src\/main\/).*(?:\wTests?|[a-z]IT)\.(?:java|cs|php)$/;
+  /(?:^|\/)(?:testdata|__(?:snapshots|mocks|fixtures)__|conftest\.py$|mock_[^/]+$)|\.(?:feature|bats|robot)$|[._]mocks?\.\w+$|(?:Test|Spec)s?\.(?:kt|scala|swift|groovy)$|(?:^|\/)Tests\/|^(?!(?:.*\/)?src\/main\/).*(?:\wTests?|[a-z]IT)\.(?:java|cs|php)$/;
 const SCHEMA =
   /\.(?:proto|graphqls?|gql|thrift|avsc|capnp|fbs|prisma|xsd|wsdl|idl|smithy)$|(?:^|\/)(?:migrations?|db\/migrate|alembic\/versions)\/.*(?:\.sql|(?<![^/])V?\d[^/]*)$|(?:^|[/.])(?:schema|openapi|swagger)\.(?:json|ya?ml|sql)$|(?:^|\/)db\/schema\.rb$/;
 const TYPES =

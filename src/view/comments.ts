@@ -1,5 +1,6 @@
 // Open comments, for those who have no Abridge.
-import { isChange, isOnSide, type Hunk, type Row } from '../diff/model.ts';
+import { isChange, isOnSide, pathOn, type Diff, type Hunk, type Side, type Span } from '../diff/model.ts';
+import { contains } from '../diff/spans.ts';
 import type { PlacedThread, ReviewState } from '../operations/notebook.ts';
 import type { Reading } from '../operations/reading.ts';
 import { describeExcludedThreads, shortIdOf } from '../operations/reviewing.ts';
@@ -34,12 +35,15 @@ export function commentsAsMarkdown(reading: Reading, state: ReviewState): string
   return `${[`# Review of ${codeSpan(reading.capture.scope.title)}`, ...preamble(reading, state), ...sections].join('\n\n')}\n`;
 }
 
-/** GitHub refuses a whole review for one line that is not in its diff, so whatever is in doubt goes into the body. */
-export function commentsForGitHub(reading: Reading, state: ReviewState): GitHubReview {
+/**
+ * GitHub refuses a whole review for one line that is not in its diff, so whatever is in doubt goes into the body.
+ * `onGitHub` is the change in git's default alignment, as GitHub shows it.
+ */
+export function commentsForGitHub(reading: Reading, state: ReviewState, onGitHub = reading.whole.diff): GitHubReview {
   const comments: GitHubReview['comments'][number][] = [];
   const sections: string[] = [];
   for (const thread of state.threads.filter(({ resolved }) => !resolved)) {
-    const place = placeOnGitHub(reading, thread);
+    const place = placeOnGitHub(reading, onGitHub, thread);
     const bodies = inlineBodies(thread);
     if (place && bodies.every(fitsGitHub)) comments.push(...bodies.map((body) => ({ ...place, body })));
     else sections.push(sectionFor(thread));
@@ -92,29 +96,30 @@ function fitsGitHub(body: string): boolean {
 }
 
 function placeOnGitHub(
-  { capture: { scope }, whole }: Reading,
+  { capture: { scope } }: Reading,
+  { files }: Diff,
   { topic, place }: PlacedThread,
 ): GitHubPlace | undefined {
-  const { entry, lines, rows } = place;
+  const { entry, lines } = place;
   const isUncommitted = scope.kind !== 'patch' && !scope.head?.commit;
   if (isUncommitted || place.state !== 'current' || !entry || !lines || !topic.lines) return undefined;
-  const { path, content, status, hunks } = entry.file;
-  const isInSeries = whole.files.filter(({ file }) => file.path === path).length > 1;
-  if (isInSeries || content !== 'text' || status === 'typechange') return undefined;
-
   const ownSide = topic.lines.side;
-  const isWhole = rows.filter((row) => isOnSide(row, ownSide)).length === lines.end - lines.start + 1;
-  if (!isWhole || !hunks.some((hunk) => holds(hunk, rows))) return undefined;
+  const [file, inSeries] = files.filter((each) => pathOn(each, ownSide) === pathOn(entry.file, ownSide));
+  if (!file || inSeries || file.content !== 'text' || file.status === 'typechange') return undefined;
+  if (!file.hunks.some((hunk) => holds(hunk, ownSide, lines))) return undefined;
   const side = ownSide === 'old' ? 'LEFT' : 'RIGHT';
-  return { path, line: lines.end, side, ...(lines.end > lines.start && { start_line: lines.start, start_side: side }) };
+  return {
+    path: file.path,
+    line: lines.end,
+    side,
+    ...(lines.end > lines.start && { start_line: lines.start, start_side: side }),
+  };
 }
 
 /** A patch may have more context than GitHub shows. */
-function holds(hunk: Hunk, rows: readonly Row[]): boolean {
-  const from = hunk.rows.findIndex(({ line }) => line === rows[0]?.line);
+function holds({ rows }: Hunk, side: Side, lines: Span): boolean {
   const isNearChange = (at: number): boolean =>
-    hunk.rows.slice(Math.max(0, at - GITHUB_CONTEXT), at + GITHUB_CONTEXT + 1).some(isChange);
-  return (
-    from >= 0 && rows.every((row, offset) => hunk.rows[from + offset]?.line === row.line && isNearChange(from + offset))
-  );
+    rows.slice(Math.max(0, at - GITHUB_CONTEXT), at + GITHUB_CONTEXT + 1).some(isChange);
+  const shown = rows.filter((row, at) => isOnSide(row, side) && contains(lines, row[side]) && isNearChange(at));
+  return shown.length === lines.end - lines.start + 1;
 }

@@ -2,7 +2,6 @@
 import { groupBy, memoized } from '../collections.ts';
 import type { Abridged } from '../compiler/abridged.ts';
 import type { Gap, ReadingRow } from '../compiler/layout.ts';
-import type { Remark } from '../compiler/plan.ts';
 import { joinGaps, sizeOf } from '../compiler/text.ts';
 import { describeOmission, describeReason, describeStatus, signedCounts } from '../compiler/wording.ts';
 import { escapeLabel, escapeLine, type Escaped } from '../diff/escape.ts';
@@ -69,8 +68,9 @@ export function hintText(row: ReadingRow): string {
   return hints.join('  ');
 }
 
-export function remarkText(row: ReadingRow, kind: Remark['kind'], longest = 120): string {
-  const remarks = row.kind === 'line' ? row.remarks.filter((remark) => remark.kind === kind) : [];
+export function remarkText(row: ReadingRow, kind: 'odd' | 'example', longest = 120): string {
+  const remarks =
+    row.kind === 'line' ? row.remarks.filter((remark) => (remark.kind === 'odd') === (kind === 'odd')) : [];
   return remarks.map(({ text }) => `${kind === 'odd' ? '⚠' : '◂'} ${escapeLabel(shortened(text, longest))}`).join('  ');
 }
 

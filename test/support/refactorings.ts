@@ -62,9 +62,13 @@ const REFACTORINGS = {
   wrapping: ({ define, steps, when }, [a, ...rest]) => ({
     one: [define(a, [], steps(rest)), define(a, [], when(a, steps(rest)))],
   }),
-  move: ({ define, steps, filler }, [a, ...rest]) => {
+  move: ({ define, steps, filler, imports, call }, [a, ...rest]) => {
     const moved = define(a, ['order'], steps(rest));
-    return { one: [[filler('x'), moved], filler('x')], two: [filler('y'), [filler('y'), moved]] };
+    return {
+      one: [[filler('x'), moved], filler('x')],
+      two: [filler('y'), [filler('y'), moved]],
+      user: [filler('z'), [imports(a), filler('z'), define('use', [], [call(a)])]],
+    };
   },
   sameEdit: ({ define, call }, [a, ...rest]) =>
     Object.fromEntries(rest.map((name) => [name, [3, 30].map((limit) => define(name, [], [call(a, 'order', limit)]))])),

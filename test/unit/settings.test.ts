@@ -15,7 +15,7 @@ const renamed = ['- fetchUser(id);', '+ loadUser(id);'];
 /** Something for each rule, and one line for none. */
 const files = filesOf({
   'blank.rb': ['  a = 1', '+ ', '  b = 2'],
-  'comment.sh': added('# Opens.\n#\n# Then it reads on.\n# Ends, at last.\nls'),
+  'comment.sh': added('# Opens.\n#\n# Then it\n# reads on.\n# Ends, at last.\nls'),
   'copy.ts': added(['red', 'green', 'blue', 'cyan', 'pink', 'grey'].map((name) => `to.${name} = from.${name};`)),
   'deleted.rs': ['  mod a;', removed('fn gone() {\n    let a = one();\n    two(a);\n    three();\n}')],
   'src/formatting.c': ['- int a=1;', '+ int a = 1;'],

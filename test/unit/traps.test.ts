@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { rules as disguised } from '../fixtures/disguised-changes.mjs';
+import { rules as moreDisguised } from '../fixtures/more-disguised-changes.mjs';
 import { plans, rules } from '../fixtures/trap-cases.mjs';
 import { readPatch, refusal } from '../support/reading.ts';
 import { commitChange, patchOf } from './rules/sketch.ts';
@@ -48,6 +49,10 @@ async function check({ files, show = [], says, plan, refused }) {
 
 describe('a change that only looks mechanical', () => {
   for (const [name, trap] of Object.entries({ ...rules, ...disguised })) it(name, () => check(trap));
+});
+
+describe('a second such change', () => {
+  for (const [name, trap] of Object.entries(moreDisguised)) it(name, () => check(trap));
 });
 
 describe('a plan that misleads', () => {

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { toJson } from '../../operations/reading-json.ts';
+import { Tracer } from '../../operations/tracing.ts';
 import { commentsAsMarkdown, commentsForGitHub } from '../../view/comments.ts';
 import { readingAsHtml } from '../../view/html/page.ts';
 import { describeComments } from '../../view/progress.ts';
 import { requireOpenThreads } from '../comments/open.ts';
 import { inertLabel } from '../inert.ts';
+import type { Hosts } from '../hosts.ts';
 import type { Review } from '../review.ts';
 
 const FORMATS = [
@@ -14,14 +16,20 @@ const FORMATS = [
 ] as const;
 
 /** To the clipboard and to a new document. The argument may name the format. */
-export async function exportComments({ reading, state }: Review, argument: unknown): Promise<void> {
+export async function exportComments(
+  { reading, state, folder }: Review,
+  argument: unknown,
+  hosts: Hosts,
+): Promise<void> {
   requireOpenThreads(state);
   const placeHolder = `Export ${describeComments(state.threads)}`;
   const choice =
     FORMATS.find(({ format }) => format === argument) ?? (await vscode.window.showQuickPick(FORMATS, { placeHolder }));
   if (!choice) return;
   const isMarkdown = choice.format === 'markdown';
-  const content = isMarkdown ? commentsAsMarkdown(reading, state) : toJson(commentsForGitHub(reading, state));
+  const content = isMarkdown
+    ? commentsAsMarkdown(reading, state)
+    : toJson(commentsForGitHub(reading, state, await new Tracer(reading.capture, hosts.for(folder)).byMyers()));
   await vscode.env.clipboard.writeText(content);
   await vscode.window.showTextDocument(
     await vscode.workspace.openTextDocument({ content, language: isMarkdown ? 'markdown' : 'json' }),

@@ -12,6 +12,7 @@ export function reviewingHandlers({
   reviews,
   editors,
   runner,
+  hosts,
   marking,
   comments,
 }: CommandParts): Record<string, Handler> {
@@ -45,7 +46,7 @@ export function reviewingHandlers({
     refresh: async () => refresh(reviewInView(reviews, editors), runner, editors),
     toggleSinceLastLook: toggleSince,
     search: async (text) => searchChange(reviewInView(reviews, editors), text, editors),
-    exportComments: async (format) => exportComments(reviewInView(reviews, editors), format),
+    exportComments: async (format) => exportComments(reviewInView(reviews, editors), format, hosts),
     exportHtml: async (target) => exportHtml(reviewInView(reviews, editors), target),
     comment: async () => comments.begin(await editors.inTurn(() => editors.settledEditor())),
     saveComment: (argument) => comments.save(argument),

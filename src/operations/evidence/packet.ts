@@ -123,9 +123,11 @@ function rowText(row: ReadingRow, withDetails: boolean): string[] {
         `~ ${sizeOf(row.gap)} ${(withDetails ? describeOmission : describeReason)(row.gap.omission)} (${row.gap.omission.id})`,
       ];
     case 'line': {
-      const remarks = withDetails
-        ? row.remarks.map(({ text }) => `^ ${escapeLabel(text)}`)
-        : describeRemarks(row.remarks);
+      // A copy's source is outside the change, and may be one that is never sent.
+      const remarks =
+        withDetails && row.remarks.every(({ kind }) => kind !== 'source')
+          ? row.remarks.map(({ text }) => `^ ${escapeLabel(text)}`)
+          : describeRemarks(row.remarks);
       return [`${row.row.line}|${MARKERS[row.row.kind]}${inert(row.text)}`, ...remarks];
     }
   }

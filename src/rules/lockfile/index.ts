@@ -33,7 +33,9 @@ function foldAll(rows: readonly Row[], sides: Sides, draft: Draft): void {
   const riskyEntries = new Set([...risks.keys()].map((row) => entryOf(row, sides)));
   const namesRisk = (row: Row): boolean =>
     entryOf(row, sides)?.firstLine === row[sideOf(row)] && riskyEntries.has(entryOf(row, sides));
-  const hidden = rows.filter((row) => !risks.has(row) && !namesRisk(row));
+  // Outside any package, the line above says whose it is.
+  const above = new Set([...risks.keys()].flatMap((row) => (entryOf(row, sides) ? [] : row.line - 1)));
+  const hidden = rows.filter((row) => !risks.has(row) && !namesRisk(row) && (isChange(row) || !above.has(row.line)));
   if (hidden.some(isChange)) draft.summarise(hidden, summarise(changed, risks, sides));
 }
 

@@ -9,7 +9,7 @@ const GIT_SOURCE = /\bgit[+@]|\bgit = |\bgit(?:hub|lab):|codeload\./;
 
 /** Outside any package: a digest of the manifest, the project's own version and the tool's. */
 const BOOKKEEPING =
-  /^\[\[package\]\]|^\s*"?(?:content[-_]hash|sha256|version|plugin-api-version|revision)"? ?[:=]|^# This file is automatically @generated|^ {3}\d[\d.]*\s*$/;
+  /^\[\[package\]\]|^\s*"?(?:content[-_]hash|sha256|plugin-api-version)"? ?[:=]|^(?: {2}|\t)"version":|^(?:version|revision) = \d+\s*$|^# This file is automatically @generated|^ {3}\d[\d.]*\s*$/;
 
 /** A line of a crate's list of dependencies. */
 export const CRATE_USE = /^ "[\w-]+(?: \d\S*)?",\r?$/;

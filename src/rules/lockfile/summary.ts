@@ -98,9 +98,15 @@ function turn(name: string, from: string, to: string, user = ''): Item {
   return { verb, text: `${name} ${from} → ${to}${user && ` for ${user}`}` };
 }
 
-/** By the line that opens an entry, for those that share it with no other. */
+/** By the line that opens an entry, or each range that yarn lists on it, for those that no other entry has. */
 function versionsByKey(lockfile: Lockfile, name: string): Map<string, string> {
-  const byKey = groupBy(lockfile.byName.get(name) ?? [], ({ lines }) => lines[0] ?? '');
+  const keyed = (lockfile.byName.get(name) ?? []).flatMap(({ lines: [opening = ''], version }) =>
+    (/^\S.*:\s*$/.test(opening) ? opening.replace(/"|:\s*$/g, '').split(', ') : [opening]).map((key) => ({
+      key,
+      version,
+    })),
+  );
+  const byKey = groupBy(keyed, ({ key }) => key);
   return new Map([...byKey].flatMap(([key, [{ version }, other]]) => (version && !other ? [[key, version]] : [])));
 }
 
@@ -109,8 +115,9 @@ function versionsIn(lockfile: Lockfile, name: string): string[] {
   return [...new Set(lockfile.byName.get(name)?.flatMap((entry) => entry.version ?? []))].sort(compareVersions);
 }
 
+/** Before 1.0, npm and Cargo take the second number for the major one. Go's tools, whose versions start with v, do not. */
 function majorOf(version: string): string | undefined {
-  return /\d+/.exec(version)?.[0];
+  return /^0\.\d+|\d+/.exec(version)?.[0];
 }
 
 /** Semantic versions, Python's and Ruby's agree that 2.0.0-rc.1, 2.0.0rc1 and 2.0.0.rc1 come before 2.0.0. */

@@ -13,8 +13,13 @@ import { placeMatters } from './place.ts';
 
 const FEWEST_LINES_IN_PLACE = 6;
 
-export function moves({ diff, syntax, moves: found }: RuleInput, draft: Draft): void {
+export function moves({ diff, syntax, moves: found, imports }: RuleInput, draft: Draft): void {
   const meanings = new Meanings(diff, syntax);
+  const imported = new Set(
+    imports.flatMap(({ lines, bindings }) =>
+      lines[0]?.passage.side === 'new' ? bindings.map(({ name }) => name) : [],
+    ),
+  );
   const routeOf = ({ from, to }: MovedDeclaration): string =>
     `${from.head.passage.file.path}\n${to.head.passage.file.path}`;
   for (const together of groupBy(found.declarations, routeOf).values()) {
@@ -22,7 +27,9 @@ export function moves({ diff, syntax, moves: found }: RuleInput, draft: Draft): 
     for (const move of together) {
       const { from, to, twins } = move;
       const isProved =
-        isUnedited(move) && !placeMatters(move, syntax) && meanings.agree(linesOf(from), to.head.passage, brought);
+        isUnedited(move) &&
+        !placeMatters(move, syntax, imported) &&
+        meanings.agree(linesOf(from), to.head.passage, brought);
       if (!isProved || !foldBothEnds(move, draft)) showOnce(twins, [from.head, to.head], meanings, draft);
     }
   }

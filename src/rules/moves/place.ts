@@ -10,11 +10,12 @@ import { isInTest } from '../../syntax/signals.ts';
 
 /** A line that governs those below it without enclosing them. */
 const SECTION =
-  /^\s*(?:(?:private|protected|public|module_function):?\s*$|# ?(?:if|else|elif|endif)|\/\/go:build |#!\[|(?:package|namespace) [\w.\\]+|['"]use \w+)/;
+  /^\s*(?:(?:private|protected|public|module_function):?\s*(?:#.*|\/\/.*)?$|# ?(?:if|else|elif|endif)|\/\/(?:go:| \+)build |#!\[|(?:package|namespace) [\w.\\]+|['"]use \w+)/;
 const NAMES_ITS_FILE = /\b(?:__(?:file|name|module|package)__|__filename|import\.meta|module|globals|super::|self::)/i;
 const PLATFORM = /_(?:linux|darwin|windows|\w+bsd|android|ios|js|wasm|amd64|arm64|arm|386)\.go$/;
 
-export function placeMatters({ from, to }: MovedDeclaration, syntax: Syntax): boolean {
+/** `imported` are the names on the change's new imports. */
+export function placeMatters({ from, to }: MovedDeclaration, syntax: Syntax, imported: ReadonlySet<string>): boolean {
   const [before, after] = [from.head.passage, to.head.passage];
   const { language } = after;
   const sourceOf = ({ passage }: Line): SourceFile => syntax.source(passage.file, passage.side);
@@ -22,13 +23,14 @@ export function placeMatters({ from, to }: MovedDeclaration, syntax: Syntax): bo
   if (surroundingsOf(from.head, sourceOf(from.head)) !== surroundingsOf(to.head, sourceOf(to.head))) return true;
 
   const name = to.declares?.name.split('.').at(-1) ?? '';
-  const runsInItsTurn =
-    to.declares?.kind === 'value' ||
-    name === 'init' ||
-    language?.grammar === 'bash' ||
-    (language?.runsInOrder &&
-      (to.decorators.length > 0 || [from, to].some(({ head }) => isDeclaredTwice(name, head, sourceOf(head)))));
-  if (runsInItsTurn) return true;
+  if (to.declares?.kind === 'value' || name === 'init' || language?.grammar === 'bash') return true;
+  const ends = [from.head, to.head];
+  if (language?.runsInOrder) {
+    if (to.decorators.length > 0 || ends.some((head) => isDeclaredTwice(name, head, sourceOf(head)))) return true;
+    const [was, is] = ends.map((head) => statementsAbove(head, sourceOf(head)));
+    // A framework finds an export by the file that it is in, so only an importer shows that it is still used.
+    if (before.file === after.file ? was !== is : !imported.has(name) || is?.includes(name)) return true;
+  }
   if (before.file === after.file) return false;
 
   const [oldPath, newPath] = [pathOn(before.file, 'old'), after.file.path];
@@ -36,7 +38,7 @@ export function placeMatters({ from, to }: MovedDeclaration, syntax: Syntax): bo
     folderOf(oldPath) !== folderOf(newPath) ||
     PLATFORM.exec(oldPath)?.[0] !== PLATFORM.exec(newPath)?.[0] ||
     // Its file decides whether a test runs, and with what.
-    [from.head, to.head].some(isInTest) ||
+    ends.some(isInTest) ||
     // A member of another file's class has another owner, whatever that is called.
     to.head.indent > 0 ||
     linesOf(to).some(({ row, kind }) => kind === 'code' && NAMES_ITS_FILE.test(row.text))
@@ -51,6 +53,20 @@ function surroundingsOf(head: Line, source: SourceFile): string {
 const sectionsIn = memoized((source: SourceFile) =>
   textLinesOf(source).flatMap((text, index) => (SECTION.test(text) ? { line: index + 1, text: text.trim() } : [])),
 );
+
+/** What runs before a declaration at its own depth: all but plain functions and imports. */
+function statementsAbove(head: Line, source: SourceFile): string {
+  const [margin] = /^\s*/.exec(head.row.text) ?? [''];
+  const runs = (text: string): boolean =>
+    text.startsWith(margin) &&
+    /^(?!end\b)[\w$@([]/.test(text.slice(margin.length)) &&
+    declaredBy(head.passage, text)?.kind !== 'function' &&
+    !head.passage.language?.imports?.start.test(text);
+  return textLinesOf(source)
+    .slice(0, numberOf(head) - 1)
+    .filter(runs)
+    .join('\n');
+}
 
 /** Then the later one wins. */
 function isDeclaredTwice(name: string, { passage }: Line, source: SourceFile): boolean {

@@ -1,11 +1,15 @@
 // A parameter that a function gains, and the calls that only hand it on.
 import type { Twins } from '../../syntax/align.ts';
+import type { Line } from '../../syntax/model.ts';
 import { isCloser, isLiteral, isOpener, type Token } from '../../syntax/tokens.ts';
+import { refersTo } from './referents.ts';
 import { commentOn } from './renames.ts';
 
 /** What one pair of brackets gained. */
 interface Insertion {
   readonly callee: string;
+  /** The callee's place in the line's code. */
+  readonly at: number;
   readonly position: number;
   readonly words: readonly string[];
 }
@@ -15,14 +19,15 @@ const HANDED_ON = /^(?:(\w+) = )?(?:& (?:mut )?)?(?:(?:self|this|\$this) (?:\.|-
 
 export class ThreadedArguments {
   /** The new parameter of each function. */
-  private readonly gained = new Map<string, Insertion>();
+  private readonly gained = new Map<string, Insertion & { readonly line: Line }>();
 
   constructor(pairs: readonly Twins[]) {
     for (const pair of pairs) {
       const { unit } = pair[1];
       const name = unit?.head === pair[1] && unit.declares?.kind === 'function' ? unit.declares.name : '';
       const insertion = name ? insertionIn(pair) : undefined;
-      if (insertion && insertion.callee === name.split('.').at(-1)) this.gained.set(insertion.callee, insertion);
+      if (insertion && insertion.callee === name.split('.').at(-1))
+        this.gained.set(insertion.callee, { ...insertion, line: pair[1] });
     }
   }
 
@@ -35,7 +40,9 @@ export class ThreadedArguments {
     if (!insertion || !parameter || !name || !parameter.words.some((word) => word.replace('$', '') === name))
       return undefined;
     const isInPlace = keyword ? keyword === name : insertion.position === parameter.position;
-    return isInPlace ? `passes ${insertion.words.join('').replace('&mut', '&mut ')} on` : undefined;
+    return isInPlace && refersTo(pair[1], insertion.at, parameter.line, insertion.callee)
+      ? `passes ${insertion.words.join('').replace('&mut', '&mut ')} on`
+      : undefined;
   }
 }
 
@@ -74,7 +81,7 @@ function callAround(before: readonly Token[]): Omit<Insertion, 'words'> | undefi
       .join(' ');
     const hasSelf = /^(?:& )?(?:mut )?(?:self|cls) ,/.test(first) && /^(?:def|fn)$/.test(before[at - 2]?.text ?? '');
     return token.text === '('
-      ? { callee: before[at - 1]?.text ?? '', position: position - Number(hasSelf) }
+      ? { callee: before[at - 1]?.text ?? '', at: at - 1, position: position - Number(hasSelf) }
       : undefined;
   }
   return undefined;

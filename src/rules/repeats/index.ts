@@ -88,11 +88,16 @@ function replacementsIn(hunk: Hunk, syntax: Syntax): Site[] {
   });
 }
 
-/** Outside a function a plain value is a setting or a field, and a test's edits are what it checks. */
+/**
+ * Outside a function a plain value is a setting or a field, and a test's edits are what it checks.
+ * A site has to have a name, which for a line at the top is its file's.
+ */
 function mayRepeat(lines: readonly Line[]): boolean {
-  const runs = ({ kind, unit, code }: Line): boolean =>
-    kind === 'comment' || code.some(({ text }) => text === '(') || (!!unit && mayBeInFunction(unit));
-  return lines.every((line) => !isInTest(line) && !line.unit?.decorates && (isTrivial(line) || runs(line)));
+  const runs = ({ code, unit }: Line): boolean =>
+    code.some(({ text }) => text === '(') || (!!unit && mayBeInFunction(unit));
+  const isNamed = (line: Line): boolean => line.indent === 0 || symbolOf(line) !== undefined;
+  const mayFold = (line: Line): boolean => line.kind === 'comment' || isTrivial(line) || (runs(line) && isNamed(line));
+  return lines.every((line) => !isInTest(line) && !line.unit?.decorates && mayFold(line));
 }
 
 /** Undefined where a statement reaches beyond the hunk. */

@@ -4,6 +4,7 @@ import type { Twins } from '../../syntax/align.ts';
 import type { Line, Scope, SourceFile, Syntax } from '../../syntax/model.ts';
 import { declaredBy, numberOf, scopesAround, textLinesOf } from '../../syntax/queries.ts';
 import { isCloser, isLiteral, isOpener, isOperator } from '../../syntax/tokens.ts';
+import { isMember, refersTo } from './referents.ts';
 
 /** One token of a line that is another name now. */
 export interface Swap {
@@ -15,6 +16,7 @@ export interface Swap {
   readonly at: number;
 }
 
+const MOST_NAMESAKES = 20;
 const BINDS = /^(?:const|let|var|mut|for|as)$/;
 const COMMENT = /^\s*(?:\/\/|#\s|\/?\*)/;
 
@@ -36,8 +38,8 @@ export function commentOn({ tokens }: Line): string {
 }
 
 export class Renames {
-  /** Functions, types and top-level values, as "old new". */
-  private readonly shared = new Set<string>();
+  /** The declarations of functions, types and top-level values, by "old new". */
+  private readonly shared = new Map<string, Line[]>();
   /** Parameters and variables, by the function that has them. */
   private readonly local = new Map<Scope, Set<string>>();
 
@@ -51,7 +53,8 @@ export class Renames {
     for (const swap of swaps) {
       const scope = functionAround(swap.current);
       // If the old name is declared again, its users have turned from one thing to another.
-      if (this.declares(swap) && !declared.has(swap.from)) this.shared.add(keyOf(swap));
+      if (this.declares(swap) && !declared.has(swap.from))
+        this.shared.set(keyOf(swap), [...(this.shared.get(keyOf(swap)) ?? []).slice(-MOST_NAMESAKES), swap.current]);
       else if (scope && bindsLocal(swap, scope) && !this.staysIn(scope, swap))
         this.local.set(scope, (this.local.get(scope) ?? new Set<string>()).add(keyOf(swap)));
     }
@@ -64,8 +67,8 @@ export class Renames {
   /** It is no key or field, which others may know by name, and the new name meant nothing in the file before. */
   isPlain(swap: Swap): boolean {
     const { file } = swap.old.passage;
-    const isMember = /^(?:\??\.|->)$/.test(swap.current.code[swap.at - 1]?.text ?? '');
-    const isField = isMember && swap.current.code[swap.at + 1]?.text !== '(' && !this.shared.has(keyOf(swap));
+    const isField =
+      isMember(swap.current, swap.at) && swap.current.code[swap.at + 1]?.text !== '(' && !this.isShared(swap);
     return !isField && !isKey(swap) && !wordsIn(this.syntax.source(file, 'old')).has(swap.to);
   }
 
@@ -74,8 +77,12 @@ export class Renames {
     const { current, at } = swap;
     if (!current.passage.parsed) return false;
     const scope = functionAround(current);
-    const isBare = !/^(?:\??\.|->|::)$/.test(current.code[at - 1]?.text ?? '');
-    return this.shared.has(keyOf(swap)) || (isBare && !!scope && !!this.local.get(scope)?.has(keyOf(swap)));
+    return this.isShared(swap) || (!isMember(current, at) && !!scope && !!this.local.get(scope)?.has(keyOf(swap)));
+  }
+
+  private isShared(swap: Swap): boolean {
+    const declarations = this.shared.get(keyOf(swap)) ?? [];
+    return declarations.some((line) => this.declares(swap) || refersTo(swap.current, swap.at, line, swap.from));
   }
 
   /** A use that the rename missed now refers to something else. */

@@ -1,16 +1,26 @@
 // What a test checks, and the signs that it may not.
-import { flatMap } from '../../collections.ts';
-import type { Line, Unit } from '../../syntax/model.ts';
-import { linesOf, scopesAround, unitsAround, visitUnits } from '../../syntax/queries.ts';
+import { flatMap, groupBy, memoized } from '../../collections.ts';
+import { enclosingOf } from '../../diff/enclosing.ts';
+import { importsByName } from '../../inventory/bindings.ts';
+import { anyOf } from '../../syntax/conventions.ts';
+import type { Line, SourceFile, Syntax, Unit } from '../../syntax/model.ts';
+import { declaredBy, linesOf, scopesAround, textLinesOf, unitsAround, visitUnits } from '../../syntax/queries.ts';
 import { asserts, codeOf, isErrorCheck, isTest, skipsTest } from '../../syntax/signals.ts';
 import { isEntry } from '../../syntax/statements.ts';
 
 const BRANCH = /^(?:\} ?)?(?:if|else|elif|elsif|unless|switch|case|match|catch|except|rescue|while)\b/;
-const CATCHES = /^(?:\} ?)?(?:catch|except|rescue)\b|\bsuppress\(/;
+const CATCHES = /^(?:\} ?)?(?:catch|except|rescue)\b|\bsuppress\(|\.catch\(/;
 const LOOP = /^(?:for|foreach)\b|\.(?:forEach|each|map|for_each)\b/;
 const FAILS = /^(?:\w+\.(?:Errorf?|Fatalf?|Fail\w*|fail)|fail|panic!?)\(/;
-const ALWAYS_TRUE =
-  /^assert(?:!|True|\.ok|\.True)? ?\(?(?:t, )?(?:true|1)\)?;?$|^expect\((\w+)\)\.to(?:Be|Equal)\(\1\)|\bor True\b|\|\| true\b/i;
+/** A constant, a thing beside itself, a tuple, a matcher that is missing or never called, or a mock's made-up member. */
+const CANNOT_FAIL = anyOf(
+  /^assert(?:!|True|\.ok|\.True)? ?\(?(?:t, )?(?:true|True|1)\)?;?$|\bor True\b|\|\| true\b/,
+  /^(?:assert (?<a>[\w.]+) == \k<a>|expect\((?<b>[\w.]+)\)\.to(?:Be|Equal)\(\k<b>\)|[\w.]*[eE]q\w*!?\((?:t, )?(?<c>[\w.]+), \k<c>\));?$/,
+  /^assert \([^()]*(?:\([^()]*\)[^()]*)*, ""\)$/,
+  /^(?:expect|assertThat)\((?:(?!\)\.).)*\);$|\)(?:\.not)?\.to[A-Z]\w*;?$/,
+  /^assert .*\.called_(?:once|with)\w*/,
+);
+const LEAVES = /(?:^|[):{] )(?:return(?: None| nil| Ok\(\(\)\))?|continue|next);?(?: \})?$/;
 const MOCKS =
   /\b(?:spyOn|stub|patch(?:\.object)?|setattr|[Mm]ocked|[Mm]ock|doMock|replace)\(|\.mock(?:Return|Resolved|Rejected|Implementation)|= ?(?:Magic|Async)?Mock\(|= ?(?:vi|jest)\.fn\(/;
 const HOOK =
@@ -39,11 +49,9 @@ export function isDoubtful(test: Unit, checks: readonly Unit[]): boolean {
   const lines = linesOf(test);
   const depth = functionsAround(test.children[0]?.head ?? test.head);
   const leavesEarly = (line: Line): boolean =>
-    /(?:^|\) |: )return;?$/.test(codeOf(line)) &&
-    functionsAround(line) === depth &&
-    line.index < (checks.at(-1)?.head.index ?? 0);
+    LEAVES.test(codeOf(line)) && functionsAround(line) === depth && line.index < (checks.at(-1)?.head.index ?? 0);
   return (
-    lines.some((line) => skipsTest(line) || leavesEarly(line) || ALWAYS_TRUE.test(codeOf(line))) ||
+    lines.some((line) => skipsTest(line) || leavesEarly(line) || CANNOT_FAIL.test(codeOf(line))) ||
     !checks.some((check) => isAlwaysReached(check, test))
   );
 }
@@ -53,6 +61,13 @@ function functionsAround(line: Line): number {
 }
 
 function isAlwaysReached(check: Unit, test: Unit): boolean {
+  const own = codeOf(check.head);
+  if (
+    CATCHES.test(own) ||
+    ((BRANCH.test(own) || LOOP.test(own.split(/\b(?:expect|assert)/)[0] ?? '')) &&
+      !/\bfail|\.(?:Error|Fatal)/.test(own))
+  )
+    return false;
   const around = unitsAround(check.parent);
   const inside = around.slice(0, Math.max(0, around.indexOf(test)));
   // `if got != want { t.Error() }` is the check itself.
@@ -117,14 +132,28 @@ export function mocksAnyOf(unit: Unit, changedNames: ReadonlySet<string>): boole
   });
 }
 
-export function steersOthers(unit: Unit): boolean {
+export function steersOthers(unit: Unit, syntax: Syntax): boolean {
+  const { passage } = unit.head;
+  const name = unit.declares?.name ?? '';
+  const imported = importsByName(passage.file, 'new', syntax);
+  const isHook = ({ declares }: Unit): boolean => HOOK.test(declares?.name.split('.').at(-1) ?? '');
+  const setsSharedState = (line: Line): boolean =>
+    SHARED_STATE.test(codeOf(line)) || imported.has(/^(\w+)[.[][^=(]*=(?!=)/.exec(codeOf(line))?.[1] ?? '?');
+  const isShadowing = !!passage.language?.runsInOrder && declaredTwiceIn(syntax.source(passage.file, 'new')).has(name);
   return (
-    HOOK.test(unit.declares?.name.split('.').at(-1) ?? '') ||
+    isShadowing ||
+    [unit, ...unit.children].some(isHook) ||
     unit.decorators.some(({ head }) => HOOK_DECORATOR.test(codeOf(head))) ||
-    linesOf(unit).some(
-      (line) =>
-        SHARED_STATE.test(codeOf(line)) ||
-        (line.unit !== unit && line.unit?.head === line && HOOK.test(line.unit.declares?.name ?? '')),
-    )
+    linesOf(unit).some(setsSharedState)
   );
 }
+
+/** Of two with one name and one owner, only the later runs. */
+const declaredTwiceIn = memoized((source: SourceFile): ReadonlySet<string> => {
+  const texts = textLinesOf(source);
+  const declared = texts.flatMap((text, index) => {
+    const name = declaredBy({ language: source.passages[0]?.language }, text)?.name;
+    return name ? { name, place: [name, ...enclosingOf(texts, index + 1)].join() } : [];
+  });
+  return new Set([...groupBy(declared, ({ place }) => place).values()].flatMap(([, second]) => second?.name ?? []));
+});

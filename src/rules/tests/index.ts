@@ -52,7 +52,7 @@ export function newTests({ diff, syntax }: RuleInput, draft: Draft): void {
   const checkers = new Set(helpers.filter(assertsSomething).map(nameOf));
   const asserted = new Set(flatMap(passages, ({ lines }) => flatMap(lines.filter(isPartOfAssertion), wordsOn)));
   const describe = (unit: Unit): string | undefined => {
-    if (steersOthers(unit) || mocksAnyOf(unit, changedNames)) return undefined;
+    if (steersOthers(unit, syntax) || mocksAnyOf(unit, changedNames)) return undefined;
     const called = [...new Set(flatMap(linesOf(unit), wordsOn))].filter((name) => changedNames.has(name));
     const calls = called.length > 0 ? `; uses ${called.join(', ')}` : '';
     if (!isTest(unit)) {

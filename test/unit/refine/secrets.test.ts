@@ -126,12 +126,12 @@ describe('what a model is never sent', () => {
       'merger.ts': [code('moved') + code('stays'), code('stays')],
       'open.ts': [code('open'), code('open') + code('moved') + code('new')],
     });
-    assert.match(local.json.text.split('=== open.ts')[1], /^~ .*move.*merger\.ts/m);
+    assert.match(local.json.text.split('=== open.ts')[1], /^\^ moved from merger\.ts/m);
     const refiner = await start((request) =>
       request.turn === 0 ? { calls: [{ name: 'preview_plan', input: {} }] } : standInModel(request),
     );
     const { requests } = await refiner.refine(local, { neverSend: ['merger.ts'] });
-    assert.match(requests[0].brief, /^~ \+\d+ move$/m);
+    assert.match(requests[0].brief, /^\^ stays: stands for repeated or moved code$/m);
     assertNeverSent(refiner, /merger/);
   });
 

@@ -3,7 +3,12 @@ import { times } from '../../support/text.ts';
 import { added, addedFolded, check, fileIn, same } from './sketch.ts';
 
 const logic = { 'logic.js': added(times(30, (index) => `step${index}(${'a, '.repeat(index % 3)}b);`)) };
-const paragraph = (lead, last = 'And that is all.') => [lead, `${lead} It has more`, `${lead} to say. ${last}`];
+const paragraph = (lead, last = 'And that is all.') => [
+  lead,
+  `${lead} It has more`,
+  `${lead} to say.`,
+  `${lead} ${last}`,
+];
 const opening = (lead) => added(`${lead} Joins the queues of the port`, `${lead} with those of each pilot.`);
 
 describe('a long new comment', () => {

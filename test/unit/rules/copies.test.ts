@@ -56,7 +56,7 @@ describe('statements that were added word for word before', () => {
 
   it('are one row that names the place', async () => {
     const reading = await check('copy', { 'a.py': [handler('enter', added), handler('leave', addedFolded)] });
-    assert.equal(fileIn(reading, 'a.py').omitted[0].detail, 'the same lines as at line 2');
+    assert.equal(fileIn(reading, 'a.py').omitted[0].detail, 'the same lines as at line 2, in leave');
   });
 
   it('fold in another file only if each name means the same there', () =>

@@ -12,16 +12,16 @@ const rowsOf = ({ json }) => json.text.trimEnd().split('\n').slice(1);
 
 describe("a rule's fold", () => {
   it('is not made between two changes to save two lines', () =>
-    check('formatting', { 'a.js': [edit('open'), '  wait();', spaced(' ', 1), '  rest();', edit('shut')] }));
+    check('formatting', { 'a.js': [edit('open'), '  wait();', spaced(' ', 2), '  rest();', edit('shut')] }));
 
   it('takes one row in its place for both its old and its new lines', async () => {
     const reading = await check('formatting', {
-      'a.js': ['- open(1);', spaced('~', 2)[0], '+ open(2);', spaced('~', 2)[1]],
+      'a.js': ['- open(1);', spaced('~', 3)[0], '+ open(2);', spaced('~', 3)[1]],
     });
     assert.deepEqual(rowsOf(reading).slice(1), [
       '-open(1);',
       '+open(2);',
-      '~ +2 -2 formatting: only the layout changes',
+      '~ +3 -3 formatting: only the layout changes',
     ]);
   });
 
@@ -48,13 +48,31 @@ describe("a rule's fold", () => {
 
   it('comes back whole when a comment is on one of its lines', async () => {
     const { abridged } = await check('formatting', {
-      'a.js': ['- open(1);', spaced('~', 2)[0], '+ open(2);', spaced('~', 2)[1]],
+      'a.js': ['- open(1);', spaced('~', 3)[0], '+ open(2);', spaced('~', 3)[1]],
     });
     assert.deepEqual(abridged.showing(new Set([abridged.omissions[0].spans[0].start])).omissions, []);
   });
 
+  it('that is gathered gives back both halves of a line with a comment on it', async () => {
+    const { abridged } = await check('formatting', { 'a.js': [apart('a'), spaced('~', 1), apart('b')] });
+    const [{ spans }] = abridged.omissions.filter(({ reason }) => reason === 'formatting');
+    assert.deepEqual(
+      [...new Set(abridged.showing(new Set([spans[0].start])).omissions.map(({ reason }) => reason))],
+      ['context'],
+    );
+  });
+
+  it('takes several rows for a long list of names, and cuts none', async () => {
+    const imports = times(30, (n) => `+~import m${n}`);
+    const reading = await check('import', { 'a.py': [imports, apart('a'), times(30, (n) => `+ m${n}.run()`)] });
+    const rows = rowsOf(reading).filter((row) => row.startsWith('~'));
+    assert.deepEqual([rows.length, rows.join().match(/m\d+/g).length], [3, 30]);
+  });
+
   it('of blank lines and context leaves no hint on a row, and is reached from the heading', async () => {
-    const { abridged } = await check('blank', { 'a.js': [apart('a'), '+ one();\n+~\n+ two();', apart('b')] });
+    const { abridged } = await check('blank', {
+      'a.js': ['  function f() {', apart('a'), '+ one();\n+~\n+ two();', apart('b'), '  }'],
+    });
     const rows = layOut(abridged);
     assert.deepEqual([...new Set(rows.map(hintText))], ['']);
     assert.deepEqual(

@@ -24,6 +24,9 @@ const LANGUAGES = {
   rb: { head: 'def settle(order)', tail: ['end'], end: '', value: (name) => `${name} = 1` },
 };
 
+/** Without one, nothing shows that a script's function is still found at its new place. */
+const importerOf = (name) => ({ 'user.py': [`+?from shop import ${name}`, '  a = 1', `+?${name}()`] });
+
 for (const [extension, { top = [], head, tail = ['}'], end = ';', value }] of Object.entries(LANGUAGES)) {
   const [from, to] = [`from.${extension}`, `to.${extension}`];
   const calls = (...texts) => texts.map((call) => `    ${call}${end}`);
@@ -40,6 +43,7 @@ for (const [extension, { top = [], head, tail = ['}'], end = ';', value }] of Ob
       const reading = await check('move', {
         [from]: [rest('A'), removedFolded(whole)],
         [to]: [rest('B'), addedFolded(whole)],
+        ...importerOf('settle'),
       });
       const [[left], [arrived]] = [from, to].map((path) => fileIn(reading, path).omitted);
       const line = rest('A').length + 1;
@@ -73,10 +77,13 @@ describe('a moved function', () => {
   const between = (from, to, { paths = ['from.py', 'to.py'], moved = define(), mark = added } = {}) => ({
     [paths[0]]: [same(from), filler('a'), removedFolded(moved)],
     [paths[1]]: [same(to), filler('b'), mark(moved)],
+    ...importerOf('token'),
   });
 
   it('folds within one file', () =>
-    check('move', { 'a.py': [removedFolded(define()), filler('a'), addedFolded(define())] }));
+    check('move', {
+      'a.py': [removedFolded(define()), same(times(8, (n) => `def f${n}(): pass`)), addedFolded(define())],
+    }));
 
   it('folds where the new file imports what the old one defines', () =>
     check(
@@ -124,7 +131,7 @@ describe('a moved function', () => {
   it('is shown once in a patch, which cannot tell what its names mean', async () => {
     const reading = await checkInRepo('move', between([], [], { mark: addedFolded }));
     assert.deepEqual(
-      (await readPatch(patchOf(reading))).shown,
+      (await readPatch(patchOf(reading))).shown.filter((row) => !/^\+(?:from|token)/.test(row)),
       define().map((row) => `+${row}`),
     );
   });

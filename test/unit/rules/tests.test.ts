@@ -100,6 +100,15 @@ describe('new tests', () => {
     ),
     'mocks what it calls': script("vi.spyOn(api, 'login').mockReturnValue(1);", 'expect(api.login()).toBe(1);'),
     'changes what other tests see': script("process.env.AUTH = 'off';", 'expect(level()).toBe(1);'),
+    'takes the name of an existing one': {
+      'test_odd.py': [
+        same(
+          plain(98),
+          times(9, (n) => `A${n} = 1`),
+        ),
+        added(plain(98)),
+      ],
+    },
     'is a hook': {
       'odd.test.js': added("beforeEach(() => {\n  reset();\n  seed();\n});\nvi.mock('./db', () => ({\n  get: 1,\n}));"),
     },
