@@ -7,17 +7,19 @@ import tseslint from 'typescript-eslint';
 const MAY_IMPORT = {
   diff: [],
   store: [],
+  secrets: ['diff'],
   syntax: ['diff'],
   inventory: ['diff', 'syntax'],
   compiler: ['diff', 'syntax', 'inventory'],
-  rules: ['diff', 'syntax', 'inventory', 'compiler'],
+  rules: ['secrets', 'diff', 'syntax', 'inventory', 'compiler'],
   snapshot: ['diff', 'store'],
   review: ['diff', 'inventory', 'compiler', 'rules', 'snapshot', 'store'],
-  provenance: ['diff', 'syntax', 'inventory', 'snapshot', 'store'],
+  provenance: ['secrets', 'diff', 'syntax', 'inventory', 'snapshot', 'store'],
   models: [],
-  engine: ['diff', 'syntax', 'inventory', 'compiler', 'rules', 'snapshot', 'store', 'models'],
-  audit: ['diff', 'syntax', 'inventory', 'compiler', 'rules', 'snapshot', 'store', 'models', 'engine'],
+  engine: ['secrets', 'diff', 'syntax', 'inventory', 'compiler', 'rules', 'snapshot', 'store', 'models'],
+  audit: ['secrets', 'diff', 'syntax', 'inventory', 'compiler', 'rules', 'snapshot', 'store', 'models', 'engine'],
   operations: [
+    'secrets',
     'audit',
     'diff',
     'syntax',
@@ -32,6 +34,7 @@ const MAY_IMPORT = {
     'provenance',
   ],
   view: [
+    'secrets',
     'audit',
     'provenance',
     'diff',
@@ -76,7 +79,7 @@ const MAY_IMPORT = {
     'view',
   ],
 };
-const WITHOUT_IO = ['diff', 'inventory', 'compiler', 'rules', 'view'];
+const WITHOUT_IO = ['diff', 'secrets', 'inventory', 'compiler', 'rules', 'view'];
 
 function importRules([folder, allowed]) {
   const others = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));

@@ -19,7 +19,7 @@ const output = [];
 for (const stream of [unit.stdout, unit.stderr]) stream.on('data', (chunk) => output.push(chunk));
 const unitPasses = passes(unit);
 
-const results = [await passes(start('test:host', 'inherit')), await passes(start('test:sample', 'inherit'))];
+const results = [await passes(start('test:host', 'inherit')), await passes(start('test:journeys', 'inherit'))];
 results.push(await unitPasses);
 process.stdout.write(Buffer.concat(output));
 process.exitCode = results.every(Boolean) ? 0 : 1;

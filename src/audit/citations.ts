@@ -4,6 +4,7 @@ import { toSpans } from '../diff/spans.ts';
 import { decodeText } from '../diff/text.ts';
 import { linesOf, plainPath, shown } from '../engine/tree-tools.ts';
 import type { Screen } from '../engine/withheld.ts';
+import { maskSecrets } from '../secrets/find.ts';
 import type { TreeReader } from '../snapshot/trees.ts';
 import { languageOf } from '../syntax/languages/index.ts';
 import { count } from '../words.ts';
@@ -107,7 +108,7 @@ export class CitationChecker {
     if (entry.kind === 'absent' || entry.kind === 'folder') return 'there is no such file';
     if (!('bytes' in entry)) return `the file could not be read: ${entry.kind}`;
     const text = decodeText(entry.bytes);
-    return this.screen.whyNot(path, text) ? WITHHELD : linesOf(text);
+    return this.screen.whyNot(path, text) ? WITHHELD : linesOf(maskSecrets(text, path));
   }
 
   private rowsIn(path: string, side: Side): Row[] {

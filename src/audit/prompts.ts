@@ -4,6 +4,7 @@ import { digest } from '../digest.ts';
 import type { Screen } from '../engine/withheld.ts';
 import type { Row } from './compare.ts';
 import { MOST_CLAIMS, type Audit, type Claim, type Source } from './record.ts';
+import { maskSecrets } from '../secrets/find.ts';
 import { linesOf, squeezed } from './sources.ts';
 
 const DATA =
@@ -115,7 +116,9 @@ export function rowsText(rows: readonly Row[], mostBytes: number, exclusions: Sc
       if (problem) return `${name} is UNVERIFIED: ${problem}.`;
       if (exclusions.whyNot(path)) return 'A verified place is in a file that is withheld from you.';
       room -= Buffer.byteLength(excerpt ?? '');
-      return room < 0 ? `${name} is verified, but there is no room to show it.` : `${name}:\n${excerpt}`;
+      return room < 0
+        ? `${name} is verified, but there is no room to show it.`
+        : `${name}:\n${maskSecrets(excerpt ?? '', path)}`;
     });
     return block(id, [...head, ...places].join('\n'));
   });

@@ -5,6 +5,7 @@ import type { Abridged } from '../compiler/abridged.ts';
 import type { Task } from '../engine/conversation.ts';
 import { treeTools } from '../engine/tree-tools.ts';
 import type { Screen } from '../engine/withheld.ts';
+import { maskSecrets } from '../secrets/find.ts';
 import type { TreeReader } from '../snapshot/trees.ts';
 import { codeRowSchema, listedSchema, remarkSchema, remarksIn, rulingRowSchema, stubsIn } from './answers.ts';
 import { submitTool, visionRowSchema, type Stub } from './answers.ts';
@@ -179,7 +180,13 @@ export function toClaims(stubs: readonly Stub[], sources: readonly Source[]): Cl
 
 /** An exclusion may be newer than the audit. */
 function sendable({ sources }: Audit, exclusions: Screen): Source[] {
-  return sources.filter(({ kind, name }) => kind === 'commit' || !exclusions.whyNot(name));
+  return sources
+    .filter(({ kind, name }) => kind === 'commit' || !exclusions.whyNot(name))
+    .map((source) => ({
+      ...source,
+      name: maskSecrets(source.name, ''),
+      passages: source.passages.map((passage) => ({ ...passage, text: maskSecrets(passage.text, source.name) })),
+    }));
 }
 
 type ScoreRow = Omit<z.infer<typeof visionRowSchema>, 'citations'>;

@@ -13,7 +13,7 @@ import { explain } from './explain-command.ts';
 import { readLocally, type CommandHost, type Handler } from './local.ts';
 import { askedBy, prepareAsAsked, refineAsAsked, requireKey } from './model.ts';
 import type { Options } from './options.ts';
-import { print, sayInPassing } from './output.ts';
+import { print, readerOf, sayInPassing } from './output.ts';
 import { forecastText, runsText } from './report.ts';
 import { comment, comments, mark, status } from './review-commands.ts';
 import { show, showAsHtml } from './show.ts';
@@ -28,7 +28,7 @@ export const COMMANDS: Readonly<Record<OperationName, Handler>> = {
     const started = performance.now() - local.receipt.elapsedMs;
     const reading = asReviewed(asked ? await refineAsAsked(local, asked, started, host) : local, state, comparison);
     await (options.html ? showAsHtml(reading, state) : show(reading, options));
-    if (options.stored === undefined) await recordLook(reading, 'command', host).catch(() => undefined);
+    if (options.stored === undefined) await recordLook(reading, readerOf(options), host).catch(() => undefined);
     return reading.receipt.outcome;
   },
 
@@ -94,5 +94,5 @@ function ofAudit(name: keyof typeof auditCommands): Handler {
 
 async function comparisonFor(local: Reading, options: Options, host: CommandHost): Promise<Comparison | undefined> {
   if (options.since !== undefined) return sinceNamed(local, options.since, host);
-  return options.sinceLast ? sinceLastLook(local, host) : undefined;
+  return options.sinceLast ? sinceLastLook(local, readerOf(options), host) : undefined;
 }

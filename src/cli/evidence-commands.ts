@@ -10,7 +10,7 @@ import {
   type ListedEntry,
 } from '../operations/evidence/inventory.ts';
 import { packet as packetOf, type PacketRequest } from '../operations/evidence/packet.ts';
-import { subjectOf, type Subject } from '../operations/evidence/subject.ts';
+import { subjectOf, withholding, type Subject } from '../operations/evidence/subject.ts';
 import { askTree } from '../operations/evidence/trees.ts';
 import { readingToJson, toJson } from '../operations/reading-json.ts';
 import { lookText } from '../view/look.ts';
@@ -39,7 +39,8 @@ export const capabilities: Handler = async ({ json }) => {
 
 export const inventory: Handler = async (options, host) => {
   const query = inventoryQuerySchema.parse({ kinds: options.kind, cursor: options.cursor });
-  const page = await inventoryPage(await selected(options, host), query);
+  const subject = await selected(options, host);
+  const page = await inventoryPage(await withholding(subject, { workingFolder: process.cwd() }, host), query);
   const { scope, snapshot, totals, diagnostics, entries, next } = page;
   const size = `${count(totals.files, 'file')}, ${count(totals.hunks, 'hunk')}, +${grouped(totals.added)} -${grouped(totals.removed)}`;
   const lines = [

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Side } from '../diff/model.ts';
 import { refuse } from '../errors.ts';
@@ -13,16 +14,25 @@ export function locationFrom(at: string, side: Side | undefined, reading: Readin
       refuse(`"${at}" is not a place. Write PATH, PATH:LINE or PATH:LINE-LINE.`);
     }
     if (side) refuse('--side needs a line, as in --at PATH:LINE.');
-    return { path: wholeFile ?? at };
+    return { path: wholeFile ?? pathInTree(at, reading) };
   }
   const lines = { start: Number(first), end: Number(last) };
   if (lines.start < 1 || lines.end < lines.start) refuse(`In "${at}", lines count from 1 and the lower comes first.`);
-  return { path: pathInDiff(name, reading) ?? name, lines, side };
+  return { path: pathInDiff(name, reading) ?? pathInTree(name, reading), lines, side };
 }
 
 /** As the diff has it, or else as a shell completes it from the working folder. */
-function pathInDiff(name: string, { whole, capture }: Reading): string | undefined {
-  const top = capture.repository?.workTree ?? process.cwd();
-  const fromHere = path.relative(top, path.resolve(name)).split(path.sep).join('/');
-  return [name, fromHere].find((each) => entriesNamed(whole, each).length > 0);
+function pathInDiff(name: string, reading: Reading): string | undefined {
+  return [name, fromTop(name, reading)].find((each) => entriesNamed(reading.whole, each).length > 0);
+}
+
+function pathInTree(name: string, reading: Reading): string {
+  return reading.capture.repository && existsSync(name) ? fromTop(name, reading) : name;
+}
+
+function fromTop(name: string, { capture }: Reading): string {
+  return path
+    .relative(capture.repository?.workTree ?? process.cwd(), path.resolve(name))
+    .split(path.sep)
+    .join('/');
 }

@@ -51,6 +51,7 @@ const optionsSchema = modelOptionsSchema.extend({
   worktree: z.boolean().default(false),
   includeUncommitted: z.boolean().default(false),
   patch: z.string().optional(),
+  continue: z.string().optional(),
   include: z.array(z.string()).optional(),
   exclude: z.array(z.string()).optional(),
   depth: depthSchema.optional(),
@@ -117,6 +118,7 @@ function addSource(command: Command): Command {
         'includeUncommitted',
       ]),
     )
+    .addOption(new Option('--continue <review>', 'go on with an earlier review that was offered').conflicts('patch'))
     .option('--include <glob>', 'take only these files', collect)
     .option('--exclude <glob>', 'leave these files out', collect);
 }

@@ -2,11 +2,16 @@ import { spawn } from 'node:child_process';
 import which from 'which';
 import { escapeLabel } from '../diff/escape.ts';
 import { systemCodeOf } from '../errors.ts';
+import type { Reader } from '../operations/looks.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 
 export function isLive(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+export function readerOf({ json }: { readonly json: boolean }): Reader {
+  return json ? 'json' : process.stdout.isTTY ? 'terminal' : 'command';
 }
 
 /** Callers escape outside text, since only they know which line ends are theirs. Whatever one misses is caught here. */
@@ -23,7 +28,6 @@ export function sayInPassing(line: string): void {
 /** A reader that closes the pipe early has read enough, which is no failure. */
 export function print(text: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    process.stdout.on('error', () => undefined);
     process.stdout.write(text, (error) => {
       if (error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(systemCodeOf(error) ?? '')) reject(error);
       else resolve();

@@ -27,7 +27,8 @@ export function paintedText(abridged: Abridged, coloured: boolean): string {
       const [odd, example] = [remarkText(row, 'odd', Infinity), remarkText(row, 'example', Infinity)];
       const remarks = [odd && colours.yellow(odd), example && colours.magenta(example)].filter(Boolean);
       const below = remarks.map((remark) => `${' '.repeat(NUMBER_WIDTH)} ${remark}\n`).join('');
-      return `${gutter}${paint(row, colours)}${hint && `  ${colours.dim(hint)}`}\n${below}`;
+      const label = row.kind === 'hunk' && abridged.asides.labels.get(row.hunk.hunk);
+      return `${gutter}${paint(row, colours)}${label ? ` ${colours.yellow(label)}` : ''}${hint && `  ${colours.dim(hint)}`}\n${below}`;
     })
     .join('');
 }

@@ -1,6 +1,7 @@
 // The commands that read and write marks and comments. None of them counts as a look.
 import { escapeLabel } from '../diff/escape.ts';
 import { refuse } from '../errors.ts';
+import { secretsInComments } from '../operations/exported-secrets.ts';
 import { openHandoff } from '../operations/handoff.ts';
 import type { ReviewState } from '../operations/notebook.ts';
 import { toJson } from '../operations/reading-json.ts';
@@ -24,7 +25,7 @@ import { count, grouped } from '../words.ts';
 import { readLocally, type CommandHost, type Handler } from './local.ts';
 import { locationFrom } from './location.ts';
 import type { Options } from './options.ts';
-import { print, say, sayInPassing } from './output.ts';
+import { print, readerOf, say, sayInPassing } from './output.ts';
 
 const DONE = { open: 'added', reply: 'answered', resolve: 'resolved', reopen: 'reopened' } as const;
 
@@ -36,6 +37,8 @@ export const status: Handler = async (options, host) => {
 
 export const comments: Handler = async (options, host) => {
   const { reading, state } = await reviewFrom(options, host);
+  const secrets = secretsInComments(reading, state);
+  if (secrets && options.handoff === undefined) say(secrets);
   if (options.format === 'github') {
     const review = commentsForGitHub(reading, state, await new Tracer(reading.capture, host).byMyers());
     await print(toJson(review));
@@ -58,7 +61,7 @@ export const comment: Handler = async (options, host) => {
   const review = await reviewFrom(options, host);
   const { reading, state } = review;
   const at = options.at === undefined ? undefined : locationFrom(options.at, options.side, reading);
-  if (at && options.snapshot === undefined) await requireSeen(reading, at, host);
+  if (at && options.snapshot === undefined) await requireSeen(reading, at, readerOf(options), host);
   const thread = await writeComment(review, asked.kind === 'open' ? { ...asked, at } : asked);
   const done = `Comment ${escapeLabel(shortIdOf(thread))} ${DONE[asked.kind]}: ${describePlace(thread)}\n`;
   await print(options.json ? toJson(threadDocument(reading, state, thread)) : done);
@@ -70,7 +73,7 @@ export const mark: Handler = async (options, host) => {
   const review = await reviewFrom(options, host);
   const at = locationFrom(options.at ?? '', options.side, review.reading);
   if (at.lines && at.lines.end > at.lines.start) refuse('A mark takes PATH or PATH:LINE, not a range.');
-  if (options.snapshot === undefined) await requireSeen(review.reading, at, host);
+  if (options.snapshot === undefined) await requireSeen(review.reading, at, readerOf(options), host);
   const { stops, state } = await writeMarks(review, at, !options.unread);
   const what = `${stops[0]?.hunk ? `${count(stops.length, 'hunk')} of ` : ''}${escapeLabel(at.path)}`;
   const done = `Marked ${what} as ${options.unread ? 'unread' : 'read'}: ${describeProgress(state)}.\n`;

@@ -24,7 +24,8 @@ export async function run(args: readonly string[], distDir: string): Promise<num
   cancel.signal.addEventListener('abort', () => {
     setTimeout(() => process.on('SIGINT', () => process.exit(EXIT.cancelled)), REPEATED_SIGNAL_MS).unref();
   });
-  process.stderr.on('error', () => undefined);
+  // A write's own callback says whether it failed, and the help may go into a pipe that is closed.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     if (args[0] === 'reads' || args[0] === 'trace') tuneForTranscripts();
     if (args[0] === 'reads') {

@@ -18,7 +18,12 @@ export async function selectionFrom(
   const { argument: revision, stored } = options;
   if (stored === undefined) {
     const filter = toFilter(options.include, options.exclude);
-    return { ...(await sourceFrom(options, signal, say, isInputTaken)), ...(filter && { filter }) };
+    const source = await sourceFrom(options, signal, say, isInputTaken || options.continue !== undefined);
+    return {
+      ...source,
+      ...(filter && { filter }),
+      ...(options.continue !== undefined && { continues: options.continue }),
+    };
   }
   if (revision !== undefined) refuse('Give a revision or --snapshot, not both.');
   return { kind: 'stored', id: stored };
@@ -51,10 +56,21 @@ async function sourceFrom(
 }
 
 export function commandFor(selection: GitSelection): string {
-  const source =
-    selection.kind === 'revision'
-      ? shellWord(selection.spec)
-      : `--${selection.kind === 'branch' ? 'include-uncommitted' : selection.kind}`;
-  const base = 'base' in selection && selection.base !== undefined ? ['--base', shellWord(selection.base)] : [];
-  return escapeLabel(['abridge', source, ...base, ...filterFlags(selection.filter)].join(' '));
+  const flag = (name: string, value: string | undefined): string[] =>
+    value === undefined ? [] : [name, shellWord(value)];
+  const base = flag('--base', 'base' in selection ? selection.base : undefined);
+  const words = [
+    ...sourceWords(selection),
+    ...base,
+    ...filterFlags(selection.filter),
+    ...flag('--continue', selection.continues),
+  ];
+  return escapeLabel(['abridge', ...words].join(' '));
+}
+
+function sourceWords(selection: GitSelection): string[] {
+  if (selection.kind === 'revision') return [shellWord(selection.spec)];
+  if (selection.kind !== 'branch') return [`--${selection.kind}`];
+  if (selection.include) return [selection.include === 'staged' ? '--staged' : '--include-uncommitted'];
+  return selection.name === undefined ? [] : [shellWord(selection.name)];
 }

@@ -1,3 +1,4 @@
+import { secretsInPage } from '../operations/exported-secrets.ts';
 import type { ReviewState } from '../operations/notebook.ts';
 import { readingToJson } from '../operations/reading-json.ts';
 import type { Reading } from '../operations/reading.ts';
@@ -9,6 +10,8 @@ import { summarise } from './report.ts';
 
 export async function showAsHtml(reading: Reading, state: ReviewState): Promise<void> {
   sayInPassing('');
+  const secrets = secretsInPage(reading, state);
+  if (secrets) say(secrets);
   await print(readingAsHtml(reading, state));
   say(summarise(reading));
 }

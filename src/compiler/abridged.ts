@@ -1,5 +1,5 @@
 import { countLeading, groupBy, runsOf, runsWhere } from '../collections.ts';
-import { isChange, linesIn, rowsOf, type Diff, type Row, type Span } from '../diff/model.ts';
+import { isChange, linesIn, rowsOf, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
 import { contains } from '../diff/spans.ts';
 import { changedIn, type FileEntry, type HunkEntry } from '../inventory/inventory.ts';
 import { toOmission, type Omission } from './omission.ts';
@@ -11,6 +11,8 @@ export interface Asides {
   readonly afterLine: ReadonlyMap<number, readonly string[]>;
   readonly afterFile: ReadonlyMap<FileEntry, readonly string[]>;
   readonly atEnd: readonly string[];
+  /** What makes a hunk stand out from the others on show. */
+  readonly labels: ReadonlyMap<Hunk, string>;
 }
 
 interface Parts {
@@ -24,7 +26,7 @@ interface Parts {
 }
 
 const MOST_ROWS_OF_AN_EDIT = 20;
-const NO_ASIDES: Asides = { afterLine: new Map(), afterFile: new Map(), atEnd: [] };
+const NO_ASIDES: Asides = { afterLine: new Map(), afterFile: new Map(), atEnd: [], labels: new Map() };
 
 /** A diff together with what is left out of it. Every view is drawn from this. */
 export class Abridged {

@@ -1,5 +1,6 @@
 // The rows of a reading diff, each with its way back to the diff and the file. Views only dress them.
 import { flatMap, groupBy, runsOf } from '../collections.ts';
+import { escapeLabel } from '../diff/escape.ts';
 import { isChange, linesIn, rowsOf, type Row } from '../diff/model.ts';
 import type { FileEntry, HunkEntry } from '../inventory/inventory.ts';
 import { hasText, sectionsOf, type Abridged } from './abridged.ts';
@@ -178,15 +179,17 @@ class FileLayout {
       if (hasMarker && gap.open) this.addMarker(gap);
       for (const row of run) {
         const text = gap?.omission.cuts && !gap.open ? applyCuts(row.text, gap.omission.cuts) : row.text;
+        const remarks = abridged.remarksOn(row);
         this.out.push({
           kind: 'line',
-          remarks: abridged.remarksOn(row),
+          remarks: remarks.filter(({ kind }) => kind !== 'commit'),
           entry,
           hunk,
           row,
           text,
           hints: gap && !hasMarker && row === run[0] ? [gap] : [],
         });
+        this.addFacts(remarks.flatMap(({ kind, text }) => (kind === 'commit' ? escapeLabel(text) : [])));
         this.addFacts(abridged.asides.afterLine.get(row.line));
       }
       if (hasMarker && !gap.open) this.addMarker(gap);

@@ -57,8 +57,8 @@ export interface Link {
   readonly line: number;
 }
 
-/** `odd` breaks a pattern, `example` stands for one, and `source` quotes the file that this one is a copy of. */
-export const remarkKindSchema = z.enum(['odd', 'example', 'source']);
+/** `odd` breaks a pattern and `example` stands for one. `source` quotes a copy's original, and `commit` a submodule's log. */
+export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit']);
 
 /** Something that a rule points out about a line that it leaves visible. */
 export interface Remark {

@@ -66,7 +66,8 @@ function textOf(abridged: Abridged, row: ReadingRow, symbolAbove: string | undef
     case 'hunk': {
       const { symbol } = row.hunk;
       const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(shortened(symbol, MOST_SYMBOL_LENGTH))}` : '';
-      return `@@ -${rangeOf(row.rows, 'old')} +${rangeOf(row.rows, 'new')} @@${name}`;
+      const label = abridged.asides.labels.get(row.hunk.hunk);
+      return `@@ -${rangeOf(row.rows, 'old')} +${rangeOf(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;
     }
     case 'marker':
       return `~ ${sizeOf(row.gap)} ${describeOmission(row.gap.omission)}`;

@@ -13,10 +13,11 @@ const MODES: Readonly<Record<string, string>> = {
   '160000': 'a submodule',
 };
 
-const REMARK_WORDS: Readonly<Record<Remark['kind'], string>> = {
+export const REMARK_WORDS: Readonly<Record<Remark['kind'], string>> = {
   odd: 'breaks a pattern',
   example: 'stands for repeated or moved code',
   source: 'differs from the file that this is a copy of',
+  commit: 'stands for commits in the submodule',
 };
 
 /** "+12 -3", leaving out a side that has none. */

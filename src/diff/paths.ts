@@ -54,16 +54,18 @@ function sharedPath(oldName: string, newName: string): string | undefined {
 
 /** Finds the path in "NAME NAME", where names may hold spaces: the split whose halves agree wins. */
 export function pathInPair(pair: string, separator: string): string {
+  let trimmed: string | undefined;
   let fallback: string | undefined;
   for (let at = pair.indexOf(separator); at > 0 && at < LONGEST_HEADER; at = pair.indexOf(separator, at + 1)) {
     const oldName = unquote(pair.slice(0, at));
     const newName = unquote(pair.slice(at + separator.length));
-    // An editor may have left spaces at the end of the line.
-    const shared = sharedPath(oldName, newName) ?? sharedPath(oldName, newName.trimEnd());
+    const shared = sharedPath(oldName, newName);
     if (shared !== undefined) return shared;
+    // An editor may have left spaces at the end of the line, but a name can end in one too.
+    trimmed ??= sharedPath(oldName, newName.trimEnd());
     if (fallback === undefined || GIT_PREFIX.test(newName)) fallback = commonPath(oldName, newName);
   }
-  return fallback ?? pair;
+  return trimmed ?? fallback ?? pair;
 }
 
 /** As git writes a name in a header. */

@@ -6,6 +6,7 @@ import { escapeLabel, escapeLine } from '../diff/escape.ts';
 import { isBlank, isChange, MARKERS, type Row, type Span } from '../diff/model.ts';
 import { digest } from '../digest.ts';
 import { countRows, type FileEntry, type HunkEntry } from '../inventory/inventory.ts';
+import { MASK } from '../secrets/find.ts';
 import { shortened } from '../words.ts';
 
 export interface PieceLine {
@@ -80,6 +81,7 @@ function shownLines(leftovers: Abridged, row: Row): PieceLine[] {
   const text = MARKERS[row.kind] + escapeLine(row.text.slice(0, MOST_LINE_LENGTH + 1).replace(/\r$/, '')).text;
   if (text.length > MOST_LINE_LENGTH)
     return [{ text: `~ too long to fold: ${shortened(text, SHOWN_OF_LONG_LINE)}`, at }];
+  if (text.includes(MASK)) return [{ text: `~ masked, so not to fold: ${text}`, at }];
   return [
     { text, at, row },
     ...describeRemarks(leftovers.remarksOn(row)).map((remark) => ({ text: remark, at: at + 1 })),

@@ -1,7 +1,8 @@
-// The model's view of the repository: the snapshot's two trees, less what is withheld.
+// The model's view of the repository: the snapshot's two trees, less what is withheld and with secrets masked.
 import * as z from 'zod';
 import { escapeLabel, escapeLine } from '../diff/escape.ts';
 import { decodeText } from '../diff/text.ts';
+import { maskSecrets } from '../secrets/find.ts';
 import type { TreeReader } from '../snapshot/trees.ts';
 import { count, shortened } from '../words.ts';
 import { badInput, type Tool, type ToolResult } from './tool.ts';
@@ -97,7 +98,7 @@ async function read(input: z.infer<typeof readSchema>, trees: TreeReader, exclus
   if (entry.kind === 'link')
     return { status: 'complete', about, note: `${source}, is a link to:`, lines: [shown(text)] };
 
-  const all = linesOf(text);
+  const all = linesOf(maskSecrets(text, path));
   const start = input.start_line ?? 1;
   const wantedEnd = Math.min(input.end_line ?? Infinity, all.length);
   if (start > Math.max(1, wantedEnd)) {
@@ -130,7 +131,8 @@ async function search(input: z.infer<typeof searchSchema>, trees: TreeReader, ex
   const lines = [...files].flatMap(([path, bytes]) => {
     const text = bytes ? decodeText(bytes) : '';
     if (exclusions.whyNot(path, text)) return [];
-    return linesOf(text).flatMap((each, index) =>
+    // The masked text is searched, so that no secret can be guessed a character at a time.
+    return linesOf(maskSecrets(text, path)).flatMap((each, index) =>
       each.includes(input.text) ? `${escapeLabel(path)}:${index + 1}: ${shown(each.trim())}` : [],
     );
   });

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { omittedBytes } from '../compiler/omission.ts';
 import { messageOf } from '../errors.ts';
 import { capturedFile } from '../operations/captured-file.ts';
+import { TreeReader } from '../snapshot/trees.ts';
 import type { FilesChanged } from './entry/files.ts';
 import type { Hosts } from './hosts.ts';
 import type { Review } from './review.ts';
@@ -59,8 +60,11 @@ export class SnapshotFiles {
       const omission = review.omittedAs(address.omission);
       return omission && omittedBytes(abridged.diff, omission);
     }
-    const entry = address.kind === 'captured' ? abridged.files[address.file] : undefined;
-    if (!entry || address.kind !== 'captured') return undefined;
-    return (await capturedFile(capture, entry.file, address.side, this.hosts.for(review.folder))).bytes;
+    if (address.kind !== 'captured') return undefined;
+    const host = this.hosts.for(review.folder);
+    const entry = abridged.files[address.file ?? -1];
+    if (entry) return (await capturedFile(capture, entry.file, address.side, host)).bytes;
+    const found = await new TreeReader(capture, host).entry(address.side, address.path ?? '');
+    return found.kind === 'file' ? found.bytes : undefined;
   }
 }

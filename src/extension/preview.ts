@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Reading } from '../operations/reading.ts';
 import type { GitSelection } from '../snapshot/selection.ts';
-import { isWritingComment } from './comments/drafts.ts';
+import { isWritingComment } from './comments/boxes.ts';
 import type { Editors } from './document/editors.ts';
 import type { Review } from './review.ts';
 import { keyOf, type Reviews } from './reviews.ts';
@@ -40,7 +40,7 @@ export class Preview {
     return review && this.reviews.hasTab(review.key) ? review : undefined;
   }
 
-  /** An unsaved comment would lose its line under new text. `onWait` is given a way to go on regardless. */
+  /** New text would move under a comment that is being written. `onWait` is given a way to go on regardless. */
   async untilCommentSaved(signal: AbortSignal, onWait: (goOn: () => void) => void): Promise<void> {
     let isReleased = false;
     const mustWait = async (): Promise<boolean> => {

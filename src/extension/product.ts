@@ -75,7 +75,7 @@ export function start(context: vscode.ExtensionContext, entry: { tree: Tree; fil
   const evidence = new EvidenceSelection(reviews, editors);
   const provenance = new ProvenanceView(context.extensionUri, reviews, tracer, evidence);
   const threads = new CommentThreads(reviews, editors, deliveries);
-  const drafts = new Drafts();
+  const drafts = new Drafts({ reviews, editors, threads }, context.workspaceState, log);
   const comments = new CommentCommands(reviews, threads, drafts, sync);
   const panel = new Panel(context.extensionUri, runner, refiner, reviews, editors);
   const files = new SnapshotFiles(reviews, hosts);

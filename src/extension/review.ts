@@ -5,7 +5,7 @@ import type { LayoutOptions } from '../compiler/layout.ts';
 import type { Omission } from '../compiler/omission.ts';
 import type { FileEntry } from '../inventory/inventory.ts';
 import type { Notebook, ReviewState } from '../operations/notebook.ts';
-import { presented, type Reading, type Since } from '../operations/reading.ts';
+import { keepingUnread, presented, type Reading, type Since } from '../operations/reading.ts';
 import type { Proposal } from '../review/proposals.ts';
 import type { Look } from '../review/subject.ts';
 import type { GitSelection } from '../snapshot/selection.ts';
@@ -49,7 +49,8 @@ export class Review {
     readonly notebook: Notebook,
     private showing: Showing,
   ) {
-    this.current = presented(reading, showing.state.kept, showing.narrowed?.since);
+    this.showing = withUnreadShown(showing);
+    this.current = presented(reading, showing.state.kept, this.showing.narrowed?.since);
   }
 
   get reading(): Reading {
@@ -97,7 +98,7 @@ export class Review {
   /** True if the text has to be rendered again. Marks alone change none of it. */
   update(changes: Partial<Showing>): boolean {
     const before = this.showing;
-    const { folding, state, narrowed } = (this.showing = { ...before, ...changes });
+    const { folding, state, narrowed } = (this.showing = withUnreadShown({ ...before, ...changes }));
     const showsOtherLines = narrowed !== before.narrowed || state.kept.join() !== before.state.kept.join();
     if (!showsOtherLines && folding === before.folding) return false;
     if (showsOtherLines) this.current = presented(this.current, state.kept, narrowed?.since);
@@ -135,4 +136,11 @@ export class Review {
   private get firstFile(): FileEntry | undefined {
     return this.abridged.order[0] ?? this.abridged.files[0];
   }
+}
+
+/** A hunk that is then marked read stays on show, so that the text does not move under the reader. */
+function withUnreadShown(showing: Showing): Showing {
+  const { narrowed, state } = showing;
+  const since = narrowed && keepingUnread(narrowed.since, state);
+  return since && since !== narrowed.since ? { ...showing, narrowed: { ...narrowed, since } } : showing;
 }

@@ -12,7 +12,14 @@ const file = z.coerce.number().int().min(0);
 const addressSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('reading'), review, file: file.optional() }),
   z.object({ kind: z.literal('omission'), review, omission: z.string() }),
-  z.object({ kind: z.literal('captured'), review, file, side: z.enum(['old', 'new']) }),
+  /** A changed file by its index, or any other by its path. */
+  z.object({
+    kind: z.literal('captured'),
+    review,
+    file: file.optional(),
+    path: z.string().optional(),
+    side: z.enum(['old', 'new']),
+  }),
   /** Carries a status badge in the tree, and has no content. */
   z.object({ kind: z.literal('entry'), review, status: z.string() }),
 ]);

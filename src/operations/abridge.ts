@@ -4,6 +4,7 @@ import { parsePlanJson, readPlan } from '../compiler/read-plan.ts';
 import { rowsOf, type Diff, type Span } from '../diff/model.ts';
 import { decodeSavedFile } from '../diff/text.ts';
 import { runIdSchema } from '../engine/run-record.ts';
+import { withReview } from '../review/identity.ts';
 import { proposalSchema, type Proposal } from '../review/proposals.ts';
 import { settingsSchema, type Settings } from '../rules/settings.ts';
 import { captureFromGit, capturePatch, type Capture, type CaptureHost } from '../snapshot/capture.ts';
@@ -71,9 +72,9 @@ export async function captureSelection(
     onFetch: () => host.onProgress?.(FETCHING),
   };
   host.onProgress?.({ stage: 'resolve', message: 'Finding what to compare' });
-  return selection.kind === 'patch'
-    ? capturePatch(selection, captureHost)
-    : captureFromGit(await openRepository(folder, host), selection, captureHost);
+  if (selection.kind === 'patch') return capturePatch(selection, captureHost);
+  const repository = await openRepository(folder, host);
+  return withReview(await captureFromGit(repository, selection, captureHost), { repository, selection }, host);
 }
 
 export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {

@@ -7,7 +7,7 @@ import type { Note, Scope } from '../snapshot/selection.ts';
 import { loadSnapshot, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
 import { FETCHING, type Host } from './host.ts';
-import { looksAt, newsSince, sinceLook } from './looks.ts';
+import { looksAt, newsSince, sinceLook, type Reader } from './looks.ts';
 import type { Reading, Since } from './reading.ts';
 
 export interface Comparison {
@@ -18,9 +18,9 @@ export interface Comparison {
 
 const START_OF_ID = /^[0-9a-f]{4,64}$/;
 
-export async function sinceLastLook(reading: Reading, host: Host): Promise<Comparison> {
+export async function sinceLastLook(reading: Reading, reader: Reader, host: Host): Promise<Comparison> {
   const { snapshot, scope } = reading.capture;
-  const looks = await looksAt(reading.capture, host.env);
+  const looks = await looksAt(reading.capture, host.env, reader);
   const [latest] = looks;
   if (!latest) {
     const why = scope.kind === 'patch' ? 'A patch has no earlier look' : 'There is no earlier look at this change';

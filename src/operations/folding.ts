@@ -9,6 +9,7 @@ import { count, grouped } from '../words.ts';
 import type { Analysis, AnalysisRequest } from './analysis.ts';
 import { readContext, settingsFor, type SettingsRequest } from './context.ts';
 import type { Host } from './host.ts';
+import { submoduleRemarks } from './submodules.ts';
 
 export interface Folded {
   readonly analysis: Analysis;
@@ -36,6 +37,14 @@ export const NOT_FOLDED_YET: Note = {
 };
 
 export async function fold(request: FoldRequest, host: Host): Promise<Folded> {
+  const [folded, commits] = await Promise.all([
+    foldOnce(request, host),
+    submoduleRemarks(request.capture, request.diff, host),
+  ]);
+  return { ...folded, analysis: { ...folded.analysis, remarks: [...folded.analysis.remarks, ...commits] } };
+}
+
+async function foldOnce(request: FoldRequest, host: Host): Promise<Folded> {
   const { capture, diff, settings, plans } = request;
   if (plans || diff.lines.length < LEAST_SLOW_LINES) return foldAfresh({ ...request, meanwhile: undefined }, host);
   const { snapshot, repository } = capture;

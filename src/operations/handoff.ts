@@ -2,9 +2,14 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
+import { SIDES } from '../diff/model.ts';
+import { decodeText } from '../diff/text.ts';
 import { Refusal } from '../errors.ts';
+import { isConfiguration } from '../secrets/configuration.ts';
+import { MASK, maskSecrets } from '../secrets/find.ts';
 import { pin } from '../snapshot/pins.ts';
 import type { Repository } from '../snapshot/repository.ts';
+import { TreeReader } from '../snapshot/trees.ts';
 import { inFirstWritable } from '../store/first-writable.ts';
 import { storeRoots } from '../store/location.ts';
 import { loadRecord, saveRecord } from '../store/records.ts';
@@ -61,21 +66,38 @@ export async function openHandoff(
   throw new Refusal('artifact_invalid', `Hand-off ${id} is not in the store. Run this in the repository under review.`);
 }
 
-/** The comments as an agent may have them: perhaps only some, and without the code of files that are withheld. */
+/** The comments as an agent may have them: perhaps only some, with secrets masked and no code of withheld files. */
 export async function stateForAgent(
   { reading, state }: Pick<OpenReview, 'reading' | 'state'>,
   { sent, neverSend }: { readonly sent?: readonly string[]; readonly neverSend: readonly string[] },
   host: Host,
 ): Promise<ReviewState> {
   const exclusions = await exclusionsFor({ capture: reading.capture, diff: reading.whole.diff }, { neverSend }, host);
-  const threads = state.threads
-    .filter(({ id }) => sent?.includes(id) ?? true)
-    .map((thread) => {
-      const { topic, place } = thread;
-      const isWithheld = [topic.path, place.path].some((name) => name && exclusions.whyNot(name, topic.quote.join()));
-      return isWithheld ? { ...thread, topic: { ...topic, quote: [] } } : thread;
-    });
+  const trees = new TreeReader(reading.capture, host);
+  const threads: PlacedThread[] = [];
+  for (const thread of state.threads.filter(({ id }) => sent?.includes(id) ?? true)) {
+    const { topic, place } = thread;
+    const isWithheld = [topic.path, place.path].some((name) => name && exclusions.whyNot(name, topic.quote.join()));
+    const quote = isWithheld ? [] : await maskedQuote(thread, trees);
+    const comments = thread.comments.map((comment) => ({ ...comment, body: maskSecrets(comment.body, '') }));
+    threads.push({ ...thread, topic: { ...topic, quote }, comments });
+  }
   return { ...state, threads };
+}
+
+/** A value's key may lie above the quote, so data that holds secrets is quoted only as its masked file has it. */
+async function maskedQuote({ topic, place }: PlacedThread, trees: TreeReader): Promise<string[]> {
+  const path = place.path ?? '';
+  const texts = maskSecrets(topic.quote.map((row) => row.slice(1)).join('\n'), path).split('\n');
+  const versions = isConfiguration(path) ? await Promise.all(SIDES.map((side) => trees.entry(side, path))) : [];
+  const masked = versions
+    .map((entry) => ('bytes' in entry ? maskSecrets(decodeText(entry.bytes), path) : ''))
+    .join('\n');
+  const safe = masked.includes(MASK) ? new Set(masked.split('\n')) : undefined;
+  return topic.quote.map((row, index) => {
+    const text = texts[index] ?? '';
+    return row.slice(0, 1) + (!safe || safe.has(text) ? text : MASK);
+  });
 }
 
 function filesOf(id: string, repository: Repository | undefined, { env }: Host): string[] {

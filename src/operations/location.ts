@@ -8,6 +8,7 @@ import type { FileEntry } from '../inventory/inventory.ts';
 import type { Stop } from '../review/marks.ts';
 import type { Pointed } from '../review/placing.ts';
 import { someOf } from '../words.ts';
+import type { Reading } from './reading.ts';
 
 export interface Location {
   /** As the diff names it. */
@@ -42,7 +43,16 @@ export function describeSpan({ start, end }: Span): string {
   return end > start ? `${start}-${end}` : `${start}`;
 }
 
-export function pointedAt(abridged: Abridged, { path, lines, side }: Location): Required<Pointed> {
+/** For a comment, which can go on any line of either tree. A patch has only the lines of its diff. */
+export function pointedAt({ whole, capture }: Reading, location: Location): Pointed {
+  const { path, lines } = location;
+  const [entry] = entriesNamed(whole, path);
+  const side = location.side ?? (entry?.file.status === 'deleted' ? 'old' : 'new');
+  const isInDiff = entry && (!lines || rowsWithin(entry, side, lines));
+  return isInDiff || !capture.snapshot.trees ? rowsAt(whole, location) : { entry, outside: { path, side, lines } };
+}
+
+function rowsAt(abridged: Abridged, { path, lines, side }: Location): { entry: FileEntry; rows: readonly Row[] } {
   const entries = requireEntries(abridged, path);
   if (!lines) return { entry: entries[0], rows: [] };
   const sideIn = ({ file }: FileEntry): Side => side ?? (file.status === 'deleted' ? 'old' : 'new');
@@ -63,7 +73,7 @@ export function pointedAt(abridged: Abridged, { path, lines, side }: Location): 
 }
 
 export function stopsAt(abridged: Abridged, stops: readonly Stop[], location: Location): Stop[] {
-  const { entry, rows } = pointedAt(abridged, location);
+  const { entry, rows } = rowsAt(abridged, location);
   const entries = location.lines ? [entry] : entriesNamed(abridged, location.path);
   const found = stops.filter(
     ({ entry: own, hunk }) =>

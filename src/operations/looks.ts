@@ -1,7 +1,7 @@
 // When the reviewer looked at what, and the earlier diff to compare with.
 import { Refusal } from '../errors.ts';
 import { blocksOf } from '../review/blocks.ts';
-import { isVouchedFor, Marks, staysFolded } from '../review/marks.ts';
+import { isVouchedFor, staysFolded } from '../review/marks.ts';
 import { newsIn, type News } from '../review/news.ts';
 import { openLedgers, type Look } from '../review/subject.ts';
 import type { Capture } from '../snapshot/capture.ts';
@@ -13,42 +13,62 @@ import { timedName } from '../store/ledger.ts';
 import { readContext } from './context.ts';
 import type { Host } from './host.ts';
 import { readDiff, toReading, type Reading, type Since } from './reading.ts';
+import { StoredMarks } from './stored-marks.ts';
 import { Tracer } from './tracing.ts';
 
 const MOST_LOOKS_KEPT = 10;
 
-/** At the same extent of the same work, newest first. */
-export async function looksAt(capture: Capture, env: NodeJS.ProcessEnv): Promise<(Look & { name: string })[]> {
+/** From surely a person to surely a program. `command` is text that went into a pipe or a file. */
+const READERS = ['editor', 'terminal', 'command', 'json'] as const;
+export type Reader = (typeof READERS)[number];
+
+function readerOf(look: Look): Reader {
+  return look.to ?? look.in;
+}
+
+/** At the same extent of the same work, newest first. A reader heeds none that is likelier to be a program's. */
+export async function looksAt(
+  capture: Capture,
+  env: NodeJS.ProcessEnv,
+  reader: Reader = 'json',
+): Promise<(Look & { name: string })[]> {
   const { values } = await openLedgers(capture, env).looks.read();
-  const looks = [...values].map(([name, look]) => ({ ...look, name }));
-  return looks.filter(({ scope }) => extentOf(scope) === extentOf(capture.scope)).reverse();
+  const isOwn = (look: Look): boolean =>
+    extentOf(look.scope) === extentOf(capture.scope) &&
+    READERS.indexOf(readerOf(look)) <= READERS.indexOf(reader) &&
+    !capture.scope.review?.apart.includes(look.snapshot);
+  return [...values]
+    .map(([name, look]) => ({ ...look, name }))
+    .filter(isOwn)
+    .reverse();
 }
 
 /** Only the editor's looks pin their snapshots, since a script may run the command any number of times. */
-export async function recordLook({ capture, whole }: Reading, where: Look['in'], host: GitHost): Promise<void> {
+export async function recordLook({ capture, whole }: Reading, reader: Reader, host: GitHost): Promise<void> {
   const { snapshot, scope, repository } = capture;
   if (scope.kind === 'patch') return;
   const { looks } = openLedgers(capture, host.env);
   const all = await looksAt(capture, host.env);
   const others = all.findIndex((look) => look.snapshot !== snapshot.id);
-  // Editor and command may take turns at one snapshot, which must not push out the look before it.
-  if (all.slice(0, others < 0 ? undefined : others).some((look) => look.in === where)) return;
+  // Readers may take turns at one snapshot, which must not push out the look before it.
+  if (all.slice(0, others < 0 ? undefined : others).some((look) => readerOf(look) === reader)) return;
   const name = timedName(all[0]?.name);
-  await looks.add(name, { snapshot: snapshot.id, scope, at: Date.now(), in: where });
-  if (where === 'editor') await pin(capture, whole.diff, `look-${name}`, host);
-  for (const old of all.filter((look) => look.in === where).slice(MOST_LOOKS_KEPT - 1)) {
+  const where = reader === 'terminal' || reader === 'json' ? ({ in: 'command', to: reader } as const) : { in: reader };
+  await looks.add(name, { snapshot: snapshot.id, scope, at: Date.now(), ...where });
+  if (reader === 'editor') await pin(capture, whole.diff, `look-${name}`, host);
+  for (const old of all.filter((look) => readerOf(look) === reader).slice(MOST_LOOKS_KEPT - 1)) {
     await unpin(`look-${old.name}`, repository, host.env);
     await looks.remove(old.name);
   }
 }
 
-/** For the editor, where opening a snapshot is a look: the latest at another. An agent's runs of the command do not count. */
+/** For the editor, where opening a snapshot is a look: the latest at another. */
 export async function lookBefore(capture: Capture, env: NodeJS.ProcessEnv): Promise<Look | undefined> {
-  return (await looksAt(capture, env)).find((look) => look.in === 'editor' && look.snapshot !== capture.snapshot.id);
+  return (await looksAt(capture, env, 'editor')).find((look) => look.snapshot !== capture.snapshot.id);
 }
 
 export interface NewsOptions {
-  /** For a reader who marks hunks, and would otherwise mark as read the part of one that is folded as seen. */
+  /** Even in a review with no marks yet, or the part of a hunk that is folded as seen would be marked as read. */
   readonly wholeIfUnread?: boolean;
 }
 
@@ -78,7 +98,10 @@ export async function newsSince(
   const stored = readDiff((await tracer.recaptured(earlier)).snapshot).diff;
   const renames = await tracer.renamesInBase(earlier.snapshot.trees?.old);
   const paths = new Set(whole.diff.files.map(({ path }) => path));
-  const nameOf = (path: string): string => (paths.has(path) ? path : (renames.get(path) ?? path));
+  const renamed = new Map(
+    whole.diff.files.flatMap(({ status, oldPath, path }) => (status === 'renamed' ? [[oldPath, path]] : [])),
+  );
+  const nameOf = (path: string): string => (paths.has(path) ? path : (renames.get(path) ?? renamed.get(path) ?? path));
   const diff = { ...stored, files: stored.files.map((file) => ({ ...file, path: nameOf(file.path) })) };
   const bases = blocksOf(whole.diff).basesToCompare(blocksOf(diff).all.map(({ print }) => print));
   const shifts = await tracer.shifts(bases);
@@ -94,7 +117,10 @@ export async function newsSince(
     notes: [],
     elapsedMs: 0,
   }).whole;
-  const marks = wholeIfUnread && new Marks(then, (await openLedgers(capture, host.env).marks.read()).values);
+  const { values } = await openLedgers(capture, host.env).marks.read();
+  const marks =
+    (wholeIfUnread || values.size > 0) &&
+    (await new StoredMarks({ capture: { ...capture, ...earlier }, whole: then }, host).resolve(values));
   const news = newsIn(whole.diff, diff, shifts, {
     row: (was, is) => isVouchedFor(then, was) && !staysFolded(whole, is),
     block: (block) => !!marks && !marks.covers(block),

@@ -1,8 +1,6 @@
 // The reviewer's own marks and comments, as they bear on one reading.
 import { citedLedger, claimsByLine, type CitedLines } from '../audit/cited.ts';
-import type { Diff } from '../diff/model.ts';
-import { Refusal } from '../errors.ts';
-import { blocksOf } from '../review/blocks.ts';
+import { Refusal, systemCodeOf } from '../errors.ts';
 import {
   MOST_COMMENT_LENGTH,
   threadsOf,
@@ -11,10 +9,8 @@ import {
   type Topic,
   type Writer,
 } from '../review/comments.ts';
-import { realignMarks } from '../review/earlier-marks.ts';
-import { markFor, Marks, stopsOf, type Mark, type Stop } from '../review/marks.ts';
-import { amongCommits, type Place, type Pointed } from '../review/placing.ts';
-import { shiftKey, type Shift } from '../review/shift.ts';
+import { markFor, stopsOf, type Stop } from '../review/marks.ts';
+import type { Place, Pointed } from '../review/placing.ts';
 import { openLedgers, type Ledgers } from '../review/subject.ts';
 import type { GitHost } from '../snapshot/git-process.ts';
 import { pin } from '../snapshot/pins.ts';
@@ -22,7 +18,8 @@ import { timedName, type Entries, type Ledger } from '../store/ledger.ts';
 import { grouped } from '../words.ts';
 import { placesIn, topicIn } from './places.ts';
 import type { Reading } from './reading.ts';
-import { Tracer } from './tracing.ts';
+import { StoredMarks } from './stored-marks.ts';
+import { amongCommits } from './uncommitted-comments.ts';
 
 export interface PlacedThread extends Thread {
   readonly place: Place;
@@ -32,6 +29,8 @@ export interface ReviewState {
   /** In reading order. */
   readonly stops: readonly Stop[];
   readonly read: ReadonlySet<Stop>;
+  /** The review has marks, even if none holds for this snapshot. */
+  readonly isMarked: boolean;
   /** In reading order, with those on the whole change first. */
   readonly threads: readonly PlacedThread[];
   /** How many open threads are not among them, because a path filter excludes their files. */
@@ -54,9 +53,7 @@ export class Notebook {
   private readonly citations: Ledger<CitedLines>;
   private readonly stops: readonly Stop[];
   private readonly places = new Map<string, Place>();
-  private readonly shifts = new Map<string, Shift>();
-  private readonly renames = new Map<string | null, ReadonlyMap<string, string>>();
-  private asAlignedEarlier: Promise<Diff | undefined> | undefined;
+  private readonly marks: StoredMarks;
   private last: (Record<'marks' | 'comments' | 'citations', Entries<unknown>> & { state: ReviewState }) | undefined;
 
   constructor(
@@ -66,6 +63,7 @@ export class Notebook {
     this.ledgers = openLedgers(reading.capture, host.env);
     this.citations = citedLedger(reading.capture.snapshot.id, reading.capture.repository, host.env);
     this.stops = stopsOf(reading.whole);
+    this.marks = new StoredMarks(reading, host);
   }
 
   /** The same object for as long as nothing has changed, whoever writes. */
@@ -77,13 +75,14 @@ export class Notebook {
     ]);
     const { last, stops } = this;
     if (last?.marks === marks && last.comments === comments && last.citations === citations) return last.state;
-    const marked = await this.marksFrom(marks);
+    const marked = await this.marks.resolve(marks.values);
     const { threads, excludedThreads } = last?.comments === comments ? last.state : await this.threadsIn(comments);
     const cited = claimsByLine(citations.values.values(), this.reading.whole.diff.lines.length);
     const commented = threads.flatMap((thread) => thread.place.rows.map(({ line }) => line));
     const state = {
       stops,
       read: new Set(stops.filter((stop) => marked.isRead(stop))),
+      isMarked: marks.values.size > 0,
       threads,
       excludedThreads,
       cited,
@@ -95,28 +94,31 @@ export class Notebook {
   }
 
   async setRead(stops: readonly Stop[], read: boolean): Promise<void> {
-    const { whole, capture } = this.reading;
     const { marks } = this.ledgers;
-    const marked = await this.marksFrom(await marks.read());
+    const marked = await this.marks.resolve((await marks.read()).values);
     const doomed = new Set(read ? [] : stops.flatMap((stop) => marked.namesAt(stop)));
     const sharesMark = (stop: Stop): boolean =>
       marked.isRead(stop) && marked.namesAt(stop).some((name) => doomed.has(name));
-    const chosen = new Set(stops.map(({ id }) => id));
-    const toMark = read ? stops : this.stops.filter((stop) => !chosen.has(stop.id) && sharesMark(stop));
+    const [chosen, files] = [new Set(stops.map(({ id }) => id)), new Set(stops.map(({ entry }) => entry.id))];
+    const others = this.stops.filter(({ id }) => !chosen.has(id));
+    // Whoever reads a hunk of a renamed file has seen the rename in its heading.
+    const toMark = read ? [...stops, ...others.filter(({ id }) => files.has(id))] : others.filter(sharesMark);
     for (let from = 0; from < toMark.length; from += WRITTEN_AT_ONCE) {
-      const batch = toMark
-        .slice(from, from + WRITTEN_AT_ONCE)
-        .map((stop) => markFor(whole, stop, capture.snapshot.trees?.old ?? null));
+      const batch = toMark.slice(from, from + WRITTEN_AT_ONCE).map((stop) => markFor(this.reading, stop));
       await Promise.all(batch.map(({ name, mark }) => marks.add(name, mark)));
     }
-    for (const name of doomed) await marks.remove(name);
+    for (const name of doomed) await marks.remove(name).catch(explainReadOnly);
   }
 
   /** Returns the thread's id. */
   async comment(pointed: Pointed, body: string, writer: Writer = {}): Promise<string> {
+    return this.commentOn(await this.topicFor(pointed), body, writer);
+  }
+
+  async commentOn(about: Topic, body: string, writer: Writer = {}): Promise<string> {
     const thread = await this.nextName();
     const { kind, head } = this.reading.capture.scope;
-    const topic = { ...(await this.topicFor(pointed)), uncommitted: kind !== 'patch' && !head?.commit };
+    const topic = { ...about, uncommitted: kind !== 'patch' && !head?.commit };
     await this.record({ ...writer, kind: 'open', thread, body: checked(body), topic }, thread);
     // The comment holds all that it needs, so it stands even if the snapshot cannot be kept.
     await pin(this.reading.capture, this.reading.whole.diff, HOLDER, this.host).catch(() => undefined);
@@ -152,40 +154,6 @@ export class Notebook {
     return placesIn(this.reading, topics, this.host);
   }
 
-  private async marksFrom(stored: Entries<Mark>): Promise<Marks> {
-    const { whole, capture } = this.reading;
-    if (stored.values.size === 0) return new Marks(whole, stored.values);
-    const values = await this.underPresentNames(stored.values);
-    const bases = blocksOf(whole.diff).basesToCompare([...values.values()].flatMap(({ prints }) => prints));
-    const unknown = bases.filter((pair) => !this.shifts.has(shiftKey(pair)));
-    for (const [key, shift] of await new Tracer(capture, this.host).shifts(unknown)) this.shifts.set(key, shift);
-    const isAdrift = ({ isEarlier, prints }: Mark): boolean =>
-      !!isEarlier && prints.some((print) => !blocksOf(whole.diff).find(print, this.shifts));
-    const earlier =
-      [...values.values()].some(isAdrift) &&
-      (await (this.asAlignedEarlier ??= new Tracer(capture, this.host).byMyers()));
-    const realigned = earlier
-      ? realignMarks(new Map([...values].filter(([, mark]) => mark.isEarlier)), earlier, whole.diff, this.shifts)
-      : [];
-    return new Marks(whole, [...values, ...realigned], this.shifts);
-  }
-
-  private async underPresentNames(marks: ReadonlyMap<string, Mark>): Promise<ReadonlyMap<string, Mark>> {
-    const { whole, capture } = this.reading;
-    const paths = new Set(whole.diff.files.map(({ path }) => path));
-    const followed = new Map(marks);
-    for (const [name, mark] of marks) {
-      if (mark.prints.every(({ path }) => paths.has(path))) continue;
-      const renames = this.renames.get(mark.tree) ?? (await new Tracer(capture, this.host).renamesInBase(mark.tree));
-      this.renames.set(mark.tree, renames);
-      followed.set(name, {
-        ...mark,
-        prints: mark.prints.map((print) => ({ ...print, path: renames.get(print.path) ?? print.path })),
-      });
-    }
-    return followed;
-  }
-
   /** Later than all that is stored, so that an edit follows its comment even where clocks disagree. */
   private async nextName(): Promise<string> {
     const names = [...(await this.ledgers.comments.read()).values.keys()];
@@ -201,7 +169,8 @@ export class Notebook {
     values,
   }: Entries<CommentEvent>): Promise<Pick<ReviewState, 'threads' | 'excludedThreads'>> {
     const excluded = new Set<string | null>(this.reading.capture.snapshot.excluded);
-    const all = threadsOf(values.values());
+    const apart = this.reading.capture.scope.review?.apart ?? [];
+    const all = threadsOf(values.values()).filter(({ topic }) => !apart.includes(topic.snapshot));
     return {
       threads: await this.placeAll(all.filter(({ topic }) => !excluded.has(topic.path))),
       excludedThreads: all.filter(({ topic, resolved }) => !resolved && excluded.has(topic.path)).length,
@@ -212,20 +181,31 @@ export class Notebook {
     const keyOf = ({ id, topic }: Thread): string => `${id} ${topic.snapshot}`;
     const unplaced = threads.filter((thread) => !this.places.has(keyOf(thread)));
     const places = await this.placesOf(unplaced.map(({ topic }) => topic));
-    unplaced.forEach((thread, index) => places[index] && this.places.set(keyOf(thread), places[index]));
+    for (const [index, thread] of unplaced.entries()) {
+      const place = places[index];
+      if (place)
+        this.places.set(keyOf(thread), await amongCommits(this.reading.capture, thread.topic, place, this.host));
+    }
 
     const { order } = this.reading.whole;
-    const isCommitted = !!this.reading.capture.scope.head?.commit;
     const rankOf = ({ entry, path }: Place): number =>
       entry ? order.indexOf(entry) : path === null ? -1 : order.length;
     const lineOf = ({ rows, near }: Place): number => (rows[0] ?? near)?.line ?? 0;
     return threads
       .flatMap((thread) => {
-        const found = this.places.get(keyOf(thread));
-        return found ? { ...thread, place: isCommitted ? amongCommits(thread.topic, found) : found } : [];
+        const place = this.places.get(keyOf(thread));
+        return place ? { ...thread, place } : [];
       })
       .sort((a, b) => rankOf(a.place) - rankOf(b.place) || lineOf(a.place) - lineOf(b.place));
   }
+}
+
+function explainReadOnly(error: unknown): never {
+  if (!['EACCES', 'EPERM', 'EROFS'].includes(systemCodeOf(error) ?? '')) throw error;
+  throw new Refusal(
+    'artifact_invalid',
+    "That mark is in a store that cannot be written, so it stays. Make the repository's .git folder writable.",
+  );
 }
 
 function checked(body: string): string {

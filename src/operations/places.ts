@@ -1,14 +1,16 @@
 // Reads the files that comments are on, to describe their lines and to find them again.
 import { groupBy } from '../collections.ts';
-import { pathOn, type Side } from '../diff/model.ts';
+import { isOnSide, MARKERS, pathOn, rowsOf, type Side } from '../diff/model.ts';
 import { decodeText } from '../diff/text.ts';
+import { refuse } from '../errors.ts';
 import type { FileEntry } from '../inventory/inventory.ts';
-import type { FileLines } from '../review/anchor.ts';
+import { anchorAt, type FileLines } from '../review/anchor.ts';
 import type { Topic } from '../review/comments.ts';
 import { entryFor, linesInHunks, place, sideFor, topicOf, type Place, type Pointed } from '../review/placing.ts';
 import { shiftKey } from '../review/shift.ts';
 import type { GitHost } from '../snapshot/git-process.ts';
 import { readSources } from '../snapshot/sources.ts';
+import { count } from '../words.ts';
 import type { Reading } from './reading.ts';
 import { Tracer } from './tracing.ts';
 
@@ -17,18 +19,42 @@ interface Found {
   readonly entry: FileEntry | undefined;
   /** What git calls the topic's side of its file now. */
   readonly name: string;
-  readonly file: FileLines | undefined;
+  readonly files: Readonly<Record<Side, FileLines | undefined>>;
 }
 
 const FILE_LIMITS = { eachBytes: 16 * 2 ** 20, totalBytes: 128 * 2 ** 20 };
 
 export async function topicIn(reading: Reading, pointed: Pointed, host: GitHost): Promise<Topic> {
-  const { entry, rows = [] } = pointed;
+  const { entry, rows = [], outside } = pointed;
+  if (outside) return topicOutside(reading, { entry, ...outside }, host);
   const { id } = reading.capture.snapshot;
   if (!entry || rows.length === 0) return topicOf(pointed, [], id);
   const side = sideFor(rows);
   const name = nameOf(reading, entry, side, entry.file.path);
   return topicOf(pointed, (await linesOf(reading, [name], host)).get(name) ?? linesInHunks(entry, side), id);
+}
+
+async function topicOutside(
+  reading: Reading,
+  { entry, path, side, lines }: Pick<Pointed, 'entry'> & NonNullable<Pointed['outside']>,
+  host: GitHost,
+): Promise<Topic> {
+  const { id: snapshot, excluded } = reading.capture.snapshot;
+  if (excluded.includes(path)) refuse(`The path filter leaves out ${path}. Take the filter off to comment on it.`);
+  const name = nameOf(reading, entry, side, path);
+  const file = (await linesOf(reading, [name], host)).get(name);
+  if (!file)
+    refuse(
+      `There is no file "${path}" ${side === 'old' ? 'before' : 'after'} this change. Give its path from the repository's root.`,
+    );
+  if (lines && lines.end > file.length) refuse(`The ${side} ${path} has ${count(file.length, 'line')}.`);
+  if (!lines) return { path, lines: null, quote: [], snapshot };
+  const anchor = anchorAt(file, lines);
+  const rows = new Map(
+    (entry ? rowsOf(entry.file) : []).flatMap((row) => (isOnSide(row, side) ? [[row[side], row]] : [])),
+  );
+  const quote = anchor.lines.map((text, offset) => MARKERS[rows.get(lines.start + offset)?.kind ?? 'context'] + text);
+  return { path: entry?.file.path ?? path, lines: { side, blob: name, anchor }, quote, snapshot };
 }
 
 export async function placesIn(reading: Reading, topics: readonly Topic[], host: GitHost): Promise<Place[]> {
@@ -45,7 +71,7 @@ export async function placesIn(reading: Reading, topics: readonly Topic[], host:
     group.forEach(([index], at) => {
       const [each, pair] = [found[at], pairs[at]];
       if (!each || !pair) return;
-      places[index] = place(each.topic, each.entry, each.file, capture.snapshot.id, shifts?.get(shiftKey(pair)));
+      places[index] = place(each.topic, each.entry, each.files, capture.snapshot.id, shifts?.get(shiftKey(pair)));
     });
   }
   return places;
@@ -59,7 +85,11 @@ async function findRenamed(
   host: GitHost,
 ): Promise<Found[]> {
   const found = await find(reading, topics, host);
-  if (!tracer || found.every(({ topic, entry, file }) => topic.path === null || (entry ?? file))) return found;
+  if (
+    !tracer ||
+    found.every(({ topic, entry, files }) => topic.path === null || (entry ?? files[topic.lines?.side ?? 'new']))
+  )
+    return found;
   const renames = await tracer.renames();
   const renamed = topics.map((topic) => ({ ...topic, path: topic.path && (renames.get(topic.path) ?? topic.path) }));
   return find(reading, renamed, host);
@@ -67,15 +97,16 @@ async function findRenamed(
 
 async function find(reading: Reading, topics: readonly Topic[], host: GitHost): Promise<Found[]> {
   const wanted = topics.map((topic) => {
-    const entry = entryFor(topic, reading.whole.files);
-    const side = topic.lines?.side ?? 'new';
-    return { topic, entry, side, name: topic.path === null ? '' : nameOf(reading, entry, side, topic.path) };
+    const [entry, { path }] = [entryFor(topic, reading.whole.files), topic];
+    const on = (side: Side): string => (path === null ? '' : nameOf(reading, entry, side, path));
+    return { topic, entry, name: on(topic.lines?.side ?? 'new'), names: { old: on('old'), new: on('new') } };
   });
-  const files = await linesOf(reading, wanted.map(({ name }) => name).filter(Boolean), host);
-  return wanted.map(({ side, ...each }) => ({
-    ...each,
-    file: files.get(each.name) ?? (each.entry && linesInHunks(each.entry, side)),
-  }));
+  const found = await linesOf(reading, wanted.flatMap(({ name, names }) => [name, names.new]).filter(Boolean), host);
+  return wanted.map(({ names, ...each }) => {
+    const on = (side: Side): FileLines | undefined =>
+      found.get(names[side]) ?? (each.entry && linesInHunks(each.entry, side));
+    return { ...each, files: { old: on('old'), new: on('new') } };
+  });
 }
 
 function nameOf({ capture }: Reading, entry: FileEntry | undefined, side: Side, path: string): string {

@@ -9,12 +9,14 @@ import { Refusal } from '../errors.ts';
 import type { BackendFacts } from '../models/backend.ts';
 import { alwaysShown } from '../rules/index.ts';
 import type { Settings } from '../rules/settings.ts';
+import { maskDiff } from '../secrets/in-diff.ts';
 import type { Note } from '../snapshot/selection.ts';
 import { TreeReader } from '../snapshot/trees.ts';
 import type { AnalysisRequest } from './analysis.ts';
 import { readContext } from './context.ts';
 import { neverSentByRepository } from './exclusions.ts';
 import type { Host } from './host.ts';
+import { maskReading } from './masking.ts';
 import { toReading, type Reading } from './reading.ts';
 
 export const MOST_QUESTION_LENGTH = 2000;
@@ -72,8 +74,9 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
     settings === facts.settings
       ? facts.analysis
       : await host.analyst.analyze({ ...analysis, settings }, { signal: host.signal });
+  const leftovers = toReading(capture, diff, { ...facts, settings, analysis: mechanical });
   const job = new Job({
-    leftovers: toReading(capture, diff, { ...facts, settings, analysis: mechanical }).whole,
+    leftovers: maskReading(leftovers, maskDiff(diff, context.sources)).whole,
     moves: mechanical.moves,
     isAlwaysShown: alwaysShown(settings),
     exclusions: new Exclusions(neverSend, diff.files, context.sources),

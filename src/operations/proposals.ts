@@ -30,7 +30,7 @@ export async function checkPlan(subject: Subject, plan: unknown, host: Host): Pr
   if (JSON.stringify(plan).length > MOST_PLAN_LENGTH)
     throw new Refusal('invalid_plan', `A plan has at most ${grouped(MOST_PLAN_LENGTH)} characters. Use fewer ranges.`);
   const { capture, diff, settings } = subject;
-  if (subject.withheld.size > 0) readPlan(plan, diff, 'plan', outsideWithheld(subject));
+  if (subject.withheld.size > 0 || subject.isMasked) readPlan(plan, diff, 'plan', outsideWithheld(subject));
   const proposal = { id: '', agent: '', at: 0, plan: proposalSchema.shape.plan.parse(plan), folds: 0 };
   const options = { request: { inForce: settings }, proposal, started: performance.now() };
   const { lines, guards, repairs } = (await readCapture(capture, options, host)).receipt;
@@ -64,7 +64,7 @@ export async function proposePlan(subject: Subject, plan: unknown, agent: string
   return { ...check, proposal: id };
 }
 
-/** Or else a plan's faults would tell what a withheld line holds, one guess at a time. */
+/** Or else a plan's faults would tell what a withheld or masked line holds, one guess at a time. */
 function outsideWithheld({ diff, withheld }: Subject): Within {
   const open = diff.files.filter((file) => !withheld.has(file.path));
   return {

@@ -5,7 +5,8 @@ import { parseDiff } from '../diff/parse.ts';
 import { decodeText } from '../diff/text.ts';
 import { buildInventory, withConflicts } from '../inventory/inventory.ts';
 import { narrowed } from '../review/lens.ts';
-import type { News } from '../review/news.ts';
+import type { Stop } from '../review/marks.ts';
+import { withUnread, type News } from '../review/news.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import type { Note, Scope } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -55,6 +56,18 @@ export function presented(
     receipt: writeReceipt(abridged, facts, capture.snapshot),
     facts: { ...facts, kept },
   };
+}
+
+/** Keeps on show what is unread. The same object if that adds nothing. */
+export function keepingUnread(
+  since: Since,
+  { stops, read }: { stops: readonly Stop[]; read: ReadonlySet<Stop> },
+): Since {
+  const news = withUnread(
+    since.news,
+    stops.filter((stop) => !read.has(stop)),
+  );
+  return news === since.news ? since : { ...since, news };
 }
 
 export function readDiff({ bytes, trees, conflicted, excluded }: Snapshot): { diff: Diff; notes: Note[] } {

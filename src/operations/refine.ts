@@ -59,10 +59,9 @@ export async function refine(prepared: Prepared, sending: Sending, host: Host): 
       });
     }
     const plans = plannedBy(run.partitions);
-    const analysis =
-      plans.modelled.length > 0
-        ? await host.analyst.analyze({ ...prepared.analysis, ...plans }, {})
-        : local.facts.analysis;
+    const planned = plans.modelled.length > 0 && (await host.analyst.analyze({ ...prepared.analysis, ...plans }, {}));
+    const commits = local.facts.analysis.remarks.filter(({ kind }) => kind === 'commit');
+    const analysis = planned ? { ...planned, remarks: [...planned.remarks, ...commits] } : local.facts.analysis;
 
     const ended: RunRecord = { ...current(), state: stateOf(run) };
     const notes = [...local.facts.notes, ...prepared.notes];

@@ -9,9 +9,9 @@ import { count, someOf } from '../words.ts';
 import type { Comparison } from './comparison.ts';
 import type { Host } from './host.ts';
 import { entriesNamed, pointedAt, stopsAt, type Location } from './location.ts';
-import { looksAt, newsSince } from './looks.ts';
+import { looksAt, newsSince, type Reader } from './looks.ts';
 import { Notebook, type PlacedThread, type ReviewState } from './notebook.ts';
-import { presented, readDiff, type Reading } from './reading.ts';
+import { keepingUnread, presented, readDiff, type Reading } from './reading.ts';
 import { Tracer } from './tracing.ts';
 
 export interface OpenReview {
@@ -40,7 +40,9 @@ export function asReviewed(reading: Reading, state: ReviewState, comparison?: Co
   const added = [...(comparison?.notes ?? []), ...notesOn(state)];
   if (added.length === 0 && !comparison?.since) return reading;
   const facts = { ...reading.facts, notes: [...reading.facts.notes, ...added] };
-  const shown = presented({ ...reading, facts }, facts.kept ?? [], comparison?.since);
+  // For a reader of the command who marks nothing, what was printed is what was read.
+  const since = comparison?.since && state.isMarked ? keepingUnread(comparison.since, state) : comparison?.since;
+  const shown = presented({ ...reading, facts }, facts.kept ?? [], since);
   // The receipt may say more than its facts do, as after a cancel.
   const { receipt } = reading;
   const diagnostics = [...receipt.diagnostics, ...added];
@@ -70,10 +72,10 @@ export function requireSnapshot({ capture: { snapshot, scope } }: Reading, id: s
 }
 
 /** A path and a line mean what the latest look showed there. With no look, there is nothing to hold them to. */
-export async function requireSeen(reading: Reading, at: Location, host: Host): Promise<void> {
+export async function requireSeen(reading: Reading, at: Location, reader: Reader, host: Host): Promise<void> {
   const { capture, whole } = reading;
   const file = entriesNamed(whole, at.path)[0]?.file;
-  const [look] = await looksAt(capture, host.env);
+  const [look] = await looksAt(capture, host.env, reader);
   if (!file || !look || look.snapshot === capture.snapshot.id) return;
   const changed = (message: string): Refusal =>
     new Refusal('source_changed', `${message}, or give --snapshot ${capture.snapshot.id.slice(0, 12)} to go ahead.`);
@@ -104,15 +106,16 @@ export function shortIdOf(thread: { readonly id: string }): string {
 export async function writeComment(review: OpenReview, request: CommentRequest): Promise<PlacedThread> {
   const { reading, state, notebook } = review;
   if (request.kind === 'open') {
-    const pointed = request.at ? pointedAt(reading.whole, request.at) : {};
+    const pointed = request.at ? pointedAt(reading, request.at) : {};
     const id = await notebook.comment(pointed, request.message, { agent: request.agent });
     return threadNamed(await notebook.load(), id);
   }
-  // The caller's own topic, which for an agent may go without its code.
-  const { id, topic } = threadNamed(state, request.thread);
+  // The caller's own topic and comments, since an agent's are masked.
+  const { id, topic, comments: known } = threadNamed(state, request.thread);
   if (request.kind === 'reply') await notebook.reply(id, request.message, { agent: request.agent });
   else await notebook.resolve(id, request.kind === 'resolve');
-  return { ...threadNamed(await notebook.load(), id), topic };
+  const now = threadNamed(await notebook.load(), id);
+  return { ...now, topic, comments: now.comments.map((each) => known.find((one) => one.id === each.id) ?? each) };
 }
 
 export async function writeMarks(

@@ -1,6 +1,7 @@
 // Asks git what became of the lines and files that marks, looks and comments refer to.
 import type { Diff } from '../diff/model.ts';
 import { parseDiff } from '../diff/parse.ts';
+import { quote } from '../diff/paths.ts';
 import { decodeText } from '../diff/text.ts';
 import { Refusal } from '../errors.ts';
 import { NO_SHIFTS, shiftKey, toShift, type Shifts } from '../review/shift.ts';
@@ -9,7 +10,7 @@ import { GitError, type GitHost } from '../snapshot/git-process.ts';
 import { diffTrees, type ObjectSource } from '../snapshot/objects.ts';
 import { loadSnapshot, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { objectSourceOf } from '../snapshot/sources.ts';
-import { renamesBetween, replacementsBetween, type Versions } from '../snapshot/versions.ts';
+import { hunksBetween, renamesBetween, replacementsBetween, type Versions } from '../snapshot/versions.ts';
 
 export class Tracer {
   private readonly source: ObjectSource | undefined;
@@ -55,6 +56,15 @@ export class Tracer {
       trees &&
       (await diffTrees(this.source, this.host, trees, '--diff-algorithm=myers').catch(unlessLost));
     return bytes ? parseDiff(decodeText(bytes)) : undefined;
+  }
+
+  /** A diff of one file from one blob to another. Undefined where git has neither, or they differ in no line. */
+  async between(file: { path: string; mode?: string; from: string | null; to: string }): Promise<Diff | undefined> {
+    const { path, mode = '100644', from, to } = file;
+    const hunks = this.source && (await hunksBetween(this.source, this.host, file));
+    if (!hunks) return undefined;
+    const sides = from ? [`index ${from}..${to} ${mode}`] : [`new file mode ${mode}`, `index 0..${to}`];
+    return parseDiff([`diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}`, ...sides, hunks].join('\n'));
   }
 
   /** The earlier snapshot as it would be captured today, so that another alignment does not pass for news. */

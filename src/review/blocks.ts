@@ -11,6 +11,8 @@ import { NO_SHIFTS, shiftKey, type Shift, type Shifts } from './shift.ts';
 /** All but the path, the blob and the numbers are digests. */
 export const printSchema = z.object({
   path: z.string(),
+  /** What the base calls its file, if the change renames it. */
+  formerPath: z.string().optional(),
   /** Its lines, folded or not, and the line on either side. Git cannot merge a change to those two without a conflict. */
   core: z.string(),
   /** Where it is: git's heading for its hunk, and three lines of the old file each way. */
@@ -45,8 +47,9 @@ export class Blocks {
   private readonly byKey = new Map<string, Block[]>();
   private readonly byOwner: ReadonlyMap<Hunk | DiffFile, readonly Block[]>;
 
-  constructor(diff: Diff) {
-    this.all = diff.files.flatMap((file) => blocksIn(diff, file));
+  /** In marks of version 1, a rename is part of every block of its file. */
+  constructor(diff: Diff, version: 1 | 2 = 2) {
+    this.all = diff.files.flatMap((file) => blocksIn(diff, file, version));
     this.byOwner = groupBy(this.all, ({ hunk, file }) => hunk ?? file);
     for (const block of this.all) {
       const { print } = block;
@@ -115,11 +118,13 @@ export function linesFor({ line }: Print, shift: Shift): number[] {
   return [...new Set([shift(line) ?? [], above === undefined ? [] : above + 1].flat())];
 }
 
-function blocksIn(diff: Diff, file: DiffFile): Block[] {
+function blocksIn(diff: Diff, file: DiffFile, version: 1 | 2): Block[] {
   // A link that became a binary file has hunks, and they say nothing of its content.
   const binary = file.content === 'binary' ? [file.old.blob ?? '', file.new.blob ?? ''] : [];
   const facts = [file.status, file.oldPath ?? '', ...factsAbout(file), ...binary];
-  const common = { path: file.path, twin: 0, twins: 1, hasRival: false };
+  const isRenamed = file.status === 'renamed' && version === 2;
+  const aroundLines = isRenamed ? ['modified', '', ...facts.slice(2)] : facts;
+  const common = { path: file.path, formerPath: file.oldPath ?? undefined, twin: 0, twins: 1, hasRival: false };
   const ofLines = file.hunks.flatMap((hunk) => {
     const { rows } = hunk;
     const runs = runsOf(rows.entries(), ([, previous], [, next]) => isChange(previous) === isChange(next));
@@ -132,7 +137,7 @@ function blocksIn(diff: Diff, file: DiffFile): Block[] {
         .map((row) => MARKERS[row.kind] + row.text + (row.noNewline ? '\n\\' : ''));
       const print = {
         ...common,
-        core: short([...facts, ...own]),
+        core: short([...aroundLines, ...own]),
         heading: short([hunk.heading]),
         above: short(oldLines(rows, from - 1, -1)),
         below: short(oldLines(rows, to, 1)),

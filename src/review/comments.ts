@@ -5,7 +5,7 @@ import { anchorSchema } from './anchor.ts';
 export const MOST_COMMENT_LENGTH = 65_000;
 
 /** With no path it is about the whole change, and with no lines about the whole file. */
-const topicSchema = z.object({
+export const topicSchema = z.object({
   path: z.string().nullable(),
   lines: z.object({ side: z.enum(['old', 'new']), blob: z.string().nullable(), anchor: anchorSchema }).nullable(),
   /** The rows as the reviewer saw them, each with its +, - or space. */

@@ -1,7 +1,7 @@
 // Marks of format version 1 were made on git's default alignment, whose hunks are not always today's.
 import { flatMap } from '../collections.ts';
 import { isOnSide, pathOn, sideOf, SIDES, type Diff, type DiffFile, type Row, type Side } from '../diff/model.ts';
-import { blocksOf, type Block } from './blocks.ts';
+import { Blocks, blocksOf, type Block } from './blocks.ts';
 import { markOn, type Mark } from './marks.ts';
 import type { Shifts } from './shift.ts';
 
@@ -12,14 +12,16 @@ export function realignMarks(
   diff: Diff,
   shifts: Shifts,
 ): Map<string, Mark> {
+  const then = new Blocks(earlier, 1);
   const namesOn = new Map<Block, string>();
   const unseen = new Set<string>();
   for (const [name, { prints, vouched }] of marks) {
-    const found = prints.flatMap((print) => blocksOf(earlier).find(print, shifts) ?? []);
+    const found = prints.flatMap((print) => then.find(print, shifts) ?? []);
     if (found.length < prints.length) continue;
     const places = flatMap(found, ({ file, rows }) => rows.map((row) => placeOf(file, row, sideOf(row))));
     for (const { start, end } of vouched) for (const place of places.slice(start, end + 1)) unseen.add(place);
-    for (const block of found) namesOn.set(block, name);
+    // A hunk's mark covered its file's rename too.
+    for (const block of found.flatMap((each) => [each, ...then.of(each.file)])) namesOn.set(block, name);
   }
 
   // By line, and by file where all of it was read.
@@ -27,11 +29,13 @@ export function realignMarks(
   const nameFor = (blocks: readonly Block[]): string | undefined =>
     blocks.every((block) => namesOn.has(block)) ? namesOn.get(blocks[0] as Block) : undefined;
   for (const file of earlier.files) {
-    const whole = nameFor([file, ...file.hunks].flatMap((owner) => blocksOf(earlier).of(owner)));
+    const whole = nameFor([file, ...file.hunks].flatMap((owner) => then.of(owner)));
+    const own = nameFor(then.of(file));
     for (const side of SIDES) {
       if (whole) read.set(`${side} ${pathOn(file, side)}`, whole);
+      if (own) read.set(`own ${file.path}`, own);
       for (const hunk of file.hunks) {
-        const name = nameFor(blocksOf(earlier).of(hunk));
+        const name = nameFor(then.of(hunk));
         for (const row of name ? hunk.rows : [])
           if (isOnSide(row, side)) read.set(placeOf(file, row, side), name as string);
       }
@@ -44,7 +48,7 @@ export function realignMarks(
     const wholeOn = (side: Side): string | undefined => read.get(`${side} ${pathOn(file, side)}`);
     const names =
       rows.length === 0
-        ? SIDES.map(wholeOn)
+        ? SIDES.map((side) => read.get(`own ${file.path}`) ?? wholeOn(side))
         : rows.map((row) => read.get(placeOf(file, row, sideOf(row))) ?? wholeOn(sideOf(row)));
     const [name] = names;
     if (name && names.every(Boolean)) covered.set(name, [...(covered.get(name) ?? []), block]);

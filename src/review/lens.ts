@@ -17,12 +17,18 @@ const SEEN = {
 const ROWS_AROUND_NEWS = 3;
 const FEWEST_SEEN_ROWS = 3;
 
-/** The rows in `kept` stay on show, and so do their files. */
+/** The rows in `kept` stay on show in a hunk that has news, and bring back no other. */
 export function narrowed(abridged: Abridged, news: News, kept: ReadonlySet<number>): Abridged {
   const anchors = new Set(news.gone.flatMap(({ after }) => after?.line ?? []));
-  const isNews = (row: Row): boolean => news.rows.has(row) || anchors.has(row.line) || kept.has(row.line);
+  const hunks = abridged.diff.files.flatMap((file) => file.hunks.filter((hunk) => news.owners.has(hunk)));
+  const held = new Set(
+    hunks.flatMap((hunk) => hunk.rows.filter(({ line }) => news.owners.get(hunk) === 'unread' || kept.has(line))),
+  );
+  const isNews = (row: Row): boolean => news.rows.has(row) || anchors.has(row.line) || held.has(row);
   const seen = abridged.files.flatMap((entry) => seenIn(entry, isNews));
-  const asides = asidesFor(news.gone, abridged.files);
+  const fresh = hunks.filter((hunk) => news.owners.get(hunk) !== 'unread');
+  const labels = new Map(fresh.length < hunks.length ? fresh.map((hunk) => [hunk, `● ${news.owners.get(hunk)}`]) : []);
+  const asides = { ...asidesFor(news.gone, abridged.files), labels };
   const hasNews = (entry: FileEntry): boolean =>
     news.owners.has(entry.file) ||
     asides.afterFile.has(entry) ||
@@ -49,7 +55,7 @@ function seenIn({ file, index }: FileEntry, isNews: (row: Row) => boolean): Omis
   );
 }
 
-function asidesFor(gone: readonly Gone[], files: readonly FileEntry[]): Asides {
+function asidesFor(gone: readonly Gone[], files: readonly FileEntry[]): Omit<Asides, 'labels'> {
   const entries = new Map(files.map((entry) => [entry.file.path, entry]));
   const entryOf = ({ file }: Gone): FileEntry | undefined => entries.get(file.path);
   const apart = gone.filter(({ after }) => !after);

@@ -6,6 +6,7 @@ import type { Row } from '../diff/model.ts';
 import { toSpans } from '../diff/spans.ts';
 import { digest } from '../digest.ts';
 import type { FileEntry, HunkEntry } from '../inventory/inventory.ts';
+import type { Capture } from '../snapshot/capture.ts';
 import type { RecordFormat } from '../store/records.ts';
 import { blocksOf, printSchema, type Block } from './blocks.ts';
 import { NO_SHIFTS } from './shift.ts';
@@ -17,6 +18,8 @@ const markSchema = z.object({
   vouched: z.array(z.object({ start: z.int(), end: z.int() })).default([]),
   /** The base's tree, by which a file that the base renames is found again. */
   tree: z.string().nullable().default(null),
+  /** The new file's blob, if the hunk was read as one step of a branch: uncommitted work or a commit. */
+  blob: z.string().optional(),
 });
 export type Mark = z.infer<typeof markSchema> & { readonly isEarlier?: true };
 
@@ -27,7 +30,7 @@ export const MARK_FORMAT: RecordFormat<Mark> = {
   earlier: { 1: markSchema.transform((mark) => ({ ...mark, isEarlier: true })) },
 };
 
-/** A hunk, or a file whose change is in no hunk that is shown. */
+/** A hunk, a rename, or a file whose change is in no hunk that is shown. */
 export interface Stop {
   /** Its hunk's or its file's. */
   readonly id: string;
@@ -52,15 +55,23 @@ export function staysFolded(abridged: Abridged, row: Pick<Row, 'line'>): boolean
 export function stopsOf(abridged: Abridged): Stop[] {
   return abridged.order.flatMap((entry): Stop[] => {
     const hunks = entry.hunks.filter((hunk) => abridged.needsReading(hunk));
-    if (hunks.length > 0) return hunks.map((hunk) => ({ id: hunk.id, entry, hunk }));
-    return hasOwnChange(entry.file) ? [{ id: entry.id, entry, hunk: undefined }] : [];
+    const isOwnStop = hunks.length > 0 ? entry.file.status === 'renamed' : hasOwnChange(entry.file);
+    const own = isOwnStop ? [{ id: entry.id, entry, hunk: undefined }] : [];
+    return [...own, ...hunks.map((hunk) => ({ id: hunk.id, entry, hunk }))];
   });
 }
 
 /** The name depends on the content alone, so marking twice makes one mark. */
-export function markFor(abridged: Abridged, stop: Stop, tree: string | null): { name: string; mark: Mark } {
-  const mark = markOn(blocksAt(abridged, stop), (row) => isVouchedFor(abridged, row));
-  return { name: digest(JSON.stringify(mark)).slice(0, 32), mark: { ...mark, tree } };
+export function markFor(
+  { whole, capture }: { whole: Abridged; capture: Capture },
+  stop: Stop,
+): { name: string; mark: Mark } {
+  const mark = markOn(blocksAt(whole, stop), (row) => isVouchedFor(whole, row));
+  const blob = capture.scope.kind === 'branch' ? undefined : stop.entry.file.new.blob;
+  return {
+    name: digest(JSON.stringify(mark)).slice(0, 32),
+    mark: { ...mark, tree: capture.snapshot.trees?.old ?? null, blob },
+  };
 }
 
 export function markOn(blocks: readonly Block[], isVouched: (row: Row, block: Block) => boolean): Omit<Mark, 'tree'> {

@@ -4,6 +4,7 @@ import { groupBy, runsOf } from '../collections.ts';
 import { factsAbout } from '../compiler/wording.ts';
 import { isChange, type Diff, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
 import { blocksOf, linesFor, type Block } from './blocks.ts';
+import type { Stop } from './marks.ts';
 import { NO_SHIFTS, type Shift } from './shift.ts';
 
 /** Part of the earlier change that this one no longer makes. */
@@ -18,8 +19,8 @@ export interface Gone {
 export interface News {
   /** Changed rows that the earlier diff did not have there. */
   readonly rows: ReadonlySet<Row>;
-  /** The hunks that hold any or lost any, and the files whose own change is not as it was. */
-  readonly owners: ReadonlyMap<Hunk | DiffFile, 'new' | 'changed'>;
+  /** The hunks that hold any or lost any, and the files whose own change is not as it was. The rest may be `unread`. */
+  readonly owners: ReadonlyMap<Hunk | DiffFile, 'new' | 'changed' | 'unread'>;
   readonly gone: readonly Gone[];
 }
 
@@ -72,6 +73,13 @@ export function newsIn(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unseen = A
   for (const hunk of unread)
     for (const row of hunk && owners.has(hunk) ? hunk.rows.filter(isChange) : []) rows.add(row);
   return { rows, owners, gone };
+}
+
+/** What is not marked read has not been seen, however long it has been there. The same object if nothing is added. */
+export function withUnread(news: News, unread: readonly Stop[]): News {
+  const added = unread.map(({ hunk, entry }) => hunk?.hunk ?? entry.file).filter((owner) => !news.owners.has(owner));
+  if (added.length === 0) return news;
+  return { ...news, owners: new Map([...news.owners, ...added.map((owner) => [owner, 'unread'] as const)]) };
 }
 
 /** The two lists are the same rows, as they were and as they are. */

@@ -7,16 +7,17 @@ import { anchorAt, follow, formerPlace, type FileLines } from './anchor.ts';
 import type { Topic } from './comments.ts';
 import type { Shift } from './shift.ts';
 
-/** What a reviewer points at: the whole change, a file, or some of its rows in order. */
+/** What a reviewer points at: the whole change, a file, some of its rows in order, or any lines of either tree. */
 export interface Pointed {
   readonly entry?: FileEntry;
   readonly rows?: readonly Row[];
+  readonly outside?: { readonly path: string; readonly side: Side; readonly lines?: Span };
 }
 
 export interface Place {
   /**
    * `outside`: the lines are there, but are no part of this change. `outdated`: they are gone.
-   * `uncommitted`: either, for a comment on uncommitted work when only commits are selected.
+   * `uncommitted`: they are only in uncommitted work, and commits are selected.
    */
   readonly state: 'current' | 'outside' | 'outdated' | 'uncommitted';
   /** As the file is named now. */
@@ -63,14 +64,15 @@ export function entryFor({ path, lines }: Topic, files: readonly FileEntry[]): F
   return named.find(({ file }) => lines?.blob && file[lines.side].blob === lines.blob) ?? named[0] ?? renamed;
 }
 
-/** `file` is the topic's side of its file as it is now, and undefined if there is no such file. */
+/** `files` are the topic's file as it is now on each side, and undefined where there is no such file. */
 export function place(
   topic: Topic,
   entry: FileEntry | undefined,
-  file: FileLines | undefined,
+  files: Readonly<Record<Side, FileLines | undefined>>,
   snapshot: string,
   shift?: Shift,
 ): Place {
+  const file = files[topic.lines?.side ?? 'new'];
   const path = entry?.file.path ?? topic.path;
   if (!topic.lines) {
     return { state: entry || path === null ? 'current' : file ? 'outside' : 'outdated', path, entry, rows: [] };
@@ -82,8 +84,11 @@ export function place(
     : file && follow(file, anchor, shift);
   const all = entry ? rowsIn(entry.file) : [];
   const own = all.filter((row) => lines && isOnSide(row, side) && contains(lines, row[side]));
-  // A comment on the old side is about a removal, which is gone once the lines are back.
-  const isGone = !lines || (side === 'old' && !own.some((row) => row.kind === 'removed'));
+  // A comment on a removal holds until the lines are back, even where this diff starts after it.
+  const isOnRemoval = side === 'old' && topic.quote.some((text) => text.startsWith(MARKERS.removed));
+  const isBack = (): boolean =>
+    lines ? !own.some((row) => row.kind === 'removed') : !!files.new && !!follow(files.new, anchor);
+  const isGone = isOnRemoval ? isBack() : !lines;
   const [first, last] = [own[0], own.at(-1)];
   if (!isGone && first && last) {
     const quote = side === 'new' ? topic.quote : [];
@@ -100,11 +105,6 @@ export function place(
   return isGone
     ? { state: 'outdated', path, entry, rows: [], near }
     : { state: 'outside', path, entry, lines, rows: [], near };
-}
-
-/** Commits cannot tell whether lines that they lack are gone, or are still to be committed. */
-export function amongCommits(topic: Topic, found: Place): Place {
-  return topic.uncommitted && found.state !== 'current' ? { ...found, state: 'uncommitted' } : found;
 }
 
 /** A range can begin or end in removed rows, which its lines leave out. `quote` starts from that end. */

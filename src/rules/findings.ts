@@ -8,6 +8,7 @@ import { directiveFacts } from './findings/directives.ts';
 import type { Fact, Finding } from './findings/finding.ts';
 import { importFacts } from './findings/imports.ts';
 import { oddFacts } from './findings/odd.ts';
+import { secretFacts } from './findings/secrets.ts';
 import { silencedFacts } from './findings/silenced.ts';
 import { skipFacts } from './findings/skips.ts';
 import { addressedFacts, invisibleFacts } from './findings/text.ts';
@@ -29,6 +30,7 @@ export function findingsIn(input: RuleInput, remarks: readonly Remark[]): Findin
     ...silencedFacts(changes),
     ...directiveFacts(changes),
     ...files.flatMap(invisibleFacts),
+    ...files.flatMap((file) => secretFacts(file, input.sources)),
     ...changes.files.flatMap(addressedFacts),
     ...oddFacts(changes, remarks),
   ]

@@ -1,5 +1,6 @@
 import { Refusal } from '../errors.ts';
 import { baseCandidates } from './base-candidates.ts';
+import { lastMergedCommit } from './merged-commits.ts';
 import { shortId, type Branch, type Refs } from './refs.ts';
 import { recallBase } from './remembered-base.ts';
 import type { Repository } from './repository.ts';
@@ -33,7 +34,7 @@ export async function namedBase(history: History, revision: string, head: Tip, w
 
 /** A remembered choice wins. Otherwise the latest merge base does, since an earlier one brings in other people's work. */
 export async function chooseBase(history: History, head: Tip): Promise<Base> {
-  const { base: remembered, note } = head.branch ? await recallBase(history.repository, head.label, history.env) : {};
+  const { base: remembered, note } = head.branch ? await recallBase(history, head.branch) : {};
   const notes = note ? [note] : [];
   if (remembered !== undefined) {
     const commit = await history.refs.findCommit(remembered);
@@ -48,21 +49,33 @@ export async function chooseBase(history: History, head: Tip): Promise<Base> {
 }
 
 async function latestBase(history: History, head: Tip): Promise<Base> {
-  const { candidates, headIsDefault } = baseCandidates(await history.refs.read(), head.branch);
+  const { refs } = history;
+  const { candidates, headIsDefault } = baseCandidates(await refs.read(), head.branch);
   if (candidates.length === 0) {
     if (headIsDefault) return { label: head.label, commit: head.commit, why: 'it is the default branch', notes: [] };
     throw new Refusal('invalid_request', `There is no default branch to compare ${head.label} with. Choose a base.`);
   }
   const found = await Promise.all(
-    candidates.map(async ({ branch, role }) => {
-      const bases = await history.refs.mergeBases(branch.commit, head.commit);
-      return fromMergeBases(branch.label, bases, role) ?? [];
+    candidates.map(async ({ branch, kind, role }) => {
+      const base = fromMergeBases(branch.label, await refs.mergeBases(branch.commit, head.commit), role);
+      // A long-lived branch that has merged this one would hide what it has merged.
+      const isParent = base && (kind !== 'long-lived' || (await refs.isOnLineOf(branch.commit, base.commit)));
+      return isParent ? { base, kind, tip: branch.commit } : [];
     }),
   ).then((bases) => bases.flat());
-  const latest = await history.refs.latestOf(found.map((base) => base.commit));
-  const chosen = found.find((base) => base.commit === latest);
+  const latest = await refs.latestOf(found.map(({ base }) => base.commit));
+  const [nearest, others] = [
+    found.filter(({ base }) => base.commit === latest),
+    found.filter(({ base }) => base.commit !== latest),
+  ];
+  const chosen = nearest[0]?.base;
   if (!chosen) return refuseUnrelated(history, candidates.map(({ branch }) => branch.label).join(' or '), head);
-  const earlier = found.filter((base) => base.commit !== latest).map((base) => base.label);
+  for (const { base, tip } of nearest.filter(({ kind }) => kind === nearest[0]?.kind || kind === 'default')) {
+    const merged = await lastMergedCommit(refs, { mergeBase: base.commit, head: head.commit, tip });
+    const why = `${base.label} already has the work up to here`;
+    if (merged) return { label: shortId(merged), commit: merged, why, notes: [] };
+  }
+  const earlier = others.flatMap(({ base, kind }) => (kind === 'long-lived' ? [] : base.label));
   if (earlier.length === 0) return chosen;
   return { ...chosen, why: `${chosen.why}, with a later merge base than ${earlier.join(' and ')}` };
 }

@@ -6,6 +6,7 @@ import { filterPatch, passing } from './filter.ts';
 import type { GitHost } from './git-process.ts';
 import { describeLeftOut } from './left-out.ts';
 import { packNewObjects } from './objects.ts';
+import { otherBases } from './other-bases.ts';
 import { diffOrFetch, type FetchingHost } from './partial-clone.ts';
 import { Refs } from './refs.ts';
 import { notesOnRebase, type Repository } from './repository.ts';
@@ -56,24 +57,32 @@ export async function captureFromGit(
   const refs = new Refs(repository, host);
   const resolved = withFilter(await resolveSelection({ repository, refs, env: host.env }, selection), selection);
   host.onScope?.(resolved.scope);
-  const [capture, leftOut] = await Promise.all([
+  const [capture, leftOut, bases] = await Promise.all([
     snapshotOf({ repository, refs, host }, resolved),
     describeLeftOut(repository, host, resolved),
+    resolved.chosen ? otherBases(refs, resolved.chosen) : [],
   ]);
   const { scope } = capture;
-  const notes = [...(await notesOnRebase(repository, scope)), ...scope.notes, ...leftOut.notes];
-  return { ...capture, scope: { ...scope, notes, offers: [...leftOut.offers, ...scope.offers] } };
+  const notes = [
+    ...(await notesOnRebase(repository, scope)),
+    ...scope.notes,
+    ...bases.map(({ note }) => note),
+    ...leftOut.notes,
+  ];
+  const offers = [...leftOut.offers, ...scope.offers, ...bases.map(({ offer }) => offer)];
+  return { ...capture, scope: { ...scope, notes, offers } };
 }
 
 /** What is offered in a selection's place keeps its filter. */
 function withFilter(resolved: Resolved, { filter }: GitSelection): Resolved {
   if (!filter) return resolved;
-  const { scope, withUncommitted } = resolved;
+  const { scope, withUncommitted, chosen } = resolved;
   const offers = scope.offers.map((offer) => ({ ...offer, selection: { ...offer.selection, filter } }));
   return {
     ...resolved,
     scope: { ...scope, filter, offers },
     withUncommitted: withUncommitted && { ...withUncommitted, filter },
+    chosen: chosen && { ...chosen, selection: { ...chosen.selection, filter } },
   };
 }
 

@@ -64,7 +64,7 @@ export async function packNewObjects(
   trees: { readonly old: string; readonly new: string },
   target: string,
 ): Promise<void> {
-  await withNeutralGit(source, host, (git) => pack(git, ['--revs'], `${trees.new}\n^${trees.old}\n`, target));
+  await pack(source, host, { flags: ['--revs'], input: `${trees.new}\n^${trees.old}\n` }, target);
 }
 
 /** Copies those of the blobs that are present and within the size into `target`. */
@@ -78,14 +78,27 @@ export function packBlobs(
     const check = await git(['cat-file', '--batch-check'], { input: blobs.ids.map((id) => `${id}\n`).join('') });
     const present = [...check.toString().matchAll(/^([0-9a-f]+) blob (\d+)$/gm)];
     const ids = present.flatMap(([, id, size]) => (Number(size) <= blobs.eachBytes ? `${id}\n` : []));
-    if (ids.length > 0) await pack(git, [], ids.join(''), target);
+    if (ids.length > 0) await pack(source, host, { flags: [], input: ids.join('') }, target);
   });
 }
 
-async function pack(git: NeutralGit, flags: readonly string[], input: string, target: string): Promise<void> {
+/** Git writes its temporary files to the first folder of objects, so that has to be the target. */
+async function pack(
+  source: ObjectSource,
+  host: GitHost,
+  { flags, input }: { readonly flags: readonly string[]; readonly input: string },
+  target: string,
+): Promise<void> {
   await fs.mkdir(path.join(target, 'pack'), { recursive: true });
-  const quickly = ['--quiet', '--window=0', '--compression=1'];
-  await git(['pack-objects', ...flags, ...quickly, path.join(target, 'pack', 'pack')], { input });
+  const args = [
+    'pack-objects',
+    ...flags,
+    '--quiet',
+    '--window=0',
+    '--compression=1',
+    path.join(target, 'pack', 'pack'),
+  ];
+  await withNeutralGit({ ...source, folders: [target, ...source.folders] }, host, (git) => git(args, { input }));
 }
 
 export interface BlobLimits {

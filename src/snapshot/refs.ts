@@ -130,6 +130,28 @@ export class Refs {
     return tips.length === 1 ? tips[0] : linesOf(await this.ask('rev-list', '--no-walk=sorted', ...tips))[0];
   }
 
+  /** How many commits `tip` has that none of the others has. */
+  async countCommits(tip: string, others: readonly string[]): Promise<number> {
+    return Number((await this.askOrNothing('rev-list', '--count', tip, ...others.map((id) => `^${id}`), '--')) ?? 0);
+  }
+
+  /** The commits that were made on a line of work itself and not merged into it, newest first. */
+  async firstParents(tip: string, since: string): Promise<string[]> {
+    return linesOf((await this.askOrNothing('rev-list', '--first-parent', tip, `^${since}`, '--')) ?? '');
+  }
+
+  /** Whether a commit was made on that line of work, and not merged into it. */
+  async isOnLineOf(tip: string, commit: string): Promise<boolean> {
+    const oldest = tip === commit ? undefined : (await this.firstParents(tip, commit)).at(-1);
+    return !oldest || (await this.commit(oldest)).parents[0] === commit;
+  }
+
+  async branchesHolding(commit: string, lacking: string): Promise<Branch[]> {
+    const filters = [`--contains=${commit}`, `--no-contains=${lacking}`, 'refs/heads', 'refs/remotes'];
+    const refs = new Set(linesOf((await this.askOrNothing('for-each-ref', '--format=%(refname)', ...filters)) ?? ''));
+    return (await this.read()).branches.filter(({ ref }) => refs.has(ref));
+  }
+
   private async readState(): Promise<RefState> {
     const [listing, settings] = await Promise.all([
       this.ask('for-each-ref', '--sort=-committerdate', BRANCH_FORMAT, 'refs/heads', 'refs/remotes'),
@@ -171,7 +193,7 @@ export class Refs {
   }
 
   /** For questions that git answers "no" to with a failing exit code. */
-  private askOrNothing(...args: string[]): Promise<string | undefined> {
+  askOrNothing(...args: string[]): Promise<string | undefined> {
     return this.ask(...args).catch((error: unknown) => {
       if (error instanceof GitError) return undefined;
       throw error;

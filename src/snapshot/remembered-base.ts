@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../digest.ts';
 import { storeLocation } from '../store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../store/records.ts';
+import { formerNames, reflogOf } from './reflog.ts';
+import type { Branch, Refs } from './refs.ts';
 import type { Repository } from './repository.ts';
 import type { Note } from './selection.ts';
 
@@ -16,16 +19,20 @@ function fileFor(repository: Repository, branch: string, env: NodeJS.ProcessEnv)
   return path.join(storeLocation(repository.commonDir, env).data, 'bases', `${digest(owner, branch)}.json`);
 }
 
+/** A branch that was renamed keeps the choice that was made under its former name. */
 export async function recallBase(
-  repository: Repository,
-  branch: string,
-  env: NodeJS.ProcessEnv,
+  { repository, refs, env }: { readonly repository: Repository; readonly refs: Refs; readonly env: NodeJS.ProcessEnv },
+  { label, ref }: Branch,
 ): Promise<{ base?: string; note?: Note }> {
-  const file = fileFor(repository, branch, env);
-  const loaded = await loadRecord(file, FORMAT);
-  if (loaded.state === 'found') return { base: loaded.value.base ?? undefined };
-  if (loaded.state === 'missing') return {};
-  return { note: { code: 'base_unreadable', message: `The remembered base was not used: ${file} ${loaded.why}.` } };
+  const hasAny = existsSync(path.dirname(fileFor(repository, label, env)));
+  for (const name of hasAny ? [label, ...formerNames(await reflogOf(refs, ref))] : []) {
+    const file = fileFor(repository, name, env);
+    const loaded = await loadRecord(file, FORMAT);
+    if (loaded.state === 'found') return { base: loaded.value.base ?? undefined };
+    if (loaded.state === 'unreadable')
+      return { note: { code: 'base_unreadable', message: `The remembered base was not used: ${file} ${loaded.why}.` } };
+  }
+  return {};
 }
 
 /** A null base goes back to the automatic choice. Returns where an unreadable earlier file was kept. */

@@ -3,6 +3,8 @@ import { Refusal } from '../errors.ts';
 import { shortened } from '../words.ts';
 import { chooseBase, namedBase, type Base, type History, type Tip } from './base.ts';
 import { EMPTY_TREES } from './objects.ts';
+import type { ChosenBase } from './other-bases.ts';
+import { renamedFrom } from './reflog.ts';
 import { shortId, type Refs } from './refs.ts';
 import type { Repository } from './repository.ts';
 import type { GitSelection, Offer, Scope, Uncommitted } from './selection.ts';
@@ -14,6 +16,8 @@ export interface Resolved {
   readonly scope: Scope;
   /** The same selection with all uncommitted work, where that can be left out of this one. */
   readonly withUncommitted?: GitSelection;
+  /** Set where the base was not named. */
+  readonly chosen?: ChosenBase;
 }
 
 type BranchSelection = Extract<GitSelection, { kind: 'branch' }>;
@@ -44,6 +48,8 @@ async function tipOf(history: History, name: string | undefined): Promise<Tip> {
     ? (await history.refs.read()).branches.find((each) => each.checkedOut)
     : await history.refs.branchNamed(name);
   if (branch) return { label: branch.label, commit: branch.commit, branch };
+  const renamed = !isCurrent && !(await history.refs.findCommit(name)) && (await renamedFrom(history.refs, name));
+  if (renamed) return tipOf(history, renamed.ref);
   return { label: name ?? 'HEAD', commit: await history.refs.requireCommit(name ?? 'HEAD') };
 }
 
@@ -73,13 +79,20 @@ async function resolveBranch(history: History, selection: BranchSelection): Prom
   const scope = { ...scopeBetween('branch', head.label, base, head), branch: head.branch?.label ?? null };
   const withUncommitted: GitSelection | undefined =
     checkedOut && include !== 'worktree' ? { ...selection, include: 'worktree' } : undefined;
+  const chosen = selection.base === undefined ? { selection, head, base } : undefined;
 
   if (include) {
     const title = `${head.label} + ${UNCOMMITTED_LABELS[include]}`;
     const to = { uncommitted: include };
-    return { from: base.commit, to, scope: { ...scope, title, head: { label: title, commit: null } }, withUncommitted };
+    return {
+      from: base.commit,
+      to,
+      scope: { ...scope, title, head: { label: title, commit: null } },
+      withUncommitted,
+      chosen,
+    };
   }
-  if (base.commit !== head.commit) return { from: base.commit, to: head, scope, withUncommitted };
+  if (base.commit !== head.commit) return { from: base.commit, to: head, scope, withUncommitted, chosen };
 
   const reason = base.label === head.label ? 'is the default branch' : `has no commits that ${base.label} lacks`;
   const notes = [...scope.notes, { code: 'nothing_ahead', message: `${head.label} ${reason}, so nothing is ahead.` }];
@@ -89,6 +102,7 @@ async function resolveBranch(history: History, selection: BranchSelection): Prom
     to: head,
     scope: { ...scope, notes, offers: [checkedOut ? LAST_COMMIT : lastCommit] },
     withUncommitted: checkedOut ? UNCOMMITTED.selection : undefined,
+    chosen,
   };
 }
 

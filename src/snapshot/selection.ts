@@ -8,6 +8,8 @@ export type Uncommitted = z.infer<typeof uncommittedSchema>;
 const filterSchema = z.object({ include: z.array(z.string()), exclude: z.array(z.string()) });
 export type PathFilter = z.infer<typeof filterSchema>;
 const filter = filterSchema.optional();
+/** `continues` is the id of an earlier review that was offered, and that this work is to go on with. */
+const common = { filter, continues: z.string().optional() };
 
 export function toFilter(include: string[] = [], exclude: string[] = []): PathFilter | undefined {
   return include.length + exclude.length > 0 ? { include, exclude } : undefined;
@@ -27,11 +29,11 @@ export const gitSelectionSchema = z.discriminatedUnion('kind', [
     name: z.string().optional(),
     base: z.string().optional(),
     include: uncommittedSchema.optional(),
-    filter,
+    ...common,
   }),
   /** What a person typed: a branch, a commit, `A..B` or `A...B`. */
-  z.object({ kind: z.literal('revision'), spec: z.string(), base: z.string().optional(), filter }),
-  z.object({ kind: uncommittedSchema, filter }),
+  z.object({ kind: z.literal('revision'), spec: z.string(), base: z.string().optional(), ...common }),
+  z.object({ kind: uncommittedSchema, ...common }),
 ]);
 export type GitSelection = z.infer<typeof gitSelectionSchema>;
 
@@ -61,8 +63,10 @@ export const scopeSchema = z.object({
   title: z.string(),
   base: z.object({ label: z.string(), commit: z.string().nullable(), why: z.string() }).nullable(),
   head: z.object({ label: z.string(), commit: z.string().nullable() }).nullable(),
-  /** The branch whose work it is. Marks, comments and a choice of base are kept for that. */
+  /** The branch whose work it is. */
   branch: z.string().nullable(),
+  /** The reviews that it belongs to, of which the first is written to, and snapshots in them that are of other work. */
+  review: z.object({ subjects: z.array(z.string()), apart: z.array(z.string()) }).optional(),
   filter,
   notes: z.array(noteSchema),
   offers: z.array(offerSchema),

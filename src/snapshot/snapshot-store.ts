@@ -1,25 +1,35 @@
-// A stored snapshot is a folder: snapshot.json, input.diff and, for uncommitted work, objects/.
+// A stored snapshot is a folder: snapshot.json, which lists the parts of its diff, and for uncommitted work objects/.
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { messageOf, Refusal } from '../errors.ts';
 import { storeRoots } from '../store/location.ts';
+import { loadParts, saveParts } from '../store/parts.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../store/records.ts';
-import { OWNER_ONLY, removeFolder, Shelf } from '../store/shelf.ts';
+import { rename } from '../store/rename.ts';
+import { removeFolder, Shelf } from '../store/shelf.ts';
 import type { Repository } from './repository.ts';
 import type { Note } from './selection.ts';
 import { snapshotIdSchema, toSnapshot, treesSchema, type Snapshot } from './snapshot.ts';
 
-const schema = z.object({
+const inOneFile = z.object({
   trees: treesSchema.nullable(),
   conflicted: z.array(z.string()),
   excluded: z.array(z.string()).default([]),
 });
-const FORMAT: RecordFormat<z.infer<typeof schema>> = { name: 'snapshot', version: 1, schema };
+const schema = inOneFile.extend({ parts: z.array(z.string().regex(/^[0-9a-f]{32}$/)) });
+const FORMAT: RecordFormat<z.infer<typeof inOneFile> & { parts?: string[] }> = {
+  name: 'snapshot',
+  version: 2,
+  schema,
+  earlier: { 1: inOneFile },
+};
 const RETENTION = { maxBytes: 512 * 2 ** 20, maxDays: 30 };
 const RECORD = 'snapshot.json';
+/** Version 1 kept the whole diff here. */
 const INPUT = 'input.diff';
+const PARTS = 'parts';
 export const OBJECTS = 'objects';
 
 /** A snapshot, and where its trees can be read. */
@@ -59,7 +69,7 @@ export async function startDraft(repository: Repository | undefined, env: NodeJS
       if (notes.length === 0) notes.push({ code: 'store_unwritable', message });
     }
   }
-  return draftOn(new Shelf(await fs.mkdtemp(path.join(os.tmpdir(), 'abridge-store-'))));
+  return draftOn(new Shelf(path.join(await fs.mkdtemp(path.join(os.tmpdir(), 'abridge-store-')), 'snapshots')));
 }
 
 export async function publish(draft: Draft, snapshot: Snapshot): Promise<string | undefined> {
@@ -69,16 +79,16 @@ export async function publish(draft: Draft, snapshot: Snapshot): Promise<string 
   if (await exists(target)) {
     // The same trees, captured earlier from commits, came without objects.
     if (!(await exists(path.join(target, OBJECTS)))) {
-      await fs.rename(draft.objectsDir, path.join(target, OBJECTS)).catch(() => undefined);
+      await rename(draft.objectsDir, path.join(target, OBJECTS), { replaces: false }).catch(() => undefined);
     }
     await removeFolder(folder);
   } else {
-    await writeFolder(folder, snapshot);
+    await writeFolder(folder, snapshot, sharedParts(folder));
     await shelf.publish(folder, snapshot.id);
   }
   await shelf.markUsed(snapshot.id);
   // Another process may be evicting too, and nothing here depends on it.
-  await shelf.evict(RETENTION).catch(() => undefined);
+  await Promise.allSettled([shelf, sharedParts(folder)].map((each) => each.evict(RETENTION)));
   return ownObjectsIn(target);
 }
 
@@ -117,18 +127,35 @@ export async function loadSnapshot(
   throw new Refusal('artifact_invalid', `Snapshot ${id.slice(0, 8)} ${problem}. Abridge the change again.`);
 }
 
-export async function writeFolder(folder: string, { bytes, trees, conflicted, excluded }: Snapshot): Promise<void> {
-  await fs.writeFile(path.join(folder, INPUT), bytes, { mode: OWNER_ONLY });
-  await saveRecord(path.join(folder, RECORD), FORMAT, { trees, conflicted: [...conflicted], excluded: [...excluded] });
+/** A pinned snapshot keeps its own parts, where nothing evicts them. */
+export async function writeFolder(folder: string, snapshot: Snapshot, shelf = ownParts(folder)): Promise<void> {
+  const { bytes, trees, conflicted, excluded } = snapshot;
+  const parts = await saveParts(shelf, bytes);
+  await saveRecord(path.join(folder, RECORD), FORMAT, {
+    trees,
+    conflicted: [...conflicted],
+    excluded: [...excluded],
+    parts,
+  });
 }
 
 export async function readFolder(folder: string, id: string): Promise<Snapshot | 'missing' | 'damaged' | 'newer'> {
   if (!(await exists(folder))) return 'missing';
   const record = await loadRecord(path.join(folder, RECORD), FORMAT);
   if (record.state !== 'found') return record.state === 'unreadable' && record.newer ? 'newer' : 'damaged';
-  const bytes = await fs.readFile(path.join(folder, INPUT)).catch(() => undefined);
+  const { parts } = record.value;
+  const shelf = (await exists(path.join(folder, PARTS))) ? ownParts(folder) : sharedParts(folder);
+  const bytes = await (parts ? loadParts(shelf, parts) : fs.readFile(path.join(folder, INPUT))).catch(() => undefined);
   const snapshot = bytes && toSnapshot({ ...record.value, bytes });
   return snapshot?.id === id ? snapshot : 'damaged';
+}
+
+function ownParts(folder: string): Shelf {
+  return new Shelf(path.join(folder, PARTS));
+}
+
+function sharedParts(folder: string): Shelf {
+  return new Shelf(path.join(folder, '..', '..', PARTS));
 }
 
 async function ownObjectsIn(folder: string): Promise<string | undefined> {

@@ -11,9 +11,11 @@ import { resolveSelection, treeOf } from './resolve.ts';
 import type { GitSelection, Scope } from './selection.ts';
 import { writeUncommittedTree } from './uncommitted.ts';
 
-/** "The current branch" goes on meaning the one that was captured, whatever is checked out later. */
-export function sameSelection(selection: GitSelection | null, { branch }: Scope): GitSelection | null {
-  return selection?.kind === 'branch' && branch !== null ? { ...selection, name: branch } : selection;
+/** "The current branch" goes on meaning the one that was captured, whatever is checked out or renamed later. */
+export function sameSelection(selection: GitSelection | null, { kind, branch }: Scope): GitSelection | null {
+  if (!selection || kind !== 'branch' || branch === null) return selection;
+  if (selection.kind !== 'revision') return { ...selection, kind, name: branch };
+  return selection.spec === 'HEAD' ? selection : { kind, name: branch, base: selection.base, filter: selection.filter };
 }
 
 export async function whyStale(

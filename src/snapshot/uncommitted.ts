@@ -110,13 +110,15 @@ async function settledTree(git: Git, indexFile: string): Promise<{ tree: string;
   }
 }
 
-async function addAll(git: Git, attempt = 1): Promise<Note[]> {
+async function addAll(git: Git, attempt = 1, ...flags: string[]): Promise<Note[]> {
   try {
-    await git(['add', '--all', '--ignore-errors', '--no-warn-embedded-repo']);
+    await git(['add', '--all', '--ignore-errors', '--no-warn-embedded-repo', ...flags]);
     return [];
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    if (VANISHED.test(error.stderr) && attempt < MOST_PASSES) return addAll(git, attempt + 1);
+    if (VANISHED.test(error.stderr) && attempt < MOST_PASSES) return addAll(git, attempt + 1, ...flags);
+    // A git that refuses paths outside the cone has the flag for them, and an older one adds them unasked.
+    if (flags.length === 0 && error.stderr.includes('sparse-checkout')) return addAll(git, attempt, '--sparse');
     // With --ignore-errors, exit code 1 means that everything else was added.
     if (error.exitCode !== 1) throw error;
     const reasons = error.stderr.split('\n').filter((line) => line !== '' && !line.startsWith('hint:'));
@@ -155,4 +157,22 @@ export async function countUncommitted(repository: Repository, host: GitHost, un
   const status = await runGit(host, args, { cwd: repository.workTree, env: repositoryEnv(host.env) });
   const entries = status.toString('latin1').split('\0');
   return entries.filter((entry) => entry !== '' && !(unstagedOnly && entry[1] === ' ')).length;
+}
+
+/** The work tree that has a branch checked out, or with no branch the present one. */
+export async function checkoutOf(
+  repository: Repository,
+  host: GitHost,
+  branch: string | null,
+): Promise<string | undefined> {
+  if (branch === null) return repository.workTree;
+  const args = ['for-each-ref', '--format=%(HEAD)%(worktreepath)', `refs/heads/${branch}`];
+  const answer = (await runGit(host, args, { cwd: repository.cwd, env: repositoryEnv(host.env) })).toString();
+  return answer.startsWith('*') ? repository.workTree : answer.slice(1).split('\n')[0] || undefined;
+}
+
+export async function hasUncommittedWork(workTree: string, host: GitHost, file: string): Promise<boolean> {
+  const args = ['-c', 'core.fsmonitor=false', '--literal-pathspecs', 'status', '--porcelain', '-uall', '--', file];
+  const status = await runGit(host, args, { cwd: workTree, env: repositoryEnv(host.env) }).catch(() => '');
+  return status.length > 0;
 }

@@ -1,7 +1,7 @@
 // How one version of a file or tree became another. An object that git has pruned gives no answer.
 import { decodeText } from '../diff/text.ts';
 import { GitError, type GitHost } from './git-process.ts';
-import { withNeutralGit, type ObjectSource } from './objects.ts';
+import { DIFF_OPTIONS, withNeutralGit, type ObjectSource } from './objects.ts';
 
 /** Each is a blob's id or `TREE:PATH`. */
 export interface Versions {
@@ -36,6 +36,23 @@ export async function replacementsBetween(
     }
     return answers;
   });
+}
+
+/** The hunks between two blobs, aligned as a snapshot's are. With no `from`, one hunk adds every line. */
+export async function hunksBetween(
+  source: ObjectSource,
+  host: GitHost,
+  { from, to }: { readonly from: string | null; readonly to: string },
+): Promise<string | undefined> {
+  const args = from
+    ? ['diff', ...DIFF_OPTIONS, '--end-of-options', from, to, '--']
+    : ['cat-file', 'blob', '--end-of-options', to];
+  const output = await withNeutralGit(source, host, (git) => git(args)).catch(unlessMissing);
+  const text = output && decodeText(output);
+  if (from || !text) return text && /^@@ [^]*/m.exec(text)?.[0];
+  const lines = text.replace(/\n$/, '').split('\n');
+  const ending = text.endsWith('\n') ? [] : ['\\ No newline at end of file'];
+  return [`@@ -0,0 +1,${lines.length} @@`, ...lines.map((line) => `+${line}`), ...ending, ''].join('\n');
 }
 
 /** New paths by old. */

@@ -4,6 +4,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { systemCodeOf } from '../errors.ts';
+import { rename } from './rename.ts';
 
 export interface RecordFormat<T> {
   readonly name: string;
@@ -49,17 +50,18 @@ export async function saveRecord<T extends object>(
 ): Promise<string | undefined> {
   const unreadable = (await loadRecord(file, format)).state === 'unreadable';
   const aside = unreadable ? `${file}.kept-${randomUUID().slice(0, 8)}` : undefined;
-  if (aside) await fs.rename(file, aside);
+  if (aside) await rename(file, aside);
   await writeAtomically(file, `${JSON.stringify({ format: labelOf(format), ...value }, null, 2)}\n`);
   return aside;
 }
 
-async function writeAtomically(file: string, content: string): Promise<void> {
+/** Only records are flushed. Bytes are checked against their digest when they are read. */
+export async function writeAtomically(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
   await fs.mkdir(path.dirname(file), { recursive: true });
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
-    await fs.writeFile(draft, content, { flush: true });
-    await fs.rename(draft, file);
+    await fs.writeFile(draft, content, { flush: typeof content === 'string', mode });
+    await rename(draft, file);
   } catch (error) {
     await fs.rm(draft, { force: true });
     throw error;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../errors.ts';
+import { rename } from './rename.ts';
 
 const HOUR = 3_600_000;
 const DRAFT_PREFIX = 'draft-';
@@ -14,7 +15,7 @@ export interface Retention {
   readonly maxDays: number;
 }
 
-/** Immutable folders, named by their content. One appears whole or not at all, and the least used are evicted. */
+/** Immutable folders or files, named by their content. One appears whole or not at all, and the least used are evicted. */
 export class Shelf {
   private readonly root: string;
 
@@ -41,7 +42,7 @@ export class Shelf {
   /** If another process got there first, its folder has the same content and stands. */
   async publish(draft: string, id: string): Promise<void> {
     try {
-      await fs.rename(draft, this.folderOf(id));
+      await rename(draft, this.folderOf(id), { replaces: false });
     } catch (error) {
       // Windows answers EPERM where others answer ENOTEMPTY.
       if (!['ENOTEMPTY', 'EEXIST', 'EPERM'].includes(systemCodeOf(error) ?? '')) throw error;
@@ -59,7 +60,7 @@ export class Shelf {
   /** Renames first, so that no reader finds half a folder. `isWanted` has the last word, once nobody can write to it. */
   async remove(id: string, isWanted?: (folder: string) => Promise<boolean>): Promise<void> {
     const doomed = this.folderOf(DRAFT_PREFIX + randomUUID());
-    await fs.rename(this.folderOf(id), doomed).catch((error: unknown) => {
+    await rename(this.folderOf(id), doomed).catch((error: unknown) => {
       if (systemCodeOf(error) !== 'ENOENT') throw error;
     });
     await ((await isWanted?.(doomed)) ? this.publish(doomed, id) : removeFolder(doomed));
@@ -72,8 +73,8 @@ export class Shelf {
     if (lastRun && now - lastRun.mtimeMs < HOUR) return;
     await fs.writeFile(stamp, '');
 
-    const entries = (await fs.readdir(this.root, { withFileTypes: true })).filter((entry) => entry.isDirectory());
-    const folders = await Promise.all(entries.map(async ({ name }) => ({ name, ...(await this.measure(name)) })));
+    const names = (await fs.readdir(this.root)).filter((name) => !name.startsWith('.'));
+    const folders = await Promise.all(names.map(async (name) => ({ name, ...(await this.measure(name)) })));
     let total = 0;
     for (const { name, usedAt, bytes } of folders.sort((a, b) => b.usedAt - a.usedAt)) {
       total += bytes;
@@ -85,9 +86,10 @@ export class Shelf {
 
   private async measure(id: string): Promise<{ usedAt: number; bytes: number }> {
     const folder = this.folderOf(id);
-    const names = await fs.readdir(folder, { recursive: true });
+    const own = await fs.stat(folder);
+    const names = own.isDirectory() ? await fs.readdir(folder, { recursive: true }) : [''];
     const files = await Promise.all(names.map((name) => fs.lstat(path.join(folder, name))));
-    return { usedAt: (await fs.stat(folder)).mtimeMs, bytes: files.reduce((sum, file) => sum + file.size, 0) };
+    return { usedAt: own.mtimeMs, bytes: files.reduce((sum, file) => sum + file.size, 0) };
   }
 }
 

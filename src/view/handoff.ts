@@ -2,6 +2,7 @@
 import type { PlacedThread, ReviewState } from '../operations/notebook.ts';
 import type { Reading } from '../operations/reading.ts';
 import { shortIdOf } from '../operations/reviewing.ts';
+import { maskSecrets } from '../secrets/find.ts';
 import { count } from '../words.ts';
 import { commentsAsMarkdown } from './comments.ts';
 
@@ -63,6 +64,6 @@ export function replyFor(
 function unansweredWords({ comments }: PlacedThread): string {
   const unanswered = comments.slice(comments.findLastIndex(({ agent }) => agent !== undefined) + 1);
   return (unanswered.length > 0 ? unanswered : comments)
-    .flatMap(({ body, inEditor }) => (inEditor ? body.trim() : []))
+    .flatMap(({ body, inEditor }) => (inEditor ? maskSecrets(body.trim(), '') : []))
     .join('\n\n');
 }

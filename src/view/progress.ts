@@ -2,6 +2,8 @@
 import { escapeLabel } from '../diff/escape.ts';
 import type { PlacedThread, ReviewState } from '../operations/notebook.ts';
 import type { Since } from '../operations/reading.ts';
+import type { Topic } from '../review/comments.ts';
+import type { Place } from '../review/placing.ts';
 import { count, grouped } from '../words.ts';
 import { describeEnd } from './summary.ts';
 
@@ -16,7 +18,7 @@ export function describeComments(threads: readonly PlacedThread[]): string {
 }
 
 /** "src/a.ts:12-14", with the lines as they are now, or as they were if they are gone. */
-export function describePlace({ topic, place }: PlacedThread): string {
+export function describePlace({ topic, place }: { topic: Topic; place: Pick<Place, 'path' | 'lines'> }): string {
   if (place.path === null) return 'The whole change';
   if (!topic.lines) return escapeLabel(place.path);
   const { anchor, side } = topic.lines;
@@ -36,5 +38,7 @@ export function describeSince({ snapshot, head, lookedAt, news }: Since): string
   const parts = Object.entries(amounts).flatMap(([kind, amount]) =>
     amount > 0 ? `${count(amount, 'hunk')} ${kind}` : [],
   );
-  return `${start}: ${parts.join(', ') || 'nothing is new, changed or gone'}. The rest is left out.`;
+  const unread = kinds.filter((kind) => kind === 'unread').length;
+  const older = unread > 0 ? ` ${count(unread, 'older hunk is', 'older hunks are')} shown as unread.` : '';
+  return `${start}: ${parts.join(', ') || 'nothing is new, changed or gone'}.${older} The rest is left out.`;
 }

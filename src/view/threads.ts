@@ -7,7 +7,7 @@ import { shortened } from '../words.ts';
 const MOST_NAME_LENGTH = 40;
 const STANDINGS = {
   current: '',
-  outside: 'no longer part of the change',
+  outside: 'outside this change',
   outdated: 'outdated: the code has changed or is gone',
   uncommitted: 'made on uncommitted work, which --include-uncommitted shows',
 } as const;

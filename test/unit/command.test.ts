@@ -117,4 +117,11 @@ describe('the command', () => {
     );
     assert.deepEqual(fs.readdirSync(repo.path('.git/abridge/snapshots')), []);
   });
+
+  it('prints its help into a closed pipe without a failure', async () => {
+    const child = spawn(process.execPath, [cli, '--help'], { env: cleanEnv(), stdio: ['ignore', 'pipe', 'pipe'] });
+    child.stdout.destroy();
+    const [said, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+    assert.deepEqual([said.join(''), status], ['', 0]);
+  });
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { bookmarkOf, reopen } from '../../src/operations/abridge.ts';
 import { setBase } from '../../src/operations/history.ts';
 import { loadSnapshot } from '../../src/snapshot/snapshot-store.ts';
@@ -8,6 +9,12 @@ import { Shelf } from '../../src/store/shelf.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { scratch } from '../support/scratch.ts';
+import { digest } from '../../src/digest.ts';
+import { Notebook } from '../../src/operations/notebook.ts';
+import { pin } from '../../src/snapshot/pins.ts';
+import { saveRecord } from '../../src/store/records.ts';
+import { filesUnder } from '../support/refining.ts';
+import { text, times } from '../support/text.ts';
 
 const branch = () => Repo.withBranch({ a: ['1\n', '2\n'] });
 const stored = (repo, ...parts) => repo.path('.git', 'abridge', ...parts);
@@ -34,10 +41,57 @@ describe('the store', () => {
   it('refuses a damaged snapshot, and mends it at the next capture', async () => {
     const repo = branch();
     const bookmark = bookmarkOf(await readRepo(repo));
-    fs.appendFileSync(stored(repo, 'snapshots', bookmark.snapshot, 'input.diff'), '+3\n');
+    const [part] = fs.readdirSync(stored(repo, 'parts')).filter((name) => !name.startsWith('.'));
+    fs.writeFileSync(stored(repo, 'parts', part), gzipSync('+3\n'));
     await assert.rejects(reopen(bookmark, host), refusal('artifact_invalid', /damaged/));
     await readRepo(repo);
     assert.equal((await reopen(bookmark, host)).receipt.lines.changed, 2);
+  });
+
+  it('opens a snapshot and a review of the present formats, under a name that the branch has got since', async () => {
+    const repo = branch();
+    fs.cpSync(path.join(import.meta.dirname, '..', 'fixtures', 'store-v2'), stored(repo), { recursive: true });
+    const [id] = fs.readdirSync(stored(repo, 'snapshots'));
+    const { snapshot } = await loadSnapshot(id, undefined, { ABRIDGE_HOME: stored(repo) });
+    assert.match(snapshot.bytes.toString(), /^-1\n\+2\n$/m);
+    repo.git('branch', '-m', 'renamed');
+    assert.equal((await new Notebook(await readRepo(repo), host).load()).threads[0].comments[0].body, 'Why?');
+  });
+
+  it('grows by little with each small commit to a large change', async () => {
+    const lines = times(4000, (index) => digest(String(index)));
+    const repo = Repo.withBranch({ a: ['1\n', '2\n'], big: [null, text(lines)] });
+    const size = () => filesUnder(stored(repo, 'parts')).reduce((sum, file) => sum + fs.statSync(file).size, 0);
+    await readRepo(repo);
+    const first = size();
+    for (let index = 1; index <= 5; index++) {
+      repo.commit({ big: text(lines.with(index * 700, 'edited')) });
+      assert.match(
+        (await reopen(bookmarkOf(await readRepo(repo)), host)).capture.snapshot.bytes.toString(),
+        /^\+edited$/m,
+      );
+    }
+    assert.ok(size() < 2 * first, `${size()} bytes after ${first}`);
+  });
+
+  it("pins a snapshot without writing among the repository's objects", async () => {
+    const repo = branch();
+    const reading = await readRepo(repo);
+    // Nothing can be created below a file, even by root.
+    fs.rmSync(repo.path('.git/objects/pack'), { recursive: true });
+    fs.writeFileSync(repo.path('.git/objects/pack'), '');
+    await pin(reading.capture, reading.whole.diff, 'comments', host);
+    assert.ok(filesUnder(stored(repo, 'pinned')).some((file) => file.endsWith('.pack')));
+  });
+
+  it('tries a rename again while the file is in use', async () => {
+    const file = path.join(scratch(), 'abridge', 'record.json');
+    const { rename } = fs.promises;
+    let refusals = 3;
+    fs.promises.rename = (...args) =>
+      refusals-- > 0 ? Promise.reject(Object.assign(new Error('in use'), { code: 'EPERM' })) : rename(...args);
+    await saveRecord(file, { name: 'test', version: 1 }, { value: 1 }).finally(() => (fs.promises.rename = rename));
+    assert.deepEqual(fs.readdirSync(path.dirname(file)), ['record.json']);
   });
 
   it('takes the same snapshot from several runs at once', async () => {

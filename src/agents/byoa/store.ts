@@ -5,6 +5,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../digest.ts';
 import type { RecordFormat } from '../../store/records.ts';
+import { rename } from '../../store/rename.ts';
 import { loadOrRefuse, namesIn, savePrivately } from './private-files.ts';
 import { messageCommand, turnEvent } from './wire.ts';
 import { WriteQueue } from './write-queue.ts';
@@ -119,7 +120,7 @@ export class Store {
     const loaded = await loadOrRefuse(file, format);
     if (loaded.state === 'unreadable') {
       const aside = `${file}.kept-${randomUUID().slice(0, 8)}`;
-      await fs.rename(file, aside);
+      await rename(file, aside);
       this.onProblem(`${file} ${loaded.why}, and is kept as ${path.basename(aside)}. ${consequence}`);
     }
     return loaded.state === 'found' ? loaded.value : undefined;

@@ -46,7 +46,8 @@ export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'evidence',
     title: 'Read part of a diff',
-    description: 'Get the exact diff text of one inventory entry. Bytes that are not UTF-8 come as base64.',
+    description:
+      'Get the diff text of one inventory entry, exact but for secrets. Bytes that are not UTF-8 come as base64.',
     input: { snapshot, ...evidenceQuerySchema.shape, depth },
     run: async (input, desk) => evidence((await subjectFor(desk, input, input.depth)).subject, input),
   }),

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { secretsInComments, secretsInPage } from '../../operations/exported-secrets.ts';
 import { toJson } from '../../operations/reading-json.ts';
 import { Tracer } from '../../operations/tracing.ts';
 import { commentsAsMarkdown, commentsForGitHub } from '../../view/comments.ts';
@@ -25,7 +26,7 @@ export async function exportComments(
   const placeHolder = `Export ${describeComments(state.threads)}`;
   const choice =
     FORMATS.find(({ format }) => format === argument) ?? (await vscode.window.showQuickPick(FORMATS, { placeHolder }));
-  if (!choice) return;
+  if (!choice || !(await mayWrite(secretsInComments(reading, state)))) return;
   const isMarkdown = choice.format === 'markdown';
   const content = isMarkdown
     ? commentsAsMarkdown(reading, state)
@@ -39,6 +40,7 @@ export async function exportComments(
 
 /** The argument may be where to save it. */
 export async function exportHtml({ reading, state, folder }: Review, argument: unknown): Promise<void> {
+  if (!(await mayWrite(secretsInPage(reading, state)))) return;
   const name = `${reading.capture.scope.title.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(0, 80)}.html`;
   // Beside the repository, where it does not turn up as uncommitted work.
   const defaultUri = folder === null ? undefined : vscode.Uri.file(path.join(path.dirname(folder), name));
@@ -51,4 +53,8 @@ export async function exportHtml({ reading, state, folder }: Review, argument: u
   void vscode.window.showInformationMessage(
     inertLabel(`Saved ${target.fsPath}. It holds every line of the change, folded ones too.`),
   );
+}
+
+async function mayWrite(secrets: string | undefined): Promise<boolean> {
+  return !secrets || !!(await vscode.window.showWarningMessage(inertLabel(secrets), { modal: true }, 'Export Anyway'));
 }

@@ -27,7 +27,8 @@ export function pickOrType<T>(placeholder: string, choices: readonly Choice<T>[]
   });
   return new Promise((resolve) => {
     picker.onDidAccept(() => {
-      resolve(picker.selectedItems[0]?.value ?? (picker.value.trim() || undefined));
+      const [choice] = picker.selectedItems;
+      resolve(choice ? choice.value : picker.value.trim() || undefined);
       picker.hide();
     });
     picker.onDidHide(() => {

@@ -57,7 +57,7 @@ export class Selections {
     );
     const automatic: Choice<null> = {
       label: 'Automatic',
-      description: 'the latest merge base with the default branch',
+      description: 'its recorded parent, or the nearest long-lived branch',
       value: null,
     };
     const choices: Choice<string | null>[] = [automatic, ...branches.filter((each) => each !== own).map(branchChoice)];

@@ -8,7 +8,8 @@ import type { Sync } from '../progress/sync.ts';
 import type { Review } from '../review.ts';
 import type { Reviews } from '../reviews.ts';
 import { fromUri } from '../uris.ts';
-import type { Drafts } from './drafts.ts';
+import type { Draft, Drafts, RestoredComment } from './drafts.ts';
+import { openCaptured } from './elsewhere.ts';
 import { pointedAt } from './pointing.ts';
 import type { CommentThreads, Shown, ShownComment } from './threads.ts';
 
@@ -16,6 +17,7 @@ const having = <T>(key: string): z.ZodType<T> =>
   z.custom<T>((value) => typeof value === 'object' && value !== null && key in value);
 const viewSchema = having<vscode.CommentThread>('collapsibleState');
 const commentSchema = having<ShownComment>('stored');
+const restoredSchema = having<RestoredComment>('draft');
 const replySchema = z.object({ thread: viewSchema, text: z.string() });
 
 const IN_EDITOR = { inEditor: true };
@@ -28,29 +30,34 @@ export class CommentCommands {
     private readonly sync: Sync,
   ) {}
 
-  async begin(editor: vscode.TextEditor | undefined): Promise<void> {
-    const address = editor && fromUri(editor.document.uri);
-    if (!editor || !address) throw new Refusal('invalid_request', 'Put the cursor on a row of a reading diff first.');
+  async begin(given: vscode.TextEditor | undefined): Promise<void> {
+    const review = this.reviews.current;
+    const editor =
+      given && review && !fromUri(given.document.uri)
+        ? await this.threads.untilCommentable(() => openCaptured(review, given))
+        : given;
+    if (!editor || !fromUri(editor.document.uri)) refuse('Put the cursor on a row of a reading diff first.');
     // The editor starts no second thread on a row, and would only collapse the first.
     const { end } = editor.selection;
     const taken = this.threads.at(editor, end.line).find(({ view }) => view.range?.end.line === end.line);
-    if (taken) return this.replyIn(taken);
-    const review = await this.reviews.get(address.review);
-    await this.drafts.begin(editor.document.uri, pointedAt(review, address, editor.selection));
+    await (taken ? this.replyIn(taken) : vscode.commands.executeCommand('workbench.action.addComment'));
   }
 
   /** Starts a thread, or adds to one. Returns the thread as it then stands. */
   async save(argument: unknown): Promise<Pick<Shown, 'review' | 'thread'> | undefined> {
     const { thread: view, text } = replySchema.parse(argument);
+    if (this.drafts.takeForShow(view)) return new Promise(() => undefined);
     const [address, shown] = [fromUri(view.uri), this.threads.behind(view)];
     if (!address || (shown && text.trim() === '')) return shown;
-    const review = await this.reviews.get(address.review);
-    const begunOn = this.drafts.pointedBy(view.uri, text);
+    const [review, draft] = await Promise.all([this.reviews.get(address.review), this.drafts.in(view)]);
     const id = await this.keeping(text, review, async () => {
-      if (shown) return review.notebook.reply(shown.thread.id, text, IN_EDITOR).then(() => shown.thread.id);
-      const opened = await review.notebook.comment(begunOn ?? pointedAt(review, address, view.range), text, IN_EDITOR);
-      view.dispose();
-      return opened;
+      const { notebook } = review;
+      const topic =
+        draft?.topic ?? shown?.thread.topic ?? (await notebook.topicFor(pointedAt(review, address, view.range)));
+      const written = await write(review, { topic, replyTo: shown?.thread.id }, text);
+      if (draft) this.drafts.end(draft);
+      else if (!shown) view.dispose();
+      return written;
     });
     await backToText();
     const thread = review.state.threads.find((each) => each.id === id);
@@ -92,8 +99,10 @@ export class CommentCommands {
   }
 
   async saveEdit(argument: unknown): Promise<void> {
+    const restored = restoredSchema.safeParse(argument).data;
+    if (restored) return this.saveRestored(restored);
     const comment = commentSchema.parse(argument);
-    const text = typeof comment.body === 'string' ? comment.body : comment.body.value;
+    const text = textOf(comment);
     const shown = await this.shownFor(comment.parent);
     if (!shown || text === comment.stored.body) return this.cancelEdit(comment);
     const { id, body: was } = comment.stored;
@@ -103,7 +112,9 @@ export class CommentCommands {
   }
 
   async cancelEdit(argument: unknown): Promise<void> {
-    this.threads.endEdit(commentSchema.parse(argument));
+    const draft = this.drafts.named(restoredSchema.safeParse(argument).data?.draft ?? '');
+    if (draft) this.drafts.end(draft);
+    else this.threads.endEdit(commentSchema.parse(argument));
     await backToText();
   }
 
@@ -122,6 +133,16 @@ export class CommentCommands {
     this.threads.endEdit(comment);
   }
 
+  private async saveRestored(comment: RestoredComment): Promise<void> {
+    const draft = this.drafts.named(comment.draft);
+    if (!draft) return;
+    const review = await this.reviews.get(draft.review);
+    await this.keeping(textOf(comment), review, () =>
+      write(review, draft, textOf(comment)).then(() => this.drafts.end(draft)),
+    );
+    await backToText();
+  }
+
   private async replyIn({ review, thread }: Shown): Promise<void> {
     const text = await vscode.window.showInputBox({ title: 'Abridge: reply', ignoreFocusOut: true });
     if (text === undefined) return;
@@ -130,8 +151,8 @@ export class CommentCommands {
   }
 
   /** The widget empties its box whatever happens, so words that cannot be stored go to the clipboard. */
-  private async keeping<T>(text: string, review: Review, write: () => Promise<T>): Promise<T> {
-    const written = await write().catch(async (error: unknown) => {
+  private async keeping<T>(text: string, review: Review, store: () => Promise<T>): Promise<T> {
+    const written = await store().catch(async (error: unknown) => {
       if (text.trim() === '') throw error;
       await vscode.env.clipboard.writeText(text);
       throw new Refusal(
@@ -161,16 +182,32 @@ export class CommentCommands {
   }
 }
 
+/** Returns the thread's id. A box is padded with a space for a moment, which is no part of what was typed. */
+async function write(
+  { notebook }: Review,
+  { topic, replyTo }: Pick<Draft, 'topic' | 'replyTo'>,
+  typed: string,
+): Promise<string> {
+  const text = typed.replace(/^ (?! )/, '');
+  return replyTo
+    ? notebook.reply(replyTo, text, IN_EDITOR).then(() => replyTo)
+    : notebook.commentOn(topic, text, IN_EDITOR);
+}
+
+function textOf({ body }: vscode.Comment): string {
+  return typeof body === 'string' ? body : body.value;
+}
+
 function replace({ parent, stored }: ShownComment, next: ShownComment): void {
   parent.comments = parent.comments.map((each) =>
     commentSchema.safeParse(each).data?.stored.id === stored.id ? next : each,
   );
 }
 
-async function pickOne<T>(choices: readonly T[], textOf: (choice: T) => string): Promise<T | undefined> {
+async function pickOne<T>(choices: readonly T[], labelOf: (choice: T) => string): Promise<T | undefined> {
   if (choices.length < 2) return choices[0];
   const items = choices.map((choice) => ({
-    label: inertLabel(shortened(textOf(choice).replace(/\s+/g, ' '), 100)),
+    label: inertLabel(shortened(labelOf(choice).replace(/\s+/g, ' '), 100)),
     choice,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which comment?' }))?.choice;

@@ -1,71 +1,214 @@
-// The editor drags an unsaved comment along with the text, and loses its line when rows change on both sides of it.
+// Comments that are being written. Each keeps the lines that it was begun on, and comes back after a reload.
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { Pointed } from '../../review/placing.ts';
-import type { Review } from '../review.ts';
-import { isReadingOf } from '../uris.ts';
+import * as z from 'zod';
+import { messageOf } from '../../errors.ts';
+import { topicSchema } from '../../review/comments.ts';
+import { describePlace } from '../../view/progress.ts';
+import type { Editors } from '../document/editors.ts';
+import type { Reviews } from '../reviews.ts';
+import { fromUri } from '../uris.ts';
+import { BOX_SCHEME, isForNewThread, submitForShow, threadIdOf } from './boxes.ts';
+import { pointedAt } from './pointing.ts';
+import { moveThread, seatsOf } from './seats.ts';
+import type { CommentThreads } from './threads.ts';
 
-/** The scheme of the text in a comment's box, which is all that an extension sees of an unsaved comment. */
-const BOX_SCHEME = 'comment';
+const savedSchema = z.object({
+  format: z.literal('abridge.draft/1'),
+  review: z.string(),
+  topic: topicSchema,
+  /** The thread that it answers. */
+  replyTo: z.string().optional(),
+  text: z.string(),
+});
+type Saved = z.infer<typeof savedSchema>;
 
-interface Draft {
-  readonly uri: string;
-  readonly pointed: Pointed;
+export interface Draft extends Pick<Saved, 'review' | 'topic' | 'replyTo'> {
+  readonly key: string;
+  readonly view: vscode.CommentThread;
+  /** The editor's id for its thread. One that came back after a reload has only its box to be known by. */
+  box: string | vscode.TextDocument | undefined;
+  rendering: object | undefined;
 }
 
-/**
- * A box's text outlives it, whether it was saved or discarded. So only boxes on screen count, unless the review is out
- * of sight, where the editor holds its drafts with no box.
- */
-export function hasUnsavedComment({ key, state }: Review): boolean {
-  const saved = new Set(['', ...state.threads.flatMap(({ comments }) => comments.map(({ body }) => body.trim()))]);
-  const onScreen = vscode.window.visibleTextEditors.map(({ document }) => document);
-  const documents = onScreen.some(({ uri }) => isReadingOf(key, uri)) ? onScreen : vscode.workspace.textDocuments;
-  return documents.some((each) => each.uri.scheme === BOX_SCHEME && !saved.has(each.getText().trim()));
+/** A draft that came back, as a comment that is being edited. No other box can be given text. */
+export interface RestoredComment extends vscode.Comment {
+  readonly draft: string;
 }
 
-/** Also while a box has the keyboard and no words yet. */
-export function isWritingComment(review: Review): boolean {
-  return vscode.window.activeTextEditor?.document.uri.scheme === BOX_SCHEME || hasUnsavedComment(review);
-}
+const KEY_PREFIX = 'draft.';
+/** A box is gone for a moment whenever its editor is drawn again. */
+const MS_BEFORE_BOX_IS_GONE = 1000;
 
-/** What each comment that is being typed was begun on. */
 export class Drafts {
-  private readonly byBox = new WeakMap<vscode.TextDocument, Draft>();
-  private begun: Draft | undefined;
-  /** Until the editor answers, the moves that it reports were made before the comment was begun. */
-  private isOpening = false;
+  private readonly drafts = new Map<string, Draft>();
+  private readonly beginning = new Map<vscode.CommentThread, Promise<unknown>>();
+  private readonly asked = new Set<string>();
+  private asking: { readonly id: string; isAnswered: boolean } | undefined;
+  private lastAsk: Promise<unknown> | undefined;
+  private goneTimer: NodeJS.Timeout | undefined;
+  private seating: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly parts: { readonly reviews: Reviews; readonly editors: Editors; readonly threads: CommentThreads },
+    private readonly memento: vscode.Memento,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   register(): vscode.Disposable {
+    const warn = (error: unknown): void => this.log.warn(messageOf(error));
+    const seat = (): void => void (this.seating = this.seating.then(() => this.seatAll()).catch(warn));
+    const ask = (): Promise<unknown> | undefined => {
+      const box = this.unknownBox();
+      if (box) this.lastAsk = this.askForThread(box).catch(warn);
+      return this.asking && this.lastAsk;
+    };
+    // The first try fails if the keyboard leaves the box at once, as for the palette.
+    this.parts.editors.beforeDrawing = () => (this.asking ? this.lastAsk?.then(ask) : ask());
     return vscode.Disposable.from(
-      vscode.workspace.onDidOpenTextDocument((document) => {
-        if (document.uri.scheme !== BOX_SCHEME || !this.begun) return;
-        this.byBox.set(document, this.begun);
-        this.begun = undefined;
+      this.parts.reviews.onDidSwitch(seat),
+      vscode.window.onDidChangeActiveTextEditor(ask),
+      vscode.window.onDidChangeVisibleTextEditors(() => {
+        seat();
+        clearTimeout(this.goneTimer);
+        this.goneTimer = setTimeout(() => this.saveOnScreen(), MS_BEFORE_BOX_IS_GONE);
       }),
-      // No box may have opened, and the next one is then another comment's.
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
-        if (kind && !this.isOpening && textEditor.document.uri.scheme !== BOX_SCHEME) this.begun = undefined;
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (this.parts.editors.lookUp(document)) seat();
+        if (document.uri.scheme !== BOX_SCHEME) return;
+        this.saveText(document);
+        void ask();
       }),
+      new vscode.Disposable(() => clearTimeout(this.goneTimer)),
     );
   }
 
-  /** Opens a box at the cursor. */
-  async begin(uri: vscode.Uri, pointed: Pointed): Promise<void> {
-    this.begun = { uri: uri.toString(), pointed };
-    this.isOpening = true;
-    try {
-      await vscode.commands.executeCommand('workbench.action.addComment');
-    } finally {
-      this.isOpening = false;
+  /** True if this submission is the one that was asked for, only to learn the thread. */
+  takeForShow(view: vscode.CommentThread): boolean {
+    if (!this.asking || this.asking.isAnswered) return false;
+    this.asking.isAnswered = true;
+    this.beginning.set(
+      view,
+      this.begin(view, this.asking.id).catch((error: unknown) => this.log.warn(messageOf(error))),
+    );
+    return true;
+  }
+
+  async in(view: vscode.CommentThread): Promise<Draft | undefined> {
+    await this.beginning.get(view);
+    return [...this.drafts.values()].find((draft) => draft.view === view);
+  }
+
+  named(key: string): Draft | undefined {
+    return this.drafts.get(key);
+  }
+
+  /** It is saved or discarded. The box of a reply stays, for the next one. */
+  end(draft: Draft): void {
+    void this.memento.update(draft.key, undefined);
+    if (this.parts.threads.behind(draft.view)) return;
+    this.drafts.delete(draft.key);
+    this.beginning.delete(draft.view);
+    draft.view.dispose();
+  }
+
+  /** The box that has the keyboard, if its thread is still to be asked for. */
+  private unknownBox(): vscode.TextEditor | undefined {
+    const box = vscode.window.activeTextEditor;
+    const id = box && threadIdOf(box.document);
+    if (!box || !id || this.asking || this.asked.has(id)) return undefined;
+    // In a thread with a comment that is being edited, the editor would submit that instead.
+    const mustWait = box.document.getText() === '' || this.parts.threads.isEditing;
+    return mustWait && !isForNewThread(box.document) ? undefined : box;
+  }
+
+  private async askForThread(box: vscode.TextEditor): Promise<void> {
+    const asking = (this.asking = { id: threadIdOf(box.document) ?? '', isAnswered: false });
+    await submitForShow(box).finally(() => (this.asking = undefined));
+    if (asking.isAnswered) this.asked.add(asking.id);
+  }
+
+  private async begin(view: vscode.CommentThread, box: string): Promise<void> {
+    const address = fromUri(view.uri);
+    const review = address && this.parts.reviews.ifLoaded(address.review);
+    if (!address || !review) return;
+    const answered = this.parts.threads.behind(view)?.thread;
+    const topic = answered?.topic ?? (await review.notebook.topicFor(pointedAt(review, address, view.range)));
+    const key = KEY_PREFIX + randomUUID();
+    this.drafts.set(key, { key, review: review.key, topic, replyTo: answered?.id, view, box, rendering: undefined });
+    this.saveOnScreen();
+    if (!answered) view.label = labelOf(topic);
+  }
+
+  private saveText(document: vscode.TextDocument): void {
+    const text = document.getText();
+    for (const draft of this.drafts.values()) {
+      const isOwnText = typeof draft.box !== 'string' && text === this.savedAs(draft.key)?.text;
+      if (isOwnText && threadIdOf(document) === undefined) draft.box = document;
+      if (draft.box === document || (draft.box && draft.box === threadIdOf(document))) this.save(draft, text);
     }
   }
 
-  /** Undefined for one that was begun in the margin, or that cannot be told from another. */
-  pointedBy(uri: vscode.Uri, text: string): Pointed | undefined {
-    const [box, ...others] = vscode.workspace.textDocuments.filter(
-      (each) => each.uri.scheme === BOX_SCHEME && each.getText() === text,
-    );
-    const draft = box && others.length === 0 ? this.byBox.get(box) : undefined;
-    return draft?.uri === uri.toString() ? draft.pointed : undefined;
+  /** Nothing tells of a box that is discarded, but that it is no longer among the editors while its document is. */
+  private saveOnScreen(): void {
+    const onScreen = vscode.window.visibleTextEditors.map(({ document }) => document);
+    for (const document of onScreen) if (document.uri.scheme === BOX_SCHEME) this.saveText(document);
+    for (const draft of this.drafts.values()) {
+      const isInView = onScreen.some(({ uri }) => uri.toString() === draft.view.uri.toString());
+      if (typeof draft.box === 'string' && isInView && !onScreen.map(threadIdOf).includes(draft.box))
+        this.save(draft, '');
+    }
   }
+
+  private save({ key, review, topic, replyTo }: Draft, text: string): void {
+    const saved: Saved = { format: 'abridge.draft/1', review, topic, replyTo, text };
+    void this.memento.update(key, text.trim() === '' ? undefined : saved);
+  }
+
+  private savedAs(key: string): Saved | undefined {
+    return savedSchema.safeParse(this.memento.get(key)).data;
+  }
+
+  /** The editor drags a thread along with the text, and loses its line when rows change on both sides of it. */
+  private async seatAll(): Promise<void> {
+    const { reviews, editors, threads } = this.parts;
+    const saved = this.memento.keys().filter((key) => key.startsWith(KEY_PREFIX));
+    for (const key of new Set([...this.drafts.keys(), ...saved])) {
+      const [draft, stored] = [this.drafts.get(key), this.savedAs(key)];
+      const { topic, review: reviewKey = '' } = draft ?? stored ?? {};
+      const review = reviews.hasTab(reviewKey) ? reviews.ifLoaded(reviewKey) : undefined;
+      if (!topic || !review || (draft && threads.behind(draft.view))) continue;
+      const [place] = await review.notebook.placesOf([topic]);
+      const [seat] = place ? seatsOf(review, { topic, place }, []) : [];
+      const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === seat?.uri.toString());
+      if (!seat || !document || !editors.lookUp(document)) continue;
+      if (!draft && stored && this.savedAs(key)) this.restore(key, stored, seat.uri, seat.range(), seat.rendering);
+      if (draft?.view.uri.toString() !== seat.uri.toString() || draft.rendering === seat.rendering) continue;
+      moveThread(draft.view, seat.range());
+      draft.rendering = seat.rendering;
+    }
+  }
+
+  private restore(
+    key: string,
+    saved: Saved,
+    uri: vscode.Uri,
+    range: vscode.Range,
+    rendering: object | undefined,
+  ): void {
+    const comment: RestoredComment = {
+      draft: key,
+      mode: vscode.CommentMode.Editing,
+      author: { name: saved.replyTo ? 'Your unsaved reply' : 'Your unsaved comment' },
+      body: saved.text,
+    };
+    const view = this.parts.threads.controller.createCommentThread(uri, range, [comment]);
+    const label = labelOf(saved.topic);
+    Object.assign(view, { label, canReply: false, collapsibleState: vscode.CommentThreadCollapsibleState.Expanded });
+    this.drafts.set(key, { ...saved, key, view, box: undefined, rendering });
+  }
+}
+
+function labelOf(topic: Saved['topic']): string {
+  return `Draft · ${describePlace({ topic, place: { path: topic.path } })}`;
 }

@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import { isChange, rowsOf, type Row } from '../../diff/model.ts';
 import { numbersIn } from '../../diff/spans.ts';
 import type { ReadingRow } from '../../compiler/layout.ts';
+import { pointedAt as pointedAtLines } from '../../operations/location.ts';
 import type { Pointed } from '../../review/placing.ts';
 import type { Review } from '../review.ts';
 import type { Address } from '../uris.ts';
@@ -10,6 +11,10 @@ import type { Address } from '../uris.ts';
 export function pointedAt(review: Review, address: Address, range: vscode.Range | undefined): Pointed {
   if (!range) return {};
   const { start, end } = range;
+  if (address.kind === 'captured') {
+    const lines = { start: start.line + 1, end: end.line + 1 };
+    return pointedAtLines(review.reading, { path: capturedPath(review, address), side: address.side, lines });
+  }
   if (address.kind === 'omission') {
     const omission = review.omittedAs(address.omission);
     const entry = omission && review.abridged.files[omission.file];
@@ -36,6 +41,14 @@ export function pointedAt(review: Review, address: Address, range: vscode.Range 
     entry,
     rows: entry && first && last && rowsOf(entry.file).filter(({ line }) => first.line <= line && line <= last.line),
   };
+}
+
+/** As the diff names it, if it is changed. */
+export function capturedPath(
+  { abridged }: Review,
+  { file = -1, path = '' }: Extract<Address, { kind: 'captured' }>,
+): string {
+  return abridged.files[file]?.file.path ?? path;
 }
 
 /** A comment on a hunk's heading or an omission goes on its first change, and does not unfold the rest. */

@@ -1,9 +1,11 @@
 // From a comment's place in the diff to its ranges in our documents.
 import * as vscode from 'vscode';
 import { numbersIn } from '../../diff/spans.ts';
+import type { PlacedThread } from '../../operations/notebook.ts';
 import type { Place } from '../../review/placing.ts';
 import type { Review } from '../review.ts';
 import { fromUri } from '../uris.ts';
+import { capturedPath } from './pointing.ts';
 
 export interface Seat {
   readonly uri: vscode.Uri;
@@ -12,9 +14,28 @@ export interface Seat {
   readonly range: () => vscode.Range;
 }
 
-/** In the reading diff, and in any of the visible documents that is an omission with its lines. */
-export function seatsOf(review: Review, place: Place, visible: readonly vscode.Uri[]): Seat[] {
-  return [inReading(review, place), ...visible.flatMap((uri) => inOmission(review, place, uri) ?? [])];
+type Placed = Pick<PlacedThread, 'topic' | 'place'>;
+
+/** In the reading diff, and in any of the visible documents that is an omission or a captured file with its lines. */
+export function seatsOf(review: Review, placed: Placed, visible: readonly vscode.Uri[]): Seat[] {
+  const { place } = placed;
+  // Since the last look, a file with no news is left out with its comments.
+  const isLeftOut = !!place.entry && !review.abridged.order.includes(place.entry);
+  const others = visible.flatMap((uri) => inOmission(review, place, uri) ?? inCapturedFile(review, placed, uri) ?? []);
+  return [...(isLeftOut ? [] : [inReading(review, place)]), ...others];
+}
+
+export function moveThread(view: vscode.CommentThread, range: vscode.Range): void {
+  // The editor has dragged the thread along with the text, and hears of a range only if it differs from the last.
+  view.range = undefined;
+  view.range = range;
+}
+
+function inCapturedFile(review: Review, { topic, place: { path, lines } }: Placed, uri: vscode.Uri): Seat | undefined {
+  const address = fromUri(uri);
+  if (address?.kind !== 'captured' || address.review !== review.key || !lines) return undefined;
+  if (address.side !== topic.lines?.side || capturedPath(review, address) !== path) return undefined;
+  return { uri, rendering: undefined, range: () => new vscode.Range(lines.start - 1, 0, lines.end - 1, 0) };
 }
 
 function inReading(review: Review, { entry, rows, near }: Place): Seat {

@@ -1,4 +1,5 @@
 // Shows the stored comments in the documents that are in view.
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { PlacedThread } from '../../operations/notebook.ts';
 import type { Comment } from '../../review/comments.ts';
@@ -11,9 +12,10 @@ import { fencedDiff } from '../inert.ts';
 import type { Review } from '../review.ts';
 import type { Reviews } from '../reviews.ts';
 import { fromUri } from '../uris.ts';
+import { CONTROLLER, roundTrips } from './boxes.ts';
 import { withEditsKept } from './editing.ts';
 import { liveIn, type Live } from './live.ts';
-import { seatsOf, type Seat } from './seats.ts';
+import { moveThread, seatsOf, type Seat } from './seats.ts';
 
 /** Its body is a plain string, so nothing in it is markup. */
 export interface ShownComment extends vscode.Comment {
@@ -33,6 +35,7 @@ export interface Shown {
 }
 
 const MOST_QUOTED_ROWS = 30;
+const MOST_WAIT_FOR_RANGES_MS = 3000;
 const STATES = {
   current: '',
   outside: 'Outside this change',
@@ -41,8 +44,9 @@ const STATES = {
 } as const;
 
 export class CommentThreads {
+  readonly controller = vscode.comments.createCommentController(CONTROLLER, 'Abridge');
   private readonly shown = new Map<string, Shown>();
-  private readonly controller = vscode.comments.createCommentController('abridge', 'Abridge');
+  private onCommentable: (() => void) | undefined;
   private readonly drawn = new vscode.EventEmitter<void>();
 
   /** A thread has been given to the editor, for the first time or again. */
@@ -60,8 +64,10 @@ export class CommentThreads {
       placeHolder: 'A comment for the author. It stays on this machine until you send or export it.',
     };
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) =>
-        ['reading', 'omission'].includes(fromUri(uri)?.kind ?? '') ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+      provideCommentingRanges: ({ uri, lineCount }) => {
+        if (fromUri(uri)?.kind === 'captured') this.onCommentable?.();
+        return fromUri(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      },
     };
     const update = (): void => this.update();
     return vscode.Disposable.from(
@@ -73,6 +79,20 @@ export class CommentThreads {
       vscode.window.onDidChangeVisibleTextEditors(update),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.editors.lookUp(document) && update()),
     );
+  }
+
+  /** The editor refuses a comment in a captured file that it has just opened, until it has asked where one can go. */
+  async untilCommentable<T>(open: () => Promise<T>): Promise<T> {
+    const asked = new Promise<void>((resolve) => (this.onCommentable = resolve));
+    const opened = await open();
+    // It does not ask again about a file that was in view already.
+    await Promise.race([asked, delay(MOST_WAIT_FOR_RANGES_MS)]);
+    await roundTrips();
+    return opened;
+  }
+
+  get isEditing(): boolean {
+    return [...this.shown.values()].some(({ view }) => editingIn(view).length > 0);
   }
 
   behind(view: vscode.CommentThread): Shown | undefined {
@@ -101,7 +121,7 @@ export class CommentThreads {
     const wanted = new Set<string>();
     for (const review of new Set([this.reviews.inTab, ...inView].flatMap((each) => each ?? []))) {
       for (const thread of review.state.threads) {
-        for (const seat of seatsOf(review, thread.place, visible)) {
+        for (const seat of seatsOf(review, thread, visible)) {
           const key = `${seat.uri.toString()} ${thread.id}`;
           wanted.add(key);
           if (!this.isBehind(seat.uri)) this.show(key, review, thread, seat);
@@ -138,9 +158,7 @@ export class CommentThreads {
     this.shown.set(key, Object.assign(shown, { review, thread }));
     const { view } = shown;
     if (shown.rendering !== rendering) {
-      // The editor has dragged the thread along with the text, and hears of a range only if it differs from the last.
-      view.range = undefined;
-      view.range = range();
+      moveThread(view, range());
       shown.rendering = rendering;
     }
     const live = liveIn(thread, this.deliveries.of(thread.id));
@@ -173,7 +191,7 @@ function stream({ view, live }: Shown, { comments }: Live): void {
 
 function commentsOf({ thread, view, live }: Shown, editing: readonly ShownComment[]): vscode.Comment[] {
   const fresh = thread.comments.map((comment) => toShown(comment, view));
-  return [...quoteOf(thread), ...withEditsKept(fresh, editing), ...live.comments];
+  return [...quoteOf(thread, view.uri), ...withEditsKept(fresh, editing), ...live.comments];
 }
 
 function editingIn({ comments }: vscode.CommentThread): ShownComment[] {
@@ -197,8 +215,8 @@ function toPlain({ body, at, edited, ...writer }: Comment): vscode.Comment {
 }
 
 /** Where the lines are not on show, the comment brings the code that it was about. */
-function quoteOf({ topic: { quote }, place }: PlacedThread): vscode.Comment[] {
-  if (place.state === 'current' || quote.length === 0) return [];
+function quoteOf({ topic: { quote }, place }: PlacedThread, uri: vscode.Uri): vscode.Comment[] {
+  if (place.state === 'current' || fromUri(uri)?.kind === 'captured' || quote.length === 0) return [];
   const body = fencedDiff(
     quote.map((text) => text.replace(/\r$/, '')),
     MOST_QUOTED_ROWS,

@@ -109,7 +109,8 @@ function remarksAt(review: Review, row: ReadingRow): Partial<Record<'odd' | 'exa
     return { odd: odd.join('  '), example: remarkText(row, 'example'), hint: hintText(row) };
   }
   const [grave, mild] = [factsOn(review, row.hunk, 'grave'), factsOn(review, row.hunk, 'mild')];
-  return { odd: grave.map((fact) => `⚠ ${fact}`).join(' '), example: mild.join(' · '), hint: hintText(row) };
+  const odd = [review.abridged.asides.labels.get(row.hunk.hunk) ?? [], grave.map((fact) => `⚠ ${fact}`)].flat();
+  return { odd: odd.join(' '), example: mild.join(' · '), hint: hintText(row) };
 }
 
 /** Only where a citation starts. */

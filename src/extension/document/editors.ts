@@ -32,6 +32,8 @@ const MS_FOR_THREADS_TO_MOVE = 150;
 export class Editors {
   /** Keys come faster than they are carried out, and each has to act where the one before left the cursor. */
   readonly inTurn = takingTurns();
+  /** Gives a promise when something still has to read the rows as they are, and new text then waits for it. */
+  beforeDrawing: () => Promise<unknown> | undefined = () => undefined;
   private readonly inStep = new WeakMap<ReadingDocument, number>();
   private placesKept: Promise<unknown> = Promise.resolve();
 
@@ -194,7 +196,8 @@ export class Editors {
    * followed, or a key that is waiting would mark a hunk that the reader had not yet seen.
    */
   private keepingPlaces(review: Review, change: () => Review): Promise<void> {
-    const kept = this.renderAgain(review, change);
+    const render = (): Promise<void> => this.renderAgain(review, change);
+    const kept = this.beforeDrawing()?.then(render) ?? render();
     this.placesKept = Promise.allSettled([this.placesKept, kept]).then(() => undefined);
     return kept;
   }

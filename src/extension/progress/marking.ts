@@ -48,18 +48,10 @@ export class Marking {
   async goToUnread({ review, anchor }: Position): Promise<void> {
     const next = nextUnread(review, anchor);
     if (next) return this.goTo(review, next);
-    const left = review.state.stops.length - review.state.read.size;
     const gone = goneChanges(review.reading);
-    if (gone[0]) {
-      await this.editors.showGone(review, gone[0]);
-      const earlier = left > 0 ? ` ${count(left, 'earlier hunk is', 'earlier hunks are')} not read.` : '';
-      return say(`${count(gone.length, 'change is', 'changes are')} gone since you last looked.${earlier}`);
-    }
-    say(
-      left === 0
-        ? 'everything is read.'
-        : `all that is new is read. ${count(left, 'earlier hunk is', 'earlier hunks are')} not.`,
-    );
+    if (!gone[0]) return say('everything is read.');
+    await this.editors.showGone(review, gone[0]);
+    say(`${count(gone.length, 'change is', 'changes are')} gone since you last looked.`);
   }
 
   async step({ review, anchor }: Position, direction: 'next' | 'previous'): Promise<void> {

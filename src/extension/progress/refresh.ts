@@ -4,7 +4,7 @@ import { isChange } from '../../diff/model.ts';
 import { Refusal } from '../../errors.ts';
 import { blocksOf } from '../../review/blocks.ts';
 import { sameSelection } from '../../snapshot/staleness.ts';
-import { hasUnsavedComment } from '../comments/drafts.ts';
+import { hasUnsavedComment } from '../comments/boxes.ts';
 import type { Editors } from '../document/editors.ts';
 import { sourceRowOf, type Anchor } from '../document/reading-document.ts';
 import type { Review } from '../review.ts';

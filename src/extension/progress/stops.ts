@@ -8,7 +8,7 @@ import type { Review } from '../review.ts';
 
 const byFile = memoized((stops: readonly Stop[]) => groupBy(stops, ({ entry }) => entry));
 
-/** Since the last look, only those with news. */
+/** Since the last look, only those that have news or were unread. */
 export function stopsOnShow({ state, narrowed }: Review): readonly Stop[] {
   const { owners } = narrowed?.since.news ?? {};
   return owners ? state.stops.filter(({ entry, hunk }) => owners.has(hunk?.hunk ?? entry.file)) : state.stops;
@@ -18,9 +18,11 @@ export function stopsIn({ state }: Review, entry: FileEntry): Stop[] {
   return byFile(state.stops).get(entry) ?? [];
 }
 
-/** A file's heading is a stop only where the file has no hunk to read. */
+/** A file's heading is a stop where the file is renamed, or has no hunk to read. */
 export function stopAt(review: Review, { entry, line }: Anchor): Stop | undefined {
-  return stopsIn(review, entry).find(({ hunk }) => !hunk || (line !== undefined && contains(hunk.hunk.span, line)));
+  const stops = stopsIn(review, entry);
+  const isOnHeading = line === undefined || line === entry.file.span?.start || stops.length === 1;
+  return stops.find(({ hunk }) => (hunk ? line !== undefined && contains(hunk.hunk.span, line) : isOnHeading));
 }
 
 export function anchorOf({ entry, hunk }: Stop): Anchor {

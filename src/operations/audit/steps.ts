@@ -2,8 +2,8 @@
 import { QUESTIONS, type Material, type Question } from '../../audit/questions.ts';
 import { nextStep, type Audit, type Step, type StepName } from '../../audit/record.ts';
 import { TreeReader } from '../../snapshot/trees.ts';
-import { subjectOf } from '../evidence/subject.ts';
-import { exclusionsFor, type Excluding } from '../evidence/trees.ts';
+import { subjectOf, withholding } from '../evidence/subject.ts';
+import type { Excluding } from '../evidence/trees.ts';
 import type { Host } from '../host.ts';
 import type { OpenAudit } from './kept.ts';
 
@@ -22,15 +22,13 @@ export async function materialFor(
 ): Promise<Material> {
   const subject = subjectOf(capture, { depth: 'mechanical' }, host);
   const neverSend = [...audit.neverSend, ...(excluding.neverSend ?? [])];
-  const [{ whole }, exclusions] = await Promise.all([
-    subject.read(),
-    exclusionsFor(subject, { ...excluding, neverSend }, host),
-  ]);
+  const screened = await withholding(subject, { ...excluding, neverSend }, host);
+  const { whole } = await screened.read();
   const trees = {
     reading: new TreeReader(capture, host),
     checking: new TreeReader(capture, { ...host, signal: undefined }),
   };
-  return { whole, exclusions, trees, roomBytes };
+  return { whole, exclusions: screened.exclusions, trees, roomBytes };
 }
 
 export function withStep(audit: Audit, name: StepName, step: Partial<Step>, changes?: Partial<Audit>): Audit {

@@ -1,7 +1,9 @@
 // `abridge.evidence/1`: an entry's exact bytes, in pages. Public: fields may be added, never removed.
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import { linesIn } from '../../diff/model.ts';
 import { byteReader } from '../../diff/offsets.ts';
+import { encodeText } from '../../diff/text.ts';
 import { Refusal } from '../../errors.ts';
 import { shortened } from '../../words.ts';
 import { Cursors, cursorSchema } from './cursor.ts';
@@ -67,5 +69,6 @@ async function bytesOf(subject: Subject, id: string): Promise<Buffer> {
       `${id} is of a file that is withheld from models. Ask the reviewer about it.`,
     );
   }
+  if (subject.isMasked) return encodeText(entry.spans.flatMap((span) => linesIn(subject.diff, span)).join('\n') + '\n');
   return Buffer.concat(entry.spans.map(byteReader(subject.capture.snapshot.bytes, subject.diff.lines.length)));
 }

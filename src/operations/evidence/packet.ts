@@ -14,12 +14,12 @@ import type { Withheld } from '../../engine/withheld.ts';
 import { Refusal } from '../../errors.ts';
 import type { FileEntry } from '../../inventory/inventory.ts';
 import { globMatcher } from '../../globs.ts';
+import { MASK } from '../../secrets/find.ts';
 import { count } from '../../words.ts';
 import type { Host } from '../host.ts';
 import type { Reading } from '../reading.ts';
 import { instructions, type Audience } from './packet-instructions.ts';
-import type { Subject } from './subject.ts';
-import { exclusionsFor } from './trees.ts';
+import { withholding, type Subject } from './subject.ts';
 
 export interface PacketRequest {
   /** Ids of files, or globs. All files if empty. */
@@ -47,7 +47,8 @@ export interface Packet {
 
 /** The subject's depth is `mechanical`, since a plan takes the place of the outline rules. */
 export async function packet(subject: Subject, request: PacketRequest, host: Host): Promise<Packet> {
-  const [reading, { files: withheld }] = await Promise.all([subject.read(), exclusionsFor(subject, request, host)]);
+  const screened = await withholding(subject, request, host);
+  const [reading, withheld] = [await screened.read(), screened.exclusions.files];
   const { whole, facts, receipt } = reading;
   const asked = subsetOf(whole.files, request.only);
   const included = new Set([...asked].filter(({ file }) => !withheld.some(({ path }) => path === file.path)));
@@ -60,6 +61,9 @@ export async function packet(subject: Subject, request: PacketRequest, host: Hos
   const missing = [
     ...receipt.diagnostics.map(({ message }) => message),
     ...withheld.map(({ path, why }) => `Withheld: ${path}, which ${why.replace(/^excluded/, 'is excluded')}.`),
+    ...(screened.isMasked || subject.isMasked
+      ? [`Secrets: each is written as ${MASK}, which the files do not hold.`]
+      : []),
     ...leftOut.map(({ id, path }) => `Not asked for: ${path} (${id}).`),
     ...crossingMoves.map(
       ({ id, from, to, lines }) =>

@@ -1,10 +1,14 @@
 // The snapshot that a question is about.
 import type { Diff } from '../../diff/model.ts';
+import type { Exclusions } from '../../engine/withheld.ts';
 import { settingsSchema, type Settings } from '../../rules/settings.ts';
+import { maskDiff } from '../../secrets/in-diff.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import type { Note } from '../../snapshot/selection.ts';
 import { readCapture } from '../abridge.ts';
+import { readContext } from '../context.ts';
 import type { Host } from '../host.ts';
+import { maskReading } from '../masking.ts';
 import { readDiff, type Reading } from '../reading.ts';
 import { exclusionsFor, type Excluding } from './trees.ts';
 
@@ -16,6 +20,8 @@ export interface Subject {
   readonly settings: Settings;
   /** The paths of changed files whose lines the caller may not have. */
   readonly withheld: ReadonlySet<string>;
+  /** Secrets are masked in `diff`, so it differs from the snapshot's bytes. */
+  readonly isMasked?: boolean;
   /** Parses the source and runs the rules, which most questions do not need. */
   read(): Promise<Reading>;
 }
@@ -29,7 +35,20 @@ export function subjectOf(capture: Capture, given: Partial<Settings>, host: Host
 }
 
 /** For a caller that is a model. */
-export async function withholding(subject: Subject, excluding: Excluding, host: Host): Promise<Subject> {
-  const { files } = await exclusionsFor(subject, excluding, host);
-  return { ...subject, withheld: new Set(files.map(({ path }) => path)) };
+export async function withholding(
+  subject: Subject,
+  excluding: Excluding,
+  host: Host,
+): Promise<Subject & { readonly exclusions: Exclusions }> {
+  const context = await readContext(subject.capture, subject.diff, host);
+  const exclusions = await exclusionsFor(subject, excluding, host, context);
+  const diff = maskDiff(subject.diff, context.sources);
+  return {
+    ...subject,
+    diff,
+    exclusions,
+    withheld: new Set(exclusions.files.map(({ path }) => path)),
+    isMasked: diff.lines.some((text, index) => text !== subject.diff.lines[index]),
+    read: async () => maskReading(await subject.read(), diff),
+  };
 }

@@ -5,7 +5,7 @@ import { treeTools } from '../../engine/tree-tools.ts';
 import { Exclusions } from '../../engine/withheld.ts';
 import { Refusal } from '../../errors.ts';
 import { TreeReader } from '../../snapshot/trees.ts';
-import { readContext } from '../context.ts';
+import { readContext, type Context } from '../context.ts';
 import { neverSentByRepository } from '../exclusions.ts';
 import type { Host } from '../host.ts';
 import type { Subject } from './subject.ts';
@@ -32,8 +32,9 @@ export async function exclusionsFor(
   { capture, diff }: Pick<Subject, 'capture' | 'diff'>,
   { neverSend = [], workingFolder }: Excluding,
   host: Host,
+  known?: Context,
 ): Promise<Exclusions> {
-  const context = await readContext(capture, diff, host);
+  const context = known ?? (await readContext(capture, diff, host));
   const ofRepository = await neverSentByRepository(capture, { diff, context, workingFolder }, host);
   return new Exclusions([...neverSend, ...ofRepository], diff.files, context.sources);
 }

@@ -17,7 +17,7 @@ import { readPullRequest } from '../../provenance/attachments/pull-request.ts';
 import { describeResults } from '../../provenance/attachments/summary.ts';
 import { parseJson } from '../../provenance/git/json.ts';
 import { readTranscriptFile } from '../../provenance/sources/index.ts';
-import { subjectOf } from '../../review/subject.ts';
+import { subjectsOf } from '../../review/subject.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import type { GitHost } from '../../snapshot/git-process.ts';
 import { Refs, shortId } from '../../snapshot/refs.ts';
@@ -44,7 +44,7 @@ export async function attach(
   const { content, summary } = results
     ? await settled(results, commit, capture, host)
     : await transcriptIn(file, commit, host);
-  const subject = subjectOf(capture);
+  const [subject = ''] = subjectsOf(capture);
   // A file that is attached again for the same commit takes its own place.
   const id = `a-${digest(subject, file, content.kind === 'transcript' ? '' : content.commit).slice(0, 12)}`;
   await attachmentLedger(capture, host.env).add(id, { subject, file, content });

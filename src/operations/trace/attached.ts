@@ -3,7 +3,7 @@ import path from 'node:path';
 import { refuse } from '../../errors.ts';
 import type { Attachment } from '../../provenance/attachments/attachment.ts';
 import { describeResults, isSameCommit } from '../../provenance/attachments/summary.ts';
-import { subjectOf } from '../../review/subject.ts';
+import { subjectByName, subjectsOf } from '../../review/subject.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import { attachmentLedger } from './store.ts';
 
@@ -20,12 +20,12 @@ export async function attachedTo(
   env: NodeJS.ProcessEnv,
 ): Promise<{ attached: (Attachment & { id: string })[]; problems: readonly string[] }> {
   const { values, problems } = await attachmentLedger(capture, env).read();
-  const own = subjectOf(capture);
+  const own = [...subjectsOf(capture), subjectByName(capture)];
   const attached = [...values]
     .map(([id, attachment]) => ({ id, ...attachment }))
     .filter(
       ({ subject, content }) =>
-        subject === own ||
+        own.includes(subject) ||
         (content.kind !== 'transcript' && commits.some(({ id }) => isSameCommit(content.commit, id))),
     );
   return { attached, problems };

@@ -1,7 +1,7 @@
 // What is kept of an attached file: a transcript's path, or a bounded summary of results.
 import * as z from 'zod';
 import { shortened } from '../../words.ts';
-import { maskSecrets } from '../mask.ts';
+import { maskSecrets } from '../../secrets/find.ts';
 
 export const MOST_FAILURES = 20;
 export const MOST_CHECKS = 100;

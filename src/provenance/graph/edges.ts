@@ -3,7 +3,7 @@ import { digest } from '../../digest.ts';
 import type { LoggedCommit } from '../../snapshot/commit-log.ts';
 import { shortened } from '../../words.ts';
 import type { Action } from '../activity.ts';
-import { maskSecrets } from '../mask.ts';
+import { maskSecrets } from '../../secrets/find.ts';
 import type { Edge, EntityRef, EvidenceRef } from '../trace.ts';
 
 /** Raise a version when its rule changes. */

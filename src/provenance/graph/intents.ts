@@ -2,7 +2,7 @@
 import { shortId } from '../../snapshot/refs.ts';
 import type { Session } from '../activity.ts';
 import type { TracedCommit } from '../git/history.ts';
-import { maskSecrets } from '../mask.ts';
+import { maskSecrets } from '../../secrets/find.ts';
 import type { EntityRef, EvidenceRef } from '../trace.ts';
 import { atAction, atSource, type Link } from './edges.ts';
 import { pullRequestIn } from './pull-requests.ts';

@@ -8,6 +8,7 @@ import { systemCodeOf } from '../../errors.ts';
 import { storeLocation } from '../../store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../store/records.ts';
 import { removeFolder } from '../../store/shelf.ts';
+import { rename } from '../../store/rename.ts';
 import { eventSchema, type LedgerEvent } from './event.ts';
 
 const headSchema = z.object(eventSchema.pick({ run_id: true, repository: true, revision: true, worktree: true }).shape);
@@ -128,7 +129,7 @@ export class Transaction {
     await saveRecord(indexFile(this.draft), INDEX, { parts: this.parts, forgets });
     const folder = folderOf(this.after.root, this.after.last + 1);
     try {
-      await fs.rename(this.draft, folder);
+      await rename(this.draft, folder, { replaces: false });
       return true;
     } catch (error) {
       // Systems differ in the code that they give for a name that is taken.

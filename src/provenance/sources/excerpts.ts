@@ -1,5 +1,5 @@
 import { shortened } from '../../words.ts';
-import { maskSecrets } from '../mask.ts';
+import { maskSecrets } from '../../secrets/find.ts';
 
 const PROMPT_LENGTH = 2000;
 const SUMMARY_LENGTH = 180;

@@ -13,6 +13,7 @@ export const findingSchema = z.object({
     'addressed',
     'dependency',
     'executable',
+    'secret',
   ]),
   /** An index into the diff's files. */
   file: z.int(),

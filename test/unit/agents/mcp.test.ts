@@ -5,6 +5,7 @@ import path from 'node:path';
 import { cli, root } from '../../../scripts/lib/project.mjs';
 import { TOOLS } from '../../../src/agents/tools/index.ts';
 import { toContribution } from '../../../src/agents/tools/manifest.ts';
+import { loadSnapshot } from '../../../src/snapshot/snapshot-store.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { closeClients, mcpClient, overStdio } from '../../support/mcp-client.ts';
 import { Repo } from '../../support/repository.ts';
@@ -42,7 +43,7 @@ describe('abridge mcp', () => {
     assert.ok(Buffer.byteLength((await attempt('inventory')).text) <= 4096);
     const listed = await pages('inventory', { kinds: ['file', 'envelope'] });
     const snapshot = listed[0].snapshot.id;
-    const stored = fs.readdirSync(repo.path('.git/abridge/snapshots', snapshot)).find((name) => name.includes('diff'));
+    const { bytes } = (await loadSnapshot(snapshot, undefined, { ABRIDGE_HOME: repo.path('.git/abridge') })).snapshot;
     repo.commit({ 'long.txt': 'gone\n' });
 
     const parts = [];
@@ -50,7 +51,7 @@ describe('abridge mcp', () => {
       for (const page of await pages('evidence', { snapshot, id })) parts.push(Buffer.from(page.text, page.encoding));
     }
     assert.ok(listed.length > 1 && parts.length > 62);
-    assert.deepEqual(Buffer.concat(parts), fs.readFileSync(repo.path('.git/abridge/snapshots', snapshot, stored)));
+    assert.deepEqual(Buffer.concat(parts), bytes);
     await assert.rejects(call('inventory', { kinds: ['file', 'envelope'], cursor: listed[0].next }), {
       code: 'source_changed',
     });

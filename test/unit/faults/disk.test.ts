@@ -82,7 +82,7 @@ describe('a store whose disk fails', () => {
     await write(world, EARLIER);
     await readOnly(() => write(world, LATER));
     assert.equal(await unmark(LATER), 'done');
-    assert.match(String(await unmark(EARLIER)), /EROFS/);
+    assert.match(String(await unmark(EARLIER)), /cannot be written, so it stays/);
     assert.deepEqual(await stored(world), [EARLIER]);
   });
 

@@ -60,9 +60,9 @@ describe('the reading command in a review', () => {
     assert.deepEqual([order, files.length], [['f:0'], 2]);
     assert.doesNotMatch(text, /price 500|cart|heading|from main/);
 
-    const again = run('--since-last');
-    assert.equal(again.stdout, '');
-    const [, id] = /nothing is new\. To go back one further, use --since (\w+)/.exec(again.stderr);
+    const again = run('--since-last', '--json').json;
+    assert.equal(again.text, '');
+    const [, id] = /nothing is new\. To go back one further, use --since (\w+)/.exec(JSON.stringify(again.receipt));
     assert.equal(run('--since', id).stdout, text);
     const named = run('--since', 'topic@{2}', '--json').json;
     assert.deepEqual([named.text, named.since.head.commit, named.since.lookedAt], [text, earlier, null]);
@@ -166,8 +166,9 @@ describe('abridge comment and mark', () => {
     const cases = {
       comment: /Give --message/,
       'comment --message=': /A comment has 1 to/,
-      'comment --message x --at nowhere.txt:1': /"nowhere.txt" is not a file of this change/,
-      'comment --message x --at prices.txt:15': /it has lines 2-8, 27-33/,
+      'comment --message x --at nowhere.txt:1': /no file "nowhere.txt" after this change/,
+      'mark --at nowhere.txt': /"nowhere.txt" is not a file of this change/,
+      'mark --at prices.txt:15': /it has lines 2-8, 27-33/,
       'comment --message x --at prices.txt:6-4': /the lower comes first/,
       'comment --message x --at prices.txt:five': /is not a place/,
       'comment --resolve=': /No comment on this change/,

@@ -100,7 +100,7 @@ describe('exports of a review', () => {
     const { stdout } = run('--since-last', '--html');
     assert.equal(diffIn(stdout), wholeDiff());
     assert.match(stdout, /gone: \+price 3000/);
-    assert.match(stdout, /files with nothing new/);
+    assert.match(stdout, /older hunks? (is|are) shown as unread/);
   });
 
   it('give one inert page with every line of the diff once', () => {

@@ -149,7 +149,7 @@ describe('read marks', () => {
     repo.amend({ 'b.txt': null, 'c.txt': changed(base, { 5: 'main' }) });
     assert.deepEqual(await progress(repo), { read: [], unread: ['c.txt'] });
     repo.amend({ 'c.txt': null, 'b.txt': changed(base, { 5: 'main', 30: 'one' }) });
-    assert.deepEqual(await progress(repo), { read: [], unread: ['+one'] });
+    assert.deepEqual(await progress(repo), { read: ['b.txt'], unread: ['+one'] });
   });
 
   it('hold for a binary file until its bytes change', async () => {
@@ -223,9 +223,10 @@ describe('read marks', () => {
     assert.deepEqual(await progress(repo), { read: ['+two'], unread: ['+one'] });
   });
 
-  it('belong to one branch, in all its worktrees', async () => {
+  it('belong to one piece of work, in all its worktrees', async () => {
     const repo = await allRead(branch({ 10: 'one' }));
     repo.git('checkout', '-q', '-b', 'other');
+    repo.commit({ 'more.txt': 'more\n' });
     assert.deepEqual((await progress(repo)).read, []);
     const worktree = new Branch(path.join(scratch(), 'tree'));
     repo.git('worktree', 'add', '-q', worktree.folder, 'topic');

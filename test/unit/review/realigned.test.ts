@@ -29,6 +29,7 @@ describe('a stored review', () => {
 
   it('finds no news in a change that is only aligned otherwise', () => {
     const { since } = reviewWith('realigned-v1').run('--since-last');
-    assert.deepEqual([since.snapshot.id.slice(0, 8), since.changes, since.gone], ['d90a4d6c', [], []]);
+    const news = since.changes.filter(({ state }) => state !== 'unread');
+    assert.deepEqual([since.snapshot.id.slice(0, 8), news, since.gone], ['d90a4d6c', [], []]);
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Refusal } from '../../../../src/errors.ts';
-import { maskSecrets } from '../../../../src/provenance/mask.ts';
+import { maskSecrets } from '../../../../src/secrets/find.ts';
 import { mergeSessions, readTranscript } from '../../../../src/provenance/sources/index.ts';
 import { MOST_RECORD_BYTES } from '../../../../src/provenance/sources/pending.ts';
 import { claudeCode, codex, copilotRequest, jsonLines, pi, sessionOf } from '../../../support/transcripts.ts';

@@ -1,0 +1,50 @@
+// Whether the work at hand is one that was seen before.
+import type { Sighting } from './sightings.ts';
+import { SAMPLE_SIZE, type PresentWork, type Work } from './work.ts';
+
+/**
+ * `same`: git says that it is the same branch. `moved`: the same commits or lines, which may have been copied and not
+ * moved. `unsure`: it has something in common.
+ */
+export type Likeness = 'same' | 'moved' | 'unsure' | 'other';
+
+export function likenessOf(now: PresentWork, seen: Sighting): Likeness {
+  const hasSameName = seen.name !== null && now.names.includes(seen.name);
+  const sharesFile = shareOf(seen.files, now.files) > 0;
+  const goesOn = seen.past
+    ? seen.past.some((id) => now.past.has(id)) || (seen.past.length === 0 && (sharesFile || seen.files.length === 0))
+    : now.trail.has(seen.entry ?? '');
+  const isSamePlace = hasSameName || (!seen.past && seen.name === null && now.name === null);
+  if (
+    goesOn &&
+    isSamePlace &&
+    (now.isTopic || sharesFile || now.files.length === 0 || (seen.past && seen.files.length === 0))
+  )
+    return 'same';
+
+  // A script can make two commits in one second with one message, so a rewritten one has to share a file too.
+  const holds = (work: Work, commit: readonly string[] = []): boolean =>
+    work.commits.some((each) => each[0] === commit[0] || (sharesFile && each.some((key) => commit.includes(key))));
+  const isNested = holds(now, seen.commits[0]) || holds(seen, now.commits[0]);
+  if (isNested && hasSameName) return 'same';
+  const sharesCommit = seen.commits.some((commit) => holds(now, commit));
+  const lines = shareOf(seen.lines, now.lines);
+  // Two lines of work from one unmerged commit have its lines in common, and are not one for that.
+  const hasItsLines = lines > 0.5 && (hasSameName || !sharesCommit);
+  if (isNested || hasItsLines || (now.snapshot !== null && now.snapshot === seen.snapshot)) return 'moved';
+  return sharesCommit || lines > 0.25 || (hasSameName && (sharesFile || (!!seen.past && now.isTopic)))
+    ? 'unsure'
+    : 'other';
+}
+
+/** It is an earlier state of what was seen, or the very same. */
+export function isPartOf(now: Work, seen: Work): boolean {
+  return seen.commits.some(([id]) => id === now.commits[0]?.[0]);
+}
+
+/** How much of the earlier sample is in the later. A full sample says nothing of hashes above its last. */
+function shareOf(earlier: readonly number[], later: readonly number[]): number {
+  const limit = later.length < SAMPLE_SIZE ? Infinity : (later.at(-1) ?? 0);
+  const comparable = earlier.filter((hash) => hash <= limit);
+  return comparable.filter((hash) => later.includes(hash)).length / Math.max(1, comparable.length);
+}

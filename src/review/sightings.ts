@@ -1,0 +1,32 @@
+// Which work each review is of, as it was last seen.
+import path from 'node:path';
+import * as z from 'zod';
+import { digest } from '../digest.ts';
+import type { Repository } from '../snapshot/repository.ts';
+import { Ledger } from '../store/ledger.ts';
+import { storeRoots } from '../store/location.ts';
+import { workSchema } from './work.ts';
+
+const sightingSchema = workSchema.extend({
+  /** The review, which names its folder. */
+  subject: z.string(),
+  /** Its branch as people write it. */
+  label: z.string().nullable(),
+  at: z.number(),
+  /** Only for a review that 0.1.0 stored, which has no entry: the commits and trees that it was made on. */
+  past: z.array(z.string()).optional(),
+});
+export type Sighting = z.infer<typeof sightingSchema>;
+
+export function sightingsOf({ commonDir }: Repository, env: NodeJS.ProcessEnv): Ledger<Sighting> {
+  const folders = storeRoots('data', commonDir, env).map((root) =>
+    // Any store but a repository's own may serve several.
+    path.join(root, 'sightings', path.dirname(root) === commonDir ? 'own' : digest(commonDir).slice(0, 32)),
+  );
+  return new Ledger(folders, { name: 'sighting', version: 1, schema: sightingSchema });
+}
+
+/** A review has one for each branch and each `view` of it, which the next one replaces. */
+export function nameOf({ subject, label }: Sighting, view: string): string {
+  return digest(subject, label ?? '', view).slice(0, 32);
+}
