@@ -1,7 +1,9 @@
 // Results that can be worked out again, kept to save the time. Anything wrong with one is a miss.
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import v8 from 'node:v8';
+import zlib from 'node:zlib';
 import { digest } from '../digest.ts';
 import { inFirstWritable } from './first-writable.ts';
 import { storeRoots } from './location.ts';
@@ -33,13 +35,13 @@ export class Derived<T> {
       const value = bytes.subarray(SEAL_LENGTH);
       if (bytes.toString('latin1', 0, SEAL_LENGTH) !== digest(this.id, value)) continue;
       await shelf.markUsed(this.id);
-      return v8.deserialize(value) as T;
+      return v8.deserialize(zlib.inflateSync(value)) as T;
     }
     return undefined;
   }
 
   async save(value: T): Promise<void> {
-    const bytes = v8.serialize(value);
+    const bytes = await promisify(zlib.deflate)(v8.serialize(value), { level: 3 });
     await inFirstWritable(this.shelves, async (shelf) => {
       const draft = await shelf.draft();
       try {

@@ -90,7 +90,8 @@ describe('carrying a review along', () => {
     assert.equal(vscode.window.tabGroups.activeTabGroup.tabs.length, 1);
   });
 
-  it('leads to what is gone once nothing new is unread, and marks nothing from there', async () => {
+  it('leads to what is gone once everything is read, and marks nothing from there', async () => {
+    await stopsOf(...times(6, () => 'markReadAndNext'));
     repo.git('checkout', 'main', '--', 'app/two.py');
     repo.git('commit', '-q', '-m', 'Revert');
     await command('abridge.refresh');
@@ -113,7 +114,7 @@ describe('carrying a review along', () => {
     }
     await command('abridge.toggleSinceLastLook');
     await shows(/^@@ apple/m);
-    assert.deepEqual(await readHunks(), ['elder']);
+    assert.deepEqual(await readHunks(), ['apple', 'elder', 'fennel']);
   });
 
   it('brings in the marks and comments of another process', async () => {

@@ -92,14 +92,12 @@ describe('comments, bases and names that change under a review', function () {
 
   it('forgets a chosen base with Automatic', async () => {
     repo.git('branch', 'earlier', 'HEAD~');
-    for (const [choice, why] of [
-      ['earlier', 'you chose it'],
-      ['Automatic', 'the local default branch'],
-    ]) {
-      await w.run('Abridge: Change Base…');
-      await w.pick(choice);
-      await w.panel.getByText(why).waitFor();
-    }
+    await w.run('Abridge: Change Base…');
+    await w.pick('earlier');
+    await w.diffOpened('you chose it');
+    await w.run('Abridge: Change Base…');
+    await w.pick('Automatic');
+    await w.panel.getByText('the local default branch').waitFor();
     assert.equal(abridgeCommand(['--json'], { cwd: repo.folder }).json.scope.base.label, 'main');
   });
 });

@@ -63,23 +63,32 @@ describe('a review from first hunk to last', function () {
       await w.row('1 hunk new, 1 hunk changed').waitFor();
       await w.row('gone: +    birch = [order.first').waitFor();
       await w.row('birch = sorted').waitFor();
-      assert.equal(await w.row(/weigh|SETTING/).count(), 0);
-      await w.threadUnder('profound', /^\+ +cedar = not/);
+      // What was read is left out, though it has a comment.
+      assert.equal(await w.row(/weigh|SETTING|not order.paid/).count(), 0);
+      await eventually(async () => assert.ok((await w.drawnOn('@@ birch')).includes('● changed')));
       await w.screenshot('since');
       await w.goTo('order.first');
-      await visit('Space', 'ginger');
+      await visit('Space', 'dahlia');
       await progress('3 of 7');
-      await w.press('Space');
-      await w.statusBar.getByText('all that is new is read').waitFor();
+    });
+
+    it('keeps older hunks on show for as long as they are unread, through another Refresh', async () => {
+      repo.commit({ 'later.txt': 'later\n' });
+      await w.press('r');
+      await progress('3 of 8');
+      await w.cursorOn(/^@@ dahlia/);
+      repo.git('reset', '-q', '--hard', 'HEAD~');
+      await w.press('r');
+      await progress('3 of 7');
+      await w.cursorOn(/^@@ dahlia/);
     });
 
     it('finishes', async () => {
-      await w.press('s');
-      await w.tree.getByText('Since you last looked').waitFor({ state: 'hidden' });
-      await visit('u', 'dahlia');
-      await visit('Space', 'elder', 'fennel');
+      await visit('Space', 'elder', 'fennel', 'ginger');
       await w.press('Space');
       await progress('7 of 7');
+      await w.press('s');
+      await w.tree.getByText('Since you last looked').waitFor({ state: 'hidden' });
     });
 
     it('leaves the keys alone in the file that it opens', async () => {
