@@ -161,7 +161,7 @@ export class Notebook {
   }
 
   private async record(event: WithoutTime<CommentEvent>, name?: string): Promise<void> {
-    await this.ledgers.comments.add(name ?? (await this.nextName()), { ...event, at: Date.now() });
+    await this.ledgers.comments.add(name ?? (await this.nextName()), { ...event, at: Date.now() }, event.thread);
   }
 
   /** Those in excluded files would pass for outdated. */

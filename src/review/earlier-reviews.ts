@@ -41,7 +41,7 @@ export async function earlierSightings(
       ...topics.flatMap(({ path }) => path ?? []),
       ...[...marks.values.values()].flatMap(({ prints }) => prints[0]?.path ?? []),
     ];
-    const common = { ...review, entry: null, commits: [], lines: [], at: events[0]?.at ?? 0 };
+    const common = { ...review, entry: null, commits: [], places: [], lines: [], at: events[0]?.at ?? 0 };
     const ids = [...new Set(events.map(({ snapshot }) => snapshot))];
     const filesOf = (some: readonly string[]): number[] =>
       [...new Set(some.map((path) => hashOf(path)))].sort((a, b) => a - b);

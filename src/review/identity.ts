@@ -5,9 +5,11 @@ import { refuse } from '../errors.ts';
 import { isLongLived } from '../snapshot/base-candidates.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import type { GitHost } from '../snapshot/git-process.ts';
+import { renamedFrom } from '../snapshot/reflog.ts';
 import { Refs, type Branch } from '../snapshot/refs.ts';
 import type { Repository } from '../snapshot/repository.ts';
 import type { GitSelection, Scope } from '../snapshot/selection.ts';
+import { checkoutOf, hasUncommittedWork } from '../snapshot/uncommitted.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { count } from '../words.ts';
 import { threadsOf } from './comments.ts';
@@ -17,8 +19,8 @@ import { nameOf, sightingsOf, type Sighting } from './sightings.ts';
 import { DETACHED, isStored, ledgersOf, subjectByName } from './subject.ts';
 import { describeWork, ownCommits, workSchema, type PresentWork } from './work.ts';
 
-/** `shares` reads and writes a review without making it this work's, so that the two can part later. */
-type Bond = 'belongs' | 'shares' | 'offered' | 'none';
+/** `takes` makes a review this work's. `shares` only shows it beside the work's own, so that the two can part later. */
+type Bond = 'belongs' | 'takes' | 'shares' | 'offered' | 'none';
 
 const MOST_OFFERS = 2;
 const MOST_SIGHTINGS = 200;
@@ -38,16 +40,24 @@ export async function withReview(
   const reviews = groupBy(all, ({ subject }) => subject);
 
   const bonds = new Map<string, Bond>();
-  for (const [subject, sightings] of reviews) bonds.set(subject, await bondWith(sightings, work, scope, refs));
+  for (const [subject, sightings] of reviews)
+    bonds.set(subject, await bondWith(sightings, { work, scope, refs, repository, host }));
+  // What was said of one commit is no one branch's, since several may have that commit.
+  const hasOwn = [...bonds.values()].includes('belongs');
+  for (const [subject, sightings] of hasOwn && work.branch ? reviews : []) {
+    const isOfCommits = sightings.every(({ label, commits }) => label === null && commits.length > 0);
+    if (bonds.get(subject) === 'takes' && isOfCommits) bonds.set(subject, 'shares');
+  }
   if (selection.continues !== undefined) bonds.set(subjectNamed(selection.continues, [...reviews.keys()]), 'belongs');
   const having = (bond: Bond): string[] => [...bonds].flatMap(([subject, its]) => (its === bond ? subject : []));
-  if ([...having('belongs'), ...having('shares')].every((subject) => subject.startsWith(DETACHED))) {
+  const own = (): string[] => [...having('belongs').sort(), ...having('takes')];
+  if (own().every((subject) => subject.startsWith(DETACHED))) {
     bonds.set(`review ${digest(work.name ?? '', work.entry ?? '', snapshot.id).slice(0, 32)}`, 'belongs');
     await forgetUnused(capture, ledger, stored, host.env);
   }
 
   const label = work.branch?.label ?? null;
-  const present = having('belongs').map((subject): Sighting => ({
+  const present = own().map((subject): Sighting => ({
     ...workSchema.parse(work),
     subject,
     label,
@@ -66,16 +76,14 @@ export async function withReview(
 
   const byName = subjectByName(capture);
   const subjects = [
-    ...[...having('belongs').sort(), ...having('shares')].sort(
-      (a, b) => +a.startsWith(DETACHED) - +b.startsWith(DETACHED),
-    ),
+    ...[...own(), ...having('shares')].sort((a, b) => +a.startsWith(DETACHED) - +b.startsWith(DETACHED)),
     ...(/^(?:commit|range) /.test(byName) && isStored(capture, byName, host.env) ? [byName] : []),
   ];
   const apart = all.flatMap(({ subject, past, snapshot: id }) =>
     past && id && subject.startsWith(DETACHED) && !subjects.includes(subject) ? id : [],
   );
   const offered = having('offered').flatMap((subject) => reviews.get(subject)?.[0] ?? []);
-  const { notes, offers } = await offersOf(capture, { offered, subjects, selection }, host.env);
+  const { notes, offers } = await offersOf(capture, { offered, subjects: own(), selection }, host.env);
   const unreadable = problems.map((problem) => ({
     code: 'review_unreadable',
     message: `A review may be missing: ${problem}`,
@@ -91,24 +99,39 @@ export async function withReview(
   };
 }
 
-async function bondWith(sightings: readonly Sighting[], work: PresentWork, scope: Scope, refs: Refs): Promise<Bond> {
+interface Present {
+  readonly work: PresentWork;
+  readonly scope: Scope;
+  readonly refs: Refs;
+  readonly repository: Repository;
+  readonly host: GitHost;
+}
+
+async function bondWith(sightings: readonly Sighting[], present: Present): Promise<Bond> {
+  const { work, scope } = present;
   const likeness = new Set(sightings.map((sighting) => likenessOf(work, sighting)));
   if (likeness.has('same')) return 'belongs';
   if (!likeness.has('moved')) return likeness.has('unsure') ? 'offered' : 'none';
   const isCommitted = !!scope.head?.commit;
   if (isCommitted && !work.branch && sightings.some((sighting) => isPartOf(work, sighting))) return 'shares';
-  const holder = await holderOf(sightings, work, refs);
-  return !holder ? 'belongs' : isCommitted && holder.commit === work.tip ? 'shares' : 'offered';
+  const holder = await holderOf(sightings, present);
+  return !holder ? 'takes' : isCommitted && holder.commit === work.tip ? 'shares' : 'offered';
 }
 
 /** Another branch that still has the review's work, which was then copied here and not moved. */
-async function holderOf(sightings: readonly Sighting[], work: PresentWork, refs: Refs): Promise<Branch | undefined> {
+async function holderOf(
+  sightings: readonly Sighting[],
+  { work, refs, repository, host }: Present,
+): Promise<Branch | undefined> {
   const state = await refs.read();
-  const others = state.branches.filter((branch) => !work.names.includes(branch.name) && !isLongLived(state, branch));
-  for (const branch of others) {
-    const keys = new Set(sightings.flatMap(({ label, commits }) => (label === branch.label ? commits.flat() : [])));
+  for (const [label, own] of groupBy(sightings, (sighting) => sighting.label ?? undefined)) {
+    const branch = state.branches.find((each) => each.label === label) ?? (await renamedFrom(refs, label));
+    if (!branch || work.names.includes(branch.name)) continue;
+    const keys = new Set(isLongLived(state, branch) ? [] : own.flatMap(({ commits }) => commits.flat()));
     const { commits } = await ownCommits(refs, keys.size > 0 ? branch.commit : undefined, branch);
     if (commits.flat().some((key) => keys.has(key))) return branch;
+    const workTree = await checkoutOf(repository, host, branch.label);
+    if (workTree && workTree !== repository.workTree && (await hasUncommittedWork(workTree, host, '.'))) return branch;
   }
   return undefined;
 }

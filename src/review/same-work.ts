@@ -11,16 +11,7 @@ export type Likeness = 'same' | 'moved' | 'unsure' | 'other';
 export function likenessOf(now: PresentWork, seen: Sighting): Likeness {
   const hasSameName = seen.name !== null && now.names.includes(seen.name);
   const sharesFile = shareOf(seen.files, now.files) > 0;
-  const goesOn = seen.past
-    ? seen.past.some((id) => now.past.has(id)) || (seen.past.length === 0 && (sharesFile || seen.files.length === 0))
-    : now.trail.has(seen.entry ?? '');
-  const isSamePlace = hasSameName || (!seen.past && seen.name === null && now.name === null);
-  if (
-    goesOn &&
-    isSamePlace &&
-    (now.isTopic || sharesFile || now.files.length === 0 || (seen.past && seen.files.length === 0))
-  )
-    return 'same';
+  if (goesOn(now, seen)) return 'same';
 
   // A script can make two commits in one second with one message, so a rewritten one has to share a file too.
   const holds = (work: Work, commit: readonly string[] = []): boolean =>
@@ -35,6 +26,22 @@ export function likenessOf(now: PresentWork, seen: Sighting): Likeness {
   return sharesCommit || lines > 0.25 || (hasSameName && (sharesFile || (!!seen.past && now.isTopic)))
     ? 'unsure'
     : 'other';
+}
+
+/** Whether git's log leads from there to here, on a branch that holds one piece of work or with the same edits. */
+function goesOn(now: PresentWork, seen: Sighting): boolean {
+  const isSameBranch = seen.name === null ? now.name === null && !seen.past : now.names.includes(seen.name);
+  if (!isSameBranch) return false;
+  const isSameEdit = shareOf(seen.lines, now.lines) + shareOf(seen.places, now.places) > 0;
+  // An empty change is no other work, and shows what the branch has.
+  const mayBeSame = now.isTopic || isSameEdit || now.snapshot === null;
+  if (!seen.past) {
+    const step = now.trail.get(seen.entry ?? '');
+    return !!step && (step.isReset ? isSameEdit || now.snapshot === null : mayBeSame);
+  }
+  const mayShareFile = seen.files.length === 0 || shareOf(seen.files, now.files) > 0;
+  const wasHere = seen.past.length > 0 ? seen.past.some((id) => now.past.has(id)) : mayShareFile;
+  return wasHere && (mayBeSame || (seen.places.length === 0 && mayShareFile));
 }
 
 /** It is an earlier state of what was seen, or the very same. */

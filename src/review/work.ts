@@ -18,8 +18,9 @@ export const workSchema = z.object({
   entry: z.string().nullable(),
   /** Its own commits, newest first. Each is its id, then digests that an amend or a rebase keeps. */
   commits: z.array(z.array(z.string())),
-  /** Samples of its paths and of its changed lines, as hashes in ascending order. */
+  /** Samples of its paths, of where its hunks start in the old blobs and of its changed lines, as ascending hashes. */
   files: z.array(z.number()),
+  places: z.array(z.number()),
   lines: z.array(z.number()),
 });
 export type Work = z.infer<typeof workSchema>;
@@ -30,8 +31,8 @@ export interface PresentWork extends Work {
   readonly tip: string | undefined;
   /** Its branch's name, and the names that the branch had before. */
   readonly names: readonly string[];
-  /** The entries that lead to the latest with no checkout, reset or new start between. */
-  readonly trail: ReadonlySet<string>;
+  /** The entries that lead to the latest with no checkout or new start between, and whether a reset lies between. */
+  readonly trail: ReadonlyMap<string, { readonly isReset: boolean }>;
   /** Every commit and tree that the branch has been at. */
   readonly past: ReadonlySet<string>;
   /** A topic branch holds one piece of work. A long-lived branch or a detached HEAD holds one after another. */
@@ -41,7 +42,7 @@ export interface PresentWork extends Work {
 export const SAMPLE_SIZE = 128;
 const MOST_COMMITS = 100;
 const MOST_SAMPLED_BYTES = 2 ** 20;
-const GOES_ON = /^(?:commit|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
+const GOES_ON = /^(?:commit|reset|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
 
 export async function describeWork({ scope, snapshot, repository }: Capture, refs: Refs): Promise<PresentWork> {
   const branch = (await refs.read()).branches.find(({ label }) => label === scope.branch);
@@ -54,22 +55,23 @@ export async function describeWork({ scope, snapshot, repository }: Capture, ref
     isCheckedOut && !isTopic ? reflogOf(refs, 'HEAD') : [],
   ]);
   const [log, owner] = isTopic ? [ofBranch, 'branch'] : [ofHead, repository?.cwd ?? ''];
-  const trail = isCheckedOut || (isTopic && !branch.remote) ? trailIn(log, tip).map((each) => short(owner, each)) : [];
+  const trail = isCheckedOut || (isTopic && !branch.remote) ? trailIn(log, tip, owner) : [];
   // A wider range holds other people's lines too, and must not pass for their work.
   const base = scope.base?.commit ?? undefined;
   const isAllOwn = base === tip || own.commits.length === MOST_COMMITS || (!!base && own.parents.has(base));
-  const { files, lines } = sampleOf(snapshot);
+  const { files, places, lines } = sampleOf(snapshot);
   return {
     name: branch?.name ?? null,
     snapshot: snapshot.bytes.length > 0 ? snapshot.id : null,
-    entry: trail[0] ?? null,
+    entry: trail[0]?.[0] ?? null,
     commits: own.commits,
     files,
+    places,
     lines: isAllOwn ? lines : [],
     branch,
     tip,
     names: branch ? [branch.name, ...formerNames(ofBranch)] : [],
-    trail: new Set(trail),
+    trail: new Map(trail),
     past: new Set(ofBranch.flatMap(({ commit, tree }) => [commit, tree])),
     isTopic,
   };
@@ -111,15 +113,17 @@ export async function ownCommits(
 }
 
 /** Keeps the smallest hashes, so that two samples can be compared. */
-export function sampleOf({ bytes }: Pick<Snapshot, 'bytes'>): Pick<Work, 'files' | 'lines'> {
-  const [files, lines] = [new Set<number>(), new Set<number>()];
-  let file = 0;
+export function sampleOf({ bytes }: Pick<Snapshot, 'bytes'>): Pick<Work, 'files' | 'places' | 'lines'> {
+  const [files, places, lines] = [new Set<number>(), new Set<number>(), new Set<number>()];
+  let [file, blob] = [0, 0];
   for (const line of asBuffer(bytes).toString('utf8', 0, MOST_SAMPLED_BYTES).split('\n')) {
     if (line.startsWith('diff --git ')) files.add((file = hashOf(line.slice(line.lastIndexOf(' b/') + 3))));
+    else if (line.startsWith('index ')) blob = hashOf(line.slice(0, line.indexOf('.')), file);
+    else if (line.startsWith('@@ ')) places.add(hashOf(/\d+/.exec(line)?.[0] ?? '', blob));
     else if (/^[-+].*\w/.test(line) && !/^(?:---|\+\+\+) /.test(line)) lines.add(hashOf(line, file));
   }
   const smallest = (hashes: Set<number>): number[] => [...Uint32Array.from(hashes).sort().subarray(0, SAMPLE_SIZE)];
-  return { files: smallest(files), lines: smallest(lines) };
+  return { files: smallest(files), places: smallest(places), lines: smallest(lines) };
 }
 
 export function hashOf(text: string, seed = 0x811c9dc5): number {
@@ -129,15 +133,21 @@ export function hashOf(text: string, seed = 0x811c9dc5): number {
 }
 
 /** Where git keeps no log, or another tool has moved the ref without one, only the same commit goes on. */
-function trailIn(log: readonly ReflogEntry[], tip: string | undefined): string[] {
-  if (!tip || log[0]?.commit !== tip) return [tip ?? ''];
-  // A stash resets to the commit that is checked out already.
-  const goesOn = ({ commit, message }: ReflogEntry, index: number): boolean =>
-    GOES_ON.test(message) || (message.startsWith('reset') && commit === log[index + 1]?.commit);
-  const start = log.findIndex((entry, index) => !goesOn(entry, index));
-  return log
-    .slice(0, start < 0 ? undefined : start + 1)
-    .map(({ commit, time, message }) => `${commit} ${time} ${message}`);
+function trailIn(
+  log: readonly ReflogEntry[],
+  tip: string | undefined,
+  owner: string,
+): [string, { isReset: boolean }][] {
+  if (!tip || log[0]?.commit !== tip) return [[short(owner, tip ?? ''), { isReset: false }]];
+  const trail: [string, { isReset: boolean }][] = [];
+  let isReset = false;
+  for (const [index, { commit, time, message }] of log.entries()) {
+    trail.push([short(owner, commit, time, message), { isReset }]);
+    if (!GOES_ON.test(message)) break;
+    // A stash resets to the commit that is checked out already.
+    isReset ||= message.startsWith('reset') && commit !== log[index + 1]?.commit;
+  }
+  return trail;
 }
 
 function short(...parts: string[]): string {

@@ -1,4 +1,5 @@
 // Finds and masks secrets, for everything that goes to a model or an agent and for excerpts of transcripts.
+import { assignedSecrets } from './assigned.ts';
 import { isConfiguration, secretValues } from './configuration.ts';
 import { knownSecrets } from './known.ts';
 import { labelledInCode, labelledInProse } from './labelled.ts';
@@ -10,7 +11,7 @@ export const MASK = '[redacted]';
 export function findSecrets(text: string, path?: string): Secret[] {
   const found = [
     ...knownSecrets(text),
-    ...(path === undefined ? labelledInProse(text) : labelledInCode(text)),
+    ...(path === undefined ? labelledInProse(text) : [...labelledInCode(text), ...assignedSecrets(text)]),
     ...(path !== undefined && isConfiguration(path) ? secretValues(text) : []),
   ];
   const merged: Secret[] = [];

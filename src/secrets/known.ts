@@ -15,7 +15,7 @@ const PRIVATE_KEY =
 const KEY_BODY = /[A-Za-z0-9+/]{60}/;
 /** Secretlint lacks these, or knows them at one length only. */
 const TOKEN_SHAPES = [
-  /sk-[\w-]{20,}/,
+  /sk-(?=[\w-]{0,40}[\dA-Z])[\w-]{20,}/,
   /[sr]k_(?:live|test)_\w{10,}/,
   /(?:gh[pousr]|github_pat|whsec|dop_v1|lin_api|shpat|sntrys|gsk|ph[cx])_\w{20,}/,
   /(?:hf|npm)_[A-Za-z0-9]{30,}/,
@@ -30,7 +30,8 @@ const TOKEN_SHAPES = [
 /** In pasted JSON or a URL, the character before a token may be spelt as an escape. */
 const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|%[0-9A-F]{2}))/;
 const TOKEN = new RegExp(`${WORD_START.source}(?<value>${TOKEN_SHAPES.map(({ source }) => source).join('|')})`, 'dg');
-const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:(?![${<]|%[s(])(?<value>[^\s/]{1,500})@/dg;
+/** Digits and then a path or a query are a port. */
+const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:(?![${<]|%[s(]|\d+[/?#])(?<value>[^\s/]{1,500}|[^\s"'@]{1,100})@/dg;
 const ON_THIS_MACHINE = /@(?:localhost|127\.0\.0\.1)\b/;
 
 export function knownSecrets(text: string): Secret[] {

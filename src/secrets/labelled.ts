@@ -1,6 +1,6 @@
 // Secrets that only the words before them give away.
 // Every pattern starts at a fixed word, and either bounds its repeats or consumes them, so time is linear.
-import { looksRandom, unquoted, valuesOf, type Secret } from './secret.ts';
+import { valuesOf, type Secret } from './secret.ts';
 
 const AFTER_A_LABEL = [
   /authorization\\?["']?[ \t]{0,4}[:=][ \t]{0,4}\\?["']?(?:(?:bearer|basic|token|digest) {1,4})?(?<value>[^\s"'\\]+)/dgi,
@@ -16,7 +16,7 @@ const IN_A_COMMAND = [
   /--(?:[a-z]{1,20}-){0,2}(?:password|token|secret|api-key) {1,4}(?!["']?[-$<{])(?<value>"[^"\n]*"?|'[^'\n]*'?|\S+)/dg,
   /\b(?:(?:mysql|mariadb)[\w-]{0,10} (?:[^\n|;&]{0,200}? )?-p|sshpass -p ?)(?!["']?[-$])(?<value>"[^"\n]*"?|'[^'\n]*'?|\S+)/dg,
   /\b(?:(?:docker|podman) login (?:[^\n|;&]{0,200}? )?-p |redis-cli (?:[^\n|;&]{0,200}? )?-a )(?!["']?[-$])(?<value>\S+)/dg,
-  /; ?(?:pwd|password)=(?![${])(?<value>[^\s;"']+)/dgi,
+  /; ?(?:pwd|password|(?:account|sharedaccess)key)=(?![${])(?<value>[^\s;"']+)/dgi,
   /<(?:password|secret|token|api-?key)>(?!\$)(?<value>[^<\s]{1,500})(?=<\/)/dgi,
 ];
 /** These labels also name what is no secret, so the value must be long and mix letters with digits. */
@@ -25,13 +25,13 @@ const AFTER_A_COMMON_WORD =
 const MIXED = /^(?=.{0,100}\d)(?=.{0,100}[a-z])(?=.{0,100}?[a-z\d]{16})/i;
 
 const KEY_WORDS = 'api|access|account|private|secret|signing|encryption|master|auth';
-export const SECRET_WORDS = `secret|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|token|credentials?|(?:${KEY_WORDS})[ _-]?key`;
+const SECRET_WORDS = `secret|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|token|credentials?|(?:${KEY_WORDS})[ _-]?key`;
 const NAME = `(?:${SECRET_WORDS})(?:[_-](?:base|value|prod|dev|test|\\d{1,3}))?`;
 /** With what may close the name, in code or Markdown, and a type that comes before the value. */
 const SIGN = /\\?["'`]?(?:\]|\*\*)?[ \t]{0,8}(?::[ \t]?\w{1,20} = |:=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,8}/;
 const VALUE = /\\?"[^"\n]*"?|'[^'\n]*'?|`[^`\n]{1,200}`|[^\s"'&;,]+/;
 const ASSIGNMENT = new RegExp(`(?<name>${NAME})(?<sign>${SIGN.source})(?<value>${VALUE.source})`, 'dgi');
-const REFERENCE = /^\\?["'`]?(?:\$[{(A-Z_]|\{\{|\[redacted\]|["']?$)/;
+const REFERENCE = /^\\?["'`]?(?:\$(?:[{(]|[A-Z_][A-Z_\d]*\b)|\{\{|\[redacted\]|["']?$)/;
 const WORD_OR_CODE = /^[A-Za-z_.]{1,40}(?:$|[([)])/;
 const PASSWORD = /pass|pwd/i;
 
@@ -44,29 +44,14 @@ export function labelledInProse(text: string): Secret[] {
   return [...AFTER_A_LABEL.flatMap((pattern) => valuesOf(text, pattern)), ...inAnyText(text), ...assigned];
 }
 
-/** For a file, where most of what follows such a name is code that a reader needs. */
+/** For a file, where what follows a label is mostly code. */
 export function labelledInCode(text: string): Secret[] {
-  const assigned = assignmentsIn(text).flatMap(({ name, sign, value, ...secret }) => {
-    if (!/^\\?["'`]/.test(value)) {
-      const isVariable = sign === '=' && name === name.toUpperCase() && !/^[\w.]*[([]/.test(value);
-      return isVariable || (secret.isLikely && !/^[\w.]*[([.]/.test(value)) ? secret : [];
-    }
-    const literal = unquoted(value);
-    const isNameOrSentence = /^[A-Z_]+$|\$\{/.test(literal) || (/\s/.test(literal) && PASSWORD.test(literal));
-    const mayBeAnyWord = /pass|pwd|secret|key/i.test(name) || /\d/.test(literal);
-    return secret.isLikely || (mayBeAnyWord && !isNameOrSentence) ? insideQuotes(secret, value) : [];
-  });
   const labelled = AFTER_A_LABEL.flatMap((pattern) => valuesOf(text, pattern));
-  return [...labelled.filter(({ value }) => looksRandom(value)), ...inAnyText(text), ...assigned];
+  return [...labelled.filter(({ isLikely }) => isLikely), ...inAnyText(text)];
 }
 
 export function isReference(value: string): boolean {
   return REFERENCE.test(value);
-}
-
-export function insideQuotes(secret: Secret, value: string): Secret {
-  const start = secret.start + value.indexOf(unquoted(value));
-  return { start, end: start + unquoted(value).length, isLikely: secret.isLikely };
 }
 
 function inAnyText(text: string): Secret[] {

@@ -3,7 +3,7 @@ import type { Branch, RefState } from './refs.ts';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 /** A team merges into these as well, or one of them is the default branch's new name. */
-const LONG_LIVED = /^(?:main|master|trunk|dev|develop|development|next|staging|integration|release[/-]v?\d.*)$/;
+const LONG_LIVED = /^(?:main|master|trunk|dev|develop|development|next|staging|integration|release[/-]v?\d[\d.x]*)$/;
 /** Other remotes are other people's forks, whose default branch may already hold the work under review. */
 const USUAL_REMOTES = ['upstream', 'origin'];
 

@@ -1,6 +1,7 @@
 import { Refusal } from '../errors.ts';
 import { baseCandidates } from './base-candidates.ts';
 import { lastMergedCommit } from './merged-commits.ts';
+import { reflogOf } from './reflog.ts';
 import { shortId, type Branch, type Refs } from './refs.ts';
 import { recallBase } from './remembered-base.ts';
 import type { Repository } from './repository.ts';
@@ -58,12 +59,14 @@ async function latestBase(history: History, head: Tip): Promise<Base> {
   const found = await Promise.all(
     candidates.map(async ({ branch, kind, role }) => {
       const base = fromMergeBases(branch.label, await refs.mergeBases(branch.commit, head.commit), role);
-      // A long-lived branch that has merged this one would hide what it has merged.
-      const isParent = base && (kind !== 'long-lived' || (await refs.isOnLineOf(branch.commit, base.commit)));
+      const isParent = base && (kind !== 'long-lived' || (await isCutFrom(refs, head, branch.commit, base.commit)));
       return isParent ? { base, kind, tip: branch.commit } : [];
     }),
   ).then((bases) => bases.flat());
-  const latest = await refs.latestOf(found.map(({ base }) => base.commit));
+  const latest = await refs.nearestOf(
+    found.map(({ base }) => base.commit),
+    head.commit,
+  );
   const [nearest, others] = [
     found.filter(({ base }) => base.commit === latest),
     found.filter(({ base }) => base.commit !== latest),
@@ -78,6 +81,16 @@ async function latestBase(history: History, head: Tip): Promise<Base> {
   const earlier = others.flatMap(({ base, kind }) => (kind === 'long-lived' ? [] : base.label));
   if (earlier.length === 0) return chosen;
   return { ...chosen, why: `${chosen.why}, with a later merge base than ${earlier.join(' and ')}` };
+}
+
+/** A long-lived branch that has merged part of this one would hide that part. */
+async function isCutFrom(refs: Refs, { branch }: Tip, tip: string, mergeBase: string): Promise<boolean> {
+  const log = branch && !branch.remote ? await reflogOf(refs, branch.ref) : [];
+  const messages = log.flatMap(({ commit, message }) => (commit === mergeBase ? message : []));
+  if (messages.some((message) => message.startsWith('commit'))) return false;
+  const isStart = (message: string): boolean =>
+    message.startsWith('branch: Created') && !message.endsWith(`/${branch?.name}`);
+  return messages.some(isStart) || refs.isOnLineOf(tip, mergeBase);
 }
 
 function fromMergeBases(label: string, [commit, ...others]: readonly string[], why: string): Base | undefined {

@@ -123,11 +123,14 @@ export class Refs {
     return linesOf((await this.askOrNothing('merge-base', '--all', one, other)) ?? '');
   }
 
-  /** The newest of the commits that are no other's ancestor. */
-  async latestOf(commits: readonly string[]): Promise<string | undefined> {
+  /** The one that leaves `head` the fewest commits of its own, and of two such the newer. */
+  async nearestOf(commits: readonly string[], head: string): Promise<string | undefined> {
     if (new Set(commits).size < 2) return commits[0];
     const tips = linesOf(await this.ask('merge-base', '--independent', ...commits));
-    return tips.length === 1 ? tips[0] : linesOf(await this.ask('rev-list', '--no-walk=sorted', ...tips))[0];
+    if (tips.length === 1) return tips[0];
+    const byDate = linesOf(await this.ask('rev-list', '--no-walk=sorted', ...tips));
+    const amounts = await Promise.all(byDate.map((tip) => this.countCommits(head, [tip])));
+    return byDate[amounts.indexOf(Math.min(...amounts))];
   }
 
   /** How many commits `tip` has that none of the others has. */

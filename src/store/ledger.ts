@@ -63,9 +63,13 @@ export class Ledger<T extends object> {
     return this.last.entries;
   }
 
-  /** A file of that name that cannot be read stays as it is, and the fact gets another. */
-  async add(name: string, value: T): Promise<void> {
-    const written = await inFirstWritable(this.folders, async (folder) => {
+  /**
+   * A file of that name that cannot be read stays as it is, and the fact gets another. With `beside`, it goes to the
+   * folder that has the fact of that name, if it can.
+   */
+  async add(name: string, value: T, beside?: string): Promise<void> {
+    const homes = this.folders.filter((folder) => beside && this.known.has(path.join(folder, beside + EXTENSION)));
+    const written = await inFirstWritable([...new Set([...homes, ...this.folders])], async (folder) => {
       const isTaken = (await loadRecord(path.join(folder, name + EXTENSION), this.format)).state === 'unreadable';
       const free = isTaken ? `${name}-${timedName()}` : name;
       await saveRecord(path.join(folder, free + EXTENSION), this.format, value);

@@ -36,12 +36,13 @@ describe('control over folding', () => {
     await command('abridge.changeDepth', 'mechanical');
     await shows(/^# Depth: mechanical\.$[^]*^-.*retire_step2/m);
     assert.match(cursorLine(), /to \(new\)\.py/);
-    await hides(/later\.txt|weigh_step2/);
+    await hides(/later\.txt|^-.*weigh_step2/m);
   });
 
   it('follows the settings as they change, and says which are in force', async () => {
     await set('disabledRules', ['move']);
-    await shows(/^# Depth: outline; rules off: move\.$[^]*^\+.*weigh_step2/m);
+    await shows(/^# Depth: outline; rules off: move\.$/m);
+    await hides(/move: weigh/);
     await set('alwaysFold', ['*.py']);
     await shows(/always folded: \*\.py[^]*setting: always fold/);
     await set('depth', 'none');
@@ -59,17 +60,16 @@ describe('control over folding', () => {
   });
 
   it('goes from one end of a move to the other', async () => {
-    putCursorOn('to to (new).py');
+    putCursorOn('shown at to (new).py');
     await command('abridge.followLink');
-    await eventually(() => assert.match(cursorLine(), /^▾ .* move: weigh from from\.py:3/));
-    await shows(/^\+.*weigh_step2/m);
+    await eventually(() => assert.equal(cursorLine(), '+def weigh(order):'));
   });
 
   it("offers a move's other end in the hover, with its path unable to end the link", async () => {
-    const at = new vscode.Position(putCursorOn('to to (new).py'), 3);
+    const at = new vscode.Position(putCursorOn('shown at to (new).py'), 3);
     const [{ contents }] = await command('vscode.executeHoverProvider', editor().document.uri, at);
     const values = contents.map(({ value }) => value).join('\n');
-    assert.match(values, /\[Go to to &#40;new&#41;&#46;py&#58;\d+\]\(command:abridge\.goToLine\?/);
+    assert.match(values, /\[Go to [^\]]*&#40;new&#41;&#46;py&#58;\d+\]\(command:abridge\.goToLine\?/);
     assert.match(values, /command:abridge\.shouldNotBeFolded/);
   });
 

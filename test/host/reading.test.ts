@@ -57,12 +57,13 @@ describe('a reading diff', () => {
     await eventually(() => assert.deepEqual(lines(), folded));
   });
 
-  it("shows a heading's blank lines, and folds them again with the same key", async () => {
-    await command('abridge.branch', vscode.Uri.file(Repo.withBranch({ 'a.py': [null, 'a = 1\n\nb = 2\n'] }).folder));
+  it("shows a heading's context, and folds it again with the same key", async () => {
+    const versions = ['four', '4'].map((middle) => `one\ntwo\nthree\n${middle}\nfive\nsix\nseven\n`);
+    await command('abridge.branch', vscode.Uri.file(Repo.withBranch({ 'a.txt': versions }).folder));
     const folded = lines();
     putCursorOn('@@');
     await command('abridge.toggleOmission');
-    assert.equal(cursorLine(), '+');
+    assert.equal(cursorLine(), ' one');
     await command('abridge.toggleOmission');
     assert.deepEqual(lines(), folded);
   });

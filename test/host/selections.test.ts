@@ -70,7 +70,7 @@ describe('the commands that abridge', () => {
     );
     opening.dispose();
     assert.match(texts[0], /^# Partial\. 3,060 of 3,060 changed lines shown[^]*^# Nothing is folded/m);
-    await shows(/^# 3,000 of 3,060 changed lines shown/m);
+    await shows(/^# 3,030 of 3,060 changed lines shown/m);
     assert.doesNotMatch(editor().document.getText(), /Nothing is folded/);
   });
 

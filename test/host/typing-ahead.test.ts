@@ -35,10 +35,9 @@ describe('a reader who is ahead of the window', () => {
   it("comments on the cursor's line while the diff is drawn again", async () => {
     await atOnce('toggleFullDiff', 'comment');
     await eventually(() => assert.equal(editor().document.uri.scheme, 'comment'));
-    const { uri } = vscode.window.visibleTextEditors.find(({ document }) => document.uri.scheme === 'abridge').document;
-    await editor().edit((box) => box.insert(new vscode.Position(0, 0), 'Why None?'));
-    const thread = { uri, collapsibleState: 1, dispose() {} };
-    await command('abridge.saveComment', { thread, text: 'Why None?' });
+    await command('type', { text: 'Why None?' });
+    await command('editor.action.submitComment');
+    await eventually(() => assert.equal(editor().document.uri.scheme, 'abridge'));
     await command('abridge.exportComments', 'markdown');
     await shows(/dahlia = order\.items or None[^]*Why None\?/);
   });

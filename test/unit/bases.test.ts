@@ -35,6 +35,43 @@ describe('the base', () => {
     assert.deepEqual((await readRepo(repo)).paths, ['one.txt', 'two.txt']);
   });
 
+  it('stays that branch after a merge from main, and after it was fast-forwarded over a merge', async () => {
+    const repo = Repo.init();
+    grow(repo, 'colleague', ['colleague']);
+    grow(repo, 'develop', ['one', 'two'], 'main');
+    grow(repo, 'topic', ['own']);
+    repo.git('checkout', '-q', 'colleague');
+    repo.git('merge', '-q', '--no-edit', 'develop');
+    repo.git('branch', '-f', 'develop');
+    assert.deepEqual((await readRepo(repo, 'topic')).paths, ['own.txt']);
+    repo.git('checkout', '-q', 'main');
+    repo.commit(file('hotfix'));
+    repo.git('checkout', '-q', 'topic');
+    repo.git('merge', '-q', '--no-edit', 'main');
+    assert.deepEqual((await readRepo(repo)).paths, ['hotfix.txt', 'own.txt']);
+  });
+
+  it("is not a long-lived name that was put on one of the branch's own commits", async () => {
+    const repo = Repo.init();
+    grow(repo, 'topic', ['one', 'two']);
+    repo.git('branch', 'staging', 'HEAD~');
+    assert.deepEqual((await readRepo(repo)).paths, ['one.txt', 'two.txt']);
+  });
+
+  it('passes over a squash into a file that main had edited elsewhere', async () => {
+    const version = (top, bottom) => ({ 'a.txt': `${top}\n${'same\n'.repeat(9)}${bottom}\n` });
+    const repo = Repo.init(version('a', 'z'));
+    repo.git('checkout', '-qb', 'lower');
+    repo.commit(version('b', 'z'));
+    repo.commit(version('c', 'z'));
+    grow(repo, 'upper', ['own']);
+    repo.git('checkout', '-q', 'main');
+    repo.commit(version('a', 'y'));
+    repo.git('merge', '-q', '--squash', 'lower');
+    repo.commit({}, 'Squashed');
+    assert.deepEqual((await readRepo(repo, 'upper')).paths, ['own.txt']);
+  });
+
   it('is the tracked parent in a stack, and any other nearer branch is only offered', async () => {
     const repo = Repo.init();
     grow(repo, 'lower', ['lower']);

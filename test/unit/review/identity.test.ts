@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { sameSelection, whyStale } from '../../../src/snapshot/staleness.ts';
 import { setBase } from '../../../src/operations/history.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host, readRepo } from '../../support/reading.ts';
-import { cleanEnv } from '../../support/scratch.ts';
+import { cleanEnv, scratch } from '../../support/scratch.ts';
 import { Branch, changed, numbered } from './branch.ts';
 
 const base = numbered(60);
@@ -70,6 +71,14 @@ describe('a review follows its work', () => {
     assert.deepEqual(await stateOf(repo), { ...KEPT, read: 0 });
   });
 
+  it('through a reset and a new commit of the same line', async () => {
+    const repo = Branch.of({ 'a.txt': [base, changed(base, { 10: 'one' })] });
+    await review(repo);
+    repo.git('reset', '-q', '--soft', 'HEAD~');
+    repo.commit(version({ 10: 'mended' }), 'Mended');
+    assert.deepEqual(await stateOf(repo), { ...KEPT, read: 0 });
+  });
+
   it('from a remote branch to its checkout and back, and through a force-push', async () => {
     const server = Branch.of({ 'a.txt': [base, changed(base, { 10: 'one', 40: 'two' })] });
     server.git('checkout', '-q', 'main');
@@ -103,7 +112,7 @@ describe('a review follows its work', () => {
     const repo = onMain();
     repo.write(version({ 10: 'one' }));
     await review(repo, WORKTREE);
-    repo.write(version({ 30: 'other' }));
+    repo.write(version({ 10: 'other' }));
     repo.git('stash', '-q');
     repo.git('stash', 'pop', '-q');
     assert.deepEqual((await stateOf(repo, WORKTREE)).comments, ['Why?']);
@@ -171,6 +180,42 @@ describe('a review stays apart from', () => {
     assert.deepEqual(await stateOf(repo), EMPTY);
     repo.git('checkout', '-q', first);
     assert.deepEqual((await stateOf(repo)).comments, ['Why?']);
+  });
+
+  it('the next task on main, though it is in the same file', async () => {
+    const repo = onMain();
+    repo.write(version({ 10: 'one' }));
+    await review(repo, WORKTREE);
+    repo.commit({});
+    repo.write(version({ 10: 'one', 50: 'next' }));
+    assert.deepEqual(await stateOf(repo, WORKTREE), { ...EMPTY, offered: 1 });
+  });
+
+  it('the layer above it, though the two began at one commit and it was renamed', async () => {
+    const repo = Branch.of({ 'a.txt': [base, changed(base, { 10: 'one', 40: 'two' })] });
+    repo.git('checkout', '-qb', 'upper');
+    await repo.open();
+    await review(repo, 'topic');
+    const shared = await repo.open();
+    await shared.notebook.reply((await shared.threads())[0].id, 'Because');
+    repo.git('branch', '-m', 'topic', 'lower');
+    repo.commit({ 'c.txt': 'upper\n' }, 'Upper');
+    await (await repo.open()).comment('+upper', { body: 'Above' });
+    assert.deepEqual((await stateOf(repo)).comments, ['Above']);
+    assert.deepEqual(await stateOf(repo, 'lower'), KEPT);
+    assert.equal((await (await repo.open('lower')).threads())[0].comments.length, 2);
+  });
+
+  it('the same uncommitted edit in another worktree', async () => {
+    const repo = onMain();
+    const [one, other] = ['one', 'other'].map((name) => {
+      const tree = new Branch(path.join(scratch(), name));
+      repo.git('worktree', 'add', '-qb', name, tree.folder);
+      tree.write(version({ 10: 'one' }));
+      return tree;
+    });
+    await review(one, WORKTREE);
+    assert.deepEqual(await stateOf(other, WORKTREE), { ...EMPTY, offered: 1 });
   });
 
   it('a wide range that holds its merged lines', async () => {
