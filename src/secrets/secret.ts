@@ -19,7 +19,11 @@ export function valuesOf(text: string, pattern: RegExp): (Secret & { value: stri
 /** Long, with no spaces, and with letters and digits mixed as no name or version mixes them. */
 export function looksRandom(value: string): boolean {
   const text = unquoted(value);
-  return text.length >= 16 && !/\s|\$\{|\{\{/.test(text) && (text.match(/[a-z]\d|[a-z]{2}[A-Z]{2}/g)?.length ?? 0) >= 2;
+  return (
+    text.length >= 16 &&
+    !/\s|\$\{|\{\{/.test(text) &&
+    (text.match(/[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z]{2})/g)?.length ?? 0) >= 3
+  );
 }
 
 export function unquoted(value: string): string {

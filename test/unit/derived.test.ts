@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import v8 from 'node:v8';
+import { deflateSync, inflateSync } from 'node:zlib';
 import { abridgeCommand } from '../support/command.ts';
 import { code } from '../support/made-up-code.ts';
 import { Repo } from '../support/repository.ts';
@@ -37,9 +39,8 @@ describe('a large change that is abridged again', () => {
 
   it('is worked out again if what was kept is damaged', () => {
     const whole = fs.readFileSync(file);
-    fs.writeFileSync(file, Buffer.from(whole.toString('latin1').replace('move', 'copy'), 'latin1'));
+    fs.writeFileSync(file, Buffer.concat([whole.subarray(0, 64), deflateSync(v8.serialize({}))]));
     assert.deepEqual(read(), first);
-    assert.equal(fs.readFileSync(file).length, whole.length);
-    assert.ok(fs.readFileSync(file).includes('move'));
+    assert.ok(inflateSync(fs.readFileSync(file).subarray(64)).includes('move'));
   });
 });

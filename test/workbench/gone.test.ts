@@ -13,11 +13,13 @@ describe('a file that was reverted since the last look', () => {
     await w.run('Abridge branch');
     await w.cursorOn(/^@@ /);
     await eventually(async () => assert.deepEqual((await w.treeRows()).slice(0, 2), ['Worth a look', 'note.txt:1']));
+    await w.press(...Array(7).fill('Space'));
+    await w.statusBar.getByText('7 of 7 read').waitFor();
 
     repo.git('checkout', 'main', '--', 'app/two.py');
     repo.git('commit', '-q', '-m', 'Revert');
     await w.press('r');
-    await w.statusBar.getByText('0 of 5 read').waitFor();
+    await w.statusBar.getByText('5 of 5 read').waitFor();
     await w.press('s');
     await eventually(async () => assert.deepEqual(await w.treeRows(), ['Gone', 'two.py:6', 'two.py:17']));
     await w.press('u');

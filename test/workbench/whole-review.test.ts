@@ -94,11 +94,11 @@ describe('a review from first hunk to last', function () {
     it('leaves the keys alone in the file that it opens', async () => {
       await w.press('o');
       await w.activeTab.getByText('three.py').waitFor();
-      await w.cursorOn(/fennel/);
+      await w.cursorOn(/ginger/);
       await w.page.keyboard.type('profound sxc/g');
       await w.row('profound sxc/g').waitFor();
       await w.run('View: Revert and Close Editor');
-      await w.cursorOn(/^@@ fennel/);
+      await w.cursorOn(/^@@ ginger/);
       await progress('7 of 7');
     });
   });

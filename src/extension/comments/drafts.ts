@@ -171,13 +171,13 @@ export class Drafts {
 
   /** The editor drags a thread along with the text, and loses its line when rows change on both sides of it. */
   private async seatAll(): Promise<void> {
-    const { reviews, editors, threads } = this.parts;
+    const { reviews, editors } = this.parts;
     const saved = this.memento.keys().filter((key) => key.startsWith(KEY_PREFIX));
     for (const key of new Set([...this.drafts.keys(), ...saved])) {
       const [draft, stored] = [this.drafts.get(key), this.savedAs(key)];
       const { topic, review: reviewKey = '' } = draft ?? stored ?? {};
       const review = reviews.hasTab(reviewKey) ? reviews.ifLoaded(reviewKey) : undefined;
-      if (!topic || !review || (draft && threads.behind(draft.view))) continue;
+      if (!topic || !review || (draft && !this.isAdrift(draft))) continue;
       const [place] = await review.notebook.placesOf([topic]);
       const [seat] = place ? seatsOf(review, { topic, place }, []) : [];
       const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === seat?.uri.toString());
@@ -187,6 +187,13 @@ export class Drafts {
       moveThread(draft.view, seat.range());
       draft.rendering = seat.rendering;
     }
+  }
+
+  /** A reply moves with its thread, and only a reading diff is ever drawn again. */
+  private isAdrift({ view, rendering }: Draft): boolean {
+    const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === view.uri.toString());
+    const open = document && this.parts.editors.lookUp(document);
+    return !!open && open.rendered !== rendering && !this.parts.threads.behind(view);
   }
 
   private restore(
