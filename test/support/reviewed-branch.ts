@@ -23,7 +23,8 @@ const declaration = (name, result = `${name}_result`) => [
   ...times(4, (step) => `    ${name}_after${step}(order)`),
   '',
 ];
-const sums = (version) => text(times(4, (index) => `a.example/m${index} ${version} h1:${version}x${index}=`));
+const sums = (version, modules) =>
+  text(times(modules, (index) => `a.example/m${index} ${version} h1:${version}x${index}=`));
 
 function tree(results, header = []) {
   const source = (names) => text(header, ...names.map((name) => declaration(name, results[name])));
@@ -32,12 +33,12 @@ function tree(results, header = []) {
 
 /** Six hunks to read in three files, each named after its function, and a lockfile that is wholly folded. */
 export class ReviewedBranch extends Repo {
-  constructor() {
+  constructor(modules = 4) {
     super();
     this.git('init', '-q', '--template=', '-b', 'main');
-    this.commit({ ...tree({}), 'go.sum': sums('v1') }, 'Base');
+    this.commit({ ...tree({}), 'go.sum': sums('v1', modules) }, 'Base');
     this.git('checkout', '-q', '-b', 'topic');
-    this.commit({ ...tree(RESULTS), 'go.sum': sums('v2') });
+    this.commit({ ...tree(RESULTS), 'go.sum': sums('v2', modules) });
     this.header = [];
   }
 

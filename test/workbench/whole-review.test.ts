@@ -6,7 +6,8 @@ import { withEditor } from '../support/with-editor.ts';
 describe('a review from first hunk to last', function () {
   this.bail(true);
   const open = withEditor();
-  const repo = new ReviewedBranch();
+  // A comment would unfold the whole of a shorter lockfile.
+  const repo = new ReviewedBranch(11);
   let w;
   before(async () => (w = await open(repo.folder)));
 
@@ -179,7 +180,7 @@ describe('a review from first hunk to last', function () {
 
     it("puts a comment on an omission's row on its first change, which stays unfolded", async () => {
       await w.press('ControlOrMeta+End');
-      await w.cursorOn(/^▸ \+4 -4 lines/);
+      await w.cursorOn(/^▸ \+11 -11 lines/);
       await w.row('# Wholly folded').waitFor();
       await w.beginComment('Why upgrade');
       await w.saveComment('Why upgrade');
@@ -203,7 +204,7 @@ describe('a review from first hunk to last', function () {
       await w.screenshot('omission');
       await w.run('View: Close Editor');
       await w.activeTab.getByText('topic.abridge').waitFor();
-      await w.row('lockfile: 4 bumped').waitFor();
+      await w.row('lockfile: 11 to a new major version').waitFor();
       await w.goTo('m2 v2');
       await w.threadUnder('New two', /m2 v2/);
     });
