@@ -213,7 +213,9 @@ describe('a review from first hunk to last', function () {
       await w.goTo('order.items or None');
       await w.beginComment('Half');
       await w.page.getByRole('button', { name: /^Toggle Full Diff/ }).click();
-      await w.row('dahlia_after2').waitFor();
+      await w.row('dahlia_before1').waitFor();
+      await w.threadUnder('Half', /dahlia = order\.items/);
+      await w.thread('Half').locator('.comment-form .monaco-editor').click();
       await w.page.keyboard.type(' and whole');
       await w.saveComment('Half and whole');
       await w.goTo('order.items or None');
