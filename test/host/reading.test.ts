@@ -63,7 +63,7 @@ describe('a reading diff', () => {
     const folded = lines();
     putCursorOn('@@');
     await command('abridge.toggleOmission');
-    assert.equal(cursorLine(), ' one');
+    assert.deepEqual([lines().includes(' one'), cursorLine()], [true, ' six']);
     await command('abridge.toggleOmission');
     assert.deepEqual(lines(), folded);
   });

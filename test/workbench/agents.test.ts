@@ -124,6 +124,8 @@ describe('an agent in a review', function () {
   });
 
   it('proposes a plan through a published client, which folds only when the reviewer applies it', async () => {
+    // After a reload, the editor may put its Comments view in front before ours has been restored.
+    await w.page.locator('.part.panel .composite-bar .action-label', { hasText: /^Abridge$/i }).click();
     const headers = { authorization: `Bearer ${link.token}` };
     const { call } = await mcpClient({
       type: 'http',
