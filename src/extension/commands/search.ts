@@ -40,7 +40,9 @@ export async function searchChange(review: Review, argument: unknown, editors: E
     true,
   );
   const editor = await editors.show(review, { entry: first.entry, line: first.row.line });
-  const { line } = editor.selection.active;
+  const { line: shown } = editor.selection.active;
+  // An open omission's marker stands for its first line, which comes right after it.
+  const line = shown + Number(review.documentFor(first.entry).rows[shown]?.kind === 'marker');
   const at = editor.document.lineAt(line).text.toLowerCase().indexOf(text.toLowerCase(), first.column);
   // With the text selected, Find goes on to the next hit.
   if (at >= 0) editor.selection = new vscode.Selection(line, at, line, at + text.length);
