@@ -8,7 +8,7 @@ import { NO_SHIFTS, shiftKey, toShift, type Shifts } from '../review/shift.ts';
 import { diffFiltered } from '../snapshot/filter.ts';
 import { GitError, type GitHost } from '../snapshot/git-process.ts';
 import { diffTrees, type ObjectSource } from '../snapshot/objects.ts';
-import { loadSnapshot, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
+import { loadIfStored, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { objectSourceOf } from '../snapshot/sources.ts';
 import { hunksBetween, renamesBetween, replacementsBetween, type Versions } from '../snapshot/versions.ts';
 
@@ -28,11 +28,7 @@ export class Tracer {
 
   /** A snapshot that is no longer stored leaves the repository's own objects to go by. */
   static async from(snapshot: string, now: OpenSnapshot, host: GitHost): Promise<Tracer> {
-    const earlier = await loadSnapshot(snapshot, now.repository, host.env).catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      return undefined;
-    });
-    return new Tracer(now, host, earlier);
+    return new Tracer(now, host, await loadIfStored(snapshot, now.repository, host.env));
   }
 
   async shifts(wanted: readonly Versions[], spacing: 'counts' | 'ignored' = 'counts'): Promise<Shifts> {

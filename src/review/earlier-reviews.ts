@@ -1,8 +1,7 @@
 // 0.1.0 kept a review under its branch's name, and one for all detached HEADs. This works out what each was of.
-import { Refusal } from '../errors.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import type { Refs } from '../snapshot/refs.ts';
-import { loadSnapshot } from '../snapshot/snapshot-store.ts';
+import { loadIfStored } from '../snapshot/snapshot-store.ts';
 import { DETACHED, isStored, ledgersOf } from './subject.ts';
 import type { Sighting } from './sightings.ts';
 import { hashOf, ownCommits, sampleOf, type PresentWork } from './work.ts';
@@ -48,10 +47,7 @@ export async function earlierSightings(
     if (ids.length === 0) sightings.push({ ...common, snapshot: null, files: filesOf(paths), past: [] });
 
     for (const id of review.label === null ? ids : ids.slice(0, MOST_SNAPSHOTS_OF_BRANCH)) {
-      const open = await loadSnapshot(id, capture.repository, env).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-        return undefined;
-      });
+      const open = await loadIfStored(id, capture.repository, env);
       const head = [...looks.values.values()].find(({ snapshot }) => snapshot === id)?.scope.head?.commit ?? undefined;
       const isCommitted = topics.some(({ snapshot, uncommitted }) => snapshot === id && !uncommitted);
       const branch = branches.find(({ label }) => label === review.label);

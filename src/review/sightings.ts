@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { digest } from '../digest.ts';
 import type { Repository } from '../snapshot/repository.ts';
 import { Ledger } from '../store/ledger.ts';
-import { storeRoots } from '../store/location.ts';
+import { ownerFolder, storeRoots } from '../store/location.ts';
 import { workSchema } from './work.ts';
 
 const sightingSchema = workSchema.extend({
@@ -20,8 +20,7 @@ export type Sighting = z.infer<typeof sightingSchema>;
 
 export function sightingsOf({ commonDir }: Repository, env: NodeJS.ProcessEnv): Ledger<Sighting> {
   const folders = storeRoots('data', commonDir, env).map((root) =>
-    // Any store but a repository's own may serve several.
-    path.join(root, 'sightings', path.dirname(root) === commonDir ? 'own' : digest(commonDir).slice(0, 32)),
+    path.join(root, 'sightings', ownerFolder(root, commonDir)),
   );
   return new Ledger(folders, { name: 'sighting', version: 1, schema: sightingSchema });
 }

@@ -127,6 +127,18 @@ export async function loadSnapshot(
   throw new Refusal('artifact_invalid', `Snapshot ${id.slice(0, 8)} ${problem}. Abridge the change again.`);
 }
 
+/** Undefined for one that is evicted, damaged or from a newer version. */
+export function loadIfStored(
+  id: string,
+  repository: Repository | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<OpenSnapshot | undefined> {
+  return loadSnapshot(id, repository, env).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    return undefined;
+  });
+}
+
 /** A pinned snapshot keeps its own parts, where nothing evicts them. */
 export async function writeFolder(folder: string, snapshot: Snapshot, shelf = ownParts(folder)): Promise<void> {
   const { bytes, trees, conflicted, excluded } = snapshot;

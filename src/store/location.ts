@@ -1,5 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
+import { digest } from '../digest.ts';
 
 /** Where a store keeps what must last, and what it may evict. */
 export interface StoreLocation {
@@ -20,6 +21,12 @@ export function storeRoots(
   env: NodeJS.ProcessEnv,
 ): string[] {
   return [...new Set([storeLocation(gitCommonDir, env)[part], storeLocation(undefined, env)[part]])];
+}
+
+/** A repository's folder within a store. Any store but its own may serve several. */
+export function ownerFolder(root: string, gitCommonDir: string | undefined): string {
+  if (!gitCommonDir) return 'patches';
+  return path.dirname(root) === gitCommonDir ? 'own' : digest(gitCommonDir).slice(0, 32);
 }
 
 /** From the environment given, which a library that reads the process's own would ignore. */

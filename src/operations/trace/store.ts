@@ -8,7 +8,7 @@ import { decided } from '../../provenance/graph/decide.ts';
 import type { Decision, Decisions, Trace } from '../../provenance/trace.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import { Ledger, timedName } from '../../store/ledger.ts';
-import { storeLocation, storeRoots } from '../../store/location.ts';
+import { ownerFolder, storeLocation, storeRoots } from '../../store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../store/records.ts';
 
 const MOST_NOTE = 4_000;
@@ -34,11 +34,9 @@ function ledgerOf<T extends object>(
   schema: z.ZodType<T>,
 ): Ledger<T> {
   const own = repository?.commonDir;
-  const folders = storeRoots('data', own, env).map((root) => {
-    // Any store but a repository's own may serve several.
-    const owner = own && path.dirname(root) === own ? 'own' : own ? digest(own).slice(0, 32) : 'patches';
-    return path.join(root, 'trace', owner, `${name}s`);
-  });
+  const folders = storeRoots('data', own, env).map((root) =>
+    path.join(root, 'trace', ownerFolder(root, own), `${name}s`),
+  );
   return new Ledger(folders, { name, version: 1, schema });
 }
 
