@@ -60,6 +60,7 @@ describe('comments, bases and names that change under a review', function () {
     await w.thread('Half a thought').getByRole('button', { name: 'Save' }).click();
     await stored('Half a thought', ['a.txt', 10]);
     await w.thread('Your unsaved comment').waitFor({ state: 'detached' });
+    await w.focusedText.waitFor();
   });
 
   it('takes a comment in a file that the change does not touch', async () => {

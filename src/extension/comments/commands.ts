@@ -54,11 +54,12 @@ export class CommentCommands {
       const { notebook } = review;
       const topic =
         draft?.topic ?? shown?.thread.topic ?? (await notebook.topicFor(pointedAt(review, address, view.range)));
-      const written = await write(review, { topic, replyTo: shown?.thread.id }, text);
-      if (draft) this.drafts.end(draft);
-      else if (!shown) view.dispose();
-      return written;
+      return write(review, { topic, replyTo: shown?.thread.id }, text);
     });
+    // The box closes last, so that the reader's next key finds the comment in the review. Drawing it may begin a draft.
+    const finished = await this.drafts.in(view);
+    if (finished) this.drafts.end(finished);
+    else if (!shown) view.dispose();
     await backToText();
     const thread = review.state.threads.find((each) => each.id === id);
     return thread && { review, thread };
@@ -137,9 +138,8 @@ export class CommentCommands {
     const draft = this.drafts.named(comment.draft);
     if (!draft) return;
     const review = await this.reviews.get(draft.review);
-    await this.keeping(textOf(comment), review, () =>
-      write(review, draft, textOf(comment)).then(() => this.drafts.end(draft)),
-    );
+    await this.keeping(textOf(comment), review, () => write(review, draft, textOf(comment)));
+    this.drafts.end(draft);
     await backToText();
   }
 
