@@ -1,7 +1,7 @@
 // npm run bench:comments [-- OWNER/NAME…]: how much is hidden, and how many places that drew a review comment stay visible.
 import fc from 'fast-check';
-import { isBlank, isChange, rowsOf, sideOf } from '../src/diff/model.ts';
-import { parseDiff } from '../src/diff/parse.ts';
+import { fileRows, isBlank, isChange, sideOf } from '../src/core/diff/model.ts';
+import { parseDiff } from '../src/core/diff/parse.ts';
 import { readRepo } from '../test/support/reading.ts';
 import { loadPulls } from './dataset.ts';
 
@@ -14,7 +14,7 @@ const percent = (part, whole) => (whole === 0 ? '' : `${((100 * part) / whole).t
 /** Changed lines that are not blank. */
 function linesOf(diff) {
   return diff.files.flatMap((file) =>
-    rowsOf(file).flatMap((row) =>
+    fileRows(file).flatMap((row) =>
       isChange(row) && !isBlank(row) ? { path: file.path, side: sideOf(row), line: row[sideOf(row)], row } : [],
     ),
   );

@@ -7,9 +7,9 @@ import { Refiner } from '../test/support/refining.ts';
 import { Repo } from '../test/support/repository.ts';
 
 const FILES = 40;
-const FEWEST_PARTITIONS = 6;
-const MOST_SENT_AGAIN = 2;
-const MOST_REQUEST_BYTES = 100_000;
+const MIN_PARTITIONS = 6;
+const MAX_SENT_AGAIN = 2;
+const MAX_REQUEST_BYTES = 100_000;
 /** About 16 KB. With the file itself, that is most of a partition. */
 const GROWTH_FUNCTIONS = 40;
 /** About 48 KB, which no two partitions can hold with the file's neighbours. */
@@ -37,7 +37,7 @@ async function measureReuse(refiner) {
   const refine = async () => refiner.refine(await readRepo(repo));
   const first = await refine();
   const { length } = first.partitions;
-  report(`partitions of a ${FILES}-file branch`, length, length >= FEWEST_PARTITIONS, `at least ${FEWEST_PARTITIONS}`);
+  report(`partitions of a ${FILES}-file branch`, length, length >= MIN_PARTITIONS, `at least ${MIN_PARTITIONS}`);
   const { calls } = (await refine()).receipt.usage;
   report('calls of an unchanged rerun', calls, calls === 0, 'none');
 
@@ -57,12 +57,12 @@ async function measureReuse(refiner) {
     const sent = [];
     for (const [name, [, text]] of Object.entries(files)) sent.push(await sentAfter(name, change(name, text)));
     const worst = Math.max(...sent);
-    const isMet = worst <= MOST_SENT_AGAIN && Math.min(...sent) > 0;
+    const isMet = worst <= MAX_SENT_AGAIN && Math.min(...sent) > 0;
     report(
       `partitions sent again for ${what} in one file, worst of ${FILES}`,
       worst,
       isMet,
-      `at most ${MOST_SENT_AGAIN}`,
+      `at most ${MAX_SENT_AGAIN}`,
     );
   }
 
@@ -89,7 +89,7 @@ async function measureBytes(refiner, patches) {
     console.log(`       ${path.basename(patch)}: ${bytes} bytes, requests: ${requests.length}`);
     total += bytes;
   }
-  report('request bytes in all', total, total <= MOST_REQUEST_BYTES, `at most ${MOST_REQUEST_BYTES}`);
+  report('request bytes in all', total, total <= MAX_REQUEST_BYTES, `at most ${MAX_REQUEST_BYTES}`);
 }
 
 const patches = process.argv.slice(2);

@@ -1,5 +1,5 @@
 // npm run bench:rules [-- OWNER/NAME…]: rows on screen beside git's, and whether lines that were later fixed are visible.
-import { rowsOf } from '../src/diff/model.ts';
+import { fileRows } from '../src/core/diff/model.ts';
 import { readRepo } from '../test/support/reading.ts';
 import { borrow, requireClone } from './clones.ts';
 import { agentCommits, laterFixed } from './history.ts';
@@ -54,7 +54,7 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : REPOSITORIE
   for (const { commit, path, lines } of laterFixed(gitDir, FROM_EACH)) {
     const { abridged } = await readRepo(repo, commit);
     const file = abridged.diff.files.find((each) => each.path === path);
-    const rows = (file ? rowsOf(file) : []).filter((row) => row.kind === 'added' && lines.includes(row.new));
+    const rows = (file ? fileRows(file) : []).filter((row) => row.kind === 'added' && lines.includes(row.new));
     const reasons = rows.flatMap((row) => abridged.omissionAt(row)?.reason ?? []);
     // The lines that a copied file shares with its source are in no row at all.
     const isVisible = 2 * (rows.length - reasons.length) >= (file?.status === 'copied' ? lines.length : rows.length);

@@ -1,19 +1,19 @@
 // tsx bench/trace.ts: how many of entireio/cli's added lines are linked with each commit's own checkpoints, and how
 // many with the transcripts of other work.
 import fc from 'fast-check';
-import { groupBy, sumOf } from '../src/collections.ts';
-import { readDiff } from '../src/operations/reading.ts';
-import { readChange } from '../src/operations/trace/gather.ts';
-import { findSources } from '../src/operations/trace/index.ts';
-import { transcriptsOf } from '../src/provenance/git/checkpoints.ts';
-import { checkpointsNamedBy } from '../src/provenance/git/trailers.ts';
-import { buildTrace } from '../src/provenance/graph/build.ts';
-import { withRelativePaths } from '../src/provenance/graph/roots.ts';
-import { mergeSessions, readTranscript } from '../src/provenance/sources/index.ts';
-import { captureFromGit } from '../src/snapshot/capture.ts';
-import { commitsBetween } from '../src/snapshot/commit-log.ts';
-import { withBlobStream } from '../src/snapshot/history-objects.ts';
-import { openRepository } from '../src/snapshot/repository.ts';
+import { groupBy, sumBy } from '../src/core/common/collections.ts';
+import { transcriptsOf } from '../src/features/provenance/git/checkpoints.ts';
+import { checkpointsNamedBy } from '../src/features/provenance/git/trailers.ts';
+import { buildTrace } from '../src/features/provenance/graph/build.ts';
+import { withRelativePaths } from '../src/features/provenance/graph/roots.ts';
+import { mergeSessions, readTranscript } from '../src/features/provenance/sources/index.ts';
+import { readChange } from '../src/features/provenance/trace/gather.ts';
+import { findSources } from '../src/features/provenance/trace/index.ts';
+import { readDiff } from '../src/features/reading/reading.ts';
+import { captureFromGit } from '../src/features/snapshot/capture.ts';
+import { commitsBetween } from '../src/features/snapshot/commit-log.ts';
+import { withBlobStream } from '../src/platform/git/history-objects.ts';
+import { openRepository } from '../src/platform/git/repository.ts';
 import { cleanEnv, scratch } from '../test/support/scratch.ts';
 import { borrow, requireClone } from './clones.ts';
 
@@ -100,11 +100,11 @@ for (const [seed, commit] of commits.entries()) {
 }
 
 const readable = rows.filter(({ isReadable }) => isReadable);
-const share = (some, key) => sumOf(some, (row) => row[key]) / sumOf(some, ({ added }) => added);
+const share = (some, key) => sumBy(some, (row) => row[key]) / sumBy(some, ({ added }) => added);
 const figure = (some, key) => ({
   commits: some.length,
-  'added lines': sumOf(some, ({ added }) => added),
-  linked: sumOf(some, (row) => row[key]),
+  'added lines': sumBy(some, ({ added }) => added),
+  linked: sumBy(some, (row) => row[key]),
   share: `${(100 * share(some, key)).toFixed(2)}%`,
 });
 const worst = (title, amountOf) => {
@@ -130,7 +130,7 @@ const facts = groupBy(
   (kind) => kind,
 );
 console.log(
-  `Of ${sumOf(readable, ({ hunks }) => hunks)} hunks: ${[...facts].map(([kind, each]) => `${each.length} ${kind}`).join(', ')}.`,
+  `Of ${sumBy(readable, ({ hunks }) => hunks)} hunks: ${[...facts].map(([kind, each]) => `${each.length} ${kind}`).join(', ')}.`,
 );
 if (failures.length > 0 || share(readable, 'own') < TARGETS.own || share(readable, 'unrelated') > TARGETS.unrelated)
   process.exitCode = 1;

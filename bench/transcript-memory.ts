@@ -8,7 +8,7 @@ import { measureCommand } from './measure.ts';
 
 const MB = 2 ** 20;
 const FILE_BYTES = 200 * MB;
-const MOST_RSS = 300 * MB;
+const MAX_RSS = 300 * MB;
 
 /** The arrow makes V8 keep two bytes for each character. */
 const code = (bytes, round) =>
@@ -92,4 +92,4 @@ for (const [shape, start] of Object.entries(SHAPES)) {
   };
 }
 console.table(rows);
-if (Object.values(rows).some((row) => row['import MB'] * MB > MOST_RSS)) process.exitCode = 1;
+if (Object.values(rows).some((row) => row['import MB'] * MB > MAX_RSS)) process.exitCode = 1;

@@ -71,19 +71,24 @@ const define = watch ? {} : { ABRIDGE_BUILD: JSON.stringify(await buildId()) };
 const ours = { ...forNode, define, plugins: [requireSdkChunks] };
 
 const bundles = [
-  { ...ours, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
-  { ...ours, entryPoints: ['src/cli/run.ts'], outfile: 'dist/command.cjs', supported: { 'dynamic-import': false } },
-  { ...ours, entryPoints: ['src/extension/main.ts'], outfile: 'dist/extension.cjs' },
-  { ...ours, entryPoints: ['src/extension/product.ts'], outfile: 'dist/product.cjs' },
-  { ...ours, entryPoints: ['src/extension/analyst/worker.ts'], outfile: 'dist/worker.cjs' },
+  { ...ours, entryPoints: ['src/hosts/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
+  {
+    ...ours,
+    entryPoints: ['src/hosts/cli/run.ts'],
+    outfile: 'dist/command.cjs',
+    supported: { 'dynamic-import': false },
+  },
+  { ...ours, entryPoints: ['src/hosts/vscode/main.ts'], outfile: 'dist/extension.cjs' },
+  { ...ours, entryPoints: ['src/hosts/vscode/product.ts'], outfile: 'dist/product.cjs' },
+  { ...ours, entryPoints: ['src/platform/workers/analyst/worker.ts'], outfile: 'dist/worker.cjs' },
   // `import()` would start Node's module loader, and have it read all of tree-sitter for its exports.
   {
     ...ours,
-    entryPoints: ['src/syntax/parse-worker.ts'],
+    entryPoints: ['src/platform/workers/parse-worker.ts'],
     outfile: 'dist/parse-worker.cjs',
     supported: { 'dynamic-import': false },
   },
-  { ...ours, entryPoints: ['src/extension/provenance/worker.ts'], outfile: 'dist/trace-worker.cjs' },
+  { ...ours, entryPoints: ['src/features/provenance/vscode/worker.ts'], outfile: 'dist/trace-worker.cjs' },
   ...Object.entries(SDK_CHUNKS).map(([chunk, names]) => ({
     ...forNode,
     stdin: { contents: names.map((name) => `export * from '${name}';`).join('\n'), resolveDir: root },

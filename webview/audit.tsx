@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ClaimState, FromAudit, Place, Side, ToAudit } from '../src/view/audit-messages.ts';
+import type { ClaimState, FromAudit, Place, Side, ToAudit } from '../src/features/audit/view/messages.ts';
 import { Button } from './controls.tsx';
 import { List, Mark, Status } from './parts.tsx';
 

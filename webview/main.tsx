@@ -1,8 +1,12 @@
 import './jitless.ts';
 import { render } from 'preact';
-import { toAuditSchema, type FromAudit } from '../src/view/audit-messages.ts';
-import { panelStateSchema, type FromPanel } from '../src/view/panel-messages.ts';
-import { toProvenanceSchema, type FromProvenance, type ToProvenance } from '../src/view/provenance-messages.ts';
+import { panelStateSchema, type FromPanel } from '../src/features/abridge/panel-messages.ts';
+import { toAuditSchema, type FromAudit } from '../src/features/audit/view/messages.ts';
+import {
+  toProvenanceSchema,
+  type FromProvenance,
+  type ToProvenance,
+} from '../src/features/provenance/view/messages.ts';
 import { AuditPage } from './audit.tsx';
 import { ReviewPanel } from './panel.tsx';
 import { ProvenancePage } from './provenance/page.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ModelState } from '../src/view/panel-messages.ts';
+import type { ModelState } from '../src/features/abridge/panel-messages.ts';
 import { List, Mark, Status } from './parts.tsx';
 
 export function ModelSection({ model }: { model: ModelState }): VNode {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { FromPanel, PanelState } from '../src/view/panel-messages.ts';
+import type { FromPanel, PanelState } from '../src/features/abridge/panel-messages.ts';
 import { Button } from './controls.tsx';
 import { ModelSection } from './model.tsx';
 import { List, Mark, Status } from './parts.tsx';

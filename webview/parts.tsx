@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Mark as MarkKind, Outcome } from '../src/view/panel-messages.ts';
+import type { Mark as MarkKind, Outcome } from '../src/features/abridge/panel-messages.ts';
 import { Spinner } from './controls.tsx';
 
 const MARKS = { waiting: '·', done: '✓', stopped: '✕' } as const;

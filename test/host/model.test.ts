@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { usageOf } from '../../src/engine/account.ts';
+import { usageOf } from '../../src/features/refine/account.ts';
 import { eventually } from '../support/eventually.ts';
 import { code } from '../support/made-up-code.ts';
 import { startModelServer } from '../support/model-server.ts';

@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
-import * as anthropic from '../../src/models/anthropic.ts';
-import { ModelError } from '../../src/models/model-error.ts';
-import * as openai from '../../src/models/openai.ts';
-import { describeProvider } from '../../src/models/providers.ts';
+import * as anthropic from '../../src/platform/llm/anthropic.ts';
+import { ModelError } from '../../src/platform/llm/model-error.ts';
+import * as openai from '../../src/platform/llm/openai.ts';
+import { describeProvider } from '../../src/platform/llm/providers.ts';
 import { startModelServer } from './model-server.ts';
 
 export const BACKENDS = ['anthropic', 'openai'] as const;

@@ -3,10 +3,17 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { Tokens } from '../../src/models/backend.ts';
+import type { Tokens } from '../../src/platform/llm/backend.ts';
 import { anthropic } from './model-server/anthropic.ts';
-import { draftOf, hasLoneSurrogate, tokensIn } from './model-server/dialect.ts';
-import type { Answer, Dialect, Received, Script } from './model-server/dialect.ts';
+import {
+  draftOf,
+  hasLoneSurrogate,
+  tokensIn,
+  type Answer,
+  type Dialect,
+  type Received,
+  type Script,
+} from './model-server/dialect.ts';
 import { openai } from './model-server/openai.ts';
 
 export type { Answer, Received, Script };

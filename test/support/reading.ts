@@ -1,20 +1,20 @@
 import path from 'node:path';
 import { root } from '../../scripts/lib/project.mjs';
-import { isChange, MARKERS, rowsOf } from '../../src/diff/model.ts';
-import { abridge } from '../../src/operations/abridge.ts';
-import { LocalAnalyst } from '../../src/operations/analysis.ts';
-import { readingToJson } from '../../src/operations/reading-json.ts';
+import { fileRows, isChange, MARKERS } from '../../src/core/diff/model.ts';
+import { abridge } from '../../src/features/abridge/abridge.ts';
+import { readingToJson } from '../../src/features/reading/json.ts';
+import { LocalAnalyzer } from '../../src/platform/workers/analyzer.ts';
 import { Repo } from './repository.ts';
 import { cleanEnv, scratch } from './scratch.ts';
 
-export const analyst = new LocalAnalyst(path.join(root, 'dist', 'wasm'));
-export const host = { gitPath: 'git', env: cleanEnv(), analyst };
+export const analyzer = new LocalAnalyzer(path.join(root, 'dist', 'wasm'));
+export const host = { gitPath: 'git', env: cleanEnv(), analyzer };
 const patchHost = { ...host, env: cleanEnv({ ABRIDGE_HOME: scratch() }) };
 
 /** A reading, with its JSON and its changed rows as `+text` and `-text`. */
 function described(reading) {
   const { abridged } = reading;
-  const changed = abridged.diff.files.flatMap(rowsOf).filter(isChange);
+  const changed = abridged.diff.files.flatMap(fileRows).filter(isChange);
   const rows = (wanted) =>
     changed.filter((row) => wanted(abridged.omissionAt(row))).map((row) => MARKERS[row.kind] + row.text);
   return {

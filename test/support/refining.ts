@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describeProvider } from '../../src/models/providers.ts';
-import { forecastOf } from '../../src/operations/forecast.ts';
-import { prepareRefinement } from '../../src/operations/prepare.ts';
-import { readingToJson } from '../../src/operations/reading-json.ts';
-import { refine } from '../../src/operations/refine.ts';
+import { readingToJson } from '../../src/features/reading/json.ts';
+import { forecastOf } from '../../src/features/refine/forecast.ts';
+import { prepareRefinement } from '../../src/features/refine/prepare.ts';
+import { refine } from '../../src/features/refine/refine.ts';
+import { describeProvider } from '../../src/platform/llm/providers.ts';
 import { code } from './made-up-code.ts';
 import { startModelServer } from './model-server.ts';
 import { host } from './reading.ts';

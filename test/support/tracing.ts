@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from 'diff';
-import { captureSelection } from '../../src/operations/abridge.ts';
-import { readDiff } from '../../src/operations/reading.ts';
-import { traced } from '../../src/operations/trace/index.ts';
+import { captureSelection } from '../../src/features/abridge/abridge.ts';
+import { traced } from '../../src/features/provenance/trace/index.ts';
+import { readDiff } from '../../src/features/reading/reading.ts';
 import { Repo } from './repository.ts';
 import { cleanEnv, scratchFile } from './scratch.ts';
 import { claudeCode, START } from './transcripts.ts';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { cli } from '../../scripts/lib/project.mjs';
-import { page } from '../../src/cli/output.ts';
+import { page } from '../../src/platform/terminal/output.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { Repo } from '../support/repository.ts';

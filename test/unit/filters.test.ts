@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { openReview } from '../../src/operations/reviewing.ts';
-import { whyStale } from '../../src/snapshot/staleness.ts';
+import { openReview } from '../../src/features/review/reviewing.ts';
+import { whyStale } from '../../src/features/snapshot/staleness.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';

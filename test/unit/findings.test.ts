@@ -4,7 +4,7 @@ import { readPatch, readRepo } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { added, commitChange, filesOf, patchOf, removed, same } from './rules/sketch.ts';
 
-const textsOf = ({ facts }) => facts.analysis.findings.map(({ text }) => text);
+const textsOf = ({ folds }) => folds.findings.map(({ text }) => text);
 
 /** The findings must be the same for the repository, and for its bare patch with nothing folded. */
 async function check(sketches, expected) {
@@ -16,7 +16,7 @@ async function check(sketches, expected) {
 
 describe('worth a look', () => {
   it('tells a changed assertion once, and a removed one with its test', async () => {
-    const { facts, abridged } = await check(
+    const { folds, abridged } = await check(
       {
         'test_pay.py': [
           same('def test_pay():'),
@@ -28,7 +28,7 @@ describe('worth a look', () => {
       },
       ['assertion changed in test_pay: 200 → 404', 'assertion removed in test_refund'],
     );
-    assert.equal(abridged.diff.lines[facts.analysis.findings[0].line - 1], '-    assert pay() == 200');
+    assert.equal(abridged.diff.lines[folds.findings[0].line - 1], '-    assert pay() == 200');
   });
 
   it('says once that a test or a file of tests was deleted', () =>
@@ -277,7 +277,7 @@ describe('worth a look', () => {
     repo.write({ 'b.sh': '#!/bin/sh\nfalse\n' });
     for (const name of ['a.sh', 'b.sh']) fs.chmodSync(repo.path(name), 0o755);
     repo.commit({});
-    assert.deepEqual((await readRepo(repo, 'HEAD~..HEAD')).facts.analysis.findings, [
+    assert.deepEqual((await readRepo(repo, 'HEAD~..HEAD')).folds.findings, [
       { kind: 'executable', file: 0, line: null, text: 'now executable' },
       { kind: 'executable', file: 1, line: null, text: 'new executable file' },
     ]);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { foldCase } from '../../src/operations/fold-case.ts';
+import { foldCase } from '../../src/features/reading/fold-case.ts';
 import { host, readChange, readPatch, readRepo } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { scratch } from '../support/scratch.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { Exclusions } from '../../src/engine/withheld.ts';
-import { globFor, globMatcher } from '../../src/globs.ts';
+import { globFor, globMatcher } from '../../src/core/common/globs.ts';
+import { Exclusions } from '../../src/core/secrets/withheld.ts';
 import { Repo } from '../support/repository.ts';
 
 const PATHS = [

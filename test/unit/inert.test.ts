@@ -1,16 +1,16 @@
 // One hostile repository, through the commands that print it, the exports and the words of the editor's views.
 import assert from 'node:assert/strict';
-import { Refusal } from '../../src/errors.ts';
-import { ReadingDocument } from '../../src/extension/document/reading-document.ts';
-import { panelContent } from '../../src/extension/panel/state.ts';
-import { auditState } from '../../src/view/audit/state.ts';
-import { commentsAsMarkdown, commentsForGitHub } from '../../src/view/comments.ts';
-import { errorLines } from '../../src/view/errors.ts';
-import { readingAsHtml } from '../../src/view/html/page.ts';
-import { drawerFor } from '../../src/view/provenance/drawer.ts';
-import { TraceLookup } from '../../src/view/provenance/lookup.ts';
-import { continuationPacket } from '../../src/view/provenance/runs.ts';
-import { timelineOf } from '../../src/view/provenance/timeline.ts';
+import { Refusal } from '../../src/core/common/errors.ts';
+import { readingAsHtml } from '../../src/features/abridge/html/page.ts';
+import { ReadingDocument } from '../../src/features/abridge/vscode/document/reading-document.ts';
+import { panelContent } from '../../src/features/abridge/vscode/panel/state.ts';
+import { auditState } from '../../src/features/audit/view/state.ts';
+import { drawerFor } from '../../src/features/provenance/view/drawer.ts';
+import { TraceLookup } from '../../src/features/provenance/view/lookup.ts';
+import { continuationPacket } from '../../src/features/provenance/view/runs.ts';
+import { timelineOf } from '../../src/features/provenance/view/timeline.ts';
+import { errorLines } from '../../src/features/reading/errors.ts';
+import { commentsAsMarkdown, commentsForGitHub } from '../../src/features/review/text/comments.ts';
 import { runCommand } from '../support/command.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { readPatch } from '../support/reading.ts';

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { usedFirst, Uses } from '../../src/inventory/order/graph.ts';
-import { namesakesAmong } from '../../src/inventory/subjects.ts';
+import { usedFirst, Uses } from '../../src/core/fold/order/graph.ts';
+import { namesakesAmong } from '../../src/core/fold/order/order.ts';
 import { readPatch } from '../support/reading.ts';
 import { commitChange, patchOf } from './rules/sketch.ts';
 
-const orderOf = ({ facts, paths }) => facts.analysis.order.map((index) => paths[index]);
+const orderOf = ({ folds, paths }) => folds.order.map((index) => paths[index]);
 const section = (path, line) => `--- a/${path}\n+++ b/${path}\n@@ -5,0 +6 @@\n+${line}\n`;
 
 /** The files are listed in the order expected, which must hold for the repository and for its bare patch. */
@@ -75,7 +75,7 @@ describe('reading order', () => {
 
   it('keeps two sections of one path in their order', async () => {
     const reading = await readPatch(section('b.md', 'one') + section('a.py', 'x = 1') + section('b.md', 'two'));
-    assert.deepEqual(reading.facts.analysis.order, [1, 0, 2]);
+    assert.deepEqual(reading.folds.order, [1, 0, 2]);
   });
 
   it('bears a long chain, and many files of one name', () => {

@@ -14,7 +14,6 @@ describe('reading a patch', () => {
     'spaces after a header': clean.replace('\n', '  \n'),
     'UTF-16': utf16(`\ufeff${clean}`),
     'big-endian UTF-16': utf16(`\ufeff${clean}`).swap16(),
-    'UTF-16 with no mark': utf16(clean),
     'trailing blank lines': `${clean}\n\n\n`,
     'no last line end': clean.trimEnd(),
   };

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { layOut } from '../../src/compiler/layout.ts';
-import { omittedBytes } from '../../src/compiler/omission.ts';
-import { toText } from '../../src/compiler/text.ts';
-import { decodePatch } from '../../src/diff/decode.ts';
-import { isChange, rowsOf, sideOf } from '../../src/diff/model.ts';
-import { parseDiff } from '../../src/diff/parse.ts';
-import { decodeText, encodeText } from '../../src/diff/text.ts';
-import { Refusal } from '../../src/errors.ts';
-import { rowText } from '../../src/view/display.ts';
+import { Refusal } from '../../src/core/common/errors.ts';
+import { decodePatch } from '../../src/core/diff/decode.ts';
+import { fileRows, isChange, sideOf } from '../../src/core/diff/model.ts';
+import { parseDiff } from '../../src/core/diff/parse.ts';
+import { decodeText, encodeText } from '../../src/core/diff/text.ts';
+import { rowText } from '../../src/core/reading/display.ts';
+import { layOut } from '../../src/core/reading/layout.ts';
+import { omittedBytes } from '../../src/core/reading/omission.ts';
+import { toText } from '../../src/core/reading/text.ts';
 import { damagedDiffs, diffs, diffsWithPlans } from '../support/generators.ts';
 import { readPatch } from '../support/reading.ts';
 
@@ -68,7 +68,7 @@ describe('for any diff and plan', () => {
           .filter(isChange)
           .map((row) => row.line)
           .sort((a, b) => a - b);
-      assert.deepEqual(changedLines(accounted), changedLines(abridged.diff.files.flatMap(rowsOf)));
+      assert.deepEqual(changedLines(accounted), changedLines(abridged.diff.files.flatMap(fileRows)));
       for (const row of rows) {
         assert.doesNotMatch(rowText(row), /[\n\r\u2028\u202e]/);
         assert.equal(/^[-+ ]/.test(rowText(row)), row.kind === 'line');
@@ -87,7 +87,7 @@ describe('for any diff and plan', () => {
       );
       assert.deepEqual(
         shown,
-        abridged.order.flatMap(({ file }) => rowsOf(file)).map((row) => row.text),
+        abridged.order.flatMap(({ file }) => fileRows(file)).map((row) => row.text),
       );
     }),
   );
@@ -115,7 +115,7 @@ describe('the parser', () => {
         assert.equal(files.length, sections.length);
         files.forEach((file, index) => {
           const lines = { old: sections[index].before.split('\n'), new: sections[index].after.split('\n') };
-          for (const row of rowsOf(file))
+          for (const row of fileRows(file))
             assert.equal(encodeText(row.text).toString('latin1'), lines[sideOf(row)][row[sideOf(row)] - 1]);
         });
       }),

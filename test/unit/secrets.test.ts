@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { maskSecrets } from '../../src/secrets/find.ts';
+import { maskSecrets } from '../../src/core/secrets/find.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { code } from '../support/made-up-code.ts';
 import { closeClients, mcpClient, overStdio } from '../support/mcp-client.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setBase } from '../../src/operations/history.ts';
+import { setBase } from '../../src/features/snapshot/history.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { cleanEnv, scratch } from '../support/scratch.ts';

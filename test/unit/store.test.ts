@@ -2,18 +2,18 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { bookmarkOf, reopen } from '../../src/operations/abridge.ts';
-import { setBase } from '../../src/operations/history.ts';
-import { loadSnapshot } from '../../src/snapshot/snapshot-store.ts';
-import { Shelf } from '../../src/store/shelf.ts';
+import { digest } from '../../src/core/common/digest.ts';
+import { bookmarkOf, reopen } from '../../src/features/abridge/abridge.ts';
+import { ReviewStore } from '../../src/features/review/review-store.ts';
+import { setBase } from '../../src/features/snapshot/history.ts';
+import { pin } from '../../src/features/snapshot/pins.ts';
+import { loadSnapshot } from '../../src/features/snapshot/snapshot-store.ts';
+import { ContentStore } from '../../src/platform/store/content-store.ts';
+import { saveRecord } from '../../src/platform/store/records.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
+import { filesUnder } from '../support/refining.ts';
 import { Repo } from '../support/repository.ts';
 import { scratch } from '../support/scratch.ts';
-import { digest } from '../../src/digest.ts';
-import { Notebook } from '../../src/operations/notebook.ts';
-import { pin } from '../../src/snapshot/pins.ts';
-import { saveRecord } from '../../src/store/records.ts';
-import { filesUnder } from '../support/refining.ts';
 import { text, times } from '../support/text.ts';
 
 const branch = () => Repo.withBranch({ a: ['1\n', '2\n'] });
@@ -55,7 +55,7 @@ describe('the store', () => {
     const { snapshot } = await loadSnapshot(id, undefined, { ABRIDGE_HOME: stored(repo) });
     assert.match(snapshot.bytes.toString(), /^-1\n\+2\n$/m);
     repo.git('branch', '-m', 'renamed');
-    assert.equal((await new Notebook(await readRepo(repo), host).load()).threads[0].comments[0].body, 'Why?');
+    assert.equal((await new ReviewStore(await readRepo(repo), host).load()).threads[0].comments[0].body, 'Why?');
   });
 
   it('grows by little with each small commit to a large change', async () => {
@@ -134,7 +134,7 @@ describe('the store', () => {
       const time = new Date(Date.now() - days * 86_400_000);
       fs.utimesSync(path.join(root, name), time, time);
     }
-    await new Shelf(root).evict({ maxBytes: 250, maxDays: 30 });
+    await new ContentStore(root).evict({ maxBytes: 250, maxDays: 30 });
     assert.deepEqual(fs.readdirSync(root), ['.evicted', 'fresh', 'recent']);
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { analyst, readChange } from '../support/reading.ts';
+import { analyzer, readChange } from '../support/reading.ts';
 import { edit, text } from '../support/text.ts';
 
 const SOURCES = {
@@ -31,7 +31,7 @@ describe('syntax', () => {
 
   it('colours a line by its place in the whole file', async () => {
     const lines = ['const page = `', 'if not code ${render(1)}', '`; // done'];
-    const tokens = await analyst.highlight({ path: 'a.ts', source: text(lines), spans: [{ start: 2, end: 3 }] });
+    const tokens = await analyzer.highlight({ path: 'a.ts', source: text(lines), spans: [{ start: 2, end: 3 }] });
     const coloured = (line) =>
       tokens.get(line).map(({ start, end, kind }) => [lines[line - 1].slice(start, end), kind]);
     assert.deepEqual(coloured(2), [

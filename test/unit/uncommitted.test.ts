@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { bookmarkOf, reopen } from '../../src/operations/abridge.ts';
-import { capturedFile } from '../../src/operations/captured-file.ts';
+import { bookmarkOf, reopen } from '../../src/features/abridge/abridge.ts';
+import { capturedFile } from '../../src/features/snapshot/captured-file.ts';
 import { host, readRepo } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 

@@ -14,7 +14,7 @@ const pay = (charge, refund) =>
   text('def pay(order):', charge, gap('pay'), '', 'def refund(order):', gap('undo'), refund);
 const [CHARGE, REFUND] = [['    charge(order)'], ['    credit(order)']];
 const RETRIED = [
-  '    for attempt in range(MOST_ATTEMPTS):',
+  '    for attempt in range(MAX_ATTEMPTS):',
   '        if charge(order, attempt=attempt):',
   '            break',
 ];

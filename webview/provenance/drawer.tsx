@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Drawer, DrawerLink, FromProvenance } from '../../src/view/provenance-messages.ts';
+import type { Drawer, DrawerLink, FromProvenance } from '../../src/features/provenance/view/messages.ts';
 import { Button } from '../controls.tsx';
 import { List } from '../parts.tsx';
 

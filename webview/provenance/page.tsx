@@ -7,7 +7,7 @@ import {
   type FromProvenance,
   type TimelineQuery,
   type ToProvenance,
-} from '../../src/view/provenance-messages.ts';
+} from '../../src/features/provenance/view/messages.ts';
 import { Button } from '../controls.tsx';
 import { EvidenceDrawer } from './drawer.tsx';
 import { Timeline } from './timeline.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { TimelineRow } from '../../src/view/provenance-messages.ts';
+import type { TimelineRow } from '../../src/features/provenance/view/messages.ts';
 
 const ROW_HEIGHT = 22;
 const ROWS_AROUND_SCREEN = 20;

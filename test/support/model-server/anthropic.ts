@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { bearerIn, firstIssue, piecesOf, toolName, toolSchema, type Dialect } from './dialect.ts';
 
 const VERSIONS = ['2023-06-01', '2026-10-21'];
-const MOST_BREAKPOINTS = 4;
+const MAX_BREAKPOINTS = 4;
 const STOP_REASONS = { end: 'end_turn', calls: 'tool_use', limit: 'max_tokens', refusal: 'refusal' };
 const ERROR_TYPES = {
   401: 'authentication_error',
@@ -124,7 +124,7 @@ export const anthropic: Dialect = {
     if (issue) return issue;
     const blocks = body.messages.flatMap((message) => blocksOf(message.content));
     const marked = [body, ...blocksOf(body.system), ...(body.tools ?? []), ...blocks].filter((it) => it.cache_control);
-    if (marked.length > MOST_BREAKPOINTS) return `A maximum of ${MOST_BREAKPOINTS} blocks may have cache_control.`;
+    if (marked.length > MAX_BREAKPOINTS) return `A maximum of ${MAX_BREAKPOINTS} blocks may have cache_control.`;
     const ids = blocks.filter((block) => block.type === 'tool_use').map((call) => call.id);
     if (new Set(ids).size < ids.length) return 'tool_use ids must be unique.';
     for (const index of body.messages.keys()) {

@@ -1,7 +1,7 @@
 // What the server's two protocols share.
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
-import type { Tokens } from '../../../src/models/backend.ts';
+import type { Tokens } from '../../../src/platform/llm/backend.ts';
 
 type Json = ReturnType<typeof JSON.parse>;
 

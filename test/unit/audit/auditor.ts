@@ -1,13 +1,13 @@
 // An audit from end to end: a real SDK, a strict loopback server, and a store of its own.
 import assert from 'node:assert/strict';
-import { describeProvider } from '../../../src/models/providers.ts';
-import { captureSelection } from '../../../src/operations/abridge.ts';
-import { beginAudit, projectAt } from '../../../src/operations/audit/begin.ts';
-import { auditToJson } from '../../../src/operations/audit/json.ts';
-import { keepAudit } from '../../../src/operations/audit/kept.ts';
-import { runAudit } from '../../../src/operations/audit/run.ts';
-import { auditState } from '../../../src/view/audit/state.ts';
-import { auditText } from '../../../src/view/audit/text.ts';
+import { captureSelection } from '../../../src/features/abridge/abridge.ts';
+import { beginAudit, projectAt } from '../../../src/features/audit/begin.ts';
+import { auditToJson } from '../../../src/features/audit/json.ts';
+import { keepAudit } from '../../../src/features/audit/kept.ts';
+import { runAudit } from '../../../src/features/audit/run.ts';
+import { auditState } from '../../../src/features/audit/view/state.ts';
+import { auditText } from '../../../src/features/audit/view/text.ts';
+import { describeProvider } from '../../../src/platform/llm/providers.ts';
 import { runCommand } from '../../support/command.ts';
 import { startModelServer } from '../../support/model-server.ts';
 import { host } from '../../support/reading.ts';

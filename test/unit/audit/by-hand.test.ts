@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { parseSaved } from '../../../src/audit/answers.ts';
-import { located, wholeSource } from '../../../src/audit/sources.ts';
-import { answerStep, claimsOf, editClaims, nextPacket } from '../../../src/operations/audit/by-hand.ts';
-import { openAudit } from '../../../src/operations/audit/kept.ts';
-import { auditState } from '../../../src/view/audit/state.ts';
-import { auditText } from '../../../src/view/audit/text.ts';
+import { parseSaved } from '../../../src/features/audit/answers.ts';
+import { answerStep, claimsOf, editClaims, nextPacket } from '../../../src/features/audit/by-hand.ts';
+import { openAudit } from '../../../src/features/audit/kept.ts';
+import { located, wholeSource } from '../../../src/features/audit/sources.ts';
+import { auditState } from '../../../src/features/audit/view/state.ts';
+import { auditText } from '../../../src/features/audit/view/text.ts';
 import { refusal } from '../../support/reading.ts';
 import { auditors } from './auditor.ts';
 import { ANSWERS, oneClaim, sampleBranch, score } from './sample.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseOptions } from '../../../src/cli/options.ts';
-import { openReview } from '../../../src/operations/reviewing.ts';
+import { openReview } from '../../../src/features/review/reviewing.ts';
+import { parseOptions } from '../../../src/hosts/cli/options.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { auditors, findingsIn, stepOf, unclaimedIn } from './auditor.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { Change } from '../../../src/audit/change.ts';
-import { renderResult } from '../../../src/engine/tool.ts';
-import { forgetAudit } from '../../../src/operations/audit/kept.ts';
-import { openReview } from '../../../src/operations/reviewing.ts';
-import { readingToJson } from '../../../src/operations/reading-json.ts';
+import { Change } from '../../../src/features/audit/change.ts';
+import { forgetAudit } from '../../../src/features/audit/kept.ts';
+import { readingToJson } from '../../../src/features/reading/json.ts';
+import { openReview } from '../../../src/features/review/reviewing.ts';
+import { renderResult } from '../../../src/platform/llm/conversation/tool.ts';
 import { readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { auditors, hunkOf, submit, unclaimedIn } from './auditor.ts';

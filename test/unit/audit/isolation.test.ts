@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { isOwnOutput } from '../../../src/audit/own-output.ts';
-import { diffReports, reportOf } from '../../../src/audit/resection.ts';
-import { claimsOf, nextPacket } from '../../../src/operations/audit/by-hand.ts';
-import { auditToJson } from '../../../src/operations/audit/json.ts';
+import { claimsOf, nextPacket } from '../../../src/features/audit/by-hand.ts';
+import { auditToJson } from '../../../src/features/audit/json.ts';
+import { isOwnOutput } from '../../../src/features/audit/own-output.ts';
+import { diffReports, reportOf } from '../../../src/features/audit/resection.ts';
 import { readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { auditors, submit, unclaimedIn } from './auditor.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { diffReports, readReport, reportOf } from '../../../src/audit/resection.ts';
+import { diffReports, readReport, reportOf } from '../../../src/features/audit/resection.ts';
 import { runCommand } from '../../support/command.ts';
 import { refusal } from '../../support/reading.ts';
 import { scratchFile } from '../../support/scratch.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { ByoaApp } from '../../../src/agents/byoa/app.ts';
+import { ByoaApp } from '../../../src/features/agents/byoa/app.ts';
 import { Connector } from '../../support/connector.ts';
 import { exchange } from '../../support/connector/exchange.ts';
 import { scratch } from '../../support/scratch.ts';

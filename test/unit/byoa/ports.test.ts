@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { isSetUp, PortTaken } from '../../../src/agents/byoa/app.ts';
-import { rememberedPorts } from '../../../src/agents/byoa/state.ts';
+import { isSetUp, PortTaken } from '../../../src/features/agents/byoa/app.ts';
+import { rememberedPorts } from '../../../src/features/agents/byoa/state.ts';
 import { scratch } from '../../support/scratch.ts';
 import { atEnd, Bench, cleanUpAfterEach, errorOf } from './bench.ts';
 

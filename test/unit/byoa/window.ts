@@ -1,5 +1,5 @@
 // An app in a process of its own, for a test to kill. It sends one message to the first session, and never saves a delta.
-import { ByoaApp } from '../../../src/agents/byoa/app.ts';
+import { ByoaApp } from '../../../src/features/agents/byoa/app.ts';
 
 async function open(folder) {
   const app = await ByoaApp.start({

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { listAudits } from '../../../src/operations/audit/kept.ts';
-import { listRuns } from '../../../src/operations/runs.ts';
+import { listAudits } from '../../../src/features/audit/kept.ts';
+import { listRuns } from '../../../src/features/refine/runs.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host, readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';

@@ -1,22 +1,22 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parseSaved } from '../../../src/audit/answers.ts';
-import { diffReports, readReport } from '../../../src/audit/resection.ts';
-import { readPlan } from '../../../src/compiler/read-plan.ts';
-import { decodePatch } from '../../../src/diff/decode.ts';
-import { rowsOf } from '../../../src/diff/model.ts';
-import { parseDiff } from '../../../src/diff/parse.ts';
-import { decodeText } from '../../../src/diff/text.ts';
-import { abridgeSettingsIn } from '../../../src/operations/context.ts';
-import { Cursors } from '../../../src/operations/evidence/cursor.ts';
-import { attachmentSchema } from '../../../src/provenance/attachments/attachment.ts';
-import { readJunit } from '../../../src/provenance/attachments/junit.ts';
-import { readPullRequest } from '../../../src/provenance/attachments/pull-request.ts';
-import { parseAuthorship } from '../../../src/provenance/git/authorship.ts';
-import { sessionIn } from '../../../src/provenance/git/checkpoints.ts';
-import { checkpointsNamedBy } from '../../../src/provenance/git/trailers.ts';
-import { readFeedback } from '../../../src/provenance/ledger/feedback.ts';
-import { readTranscript } from '../../../src/provenance/sources/index.ts';
+import { decodePatch } from '../../../src/core/diff/decode.ts';
+import { fileRows } from '../../../src/core/diff/model.ts';
+import { parseDiff } from '../../../src/core/diff/parse.ts';
+import { decodeText } from '../../../src/core/diff/text.ts';
+import { readPlan } from '../../../src/core/plan/read-plan.ts';
+import { Cursors } from '../../../src/features/agents/evidence/cursor.ts';
+import { parseSaved } from '../../../src/features/audit/answers.ts';
+import { diffReports, readReport } from '../../../src/features/audit/resection.ts';
+import { attachmentSchema } from '../../../src/features/provenance/attachments/attachment.ts';
+import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
+import { readPullRequest } from '../../../src/features/provenance/attachments/pull-request.ts';
+import { parseAuthorship } from '../../../src/features/provenance/git/authorship.ts';
+import { sessionIn } from '../../../src/features/provenance/git/checkpoints.ts';
+import { checkpointsNamedBy } from '../../../src/features/provenance/git/trailers.ts';
+import { readFeedback } from '../../../src/features/provenance/ledger/feedback.ts';
+import { readTranscript } from '../../../src/features/provenance/sources/index.ts';
+import { abridgeSettingsIn } from '../../../src/features/reading/context.ts';
 import { diffs } from '../../support/generators.ts';
 import { readPatch } from '../../support/reading.ts';
 import { text } from '../../support/text.ts';
@@ -119,7 +119,7 @@ describe('a file, however it is saved,', () => {
 
 describe('a reader, given anything,', () => {
   const diff = parseDiff(PATCH);
-  const rows = diff.files.flatMap(rowsOf).map(({ line }) => line);
+  const rows = diff.files.flatMap(fileRows).map(({ line }) => line);
   it(
     'refuses a plan, or has it edit rows of the diff once each',
     holds(300, mangledJson(PLAN), async (json) => {

@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import fc from 'fast-check';
-import { rowsOf } from '../../../src/diff/model.ts';
-import { parseDiff } from '../../../src/diff/parse.ts';
-import { findGenerated } from '../../../src/rules/generated.ts';
-import { lockfiles } from '../../../src/rules/lockfile/index.ts';
+import { fileRows } from '../../../src/core/diff/model.ts';
+import { parseDiff } from '../../../src/core/diff/parse.ts';
+import { findGenerated } from '../../../src/core/fold/rules/generated.ts';
+import { lockfiles } from '../../../src/core/fold/rules/lockfile/index.ts';
 import { FORMATS, pack } from '../../support/lockfiles.ts';
 import { Repo } from '../../support/repository.ts';
 import { text } from '../../support/text.ts';
@@ -31,7 +31,7 @@ function shownOf(name, versions, context?) {
   let folded = [];
   lockfiles({ diff, sources }, { summarise: (rows) => (folded = rows), keep: () => undefined });
   return diff.files
-    .flatMap(rowsOf)
+    .flatMap(fileRows)
     .flatMap((row) => (row.kind === 'added' && !folded.includes(row) ? row.text : []))
     .join('\n');
 }

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { editClaims } from '../../../src/operations/audit/by-hand.ts';
-import { keepAudit, openAudit } from '../../../src/operations/audit/kept.ts';
-import { pin, unpin } from '../../../src/snapshot/pins.ts';
-import { pinnedShelvesFor, readFolder } from '../../../src/snapshot/snapshot-store.ts';
+import { editClaims } from '../../../src/features/audit/by-hand.ts';
+import { keepAudit, openAudit } from '../../../src/features/audit/kept.ts';
+import { pin, unpin } from '../../../src/features/snapshot/pins.ts';
+import { pinnedShelvesFor, readFolder } from '../../../src/features/snapshot/snapshot-store.ts';
 import { runCommand } from '../../support/command.ts';
 import { refusal } from '../../support/reading.ts';
 import { Refiner } from '../../support/refining.ts';

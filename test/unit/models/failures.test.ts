@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { getEventListeners } from 'node:events';
 import { Readable } from 'node:stream';
-import { retryAfterMs } from '../../../src/models/retry-after.ts';
+import { retryAfterMs } from '../../../src/platform/llm/retry-after.ts';
 import {
   BACKENDS,
   beginStream,

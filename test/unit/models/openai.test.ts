@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { outputLimitField } from '../../../src/models/openai.ts';
+import { outputLimitField } from '../../../src/platform/llm/openai.ts';
 import { beginStream, eventOf, failureOf, FOLD, followUp, loopbackServers } from '../../support/backends.ts';
 
 const piece = (name, json, more = {}) => ({

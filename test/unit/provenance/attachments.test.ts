@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { attach, attachments, decide, detach } from '../../../src/operations/trace/index.ts';
-import { readJunit } from '../../../src/provenance/attachments/junit.ts';
+import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
+import { attach, attachments, decide, detach } from '../../../src/features/provenance/trace/index.ts';
 import { cleanEnv, scratch, scratchFile } from '../../support/scratch.ts';
 import { discountedShop, discounting, opened } from '../../support/tracing.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { digest } from '../../../src/digest.ts';
+import { digest } from '../../../src/core/common/digest.ts';
 import {
   attachments,
   decide,
@@ -9,8 +9,8 @@ import {
   loadDecisions,
   setSearchesLocally,
   unmappedHunks,
-} from '../../../src/operations/trace/index.ts';
-import { storeLocation } from '../../../src/store/location.ts';
+} from '../../../src/features/provenance/trace/index.ts';
+import { storeLocation } from '../../../src/platform/store/location.ts';
 import { Repo } from '../../support/repository.ts';
 import { scratch } from '../../support/scratch.ts';
 import { CART, discounted, discountedShop, discounting, HOUR, opened, patched } from '../../support/tracing.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { measuresOf } from '../../../src/provenance/measures.ts';
+import { measuresOf } from '../../../src/features/provenance/measures.ts';
 import { CART, discounted, discountedShop, discounting, HOUR, opened, patched } from '../../support/tracing.ts';
 import { claudeCode, START } from '../../support/transcripts.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { findSources, gather } from '../../../src/operations/trace/index.ts';
+import { findSources, gather } from '../../../src/features/provenance/trace/index.ts';
 import {
   CART,
   described,

@@ -1,11 +1,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { parseOptions } from '../../../src/cli/options.ts';
+import { parseOptions } from '../../../src/hosts/cli/options.ts';
 import { runCommand, startCommand } from '../../support/command.ts';
 import { eventually } from '../../support/eventually.ts';
 import { refusal } from '../../support/reading.ts';
-import { added, assertUsable, branchOf, exceptFor, filesUnder, refiners } from '../../support/refining.ts';
-import { SMALL_CONTEXT, statesOf } from '../../support/refining.ts';
+import {
+  added,
+  assertUsable,
+  branchOf,
+  exceptFor,
+  filesUnder,
+  refiners,
+  SMALL_CONTEXT,
+  statesOf,
+} from '../../support/refining.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
 import { planFor, standInModel, submit } from '../../support/stand-in-model.ts';
 

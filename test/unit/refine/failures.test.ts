@@ -1,11 +1,19 @@
 import assert from 'node:assert/strict';
 import { LLMock } from '@copilotkit/aimock';
-import { describeProvider } from '../../../src/models/providers.ts';
-import { refine } from '../../../src/operations/refine.ts';
+import { refine } from '../../../src/features/refine/refine.ts';
+import { describeProvider } from '../../../src/platform/llm/providers.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readRepo } from '../../support/reading.ts';
-import { added, branchOf, exceptFor, isAbout, omittedBy, refiners } from '../../support/refining.ts';
-import { SMALL_CONTEXT, statesOf } from '../../support/refining.ts';
+import {
+  added,
+  branchOf,
+  exceptFor,
+  isAbout,
+  omittedBy,
+  refiners,
+  SMALL_CONTEXT,
+  statesOf,
+} from '../../support/refining.ts';
 import { linesOf, planFor, standInModel, submit } from '../../support/stand-in-model.ts';
 
 const foldAll = ({ brief }) => submit(planFor(brief, () => true));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { foldCase } from '../../../src/operations/fold-case.ts';
+import { foldCase } from '../../../src/features/reading/fold-case.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readPatch, readRepo } from '../../support/reading.ts';
 import { added, refiners } from '../../support/refining.ts';

@@ -1,9 +1,16 @@
 import assert from 'node:assert/strict';
-import { tokensIn } from '../../../src/engine/estimate.ts';
+import { tokensIn } from '../../../src/platform/llm/conversation/estimate.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readRepo } from '../../support/reading.ts';
-import { added, branchOf, exceptFor, FILLS_PARTITION, omittedBy, refiners } from '../../support/refining.ts';
-import { SMALL_CONTEXT } from '../../support/refining.ts';
+import {
+  added,
+  branchOf,
+  exceptFor,
+  FILLS_PARTITION,
+  omittedBy,
+  refiners,
+  SMALL_CONTEXT,
+} from '../../support/refining.ts';
 import { linesOf, planFor, submit } from '../../support/stand-in-model.ts';
 
 const filesOf = ({ partitions }) => partitions.map(({ files }) => files);

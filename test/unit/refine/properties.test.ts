@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { layOut } from '../../../src/compiler/layout.ts';
-import { toText } from '../../../src/compiler/text.ts';
-import { isChange, MARKERS } from '../../../src/diff/model.ts';
-import { replay } from '../../../src/operations/runs.ts';
+import { isChange, MARKERS } from '../../../src/core/diff/model.ts';
+import { layOut } from '../../../src/core/reading/layout.ts';
+import { toText } from '../../../src/core/reading/text.ts';
+import { replay } from '../../../src/features/refine/runs.ts';
 import { diffsWithPlans } from '../../support/generators.ts';
 import { readPatch } from '../../support/reading.ts';
 import { refiners } from '../../support/refining.ts';

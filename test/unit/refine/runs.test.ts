@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { bookmarkOf, reopen } from '../../../src/operations/abridge.ts';
-import { readingToJson } from '../../../src/operations/reading-json.ts';
-import { forgetRun, listRuns, replay } from '../../../src/operations/runs.ts';
+import { bookmarkOf, reopen } from '../../../src/features/abridge/abridge.ts';
+import { readingToJson } from '../../../src/features/reading/json.ts';
+import { forgetRun, listRuns, replay } from '../../../src/features/refine/runs.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readRepo, refusal } from '../../support/reading.ts';
 import { added, filesUnder, refiners } from '../../support/refining.ts';
@@ -69,7 +69,7 @@ describe('stored runs', () => {
     // With no witness the plans are compiled again, from the blobs that the snapshot keeps.
     fs.rmSync(doomed.path('.git', 'abridge', 'runs', result.run, 'witness.json'));
     const compiled = await replay(doomed.folder, result.run, refiner.host);
-    assert.deepEqual([textOf(compiled), compiled.facts.analysis.parsedFiles], [result.text, 1]);
+    assert.deepEqual([textOf(compiled), compiled.folds.parsedFiles], [result.text, 1]);
   });
 
   it('replay the latest by default, even among runs of one second', async () => {

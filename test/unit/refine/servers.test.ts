@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
-import { refine } from '../../../src/operations/refine.ts';
+import { refine } from '../../../src/features/refine/refine.ts';
 import { readRepo } from '../../support/reading.ts';
 import { branchOf, refiners, SMALL_CONTEXT, statesOf } from '../../support/refining.ts';
 import { planFor, standInModel } from '../../support/stand-in-model.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { piecesOf } from '../../../src/engine/pieces.ts';
-import { readModelPlan } from '../../../src/engine/plans.ts';
+import { piecesOf } from '../../../src/features/refine/pieces.ts';
+import { readModelPlan } from '../../../src/features/refine/plans.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readPatch, readRepo } from '../../support/reading.ts';
 import { added, branchOf, exceptFor, omittedBy, refiners, SMALL_CONTEXT } from '../../support/refining.ts';

@@ -1,5 +1,5 @@
-import { MARKERS, isChange, rowsOf } from '../../../src/diff/model.ts';
-import { Notebook } from '../../../src/operations/notebook.ts';
+import { fileRows, isChange, MARKERS } from '../../../src/core/diff/model.ts';
+import { ReviewStore } from '../../../src/features/review/review-store.ts';
 import { host, readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { text, times } from '../../support/text.ts';
@@ -70,7 +70,7 @@ export class Branch extends Repo {
 export class Opened {
   constructor(reading, itsHost = host) {
     this.reading = reading;
-    this.notebook = new Notebook(reading, itsHost);
+    this.notebook = new ReviewStore(reading, itsHost);
   }
 
   async mark(wanted = () => true, read = true) {
@@ -87,8 +87,8 @@ export class Opened {
 
   /** From the `nth` row labelled `first` to the next labelled `last`. */
   comment(first, { last = first, nth = 0, body = 'Why?' } = {}) {
-    const entry = this.reading.whole.files.find(({ file }) => rowsOf(file).some((row) => label(row) === first));
-    const all = rowsOf(entry.file);
+    const entry = this.reading.whole.files.find(({ file }) => fileRows(file).some((row) => label(row) === first));
+    const all = fileRows(entry.file);
     const rest = all.slice(all.indexOf(all.filter((row) => label(row) === first)[nth]));
     return this.notebook.comment(
       { entry, rows: rest.slice(0, rest.findIndex((row) => label(row) === last) + 1) },

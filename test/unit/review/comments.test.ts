@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { toText } from '../../../src/compiler/text.ts';
-import { rowsOf } from '../../../src/diff/model.ts';
-import { withEditsKept } from '../../../src/extension/comments/editing.ts';
-import { presented } from '../../../src/operations/reading.ts';
-import { describeComments, describePlace } from '../../../src/view/progress.ts';
-import { describeStanding } from '../../../src/view/threads.ts';
+import { fileRows } from '../../../src/core/diff/model.ts';
+import { toText } from '../../../src/core/reading/text.ts';
+import { createReading } from '../../../src/features/reading/reading.ts';
+import { describeComments, describePlace } from '../../../src/features/review/text/progress.ts';
+import { describeStanding } from '../../../src/features/review/text/threads.ts';
+import { withEditsKept } from '../../../src/features/review/vscode/comments/editing.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { cleanEnv } from '../../support/scratch.ts';
 import { span, text } from '../../support/text.ts';
@@ -136,9 +136,9 @@ describe('a comment', () => {
       const { reading, notebook } = await repo.open(undefined, options);
       assert.notDeepEqual(reading.hidden(), []);
       const [entry] = reading.whole.files;
-      for (const row of rowsOf(entry.file)) {
+      for (const row of fileRows(entry.file)) {
         const thread = await notebook.comment({ entry, rows: [row] }, 'Why?');
-        const { lines, origin } = toText(presented(reading, (await notebook.load()).kept).abridged);
+        const { lines, origin } = toText(createReading({ ...reading, kept: (await notebook.load()).kept }).abridged);
         const [at, line] = origin.findLast(([, first, length]) => first <= row.line && row.line < first + length);
         assert.equal(lines[at + row.line - line - 1], reading.whole.diff.lines[row.line - 1]);
         await notebook.remove(thread, thread, 'Why?');

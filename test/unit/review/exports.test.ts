@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { quotation } from '../../../src/view/markdown.ts';
+import { quotation } from '../../../src/core/reading/markdown.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
 import { prices, shop, TWO_HUNKS } from '../../support/shop.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { sameSelection, whyStale } from '../../../src/snapshot/staleness.ts';
-import { setBase } from '../../../src/operations/history.ts';
+import { setBase } from '../../../src/features/snapshot/history.ts';
+import { sameSelection, whyStale } from '../../../src/features/snapshot/staleness.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host, readRepo } from '../../support/reading.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { describeProgress } from '../../../src/view/progress.ts';
+import { describeProgress } from '../../../src/features/review/text/progress.ts';
 import { readPatch } from '../../support/reading.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
 import { span, text, times } from '../../support/text.ts';

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { toText } from '../../../src/compiler/text.ts';
-import { isChange, rowsOf } from '../../../src/diff/model.ts';
-import { contains } from '../../../src/diff/spans.ts';
-import { goneChanges } from '../../../src/extension/document/gone.ts';
-import { ReadingDocument } from '../../../src/extension/document/reading-document.ts';
-import { lookBefore, looksAt, recordLook, sinceLook } from '../../../src/operations/looks.ts';
-import { presented } from '../../../src/operations/reading.ts';
-import { describeSince } from '../../../src/view/progress.ts';
+import { fileRows, isChange } from '../../../src/core/diff/model.ts';
+import { contains } from '../../../src/core/diff/spans.ts';
+import { toText } from '../../../src/core/reading/text.ts';
+import { goneChanges } from '../../../src/features/abridge/vscode/document/gone.ts';
+import { ReadingDocument } from '../../../src/features/abridge/vscode/document/reading-document.ts';
+import { createReading } from '../../../src/features/reading/reading.ts';
+import { describeSince } from '../../../src/features/review/text/progress.ts';
+import { lookBefore, looksAt, recordLook, sinceLook } from '../../../src/features/review/visits.ts';
 import { host, readRepo, refusal } from '../../support/reading.ts';
 import { text, times } from '../../support/text.ts';
 import { Branch, changed, label, numbered, Opened, twins } from './branch.ts';
@@ -29,7 +29,7 @@ async function sinceThen(repo, move) {
   await move();
   const reading = await readRepo(repo);
   const since = await sinceLook(reading, await lookBefore(reading.capture, host.env), host);
-  const narrowed = presented(reading, [], since);
+  const narrowed = createReading({ ...reading, since });
   const { abridged } = narrowed;
   const { lines, origin } = toText(abridged);
   const shown = new Set(
@@ -37,7 +37,7 @@ async function sinceThen(repo, move) {
       times(length, (at) => (/^[-+]/.test(lines[row + at - 1]) ? line + at : [])),
     ),
   );
-  for (const row of abridged.diff.files.flatMap(rowsOf).filter(isChange)) {
+  for (const row of abridged.diff.files.flatMap(fileRows).filter(isChange)) {
     const omissions = abridged.omissions.filter(({ spans }) => spans.some((span) => contains(span, row.line)));
     assert.equal(Number(shown.has(row.line)) + omissions.length, 1, label(row));
     if (since.news.rows.has(row)) assert.notEqual(omissions[0]?.reason, 'seen');
@@ -200,7 +200,7 @@ describe('what was never on show', () => {
       wholeIfUnread: true,
     });
     assert.deepEqual(
-      reading.whole.files.map(({ file }) => rowsOf(file).filter((row) => news.rows.has(row)).length),
+      reading.whole.files.map(({ file }) => fileRows(file).filter((row) => news.rows.has(row)).length),
       [1, 61],
     );
     assert.ok(news.gone.every(({ after }) => after));

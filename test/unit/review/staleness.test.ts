@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { whatMoved } from '../../../src/snapshot/staleness.ts';
+import { whatMoved } from '../../../src/features/snapshot/staleness.ts';
 import { host, readPatch, readRepo } from '../../support/reading.ts';
 import { Branch } from './branch.ts';
 

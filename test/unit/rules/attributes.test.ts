@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { attributeReader } from '../../../src/rules/attributes.ts';
+import { attributeReader } from '../../../src/core/fold/attributes.ts';
 import { Repo } from '../../support/repository.ts';
 import { seeded } from '../faults/seeded.ts';
 

@@ -1,7 +1,7 @@
 // Whole, or one row.
 import assert from 'node:assert/strict';
-import { layOut } from '../../../src/compiler/layout.ts';
-import { hintText } from '../../../src/view/display.ts';
+import { hintText } from '../../../src/core/reading/display.ts';
+import { layOut } from '../../../src/core/reading/layout.ts';
 import { times } from '../../support/text.ts';
 import { check, same } from './sketch.ts';
 

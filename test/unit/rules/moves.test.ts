@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { stopsOf } from '../../../src/review/marks.ts';
+import { stopsOf } from '../../../src/features/review/marks.ts';
 import { readPatch } from '../../support/reading.ts';
 import { times } from '../../support/text.ts';
 import {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { rowsOf } from '../../../src/diff/model.ts';
+import { fileRows } from '../../../src/core/diff/model.ts';
 import { readPatch } from '../../support/reading.ts';
 import { PLANTS, refactorings } from '../../support/refactorings.ts';
 import { commitChange, once, patchOf } from './sketch.ts';
@@ -18,7 +18,7 @@ const readings = once(async () => {
 /** The added lines that these rules fold. */
 const foldedIn = ({ abridged }, reasons) =>
   abridged.diff.files.flatMap((file) =>
-    rowsOf(file).flatMap((row) => {
+    fileRows(file).flatMap((row) => {
       const reason = abridged.omissionAt(row)?.reason;
       return row.kind === 'added' && reasons.includes(reason) ? { path: file.path, row, reason } : [];
     }),

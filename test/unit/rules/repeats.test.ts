@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { times } from '../../support/text.ts';
 import { readPatch } from '../../support/reading.ts';
+import { times } from '../../support/text.ts';
 import { check, checkInRepo, fileIn, patchOf, remarksIn, same } from './sketch.ts';
 
 /** What stands above and below the statements of a function, and what ends each. */

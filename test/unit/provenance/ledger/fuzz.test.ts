@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { Refusal } from '../../../../src/errors.ts';
+import { Refusal } from '../../../../src/core/common/errors.ts';
 import { claudeCode, jsonLines } from '../../../support/transcripts.ts';
 import { mangledJson } from '../../faults/mangled.ts';
 import { edit, END, newLedger, PI_SESSION, read, runOf } from './support.ts';

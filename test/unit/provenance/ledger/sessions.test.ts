@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readsOfChange } from '../../../../src/operations/reads/of-change.ts';
+import { readsOfChange } from '../../../../src/features/provenance/reads/of-change.ts';
 import { scratchFile } from '../../../support/scratch.ts';
 import { claudeCode, pi, sessionOf } from '../../../support/transcripts.ts';
 import { AT, INFERRED, newLedger, refused } from './support.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { eventSchema } from '../../../../src/provenance/ledger/event.ts';
-import { Transaction, viewLedger } from '../../../../src/provenance/ledger/store.ts';
+import { eventSchema } from '../../../../src/features/provenance/ledger/event.ts';
+import { Transaction, viewLedger } from '../../../../src/features/provenance/ledger/store.ts';
 import { jsonLines } from '../../../support/transcripts.ts';
 import { AT, edit, END, INFERRED, newLedger, read, RECORDED, refused, runOf } from './support.ts';
 

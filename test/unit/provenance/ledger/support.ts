@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import { reads } from '../../../../src/cli/reads.ts';
+import { reads } from '../../../../src/features/provenance/cli/reads.ts';
 import { scratch } from '../../../support/scratch.ts';
 import { jsonLines } from '../../../support/transcripts.ts';
 

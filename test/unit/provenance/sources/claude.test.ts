@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { printsOf } from '../../../../src/provenance/print.ts';
-import { mergeSessions } from '../../../../src/provenance/sources/index.ts';
+import { printsOf } from '../../../../src/features/provenance/print.ts';
+import { mergeSessions } from '../../../../src/features/provenance/sources/index.ts';
 import { claudeCode, pi, sessionOf } from '../../../support/transcripts.ts';
 
 const promptsOf = ({ turns }) => turns.map(({ prompt }) => prompt);

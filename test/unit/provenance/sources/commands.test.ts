@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { printsOf } from '../../../../src/provenance/print.ts';
+import { printsOf } from '../../../../src/features/provenance/print.ts';
 import { claudeCode, sessionOf } from '../../../support/transcripts.ts';
 
 const ran = async (command, options?) =>

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import zlib from 'node:zlib';
-import { findLocalTranscripts, readTranscriptFile } from '../../../../src/provenance/sources/index.ts';
+import { findLocalTranscripts, readTranscriptFile } from '../../../../src/features/provenance/sources/index.ts';
 import { scratch, scratchFile } from '../../../support/scratch.ts';
 import { claudeCode, codex, copilotRequest, pi } from '../../../support/transcripts.ts';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { Refusal } from '../../../../src/errors.ts';
-import { maskSecrets } from '../../../../src/secrets/find.ts';
-import { mergeSessions, readTranscript } from '../../../../src/provenance/sources/index.ts';
-import { MOST_RECORD_BYTES } from '../../../../src/provenance/sources/pending.ts';
+import { Refusal } from '../../../../src/core/common/errors.ts';
+import { maskSecrets } from '../../../../src/core/secrets/find.ts';
+import { mergeSessions, readTranscript } from '../../../../src/features/provenance/sources/index.ts';
+import { MAX_RECORD_BYTES } from '../../../../src/features/provenance/sources/pending.ts';
 import { claudeCode, codex, copilotRequest, jsonLines, pi, sessionOf } from '../../../support/transcripts.ts';
 
 const read = (chunks, signal?) => readTranscript({ source: 'made-up.jsonl', bytes: chunks }, signal);
@@ -24,7 +24,7 @@ describe('reading a transcript', () => {
   });
 
   it('counts what it cannot understand, and reads on', async () => {
-    const overLong = `{"type":"user","text":"${'x'.repeat(MOST_RECORD_BYTES)}"}`;
+    const overLong = `{"type":"user","text":"${'x'.repeat(MAX_RECORD_BYTES)}"}`;
     const { actions, gaps } = await sessionOf(
       `not json\n${overLong}\n${sample()}[1]\n{"type":"novel"}\n{"type":"us\n\n`,
     );

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { measuresOf } from '../../../../src/provenance/measures.ts';
-import { toProvenanceSchema } from '../../../../src/view/provenance-messages.ts';
-import { drawerFor, relatedTo } from '../../../../src/view/provenance/drawer.ts';
-import { TraceLookup } from '../../../../src/view/provenance/lookup.ts';
-import { comparisonOf, continuationPacket } from '../../../../src/view/provenance/runs.ts';
-import { timelineOf } from '../../../../src/view/provenance/timeline.ts';
+import { measuresOf } from '../../../../src/features/provenance/measures.ts';
+import { drawerFor, relatedTo } from '../../../../src/features/provenance/view/drawer.ts';
+import { TraceLookup } from '../../../../src/features/provenance/view/lookup.ts';
+import { toProvenanceSchema } from '../../../../src/features/provenance/view/messages.ts';
+import { comparisonOf, continuationPacket } from '../../../../src/features/provenance/view/runs.ts';
+import { timelineOf } from '../../../../src/features/provenance/view/timeline.ts';
 
 const NOON = new Date(2026, 0, 5, 12).getTime();
 const DAY = 86_400_000;

@@ -1,0 +1,27 @@
+/** "1 line", "1,200 lines". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${formatNumber(amount)} ${amount === 1 ? singular : plural}`;
+}
+
+export function formatNumber(amount: number): string {
+  return amount < 1000 ? String(amount) : String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** "a, b and 3 more". */
+export function listSome(items: readonly string[], most = 3): string {
+  if (items.length <= most) return items.join(', ');
+  return `${items.slice(0, most).join(', ')} and ${formatNumber(items.length - most)} more`;
+}
+
+export function truncate(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** As one word of a shell's command line. */
+export function shellWord(word: string): string {
+  return /^[\w./~^@-]+$/.test(word) ? word : singleQuoted(word);
+}
+
+export function singleQuoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}

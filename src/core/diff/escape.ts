@@ -1,0 +1,53 @@
+// One diff line must stay one row and never act on a terminal, so views spell such characters out.
+import { encodeText } from './text.ts';
+
+/** Controls, format and direction characters, line separators, fillers, and bytes that are not UTF-8. */
+const UNSEEN = /(?!\t)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+/** A joiner or variation selector that only shapes an emoji. */
+const EMOJI_PART =
+  /(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?|\p{Emoji_Modifier})\u200d(?=\p{Extended_Pictographic})/uy;
+const PLAIN_ASCII = /^[\t -~]*$/;
+
+export interface Escaped {
+  readonly text: string;
+  /** Where the spelled-out characters are in `text`: start and exclusive end. */
+  readonly marks: readonly (readonly [number, number])[];
+}
+
+export function escapeLine(line: string): Escaped {
+  if (PLAIN_ASCII.test(line)) return { text: line, marks: [] };
+  const marks: [number, number][] = [];
+  let growth = 0;
+  const text = line.replace(UNSEEN, (character: string, at: number) => {
+    EMOJI_PART.lastIndex = at;
+    if (EMOJI_PART.test(line)) return character;
+    const spelled = spell(character);
+    marks.push([at + growth, at + growth + spelled.length]);
+    growth += spelled.length - character.length;
+    return spelled;
+  });
+  return { text, marks };
+}
+
+/** For a path, a ref or any other outside text that goes into a label. */
+export function escapeLabel(text: string): string {
+  return escapeLine(text).text.replaceAll('\t', '‹TAB›');
+}
+
+export function hasUnseenCharacters(line: string): boolean {
+  return escapeLine(line.replace(/\r$/, '')).marks.length > 0;
+}
+
+function spell(character: string): string {
+  if (character === '\r') return '‹CR›';
+  if (character === '\n') return '‹LF›';
+  if (character === '\x1b') return '‹ESC›';
+  if (/[\udc80-\udcff]/u.test(character)) return `‹0x${encodeText(character).toString('hex').toUpperCase()}›`;
+  return `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`;
+}
+
+/** What a terminal would act on is spelled out for a pipe too, since one may be at its end. */
+export function escapeForTerminal(line: string): string {
+  if (PLAIN_ASCII.test(line)) return line;
+  return escapeLine(line.replace(/\r$/, '')).text + (line.endsWith('\r') ? '\r' : '');
+}

@@ -1,0 +1,119 @@
+// The order in which to read a change: schemas, code with its tests, other tests, configuration, docs.
+import { groupBy } from '../../common/collections.ts';
+import type { DiffFile } from '../../diff/model.ts';
+import { fileRole, folderOf, stemOf, type Role } from '../../languages/paths.ts';
+import type { Survey } from '../survey.ts';
+import { relatedTogether, usedFirst, Uses } from './graph.ts';
+import { referencesAmong } from './references.ts';
+
+/** Outweighs whatever names the two share. */
+const HEADER_WEIGHT = 1000;
+const HEADER = /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$/;
+const TEST_FOLDER = /(?:^|[/._])(?:tests?|specs?|e2e)(?:[/_]|$)/i;
+
+/** The indexes of the diff's files, in the order in which to read them. */
+export function readingOrder({ diff, syntax }: Survey): number[] {
+  const sections = groupBy(diff.files.keys(), (index) => diff.files[index]?.path);
+  const byRole = groupBy(sorted([...sections.keys()]), fileRole);
+  const having = (...roles: Role[]): string[] => roles.flatMap((role) => byRole.get(role) ?? []);
+  const filesAt = (paths: string[]): DiffFile[] =>
+    paths.flatMap((path) => sections.get(path)?.flatMap((index) => diff.files[index] ?? []) ?? []);
+
+  const [code, tests] = [having('schema', 'types', 'source'), having('test')];
+  const uses = referencesAmong(filesAt([...code, ...tests]), filesAt(code), syntax);
+  // Schemas keep to their paths, because that is the order in which migrations run.
+  const sources = [...having('schema'), ...arrange(having('types'), having('source'), uses)];
+  const testsOf = groupBy(tests, subjectAmong(sources, uses));
+  return [
+    ...sources.flatMap((path) => [path, ...(testsOf.get(path) ?? [])]),
+    ...(testsOf.get(null) ?? []),
+    ...having('config', 'docs'),
+  ].flatMap((path) => sections.get(path) ?? []);
+}
+
+/** By code unit, so that no locale has a say, except that 2 comes before 10. */
+function sorted(paths: readonly string[]): string[] {
+  return paths
+    .map((path) => ({ path, key: `${path.replace(/\d+/g, (digits) => digits.padStart(20, '0'))}\0${path}` }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ path }) => path);
+}
+
+/** A folder stays together, unless one of its files is needed sooner. */
+function arrange(types: readonly string[], sources: readonly string[], uses: Uses<string>): string[] {
+  const implementing = namesakesAmong(sources, (path) => path);
+  const implemented = new Set<string>();
+  for (const header of types.filter((path) => HEADER.test(path))) {
+    const [source] = implementing(header).filter((path) => stemOf(path) === stemOf(header));
+    if (source === undefined) continue;
+    uses.add(source, header, HEADER_WEIGHT);
+    implemented.add(header);
+  }
+  // A header is left for its first user to call up, which keeps it next to its source.
+  const paths = [...types.filter((path) => !implemented.has(path)), ...sources];
+  const folders = groupBy(paths, folderOf);
+  const betweenFolders = new Uses<string>();
+  for (const path of paths) {
+    for (const [used, weight] of uses.of(path)) betweenFolders.add(folderOf(path), folderOf(used), weight);
+  }
+  const inTurn = usedFirst(relatedTogether([...folders.keys()], betweenFolders), betweenFolders);
+  const byFolder = inTurn.flatMap((folder) => relatedTogether(folders.get(folder) ?? [], uses));
+  return usedFirst([...byFolder, ...implemented], uses);
+}
+
+/** The source that a test follows: its namesake, else the one it uses most, else the last in its folder. */
+function subjectAmong(sources: readonly string[], uses: Uses<string>): (test: string) => string | null {
+  const namesakesOf = namesakesAmong(sources.toReversed(), (path) => path);
+  const ranks = new Map(sources.map((path, rank) => [path, rank]));
+  const lastIn = new Map(sources.map((path) => [folderOf(path), path]));
+  return (test) => {
+    const [folder, used] = [folderOf(test), uses.of(test)];
+    const isBeside = (path: string): boolean => folderOf(path) === folder;
+    const namesakes = namesakesOf(test);
+    // A test that lives among sources is not about a namesake in some other package.
+    const named =
+      namesakes.find(isBeside) ??
+      namesakes.find((path) => used.has(path)) ??
+      (TEST_FOLDER.test(folder) ? namesakes[0] : undefined);
+    const [mostUsed] = [...used]
+      .filter(([path]) => isBeside(path) || !lastIn.has(folder))
+      .sort(([a, x], [b, y]) => y - x || (ranks.get(b) ?? 0) - (ranks.get(a) ?? 0));
+    return named ?? mostUsed?.[0] ?? lastIn.get(folder) ?? null;
+  };
+}
+
+// Which source file a test is named after.
+
+/** Folders that tell tests from sources, and say nothing of what is tested. */
+const LAYOUT_FOLDER = /^(?:tests?|__tests__|specs?|unit|src|lib|main)$/i;
+/** Beyond this many namesakes, such as `index`, only one in the test's own place is looked for. */
+const MAX_NAMESAKES = 50;
+
+/** Returns the sources that a test's path is named after, the nearest first. */
+export function namesakesAmong<T>(sources: readonly T[], pathOf: (source: T) => string): (test: string) => T[] {
+  const bySubject = groupBy(sources, (source) => subjectOf(pathOf(source)));
+  const byPlace = groupBy(sources, (source) => placeOf(pathOf(source)));
+  return (test) => {
+    const all = bySubject.get(subjectOf(test)) ?? [];
+    const near = byPlace.get(placeOf(test)) ?? [];
+    const folders = new Set(folderOf(test).split('/'));
+    const likeness = (source: T): number =>
+      folderOf(pathOf(source))
+        .split('/')
+        .filter((folder) => folders.has(folder)).length;
+    const ranked = (some: T[]): T[] => some.slice(0, MAX_NAMESAKES).sort((a, b) => likeness(b) - likeness(a));
+    return [...new Set([...ranked(near), ...(all.length > MAX_NAMESAKES ? [] : ranked(all))])];
+  };
+}
+
+/** "cart" for cart.go, cart_test.go, test_cart.py, cart.spec.ts and CartTest.java. */
+function subjectOf(path: string): string {
+  return stemOf(path.replace(/\/(?:__init__\.py|mod\.rs)$/, ''))
+    .replace(/^test_|_(?:test|spec)s?$|(?:Test|Spec)s?$/, '')
+    .toLowerCase();
+}
+
+function placeOf(path: string): string {
+  const folders = path.split('/').slice(0, -1);
+  return [...folders.filter((folder) => !LAYOUT_FOLDER.test(folder)), subjectOf(path)].join('/');
+}

@@ -1,0 +1,103 @@
+import { isRegularFile, type DiffFile } from '../../../diff/model.ts';
+
+/** How to tell, line by line, which package a lockfile is talking about. */
+export interface LockfileFormat {
+  readonly files: RegExp;
+  /** The step of indentation that the patterns assume, where files differ in it. */
+  readonly indent?: string;
+  /** Starts an entry. It may capture `name` and `version`. */
+  readonly opens: RegExp;
+  /** Ends one, if it is not followed directly by the next. */
+  readonly closes: RegExp;
+  /** Captures the version, where that has a line of its own. */
+  readonly version?: RegExp;
+  /** For a manifest, the lines that its tool keeps. The others are the author's. */
+  readonly onlyLines?: RegExp;
+}
+
+const JSON_VERSION = /^\s*"version": "=*([^"]+)"/;
+
+const FORMATS: readonly LockfileFormat[] = [
+  {
+    files: /^(?:package-lock|npm-shrinkwrap)\.json$/,
+    indent: '  ',
+    opens: /^ {4}"(?:.*node_modules\/)?(?<name>[^"]*)": \{/,
+    closes: /^ {0,2}\S/,
+    version: JSON_VERSION,
+  },
+  {
+    files: /^yarn\.lock$/,
+    opens: /^"?(?<name>@?[^\s@"#]+)@.*:\r?$/,
+    closes: /^\S/,
+    version: /^ {2}version:? "?([^"\s]+)/,
+  },
+  {
+    files: /^pnpm-lock\.yaml$/,
+    // A package, or under `importers` one of the project's own folders.
+    opens: /^ {2}'?\/?(?:(?<name>@?[^\s@']+)[@/](?<version>\d[^\s(':_]*)\S*|[\w./-]+'?):(?: \{\})?\r?$/,
+    closes: /^ {0,2}\S/,
+  },
+  {
+    files: /^bun\.lock$/,
+    opens: /^ {4}"[^"]+": \["(?<name>@?[^@"]+)@(?<version>[^"]+)"/,
+    closes: /\S/,
+  },
+  {
+    files: /^(?:Cargo|poetry|uv|pdm)\.lock$/,
+    opens: /^name = "(?<name>[^"]+)"/,
+    closes: /^\[(?!\[?package[.\]])/,
+    version: /^version = "([^"]+)"/,
+  },
+  {
+    files: /^go\.(?:work\.)?sum$/,
+    opens: /^(?<name>\S+) (?<version>v[^\s/]+)(?:\/go\.mod)? h1:\S+\r?$/,
+    closes: /\S/,
+  },
+  {
+    files: /^go\.mod$/,
+    opens: /^(?:require)?\s+(?<name>[^\s/]\S*) (?<version>v\S+)(?: +\/\/ indirect)?\r?$/,
+    closes: /\S/,
+    onlyLines: /\/\/ indirect\r?$/,
+  },
+  {
+    files: /^(?:Gemfile|gems)\.lock(?:ed)?$/,
+    opens: /^ {2}(?: {2})?(?<name>[\w.-]+) \((?<version>\d[^)]*)\)/,
+    closes: /^ {0,2}\S/,
+  },
+  {
+    files: /^composer\.lock$/,
+    opens: /^ {12}"name": "(?<name>[^"]+)"/,
+    closes: /^ {0,4}\S/,
+    version: JSON_VERSION,
+  },
+  {
+    files: /^Pipfile\.lock$/,
+    opens: /^ {8}"(?!hash"|requires")(?<name>[^"]+)": \{/,
+    closes: /^ {0,4}\S/,
+    version: JSON_VERSION,
+  },
+  {
+    files: /^packages\.lock\.json$/,
+    opens: /^ {6}"(?<name>[^"]+)": \{/,
+    closes: /^ {0,4}\S/,
+    version: /^\s*"resolved": "([^"]+)"/,
+  },
+  {
+    files: /^pubspec\.lock$/,
+    opens: /^ {2}(?<name>\w+):\r?$/,
+    closes: /^\S/,
+    version: /^ {4}version: "([^"]+)"/,
+  },
+  {
+    files: /^mix\.lock$/,
+    opens: /^ {2}"(?<name>[^"]+)": \{:hex, :"?[\w-]+"?, "(?<version>[^"]+)"/,
+    closes: /\S/,
+  },
+];
+
+/** Both names must agree: a file does not become a lockfile by being renamed. */
+export function lockfileFormatOf(file: DiffFile): LockfileFormat | undefined {
+  if (file.content !== 'text' || !isRegularFile(file)) return undefined;
+  const names = [file.path, file.oldPath ?? file.path].map((path) => path.slice(path.lastIndexOf('/') + 1));
+  return FORMATS.find((format) => names.every((name) => format.files.test(name)));
+}

@@ -1,0 +1,51 @@
+// What a file's path says about its part in a project.
+
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|e2e)\/|\.Tests?\/|(?:^|\/)specs?\/.*(?:\.rb|Spec\.\w+)$/;
+const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._]tests?\.\w+$|\.specs?\.\w+$|_spec\.(?:rb|lua)$/;
+const PROSE_PATH =
+  /\.(?:md|mdx|markdown|rst|adoc)$|(?:^|\/)(?:README|LICENSE|LICENCE|NOTICE|CHANGELOG|CHANGES|AUTHORS)(?:\.txt)?$/;
+
+/** A name such as LabTest.php is not enough: the product may have a class of that name. */
+export function isTestPath(path: string): boolean {
+  return TEST_FOLDER.test(path) || TEST_FILE.test(path);
+}
+
+export function isProsePath(path: string): boolean {
+  return PROSE_PATH.test(path);
+}
+
+/** "a/b" for a/b/c.ts, and "" at the root. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+/** "cart" for a/cart.d.ts. */
+export function stemOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)\..*/, '');
+}
+
+// The part that a file plays in a change, as far as its path tells.
+
+/** A `schema` binds code in any language. `types` declare things for the code around them. */
+export type Role = 'schema' | 'types' | 'source' | 'test' | 'config' | 'docs';
+
+const TEST_SUPPORT =
+  /(?:^|\/)(?:testdata|__(?:snapshots|mocks|fixtures)__|conftest\.py$|mock_[^/]+$)|\.(?:feature|bats|robot)$|[._]mocks?\.\w+$|(?:Test|Spec)s?\.(?:kt|scala|swift|groovy)$|(?:^|\/)Tests\/|^(?!(?:.*\/)?src\/main\/).*(?:\wTests?|[a-z]IT)\.(?:java|cs|php)$/;
+const SCHEMA =
+  /\.(?:proto|graphqls?|gql|thrift|avsc|capnp|fbs|prisma|xsd|wsdl|idl|smithy)$|(?:^|\/)(?:migrations?|db\/migrate|alembic\/versions)\/.*(?:\.sql|(?<![^/])V?\d[^/]*)$|(?:^|[/.])(?:schema|openapi|swagger)\.(?:json|ya?ml|sql)$|(?:^|\/)db\/schema\.rb$/;
+const TYPES =
+  /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$|(?:^|[/._-])(?:types?|typings?|interfaces?|schemas?|contracts?|models?)(?:\/[^/]+)?\.\w+$/i;
+const CONFIG =
+  /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|properties|lock|xml|plist|gradle(?:\.kts)?|\w+proj|sln|props|targets|gemspec|cmake|mk|bazel|nix)$|(?:^|\/)(?:\.[^/]+|go\.(?:mod|sum|work(?:\.sum)?)|(?:Docker|Make|Gem|Rake|Pip|Proc|Jenkins)file(?:\.\w+)?|CMakeLists\.txt|CODEOWNERS|MANIFEST\.in|setup\.py|[^/]+\.config\.[cm]?[jt]s|(?:requirements|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in))$|^\.[^/]+\//;
+const DOCS_FOLDER = /^(?:docs?|documentation)\//;
+const PICTURE_OR_TEXT = /\.(?:png|jpe?g|gif|svg|webp|ico|pdf|txt)$/i;
+
+export function fileRole(path: string): Role {
+  if (isProsePath(path)) return 'docs';
+  if (isTestPath(path) || TEST_SUPPORT.test(path)) return 'test';
+  if (SCHEMA.test(path)) return 'schema';
+  if (DOCS_FOLDER.test(path)) return 'docs';
+  if (CONFIG.test(path)) return 'config';
+  if (PICTURE_OR_TEXT.test(path)) return 'docs';
+  return TYPES.test(path) ? 'types' : 'source';
+}

@@ -1,0 +1,76 @@
+import * as z from 'zod';
+
+const line = z.int().min(1);
+const reason = z.string().trim().max(500).nullish();
+export const rangeSchema = z.strictObject({ start_line: line, end_line: line, reason });
+export const replacementSchema = z.strictObject({ line, old: z.string().min(1), new: z.string(), reason });
+
+/** Meat's edit plan, with optional reasons. Lines are the original diff's, 1-based and inclusive. */
+export interface EditPlan {
+  readonly remove: readonly z.infer<typeof rangeSchema>[];
+  readonly fold: readonly z.infer<typeof rangeSchema>[];
+  readonly replace: readonly z.infer<typeof replacementSchema>[];
+}
+
+export const authorSchema = z.enum(['rule', 'setting', 'plan', 'model']);
+export type Author = z.infer<typeof authorSchema>;
+
+/**
+ * A plan's `fold` takes a row, its `remove` does when that saves rows, and `elide` shortens a line.
+ * A rule's `whole` is hidden all or not at all, under one marker. The marker of `apart` is under the file's heading.
+ * `spacing` has none.
+ */
+export const formSchema = z.enum(['spacing', 'remove', 'fold', 'elide', 'whole', 'apart']);
+export type Form = z.infer<typeof formSchema>;
+
+/** A marker interrupts the code, so it has to stand for this many lines. */
+export const MIN_FOLDED_LINES = 3;
+
+/** What any author's plan comes down to: these rows, hidden for this reason. It only points; it holds no text. */
+export interface Edit {
+  readonly by: Author;
+  /** A rule's name, or a plan's own words. */
+  readonly reason: string;
+  /** What a reviewer can check the reason against. */
+  readonly detail?: string;
+  /** The names that follow the detail. Edits with one detail share a marker, which lists the names of all. */
+  readonly items?: readonly string[];
+  /** The rows can be shown to be noise, so a hunk of nothing else needs no reading. */
+  readonly mechanical: boolean;
+  readonly form: Form;
+  /** Diff lines, ascending. */
+  readonly lines: readonly number[];
+  /** For `elide`: the stretches of the one line to leave out. */
+  readonly cuts?: readonly Cut[];
+  /** Each line is shown to be the same as another in the diff: moved, repeated or only reformatted. */
+  readonly repeats?: boolean;
+  /** The lines that stand in for these, which have to stay visible. */
+  readonly examples?: readonly number[];
+  /** For a repeat: how its example links to it. */
+  readonly site?: Link;
+  readonly links?: readonly Link[];
+}
+
+/** Leads to another line of the diff. */
+export interface Link {
+  readonly label: string;
+  readonly line: number;
+}
+
+/** `odd` breaks a pattern and `example` stands for one. `source` quotes a copy's original, and `commit` a submodule's log. */
+export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit']);
+
+/** Something that a rule points out about a line that it leaves visible. */
+export interface Remark {
+  readonly line: number;
+  readonly kind: z.infer<typeof remarkKindSchema>;
+  readonly text: string;
+  readonly links?: readonly Link[];
+}
+
+/** UTF-16 offsets into a row's text, the end exclusive. */
+export interface Cut {
+  readonly start: number;
+  readonly end: number;
+  readonly placeholder: string;
+}

@@ -1,0 +1,180 @@
+import { groupBy, partitionPoint, runsWhere, splitRuns } from '../common/collections.ts';
+import { fileRows, isChange, sliceLines, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
+import { contains } from '../diff/spans.ts';
+import type { Remark } from '../plan/plan.ts';
+import { hasOwnChange } from './describe.ts';
+import type { Folds } from './folds.ts';
+import { buildInventory, countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
+import { toOmission, type Omission } from './omission.ts';
+
+/** Rows of our own words that go among the diff's. Outside text in them is already escaped. */
+export interface Asides {
+  readonly afterLine: ReadonlyMap<number, readonly string[]>;
+  readonly afterFile: ReadonlyMap<FileEntry, readonly string[]>;
+  readonly atEnd: readonly string[];
+  /** What makes a hunk stand out from the others on show. */
+  readonly labels: ReadonlyMap<Hunk, string>;
+}
+
+interface Parts {
+  readonly diff: Diff;
+  readonly folds: Folds;
+  readonly files: readonly FileEntry[];
+  readonly omissions: readonly Omission[];
+  readonly order: readonly FileEntry[];
+  readonly toRead: ReadonlySet<HunkEntry>;
+  readonly asides: Asides;
+}
+
+const MAX_ROWS_OF_AN_EDIT = 20;
+const NO_ASIDES: Asides = { afterLine: new Map(), afterFile: new Map(), atEnd: [], labels: new Map() };
+
+/** A diff together with what is left out of it. Every view is drawn from this. */
+export class AbridgedDiff {
+  readonly diff: Diff;
+  readonly folds: Folds;
+  /** In the diff's order. */
+  readonly files: readonly FileEntry[];
+  /** The files on show, in reading order. */
+  readonly order: readonly FileEntry[];
+  readonly omissions: readonly Omission[];
+  readonly asides: Asides;
+  private readonly remarks: ReadonlyMap<number, readonly Remark[]>;
+  private readonly byLine: (Omission | undefined)[];
+  private readonly byId = new Map<string, Omission>();
+  private readonly byFile: Omission[][];
+  private readonly spanned: readonly { readonly span: Span; readonly entry: FileEntry }[];
+
+  private constructor(private readonly parts: Parts) {
+    ({ diff: this.diff, files: this.files, order: this.order, omissions: this.omissions, asides: this.asides } = parts);
+    this.folds = parts.folds;
+    this.remarks = groupBy(parts.folds.remarks, ({ line }) => line);
+    this.byLine = new Array<Omission | undefined>(this.diff.lines.length + 1);
+    this.byFile = this.files.map(() => []);
+    this.spanned = this.files.flatMap((entry) => (entry.file.span ? { span: entry.file.span, entry } : []));
+    for (const omission of this.omissions) {
+      this.byId.set(omission.id, omission);
+      this.byFile[omission.file]?.push(omission);
+      for (const { start, end } of omission.spans) this.byLine.fill(omission, start, end + 1);
+    }
+  }
+
+  /** Wholly folded files go last, and no file leaves the commit message that it is under. */
+  static of(diff: Diff, folds: Folds): AbridgedDiff {
+    const files = buildInventory(diff, folds.symbols);
+    const toRead = new Set<HunkEntry>();
+    const plain = new AbridgedDiff({
+      diff,
+      folds,
+      files,
+      omissions: folds.omissions,
+      order: files,
+      toRead,
+      asides: NO_ASIDES,
+    });
+    for (const hunk of files.flatMap(({ hunks }) => hunks)) {
+      if (hunk.hunk.rows.some((row) => isChange(row) && !plain.omissionAt(row)?.mechanical)) toRead.add(hunk);
+    }
+    const ranks = new Map(folds.order.map((index, rank) => [index, rank]));
+    const rankOf = (entry: FileEntry): number =>
+      (ranks.get(entry.index) ?? 0) + (plain.isWhollyFolded(entry) ? files.length : 0);
+    const order = sectionsOf(diff, files).flatMap((section) => section.sort((a, b) => rankOf(a) - rankOf(b)));
+    return new AbridgedDiff({ ...plain.parts, order });
+  }
+
+  /** With these diff lines shown in full. The order and what needs reading stay as they are. */
+  showing(lines: ReadonlySet<number>): AbridgedDiff {
+    const touched = new Set([...lines].flatMap((line) => this.omissionAt({ line }) ?? []));
+    // One line of a folded test, or one half of an edit, would be a shred.
+    const edits = [...new Set([...touched].flatMap(({ file }) => this.files[file] ?? []))]
+      .flatMap(({ file }) => file.hunks.flatMap(({ rows }) => runsWhere(rows, isChange)))
+      .filter((rows) => rows.length <= MAX_ROWS_OF_AN_EDIT && rows.some(({ line }) => lines.has(line)));
+    const near = new Set(edits.flat());
+    const isTaken = (row: Row): boolean => {
+      const form = this.omissionAt(row)?.form;
+      return lines.has(row.line) || form === 'whole' || (form === 'apart' && near.has(row));
+    };
+    return touched.size === 0 ? this : new AbridgedDiff({ ...this.parts, omissions: this.without(touched, isTaken) });
+  }
+
+  /** With other omissions laid over its own, and only some files on show. */
+  overlaid(omissions: readonly Omission[], order: readonly FileEntry[], asides: Asides): AbridgedDiff {
+    const top = new AbridgedDiff({ ...this.parts, omissions });
+    const own = this.without(new Set(this.omissions), (row) => !!top.omissionAt(row));
+    return new AbridgedDiff({ ...this.parts, omissions: inDiffOrder([...own, ...omissions]), order, asides });
+  }
+
+  /** False for a hunk that mechanical rules wholly folded. */
+  needsReading(hunk: HunkEntry): boolean {
+    return this.parts.toRead.has(hunk);
+  }
+
+  isWhollyFolded({ file, hunks }: FileEntry): boolean {
+    return !hunks.some((hunk) => this.needsReading(hunk)) && !hasOwnChange(file);
+  }
+
+  omission(id: string): Omission | undefined {
+    return this.byId.get(id);
+  }
+
+  omissionAt(row: Pick<Row, 'line'>): Omission | undefined {
+    return this.byLine[row.line];
+  }
+
+  fileAt(line: number): FileEntry | undefined {
+    const next = this.spanned[partitionPoint(this.spanned, ({ span }) => span.end < line)];
+    return next && contains(next.span, line) ? next.entry : undefined;
+  }
+
+  remarksOn(row: Pick<Row, 'line'>): readonly Remark[] {
+    return this.remarks.get(row.line) ?? [];
+  }
+
+  omissionsInFile(entry: FileEntry): readonly Omission[] {
+    return this.byFile[entry.index] ?? [];
+  }
+
+  omissionsInHunk({ hunk }: HunkEntry): Omission[] {
+    return [...new Set(hunk.rows.flatMap((row) => this.omissionAt(row) ?? []))];
+  }
+
+  /** The rows of each of a file's omissions. */
+  omittedRows({ file }: FileEntry): Map<Omission, [Row, ...Row[]]> {
+    return groupBy(fileRows(file), (row) => this.omissionAt(row));
+  }
+
+  /** Changed lines shown in full. */
+  shownInFile(entry: FileEntry): number {
+    return this.omissionsInFile(entry).reduce((shown, omission) => shown - countChanged(omission), countChanged(entry));
+  }
+
+  shownInHunk({ hunk }: HunkEntry): number {
+    return hunk.rows.filter((row) => isChange(row) && !this.omissionAt(row)).length;
+  }
+
+  /** Each keeps its id, so that what was expanded stays so. */
+  private without(touched: ReadonlySet<Omission>, isTaken: (row: Row) => boolean): Omission[] {
+    const entries = new Set([...touched].flatMap(({ file }) => this.files[file] ?? []));
+    const rest = [...entries].flatMap((entry) =>
+      [...this.omittedRows(entry)].flatMap(([omission, rows]) => {
+        const left = touched.has(omission) ? rows.filter((row) => !isTaken(row)) : [];
+        return left.length > 0 ? { ...toOmission(omission, left, entry.index), id: omission.id } : [];
+      }),
+    );
+    return inDiffOrder([...this.omissions.filter((omission) => !touched.has(omission)), ...rest]);
+  }
+}
+
+/** The runs of files that no text of a patch's own comes between. */
+export function sectionsOf(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {
+  const ends = new Set(diff.envelopes.flatMap((span) => (hasText(diff, span) ? span.end : [])));
+  return splitRuns(files, (_, next) => !ends.has((next.file.span?.start ?? 0) - 1));
+}
+
+export function hasText(diff: Diff, span: Span): boolean {
+  return sliceLines(diff, span).some((text) => text.trim() !== '');
+}
+
+function inDiffOrder(omissions: Omission[]): Omission[] {
+  return omissions.sort((a, b) => (a.spans[0]?.start ?? 0) - (b.spans[0]?.start ?? 0));
+}

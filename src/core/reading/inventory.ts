@@ -1,0 +1,85 @@
+import { isBlank, isChange, type Diff, type DiffFile, type Hunk, type Row, type RowKind } from '../diff/model.ts';
+
+export interface Counts {
+  readonly added: number;
+  readonly removed: number;
+}
+
+export interface HunkEntry extends Counts {
+  /** Ids are valid within their snapshot. */
+  readonly id: string;
+  readonly hunk: Hunk;
+  /** The function or type that its changes are in. */
+  readonly symbol: string | undefined;
+}
+
+export interface FileEntry extends Counts {
+  readonly id: string;
+  readonly index: number;
+  readonly file: DiffFile;
+  readonly hunks: readonly HunkEntry[];
+}
+
+/** Symbols by the diff line of a hunk's header. A hunk that was parsed but lies in no symbol has null. */
+export type HunkSymbols = ReadonlyMap<number, string | null>;
+
+export function buildInventory(diff: Diff, symbols: HunkSymbols): FileEntry[] {
+  return diff.files.map((file, index) => {
+    const hunks = file.hunks.map((hunk): HunkEntry => {
+      const parsed = symbols.get(hunk.span.start);
+      const symbol = parsed === undefined ? hunk.heading.trim() : parsed;
+      return { id: `h:${hunk.span.start}`, hunk, symbol: symbol || undefined, ...countRows(hunk.rows) };
+    });
+    const total = (kind: keyof Counts): number => hunks.reduce((sum, hunk) => sum + hunk[kind], 0);
+    return { id: `f:${index}`, index, file, hunks, added: total('added'), removed: total('removed') };
+  });
+}
+
+export function countRows(rows: readonly Row[]): Counts {
+  let [added, removed] = [0, 0];
+  for (const { kind } of rows) {
+    if (kind === 'added') added++;
+    if (kind === 'removed') removed++;
+  }
+  return { added, removed };
+}
+
+export function countChanged({ added, removed }: Counts): number {
+  return added + removed;
+}
+
+/** The first symbol that a hunk changes, and how many others it changes too. A renamed one counts once. */
+export function nameHunk(hunk: Hunk, symbolOf: (row: Row) => string | undefined): string | null {
+  const outermost = (kind: RowKind): string[] => {
+    const found = new Set<string | undefined>();
+    for (const row of hunk.rows) if (row.kind === kind && !isBlank(row)) found.add(symbolOf(row));
+    const symbols = [...found].filter((symbol) => symbol !== undefined);
+    return symbols.filter((symbol, index) => index === 0 || !symbol.startsWith(`${symbols[0]}.`));
+  };
+  const [added, removed] = [outermost('added'), outermost('removed')];
+  const first = added[0] ?? removed[0];
+  const others = Math.max(added.length, removed.length) - 1;
+  if (first === undefined) return hunk.rows.filter(isChange).slice(0, 1).map(symbolOf)[0] ?? null;
+  return others === 0 ? first : `${first} and ${others} more`;
+}
+
+/** An unmerged path is listed even where it has no lines to show. */
+export function withConflicts(diff: Diff, conflicted: readonly string[]): Diff {
+  if (conflicted.length === 0) return diff;
+  const paths = new Set(conflicted);
+  const listed = new Set(diff.files.map((file) => file.path));
+  const unlisted = conflicted
+    .filter((path) => !listed.has(path))
+    .map((path): DiffFile => ({
+      span: null,
+      path,
+      oldPath: null,
+      status: 'conflicted',
+      old: {},
+      new: {},
+      content: 'text',
+      hunks: [],
+    }));
+  const marked = diff.files.map((file): DiffFile => (paths.has(file.path) ? { ...file, status: 'conflicted' } : file));
+  return { ...diff, files: [...marked, ...unlisted] };
+}

@@ -1,0 +1,248 @@
+// The rows of a reading diff, each with its way back to the diff and the file. Views only dress them.
+import { flatMap, groupBy, splitRuns } from '../common/collections.ts';
+import { escapeLabel } from '../diff/escape.ts';
+import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
+import { applyCuts } from '../plan/elision.ts';
+import { MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
+import { hasText, sectionsOf, type AbridgedDiff } from './abridged-diff.ts';
+import { describeFileFacts } from './describe.ts';
+import type { FileEntry, HunkEntry } from './inventory.ts';
+import { anchorOf, type Omission } from './omission.ts';
+
+/** The part of an omission that lies at one place. */
+export interface Gap {
+  readonly omission: Omission;
+  readonly rows: readonly [Row, ...Row[]];
+  /** Its rows are on show. */
+  readonly open: boolean;
+}
+
+interface InFile {
+  readonly entry: FileEntry;
+  /** Gaps with no row of their own: a plan's small ones, and on a heading the spacing around its lines. */
+  readonly hints: Gap[];
+}
+
+export type ReadingRow =
+  | { readonly kind: 'envelope'; readonly line?: number; readonly text: string }
+  | (InFile & { readonly kind: 'file' })
+  | (InFile & { readonly kind: 'fact'; readonly text: string })
+  | (InFile & { readonly kind: 'raw'; readonly line: number; readonly text: string })
+  /** `rows` are the ones it stands over: those shown, and the changed ones folded among them. */
+  | (InFile & { readonly kind: 'hunk'; readonly hunk: HunkEntry; readonly rows: Row[] })
+  | (InFile & { readonly kind: 'marker'; readonly gap: Gap })
+  | (InFile & {
+      readonly kind: 'line';
+      readonly hunk: HunkEntry;
+      readonly row: Row;
+      readonly text: string;
+      readonly remarks: readonly Remark[];
+    });
+
+type Heading = Extract<ReadingRow, { kind: 'hunk' }>;
+
+export interface LayoutOptions {
+  /** Ids of the omissions to show, or `all` for the full diff with no markers. */
+  readonly expanded?: ReadonlySet<string> | 'all';
+  /** For a view that cannot draw hints: everything but spacing takes a marker row. */
+  readonly noHints?: boolean;
+  /** Lay out this file alone, with the envelopes next to it. */
+  readonly only?: FileEntry;
+}
+
+export function layOut(abridged: AbridgedDiff, options: LayoutOptions = {}): ReadingRow[] {
+  return flatMap([...layOutInParts(abridged, options)], (rows) => rows);
+}
+
+/** A file or an envelope at a time, for a caller that must pause. */
+export function* layOutInParts(abridged: AbridgedDiff, options: LayoutOptions): Generator<ReadingRow[]> {
+  const { diff, files } = abridged;
+  const envelopesByEnd = new Map(diff.envelopes.map((span) => [span.end, span]));
+  const envelopeEndingAt = (end: number): ReadingRow[] => {
+    const span = envelopesByEnd.get(end);
+    if (!span || !hasText(diff, span)) return [];
+    return sliceLines(diff, span).map((text, offset) => ({ kind: 'envelope', line: span.start + offset, text }));
+  };
+  const shown = options.only ? [options.only] : abridged.order;
+  const firsts = new Map(
+    sectionsOf(diff, files).flatMap((section) => section.map((entry) => [entry, section[0]] as const)),
+  );
+  for (const section of splitRuns(shown, (previous, next) => firsts.get(previous) === firsts.get(next))) {
+    yield envelopeEndingAt((firsts.get(section[0])?.file.span?.start ?? 0) - 1);
+    for (const entry of section) yield new FileLayout(abridged, options, entry).rows();
+  }
+  if (shown.at(-1) === abridged.order.at(-1)) {
+    if (shown.length > 0) yield envelopeEndingAt(diff.lines.length);
+    yield abridged.asides.atEnd.map((text) => ({ kind: 'envelope', text }));
+  }
+}
+
+class FileLayout {
+  private readonly fileHints: Gap[] = [];
+  private readonly out: ReadingRow[] = [];
+  /** The rules' folds that have one marker for all their rows, by the row that it stands at. */
+  private readonly anchored = new Map<Row, Gap>();
+
+  constructor(
+    private readonly abridged: AbridgedDiff,
+    private readonly options: LayoutOptions,
+    private readonly entry: FileEntry,
+  ) {}
+
+  rows(): ReadingRow[] {
+    const { entry, out } = this;
+    const { span, content } = entry.file;
+    out.push({ kind: 'file', entry, hints: this.fileHints });
+    this.addFacts(describeFileFacts(entry.file));
+    if (span && (content === 'unsupported' || content === 'summary')) {
+      sliceLines(this.abridged.diff, span).forEach((text, offset) => {
+        out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
+      });
+    }
+    const gaps = this.gapsIn(fileRows(entry.file));
+    for (const gap of gaps) {
+      if (gap.omission.form === 'apart') this.addMarker(gap);
+      if (gap.omission.form === 'whole') this.anchored.set(anchorOf(gap.rows), gap);
+    }
+    const hunks = entry.hunks.map((hunk) => ({ hunk, needsRow: this.needsRow(hunk) }));
+    for (const run of splitRuns(hunks, (previous, next) => !previous.needsRow && !next.needsRow)) {
+      if (run[0].needsRow) this.addHunk(run[0].hunk);
+      else this.addFoldedHunks(run.flatMap(({ hunk }) => hunk.hunk.rows));
+    }
+    // With nothing else under its heading, a change of blank lines would look like no change.
+    if (out.length === 1) for (const gap of this.fileHints.splice(0)) this.addMarker(gap);
+    this.addFacts(this.abridged.asides.afterFile.get(entry));
+    return out;
+  }
+
+  private addFacts(texts: readonly string[] = []): void {
+    for (const text of texts) this.out.push({ kind: 'fact', entry: this.entry, text, hints: [] });
+  }
+
+  /** Only a mechanical rule can make a hunk disappear. */
+  private needsRow({ hunk }: HunkEntry): boolean {
+    return hunk.rows.some((row) => !this.hiddenBy(row) || (isChange(row) && !this.hiddenBy(row)?.mechanical));
+  }
+
+  private addFoldedHunks(rows: readonly Row[]): void {
+    for (const gap of this.gapsAt(rows)) if (gap.rows.some(isChange)) this.addMarker(gap);
+    this.fileHints.push(...this.spacingIn(rows).filter((gap) => gap.rows.some(isChange)));
+  }
+
+  /** Lines that are passed over start a new heading, so that each heading's counts hold. */
+  private addHunk(hunk: HunkEntry): void {
+    const isSkipped = (row: Row): boolean => {
+      const form = this.hiddenBy(row)?.form;
+      return form === 'apart' || (form === 'spacing' && !isChange(row));
+    };
+    const hasRow = (row: Row): boolean =>
+      this.anchored.has(row) || !['spacing', 'whole', 'apart'].includes(this.hiddenBy(row)?.form ?? '');
+    let heading: Heading | undefined;
+    let passed: Row[] = [];
+    for (const stretch of splitRuns(hunk.hunk.rows, (previous, next) => isSkipped(previous) === isSkipped(next))) {
+      for (const row of stretch) passed.push(row);
+      if (!stretch.some(hasRow)) continue;
+      heading = this.addStretch(hunk, stretch);
+      heading.hints.push(...this.spacingIn(passed));
+      passed = [];
+    }
+    (heading?.hints ?? this.fileHints).push(...this.spacingIn(passed));
+  }
+
+  private addStretch(hunk: HunkEntry, stretch: readonly Row[]): Heading {
+    // Context that a plan hid at either end needs no marker.
+    const isInner = (row: Row): boolean => isChange(row) || !this.hiddenBy(row);
+    const [from, to] = [stretch.findIndex(isInner), stretch.findLastIndex(isInner) + 1];
+    const rows = from < 0 ? [...stretch] : stretch.slice(from, to);
+    const hints = from < 0 ? [] : this.gapsIn([...stretch.slice(0, from), ...stretch.slice(to)]);
+    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints };
+    this.out.push(heading);
+    const runs = splitRuns(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
+    for (const run of runs) {
+      if (!this.hiddenBy(run[0])) this.addLines(hunk, run);
+      for (const gap of this.gapsAt(run)) {
+        if (this.deservesMarker(gap) || runs.length === 1) this.addMarker(gap);
+        else this.addHint(gap);
+      }
+    }
+    return heading;
+  }
+
+  private addLines(hunk: HunkEntry, rows: readonly Row[]): void {
+    const { abridged, entry } = this;
+    for (const run of splitRuns(
+      rows,
+      (previous, next) => abridged.omissionAt(previous) === abridged.omissionAt(next),
+    )) {
+      const omission = this.options.expanded === 'all' ? undefined : abridged.omissionAt(run[0]);
+      const gap =
+        omission && omission.form !== 'spacing' ? { omission, rows: run, open: this.isExpanded(omission) } : undefined;
+      const hasMarker = !!gap && this.deservesMarker(gap);
+      if (hasMarker && gap.open) this.addMarker(gap);
+      for (const row of run) {
+        const text = gap?.omission.cuts && !gap.open ? applyCuts(row.text, gap.omission.cuts) : row.text;
+        const remarks = abridged.remarksOn(row);
+        this.out.push({
+          kind: 'line',
+          remarks: remarks.filter(({ kind }) => kind !== 'commit'),
+          entry,
+          hunk,
+          row,
+          text,
+          hints: gap && !hasMarker && row === run[0] ? [gap] : [],
+        });
+        this.addFacts(remarks.flatMap(({ kind, text }) => (kind === 'commit' ? escapeLabel(text) : [])));
+        this.addFacts(abridged.asides.afterLine.get(row.line));
+      }
+      if (hasMarker && !gap.open) this.addMarker(gap);
+    }
+  }
+
+  private addMarker(gap: Gap): void {
+    this.out.push({ kind: 'marker', entry: this.entry, gap, hints: [] });
+  }
+
+  private addHint(gap: Gap): void {
+    const last = this.out.at(-1);
+    (last && 'hints' in last ? last.hints : this.fileHints).push(gap);
+  }
+
+  private deservesMarker({ omission: { form }, rows }: Gap): boolean {
+    if (this.options.noHints || form === 'whole' || form === 'apart') return true;
+    return rows.length >= (form === 'fold' ? 2 : MIN_FOLDED_LINES);
+  }
+
+  private gapsIn(rows: readonly Row[]): Gap[] {
+    return [...groupBy(rows, (row) => this.hiddenBy(row))].map(([omission, own]) => ({
+      omission,
+      rows: own,
+      open: false,
+    }));
+  }
+
+  /** Those whose marker belongs among these rows. */
+  private gapsAt(rows: readonly Row[]): Gap[] {
+    const planned = this.gapsIn(rows).filter(({ omission }) => omission.form === 'fold' || omission.form === 'remove');
+    const gaps = [...planned, ...rows.flatMap((row) => this.anchored.get(row) ?? [])];
+    return gaps.sort((a, b) => a.rows[0].line - b.rows[0].line);
+  }
+
+  /** Open ones too, so that the key that showed them on a heading hides them again. */
+  private spacingIn(rows: readonly Row[]): Gap[] {
+    const spacing = groupBy(this.options.expanded === 'all' ? [] : rows, (row) => {
+      const omission = this.abridged.omissionAt(row);
+      return omission?.form === 'spacing' ? omission : undefined;
+    });
+    return [...spacing].map(([omission, own]) => ({ omission, rows: own, open: this.isExpanded(omission) }));
+  }
+
+  private hiddenBy(row: Row): Omission | undefined {
+    const omission = this.abridged.omissionAt(row);
+    return omission && omission.form !== 'elide' && !this.isExpanded(omission) ? omission : undefined;
+  }
+
+  private isExpanded(omission: Omission): boolean {
+    const { expanded } = this.options;
+    return expanded === 'all' || !!expanded?.has(omission.id);
+  }
+}

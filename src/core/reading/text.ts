@@ -1,0 +1,98 @@
+// The reading diff as plain text. Rows of the diff start with +, - or a space, and the compiler's rows never do.
+import { sumBy } from '../common/collections.ts';
+import { count, truncate } from '../common/words.ts';
+import { escapeLabel } from '../diff/escape.ts';
+import { isChange, isOnSide, MARKERS, type Row, type Side } from '../diff/model.ts';
+import type { AbridgedDiff } from './abridged-diff.ts';
+import { describeOmission, describeStatus, signedCounts } from './describe.ts';
+import { countChanged, countRows, type FileEntry } from './inventory.ts';
+import { layOut, type Gap, type ReadingRow } from './layout.ts';
+
+/** A run of text rows and the run of diff lines that they show, one for one. Both are 1-based. */
+export type Origin = readonly [row: number, diffLine: number, length: number];
+
+export interface ReadingText {
+  readonly lines: readonly string[];
+  readonly origin: readonly Origin[];
+}
+
+const MAX_SYMBOL_LENGTH = 60;
+
+export function toText(abridged: AbridgedDiff, includes: (entry: FileEntry) => boolean = () => true): ReadingText {
+  const lines: string[] = [];
+  const origin: [number, number, number][] = [];
+  const add = (text: string, diffLine?: number): void => {
+    lines.push(text);
+    if (diffLine === undefined) return;
+    const last = origin.at(-1);
+    if (last && last[0] + last[2] === lines.length && last[1] + last[2] === diffLine) last[2]++;
+    else origin.push([lines.length, diffLine, 1]);
+  };
+  let symbolAbove: string | undefined;
+  for (const row of layOut(abridged, { noHints: true })) {
+    if (row.kind !== 'envelope' && !includes(row.entry)) continue;
+    if (row.kind === 'file') symbolAbove = undefined;
+    add(textOf(abridged, row, symbolAbove), diffLineOf(row));
+    if (row.kind === 'hunk') symbolAbove = row.hunk.symbol;
+    if (row.kind !== 'line') continue;
+    if (row.row.noNewline) add(abridged.diff.lines[row.row.line] ?? '', row.row.line + 1);
+    for (const { text } of row.remarks) add(`^ ${escapeLabel(text)}`);
+  }
+  return { lines, origin };
+}
+
+export function joinGaps([first, ...rest]: readonly [Gap, ...Gap[]]): Gap {
+  return { ...first, rows: [...first.rows, ...rest.flatMap(({ rows }) => rows)] };
+}
+
+export function diffLineOf(row: ReadingRow): number | undefined {
+  if (row.kind === 'line') return row.row.line;
+  if (row.kind === 'marker') return row.gap.rows[0].line;
+  if (row.kind === 'hunk') return row.hunk.hunk.span.start;
+  if (row.kind === 'envelope' || row.kind === 'raw') return row.line;
+  return row.entry.file.span?.start;
+}
+
+function textOf(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string | undefined): string {
+  switch (row.kind) {
+    case 'envelope':
+      return `# ${row.text}`;
+    case 'file':
+      return fileHeading(abridged, row.entry);
+    case 'fact':
+      return `! ${row.text}`;
+    case 'raw':
+      return row.text;
+    case 'hunk': {
+      const { symbol } = row.hunk;
+      const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(truncate(symbol, MAX_SYMBOL_LENGTH))}` : '';
+      const label = abridged.asides.labels.get(row.hunk.hunk);
+      return `@@ -${rangeOf(row.rows, 'old')} +${rangeOf(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;
+    }
+    case 'marker':
+      return `~ ${sizeOf(row.gap)} ${describeOmission(row.gap.omission)}`;
+    case 'line':
+      return MARKERS[row.row.kind] + row.text;
+  }
+}
+
+function fileHeading(abridged: AbridgedDiff, entry: FileEntry): string {
+  const spacing = abridged.omissionsInFile(entry).filter((omission) => omission.form === 'spacing');
+  const blanks = sumBy(spacing, countChanged);
+  const parts = [describeStatus(entry.file), signedCounts(entry), blanks > 0 && `${blanks} blank folded`].filter(
+    Boolean,
+  );
+  return `=== ${escapeLabel(entry.file.path)}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
+}
+
+/** As in a unified diff: an empty range names the line before it, and a count of one is implied. */
+function rangeOf(rows: readonly Row[], side: Side): string {
+  const length = rows.filter((row) => isOnSide(row, side)).length;
+  const start = rows[0]?.[side] ?? 1;
+  return length === 1 ? `${start}` : `${length === 0 ? start - 1 : start},${length}`;
+}
+
+export function sizeOf({ omission, rows }: Gap): string {
+  if (omission.form === 'elide') return 'shortened';
+  return rows.some(isChange) ? signedCounts(countRows(rows)) : count(rows.length, 'line');
+}

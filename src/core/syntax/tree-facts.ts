@@ -1,0 +1,133 @@
+// What a parse tree says about the lines that a diff holds.
+import type { Node } from '@vscode/tree-sitter-wasm';
+import { memoized, partitionPoint } from '../common/collections.ts';
+import type { Span } from '../diff/model.ts';
+import type { Language } from '../languages/language.ts';
+import { MAX_DEPTH, type Scope } from './model.ts';
+import { nameOf } from './names.ts';
+import type { Region } from './tokens.ts';
+
+export interface TreeFacts {
+  readonly regions: readonly Region[];
+  /** Outer ones first. */
+  readonly scopes: readonly Scope[];
+  readonly errors: readonly Span[];
+  /** From the whole file. */
+  readonly imports: readonly Span[];
+}
+
+/** Each walk passes over all that comes before its lines, so a file with many hunks shares its walks among them. */
+const MAX_WALKS = 16;
+
+const rolesIn = memoized(({ nodes }: Language) => {
+  const roles = ['import', 'function', 'type', 'control', 'string', 'comment'] as const;
+  return new Map(roles.flatMap((role) => nodes[role].map((type) => [type, role] as const)));
+});
+
+/** `spans` are in order. Undefined if they are nested too deeply. */
+export function readTree(root: Node, language: Language, spans: readonly Span[]): TreeFacts | undefined {
+  const roles = rolesIn(language);
+  const regions: Region[] = [];
+  const scopes: Scope[] = [];
+  const imports = root.namedChildren.filter((node): node is Node => !!node && roles.get(node.type) === 'import');
+  const open: { scope: Scope; endIndex: number }[] = [];
+  let regionEnd = -1;
+  for (const node of nodesIn(root, [...roles.keys()], spans)) {
+    const role = roles.get(node.type);
+    if (role === 'import') imports.push(node);
+    if (!role || role === 'import' || node.startIndex < regionEnd || !node.isNamed) continue;
+    if (role === 'string' || role === 'comment') {
+      regions.push(...(node.type === 'jsx_text' ? linesOfText(node) : [regionOf(node, role, language)]));
+      regionEnd = node.endIndex;
+    } else {
+      while ((open.at(-1)?.endIndex ?? Infinity) <= node.startIndex) open.pop();
+      if (open.length === MAX_DEPTH) return undefined;
+      const scope = scopeOf(node, role, open.at(-1)?.scope);
+      open.push({ scope, endIndex: node.endIndex });
+      scopes.push(scope);
+    }
+  }
+  const errors = errorsIn(root).filter((error) => touches(spans, error));
+  const importsByLine = new Map(imports.map((node) => [node.startPosition.row, spanOf(node)]));
+  return { regions, scopes, errors, imports: [...importsByLine.values()].sort((a, b) => a.start - b.start) };
+}
+
+function touches(spans: readonly Span[], { start, end }: Span): boolean {
+  const next = spans[partitionPoint(spans, (span) => span.end < start)];
+  return !!next && next.start <= end;
+}
+
+/** The nodes of these types that touch a span, outer ones first. */
+function nodesIn(root: Node, types: string[], spans: readonly Span[]): Node[] {
+  const nodes: Node[] = [];
+  const step = Math.ceil(spans.length / MAX_WALKS);
+  let walked = 0;
+  for (let index = 0; index < spans.length; index += step) {
+    const some = spans.slice(index, index + step);
+    const [from, to] = [some[0]?.start ?? 1, some.at(-1)?.end ?? 0];
+    for (const node of root.descendantsOfType(types, { row: from - 1, column: 0 }, { row: to, column: 0 })) {
+      if (!node || node.startPosition.row < walked) continue;
+      if (step === 1 || touches(some, spanOf(node))) nodes.push(node);
+    }
+    walked = to;
+  }
+  return nodes;
+}
+
+/** A missing token casts doubt on all that it should have closed, and a stray quote on all that follows. */
+function errorsIn(root: Node): Span[] {
+  const errors: Span[] = [];
+  const waiting = root.hasError ? [root] : [];
+  for (let node; (node = waiting.pop());) {
+    const children = node.children.flatMap((child) => child ?? []);
+    const opensString = node.isError && children.some(({ type }) => /^["'`]|string_start|heredoc/.test(type));
+    if (node.isError || children.some((child) => child.isMissing))
+      errors.push({ ...spanOf(node), ...(opensString && { end: Infinity }) });
+    else for (const child of children) if (child.hasError) waiting.push(child);
+  }
+  return errors;
+}
+
+function spanOf({ startPosition, endPosition }: Node): Span {
+  const endsAtLineStart = endPosition.column === 0 && endPosition.row > startPosition.row;
+  return { start: startPosition.row + 1, end: endPosition.row + (endsAtLineStart ? 0 : 1) };
+}
+
+function regionOf(node: Node, role: 'string' | 'comment', { docstrings }: Language): Region {
+  const [start, end] = [node.startPosition, node.endPosition];
+  const isDocstring =
+    role === 'string' &&
+    docstrings &&
+    /^[rR]?(?:"""|''')/.test(node.text) &&
+    node.parent?.type === 'expression_statement';
+  // Some grammars count the line end as part of a line comment.
+  const overruns = role === 'comment' && end.column === 0 && end.row > start.row;
+  return {
+    kind: isDocstring ? 'docstring' : role,
+    startLine: start.row + 1,
+    startColumn: start.column,
+    endLine: overruns ? end.row : end.row + 1,
+    endColumn: overruns ? Infinity : end.column,
+  };
+}
+
+/** JSX drops the whitespace around each line break, so only the words between are data. */
+function linesOfText({ text, startPosition: { row, column } }: Node): Region[] {
+  return text.split('\n').flatMap((part, index, parts) => {
+    const from = index === 0 ? 0 : part.search(/[^ \t]|$/);
+    const to = index === parts.length - 1 ? part.length : part.search(/(?<![ \t\r])[ \t\r]*$/);
+    const [line, margin] = [row + 1 + index, index === 0 ? column : 0];
+    const region = { startLine: line, startColumn: margin + from, endLine: line, endColumn: margin + to };
+    return from < to ? { kind: 'string', ...region } : [];
+  });
+}
+
+function scopeOf(node: Node, kind: Scope['kind'], parent: Scope | undefined): Scope {
+  const span = spanOf(node);
+  const body = node.childForFieldName('body') ?? node.childForFieldName('consequence');
+  // Finding a sibling takes a walk from the root.
+  const beforeBody = body && body.startPosition.row >= span.start ? body.previousSibling?.endPosition.row : undefined;
+  const header = { start: span.start, end: beforeBody === undefined ? span.start : beforeBody + 1 };
+  const name = kind === 'control' ? undefined : nameOf(node);
+  return { start: span.start, end: span.end, kind, name, header, parent };
+}

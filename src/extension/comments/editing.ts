@@ -1,8 +1,0 @@
-// The editor knows a comment by its object, and drops what was typed into one that is replaced.
-import type { Comment } from '../../review/comments.ts';
-
-/** Each of `editing` stands in for its newer self, or comes last if it was deleted meanwhile. */
-export function withEditsKept<T extends { readonly stored: Comment }>(fresh: readonly T[], editing: readonly T[]): T[] {
-  const byId = new Map([...fresh, ...editing].map((each) => [each.stored.id, each]));
-  return [...byId.values()];
-}

@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { decodeSavedFile } from '../../core/diff/text.ts';
+import { settingsSchema, type Settings } from '../../core/fold/settings.ts';
+import { parsePlanJson } from '../../core/plan/read-plan.ts';
+import { openRepository } from '../../platform/git/repository.ts';
+import { settingsRequestSchema } from '../reading/context.ts';
+import { readCapture, readUnfolded } from '../reading/folding.ts';
+import { FETCHING, type Host } from '../reading/host.ts';
+import { proposalSchema } from '../reading/proposals.ts';
+import type { Reading } from '../reading/reading.ts';
+import { runIdSchema } from '../refine/run-record.ts';
+import { reopenRun, repositoryAt } from '../refine/runs.ts';
+import { withReview } from '../review/identity.ts';
+import { captureFromGit, capturePatch, type Capture, type CaptureHost } from '../snapshot/capture.ts';
+import { scopeSchema, type Scope, type Selection } from '../snapshot/selection.ts';
+import { findSnapshot, loadSnapshot } from '../snapshot/snapshot-store.ts';
+import { snapshotIdSchema } from '../snapshot/snapshot.ts';
+
+/** `id` may be the start of one. */
+export interface StoredSelection {
+  readonly kind: 'stored';
+  readonly id: string;
+}
+
+export interface AbridgeRequest {
+  /** Any folder of the repository. A patch ignores it. */
+  readonly folder: string;
+  readonly selection: Selection | StoredSelection;
+  /** The depth is `outline` by default, or `none` with a plan. */
+  readonly settings?: Partial<Settings>;
+  /** The user's own, where `settings` also holds a workspace's. */
+  readonly ownSettings?: Settings;
+  /** The bytes of an edit plan's file. */
+  readonly plan?: Uint8Array;
+  /** For a caller that needs only the rows. No file is parsed, and nothing is folded or pointed out. */
+  readonly skipFolding?: boolean;
+}
+
+/** Enough to open a reading again from the store. */
+export const bookmarkSchema = z.object({
+  folder: z.string().nullable(),
+  snapshot: snapshotIdSchema,
+  scope: scopeSchema,
+  settings: settingsRequestSchema,
+  /** The model's run whose plans it shows. */
+  run: runIdSchema.optional(),
+  /** The agent's plan that the reviewer applied. */
+  proposal: proposalSchema.optional(),
+});
+export type Bookmark = z.infer<typeof bookmarkSchema>;
+
+export async function abridge(
+  { folder, selection, settings, ownSettings, plan, skipFolding }: AbridgeRequest,
+  host: Host,
+): Promise<Reading> {
+  const started = performance.now();
+  const planJson = plan && parsePlanJson(decodeSavedFile(plan));
+  const capture = await captureSelection(folder, selection, host);
+  if (skipFolding) return readUnfolded(capture, started);
+  const inForce = settingsSchema.parse({ ...settings, depth: settings?.depth ?? (plan ? 'none' : 'outline') });
+  return readCapture(capture, { request: { inForce, own: ownSettings }, planJson, started }, host);
+}
+
+export async function captureSelection(
+  folder: string,
+  selection: Selection | StoredSelection,
+  host: Host,
+): Promise<Capture> {
+  if (selection.kind === 'stored') return storedCapture(folder, selection.id, host);
+  const captureHost: CaptureHost = {
+    ...host,
+    onScope: (scope) => host.onProgress?.({ stage: 'capture', message: 'Capturing the snapshot', scope }),
+    onFetch: () => host.onProgress?.(FETCHING),
+  };
+  host.onProgress?.({ stage: 'resolve', message: 'Finding what to compare' });
+  if (selection.kind === 'patch') return capturePatch(selection, captureHost);
+  const repository = await openRepository(folder, host);
+  return withReview(await captureFromGit(repository, selection, captureHost), { repository, selection }, host);
+}
+
+export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {
+  const { folder, snapshot, scope, settings, run, proposal } = bookmark;
+  const started = performance.now();
+  const repository = folder === null ? undefined : await openRepository(folder, host);
+  const capture = { ...(await loadSnapshot(snapshot, repository, host.env)), scope };
+  // A run that was forgotten leaves its local reading.
+  const refined = run === undefined ? undefined : await reopenRun(run, capture, settings, host);
+  return refined ?? readCapture(capture, { request: settings, proposal, started }, host);
+}
+
+export function bookmarkOf({ capture, receipt, proposal }: Reading): Bookmark {
+  const { repository, snapshot, scope } = capture;
+  return {
+    folder: repository?.cwd ?? null,
+    snapshot: snapshot.id,
+    scope,
+    settings: { inForce: receipt.settings },
+    run: receipt.model?.run,
+    proposal,
+  };
+}
+
+/** The store keeps a snapshot's content, and not the selection that led to it. */
+async function storedCapture(folder: string, name: string, host: Host): Promise<Capture> {
+  const here = await repositoryAt(folder, host);
+  const open = await loadSnapshot(await findSnapshot(name, here, host.env), here, host.env);
+  const { id, trees } = open.snapshot;
+  const title = `Snapshot ${id.slice(0, 12)}`;
+  const scope: Scope = {
+    kind: trees ? 'stored' : 'patch',
+    title,
+    base: null,
+    head: null,
+    branch: null,
+    notes: [],
+    offers: [],
+  };
+  return { ...open, repository: trees ? here : undefined, scope };
+}

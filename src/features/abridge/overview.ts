@@ -1,0 +1,44 @@
+// What the terminal and the HTML export both say ahead of a reading diff. Outside text is escaped here.
+import { formatNumber } from '../../core/common/words.ts';
+import { escapeLabel } from '../../core/diff/escape.ts';
+import { describeReason } from '../../core/reading/describe.ts';
+import type { LocatedFinding } from '../reading/findings.ts';
+import type { Receipt } from '../reading/receipt.ts';
+import { describeResult } from '../reading/summary.ts';
+import {
+  describePartitions,
+  describeRoute,
+  describeUsage,
+  describeWithheld,
+  SUMMARIES_HEADING,
+} from '../refine/text.ts';
+
+const OUTCOMES = { complete: '', partial: 'Partial: ', cancelled: 'Cancelled: ' } as const;
+
+export function describeOutcome(receipt: Receipt): string {
+  return OUTCOMES[receipt.outcome] + describeResult(receipt);
+}
+
+/** Empty when nothing is folded. */
+export function describeFolded({ lines }: Receipt): string {
+  const folded = lines.omitted.map((total) => `${formatNumber(total.lines)} ${describeReason(total)}`).join(', ');
+  return folded && `Folded: ${folded}.`;
+}
+
+export function describeModelRun({ model, usage }: Receipt): string[] {
+  if (!model) return [];
+  const summaries = model.partitions.flatMap(({ id, summary }) =>
+    summary ? `  ${id}: ${escapeLabel(summary.text)}` : [],
+  );
+  return [
+    `Run ${model.run}, ${describeRoute(model)}. ${describePartitions(model)}`,
+    describeUsage(usage),
+    ...describeWithheld(model.withheld),
+    ...(model.question === null ? [] : [`Your question: ${escapeLabel(model.question)}`]),
+    ...(summaries.length > 0 ? [`${SUMMARIES_HEADING}:`, ...summaries] : []),
+  ];
+}
+
+export function describeFindingPlace({ entry, side, line }: LocatedFinding): string {
+  return `${escapeLabel(entry.file.path)}${line === null ? '' : `:${line}`}${side === 'old' ? ' (old)' : ''}`;
+}

@@ -1,0 +1,132 @@
+// `abridge.capabilities/1`: what this version can do. It needs no repository, key or network.
+import { version } from '../../../package.json';
+import { DIFF_LIMIT } from '../../core/diff/parse.ts';
+import { EDITOR_ABILITIES, type Abilities, type BackendName } from '../../platform/llm/backend.ts';
+import { DEFAULT_LIMITS } from '../../platform/llm/conversation/limits.ts';
+import { PROTOCOLS } from '../../platform/llm/providers.ts';
+import { EVIDENCE_PAGE_BYTES } from './evidence/evidence.ts';
+import { INVENTORY_BYTES } from './evidence/inventory.ts';
+import { TEXT_PAGE_BYTES } from './evidence/text-page.ts';
+import { TREE_ANSWER_BYTES } from './evidence/trees.ts';
+import { MAX_ANSWER_BYTES } from './explain/agent-process.ts';
+import { AGENT_NAMES, type AgentName, type Restraints } from './explain/agent.ts';
+import { AGENTS } from './explain/agents.ts';
+import { MAX_PACKET_BYTES } from './explain/explain.ts';
+
+/** By the command's name for each. `read` is the command with no name. */
+export const OPERATIONS = {
+  read: { schema: 'abridge.reading/1', does: 'print a reading diff; it calls a model only with --backend' },
+  inventory: { schema: 'abridge.inventory/1', does: 'list what a change holds, in small pages' },
+  evidence: { schema: 'abridge.evidence/1', does: "print an entry's exact bytes" },
+  look: { schema: 'abridge.reading/1', does: "print a change's shape, and its full diff" },
+  packet: { schema: 'abridge.packet/1', does: 'print what an agent needs to explain or abridge a change' },
+  explain: { schema: 'abridge.explanation/1', does: 'have your own agent explain a change, read-only' },
+  file: { schema: 'abridge.tree/1', does: 'read a file as it is before or after the change' },
+  search: { schema: 'abridge.tree/1', does: 'find text before or after the change' },
+  propose: { schema: 'abridge.proposal/1', does: 'offer an edit plan to the reviewer' },
+  mcp: { schema: 'mcp', does: 'serve evidence and comments to an agent, on standard streams' },
+  status: { schema: 'abridge.status/1', does: 'say what is read, and list the open comments' },
+  comments: { schema: 'abridge.comments/1', does: 'print the comments, as Markdown or for GitHub' },
+  comment: { schema: 'abridge.thread/1', does: 'write, answer, resolve or reopen a comment' },
+  mark: { schema: 'abridge.marked/1', does: 'mark a hunk or a file as read' },
+  trace: { schema: 'abridge.trace/1', does: 'say which prompt and edit each hunk came from' },
+  reads: { schema: 'skopos.report.v1', does: 'keep a ledger of what agents read, and report on it' },
+  audit: { schema: 'abridge.audit/1', does: 'check what a change claims against what its code does' },
+  'audit resume': { schema: 'abridge.audit/1', does: 'go on with an audit, or print its next packet' },
+  'audit answer': { schema: 'abridge.audit/1', does: "read back the answer to an audit's packet" },
+  'audit show': { schema: 'abridge.audit/1', does: 'print an audit again, offline' },
+  'audit list': { schema: 'abridge.audits/1', does: 'list the audits, and say which are stale' },
+  'audit forget': { schema: 'abridge.audit-forgotten/1', does: 'delete an audit' },
+  'audit diff': { schema: 'resection diff, version 1', does: "compare two reports in resection's format, offline" },
+  plan: { schema: 'abridge.forecast/1', does: 'forecast what a model would be sent, offline' },
+  runs: { schema: 'abridge.runs/1', does: "list a model's earlier runs" },
+  replay: { schema: 'abridge.reading/1', does: 'print an earlier run again, offline' },
+  forget: { schema: 'abridge.forgotten/1', does: 'delete an earlier run' },
+  capabilities: { schema: 'abridge.capabilities/1', does: 'list operations, schemas and backends' },
+} as const;
+/** Those that have commands of their own are left out. */
+export type OperationName = Exclude<keyof typeof OPERATIONS, 'reads'>;
+
+type Support = 'supported' | 'best_effort';
+
+interface BackendCapability {
+  readonly name: BackendName;
+  readonly availableIn: readonly ('command' | 'editor')[];
+  readonly defaultModel: string | null;
+  readonly abilities: Abilities;
+  /** How far each limit can be held to. */
+  readonly enforces: Record<keyof typeof DEFAULT_LIMITS | 'outputTokens', Support | 'unsupported'>;
+}
+
+interface AgentCapability {
+  readonly name: AgentName;
+  readonly enforces: Restraints & { readonly seconds: 'supported' } & Record<'calls' | 'tokens', 'unsupported'>;
+  readonly observes: Record<'version' | 'login' | 'coverage' | 'usage', boolean>;
+  readonly notEnforced: readonly string[];
+}
+
+export interface Capabilities {
+  readonly schema: 'abridge.capabilities/1';
+  readonly version: string;
+  readonly operations: readonly { readonly name: string; readonly schema: string; readonly does: string }[];
+  readonly errorSchema: 'abridge.error/1';
+  readonly backends: readonly BackendCapability[];
+  /** Those that `explain` can run, whether they are installed or not. */
+  readonly agents: readonly AgentCapability[];
+  readonly defaultBudget: typeof DEFAULT_LIMITS;
+  readonly limits: Readonly<Record<string, number>>;
+}
+
+export function capabilities(): Capabilities {
+  return {
+    schema: 'abridge.capabilities/1',
+    version,
+    operations: Object.entries(OPERATIONS).map(([name, operation]) => ({ name, ...operation })),
+    errorSchema: 'abridge.error/1',
+    backends: [
+      backend('anthropic', PROTOCOLS.anthropic),
+      backend('openai', PROTOCOLS.openai),
+      backend('vscode', { abilities: EDITOR_ABILITIES }),
+    ],
+    agents: AGENT_NAMES.map(agent),
+    defaultBudget: DEFAULT_LIMITS,
+    limits: {
+      diffBytes: DIFF_LIMIT.bytes,
+      firstInventoryPageBytes: INVENTORY_BYTES.firstPage,
+      inventoryPageBytes: INVENTORY_BYTES.page,
+      evidencePageBytes: EVIDENCE_PAGE_BYTES,
+      toolTextPageBytes: TEXT_PAGE_BYTES,
+      treeAnswerBytes: TREE_ANSWER_BYTES,
+      explainPacketBytes: MAX_PACKET_BYTES,
+      explanationBytes: MAX_ANSWER_BYTES,
+    },
+  };
+}
+
+function agent(name: AgentName): AgentCapability {
+  const { restraints, notEnforced } = AGENTS[name];
+  return {
+    name,
+    enforces: { ...restraints, seconds: 'supported', calls: 'unsupported', tokens: 'unsupported' },
+    observes: { version: true, login: true, coverage: false, usage: false },
+    notEnforced,
+  };
+}
+
+function backend(name: BackendName, { abilities, model }: { abilities: Abilities; model?: string }): BackendCapability {
+  return {
+    name,
+    availableIn: name === 'vscode' ? ['editor'] : ['command', 'editor'],
+    defaultModel: model ?? null,
+    abilities,
+    enforces: {
+      seconds: 'supported',
+      calls: 'supported',
+      attempts: abilities.seesAttempts ? 'supported' : 'best_effort',
+      toolBytes: 'supported',
+      // What is sent is reserved by estimate.
+      tokens: 'best_effort',
+      outputTokens: abilities.limitsOutput ? 'supported' : 'unsupported',
+    },
+  };
+}

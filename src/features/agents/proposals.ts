@@ -1,0 +1,77 @@
+// `abridge.proposal/1`: what an agent's plan would do. Public: fields may be added, never removed.
+import { groupBy, sumBy } from '../../core/common/collections.ts';
+import { Refusal } from '../../core/common/errors.ts';
+import { formatNumber } from '../../core/common/words.ts';
+import { fileRows } from '../../core/diff/model.ts';
+import { toSpans } from '../../core/diff/spans.ts';
+import { readPlan, type Within } from '../../core/plan/read-plan.ts';
+import { timedName } from '../../platform/store/ledger.ts';
+import { readCapture } from '../reading/folding.ts';
+import type { Host } from '../reading/host.ts';
+import { proposalSchema, proposalsFor } from '../reading/proposals.ts';
+import type { Subject } from './evidence/subject.ts';
+
+export interface PlanCheck {
+  readonly schema: 'abridge.proposal/1';
+  readonly snapshot: { readonly id: string };
+  /** Null when the plan was only checked. */
+  readonly proposal: string | null;
+  /** Changed lines. `folded` counts those that the plan hides beyond what the rules do. */
+  readonly lines: { readonly changed: number; readonly shown: number; readonly folded: number };
+  readonly putBack: readonly { readonly guard: string; readonly diffLines: readonly (readonly number[])[] }[];
+  readonly repairs: readonly string[];
+}
+
+const MAX_PLAN_LENGTH = 500_000;
+/** The reviewer keeps one that is applied, whatever comes after it. */
+const MAX_PROPOSALS = 10;
+
+export async function checkPlan(subject: Subject, plan: unknown, host: Host): Promise<PlanCheck> {
+  if (JSON.stringify(plan).length > MAX_PLAN_LENGTH)
+    throw new Refusal(
+      'invalid_plan',
+      `A plan has at most ${formatNumber(MAX_PLAN_LENGTH)} characters. Use fewer ranges.`,
+    );
+  const { capture, diff, settings } = subject;
+  if (subject.withheld.size > 0 || subject.isMasked) readPlan(plan, diff, 'plan', outsideWithheld(subject));
+  const proposal = { id: '', agent: '', at: 0, plan: proposalSchema.shape.plan.parse(plan), folds: 0 };
+  const options = { request: { inForce: settings }, proposal, started: performance.now() };
+  const { lines, guards, repairs } = (await readCapture(capture, options, host)).receipt;
+  const putBack = groupBy(guards, ({ by, guard }) => (by === 'plan' ? guard : undefined));
+  return {
+    schema: 'abridge.proposal/1',
+    snapshot: { id: capture.snapshot.id },
+    proposal: null,
+    lines: {
+      changed: lines.changed,
+      shown: lines.shown,
+      folded: sumBy(lines.omitted, (total) => (total.by === 'plan' ? total.lines : 0)),
+    },
+    putBack: [...putBack].map(([guard, [{ diffLines }]]) => ({
+      guard,
+      diffLines: toSpans(diffLines.toSorted((a, b) => a - b)).map(({ start, end }) => [start, end]),
+    })),
+    repairs,
+  };
+}
+
+export async function proposePlan(subject: Subject, plan: unknown, agent: string, host: Host): Promise<PlanCheck> {
+  const check = await checkPlan(subject, plan, host);
+  if (check.lines.folded === 0)
+    throw new Refusal('invalid_plan', 'This plan folds nothing beyond the rules and guards, so it was not proposed.');
+  const ledger = proposalsFor(subject.capture, host.env);
+  const earlier = [...(await ledger.read()).values.keys()];
+  const id = timedName(earlier.at(-1));
+  await ledger.add(id, proposalSchema.parse({ id, agent, at: Date.now(), plan, folds: check.lines.folded }));
+  for (const name of earlier.slice(0, 1 - MAX_PROPOSALS)) await ledger.remove(name);
+  return { ...check, proposal: id };
+}
+
+/** Or else a plan's faults would tell what a withheld or masked line holds, one guess at a time. */
+function outsideWithheld({ diff, withheld }: Subject): Within {
+  const open = diff.files.filter((file) => !withheld.has(file.path));
+  return {
+    lines: new Set(open.flatMap(fileRows).map(({ line }) => line)),
+    spans: open.flatMap(({ span }) => span ?? []),
+  };
+}

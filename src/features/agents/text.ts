@@ -1,0 +1,75 @@
+// Agents, their sessions and the state of a message to one, in plain words.
+import { count, truncate } from '../../core/common/words.ts';
+import { escapeLabel } from '../../core/diff/escape.ts';
+import type { Proposal } from '../reading/proposals.ts';
+import { describeWriter } from '../review/text/threads.ts';
+
+type SessionState = 'ready' | 'busy' | 'blocked' | 'gone';
+
+interface Sent {
+  readonly phase: 'waiting' | 'handed' | 'queued' | 'running' | 'stopping' | 'ended';
+  readonly sessionState: SessionState;
+  readonly tool: string | undefined;
+  readonly incomplete: boolean;
+  readonly ending: { readonly type: string; readonly reason?: string } | undefined;
+}
+
+const HOSTS = new Map([
+  ['claude-code', 'Claude Code'],
+  ['pi', 'Pi'],
+  ['opencode', 'OpenCode'],
+  ['amp', 'Amp'],
+]);
+const STATES = { ready: 'ready', busy: 'busy', blocked: 'asking for permission', gone: 'not running' } as const;
+const WAITING = {
+  ready: 'Waiting for the agent to begin.',
+  busy: 'Waiting until the agent has finished what it is doing.',
+  blocked: 'Waiting: the agent is asking for permission in its own window.',
+  gone: 'Waiting, but that session is not running. Withdraw the comment, or send it elsewhere.',
+} as const;
+const REASONS = new Map([
+  ['stopped', 'stopped'],
+  ['taken_over', 'taken over in its own window'],
+  ['session_ended', 'its session ended'],
+  ['stopped_polling', 'its session went away'],
+  ['disconnected', 'disconnected'],
+  ['continues_in_terminal', 'it goes on in its own window'],
+  ['too_many_waiting', 'too many messages were waiting'],
+]);
+
+export function describeHost(host: string): string {
+  return HOSTS.get(host) ?? truncate(host, 40);
+}
+
+export function describeSessionState(state: SessionState): string {
+  return STATES[state];
+}
+
+export function describeWorkspace(session: {
+  readonly workspace: { readonly folderName?: string; readonly gitRemote?: string; readonly branch?: string };
+}): string {
+  const { folderName, gitRemote, branch } = session.workspace;
+  return truncate(`${folderName ?? gitRemote ?? 'an unnamed folder'}${branch ? ` (${branch})` : ''}`, 100);
+}
+
+export function describeDelivery(sent: Sent): string {
+  const { phase, sessionState, tool, ending } = sent;
+  if (ending?.type === 'done') return 'Finished. Its answer is in its own window.';
+  if (ending) return `No answer: ${describeCutShort(sent)}.`;
+  if (phase === 'stopping') return 'Stopping…';
+  if (phase !== 'running') return WAITING[sessionState];
+  if (sessionState === 'blocked') return 'Asking for permission in its own window…';
+  return tool ? `Working: ${escapeLabel(truncate(tool, 60))}` : 'Working…';
+}
+
+/** Undefined for a reply that is whole. */
+export function describeCutShort({ ending, incomplete }: Sent): string | undefined {
+  if (!ending || ending.type === 'done') return incomplete ? 'some of this may be missing' : undefined;
+  const { type, reason } = ending;
+  const plain = reason === undefined ? '' : `, ${escapeLabel(truncate(reason.replaceAll('_', ' '), 60))}`;
+  return REASONS.get(reason ?? '') ?? `${type === 'error' ? 'failed' : type}${plain}`;
+}
+
+export function describeProposal({ agent, folds }: Proposal): string {
+  return `${describeWriter({ agent })} proposes a plan that folds ${count(folds, 'changed line')}. It is not applied.`;
+}

@@ -1,0 +1,107 @@
+// From a tool's arguments to the snapshot or the review that it means.
+import path from 'node:path';
+import * as z from 'zod';
+import { Refusal, refuse } from '../../../core/common/errors.ts';
+import type { Depth } from '../../../core/fold/settings.ts';
+import { abridge, captureSelection } from '../../abridge/abridge.ts';
+import type { Host } from '../../reading/host.ts';
+import { openReview, type OpenReview } from '../../review/reviewing.ts';
+import type { GitSelection } from '../../snapshot/selection.ts';
+import { subjectOf, withholding, type Subject } from '../evidence/subject.ts';
+import { handoffIdSchema, openHandoff, stateForAgent } from '../handoff.ts';
+
+/** What an adapter lends to the tools. They reach no repository but these. */
+export interface ToolHost {
+  /** The first is the default. */
+  folders(): Promise<readonly string[]>;
+  hostFor(folder: string): Host;
+  neverSend(folder: string): readonly string[];
+  /** As the caller names itself. */
+  readonly agent: string;
+}
+
+const selectionSchema = z.object({
+  revision: z.string().optional().describe('A branch, a commit, A..B or A...B. The current branch if left out.'),
+  base: z.string().optional().describe('Compare from the merge base with this ref.'),
+  uncommitted: z
+    .enum(['include', 'only', 'staged'])
+    .optional()
+    .describe('Add uncommitted work to the branch, take only that work, or only what is staged.'),
+  repository: z.string().optional().describe("A folder's name, where the workspace has several repositories."),
+});
+type Selected = z.infer<typeof selectionSchema>;
+
+export const snapshotSchema = z
+  .string()
+  .regex(/^[0-9a-f]{8,64}$/, "must be a snapshot's id, or at least its first 8 characters")
+  .describe("A snapshot's id, from an earlier answer.");
+
+export const changeSchema = selectionSchema.extend({ snapshot: snapshotSchema.optional() });
+export const reviewSchema = selectionSchema.extend({
+  handoff: handoffIdSchema.optional().describe("The id in the reviewer's message, in place of a selection."),
+});
+
+export interface RepositoryContext {
+  readonly host: Host;
+  readonly neverSend: readonly string[];
+  readonly workingFolder: string;
+}
+
+export async function subjectFor(
+  desk: ToolHost,
+  { snapshot, ...selected }: z.infer<typeof changeSchema>,
+  depth?: Depth,
+): Promise<RepositoryContext & { readonly subject: Subject }> {
+  const selection = snapshot === undefined ? toSelection(selected) : ({ kind: 'stored', id: snapshot } as const);
+  return inRepository(desk, selected, snapshot && 'snapshot', async (seated) => {
+    const { host, workingFolder } = seated;
+    const subject = subjectOf(await captureSelection(workingFolder, selection, host), { depth }, host);
+    return { ...seated, subject: await withholding(subject, seated, host) };
+  });
+}
+
+export function reviewFor(desk: ToolHost, { handoff, ...selected }: z.infer<typeof reviewSchema>): Promise<OpenReview> {
+  return inRepository(desk, selected, handoff && 'handoff', async ({ host, workingFolder: folder, neverSend }) => {
+    if (handoff !== undefined) return openHandoff(handoff, { folder, neverSend }, host);
+    // Comments stand on their lines however much is folded.
+    const reading = await abridge({ folder, selection: toSelection(selected), settings: { depth: 'none' } }, host);
+    const review = await openReview(reading, host);
+    return { ...review, state: await stateForAgent(review, { neverSend }, host) };
+  });
+}
+
+/** An id is looked for in each repository in turn. A selection means the first, or the one that it names. */
+async function inRepository<T>(
+  desk: ToolHost,
+  { repository, revision, base, uncommitted }: Selected,
+  id: string | undefined,
+  open: (seated: RepositoryContext) => Promise<T>,
+): Promise<T> {
+  if (id && (revision ?? base ?? uncommitted) !== undefined) refuse(`Give "${id}" or a selection, not both.`);
+  const all = await desk.folders();
+  const folders = all.filter((each) => repository === undefined || [each, path.basename(each)].includes(repository));
+  if (all.length === 0) refuse('No folder is open. Open the repository first.');
+  if (folders.length === 0 || (folders.length > 1 && repository !== undefined && !id))
+    refuse(`"repository" must name one of: ${all.join(', ')}.`);
+  let failure: unknown;
+  for (const folder of id ? folders : folders.slice(0, 1)) {
+    try {
+      return await open({ host: desk.hostFor(folder), neverSend: desk.neverSend(folder), workingFolder: folder });
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'artifact_invalid') throw error;
+      failure ??= error;
+    }
+  }
+  throw failure;
+}
+
+function toSelection({ revision, base, uncommitted }: Selected): GitSelection {
+  if (!uncommitted)
+    return revision === undefined ? { kind: 'branch', base } : { kind: 'revision', spec: revision, base };
+  if (uncommitted === 'include') {
+    if (revision?.includes('..')) refuse('A range cannot include uncommitted work. Give "base" instead.');
+    return { kind: 'branch', name: revision, base, include: 'worktree' };
+  }
+  if ((revision ?? base) !== undefined) refuse(`"${uncommitted}" takes no revision or base. Use "include" for that.`);
+  return { kind: uncommitted === 'only' ? 'worktree' : 'staged' };
+}

@@ -1,0 +1,203 @@
+// Gathers what a change or a project says of itself. Nothing here uses a key or a network.
+import path from 'node:path';
+import { Refusal, refuse } from '../../core/common/errors.ts';
+import { globFor, globMatcher } from '../../core/common/globs.ts';
+import type { Note } from '../../core/common/note.ts';
+import { formatNumber, listSome } from '../../core/common/words.ts';
+import { sliceLines, type Diff } from '../../core/diff/model.ts';
+import { decodeSavedFile } from '../../core/diff/text.ts';
+import { hasText } from '../../core/reading/abridged-diff.ts';
+import type { Screen } from '../../core/secrets/withheld.ts';
+import { shortId } from '../../platform/git/refs.ts';
+import { DEFAULT_LIMITS, NOTHING_SPENT } from '../../platform/llm/conversation/limits.ts';
+import { captureSelection } from '../abridge/abridge.ts';
+import { exclusionsFor, type Excluding } from '../agents/evidence/trees.ts';
+import type { Host } from '../reading/host.ts';
+import { readDiff } from '../reading/reading.ts';
+import { newRunId } from '../refine/run-store.ts';
+import type { Capture } from '../snapshot/capture.ts';
+import { commitsOf } from '../snapshot/commit-log.ts';
+import type { GitSelection } from '../snapshot/selection.ts';
+import { sameSelection } from '../snapshot/staleness.ts';
+import { TreeReader } from '../snapshot/trees.ts';
+import { isOwnOutput } from './own-output.ts';
+import { blankWork, type Audit, type Source } from './record.ts';
+import {
+  changedSource,
+  fitted,
+  isDocument,
+  MAX_SOURCE_BYTES,
+  textOf,
+  VISION_DOCUMENTS,
+  wholeSource,
+} from './sources.ts';
+
+export interface Description {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  /** Its absolute path, if it is a file. */
+  readonly file?: string;
+}
+
+export interface Target {
+  readonly subject: Audit['subject'];
+  readonly capture: Capture;
+  readonly selection: GitSelection | null;
+}
+
+export interface AuditRequest extends Excluding {
+  readonly descriptions: readonly Description[];
+  /** For a project they replace the default globs. For a change they add to its prose. */
+  readonly documents?: readonly string[];
+}
+
+type Gathered = Pick<Audit, 'sources' | 'leftOut' | 'notes'>;
+
+const MAX_COMMITS = 1000;
+
+/** A project is a snapshot with no change in it, whose trees are the revision's. */
+export async function projectAt(folder: string, revision: string, host: Host): Promise<Target> {
+  if (revision.includes('..') || revision.startsWith(':')) refuse('A project is audited at one branch, tag or commit.');
+  const selection: GitSelection = { kind: 'revision', spec: `${revision}..${revision}` };
+  const capture = await captureSelection(folder, selection, host);
+  const { branch, head } = capture.scope;
+  const title = `The project at ${(revision === 'HEAD' && branch) || revision}`;
+  const scope = { ...capture.scope, title, head, base: null };
+  return { subject: 'project', capture: { ...capture, scope }, selection };
+}
+
+export async function beginAudit(
+  { subject, capture, selection }: Target,
+  request: AuditRequest,
+  host: Host,
+): Promise<Audit> {
+  const { snapshot, scope, repository } = capture;
+  const { diff, notes } = readDiff(snapshot);
+  if (subject === 'change' && diff.files.length === 0)
+    refuse(`${scope.title} has no changes to audit. Choose another change, or audit the whole project.`);
+  const exclusions = await exclusionsFor({ capture, diff }, request, host);
+  const globs = request.documents ?? (subject === 'project' ? VISION_DOCUMENTS : []);
+  const described = request.descriptions.map((each) => describedBy(each, capture, exclusions));
+  const found = await (subject === 'project'
+    ? ofProject(capture, globs, exclusions, host)
+    : ofChange(capture, diff, globs, exclusions, host));
+  const own = new Set(described.map(({ inRepository }) => inRepository));
+  const echoes = new Set(found.sources.filter((source) => source.kind === 'document' && isOwnOutput(textOf(source))));
+  const others = found.sources.filter((source) => !own.has(source.name) && !echoes.has(source));
+  const all = [...described.map(({ source }) => source), ...others];
+  const { sources, leftOut } = fitted(namedApart(all), MAX_SOURCE_BYTES);
+  if (sources.length === 0) {
+    const lack =
+      subject === 'project'
+        ? `No document that can be sent matches ${listSome(globs)}.`
+        : 'This change has no commit message and no new documentation that can be sent.';
+    refuse(`${lack} Give a description to audit it against.`);
+  }
+  const now = Date.now();
+  return {
+    ...blankWork(),
+    ...{ id: newRunId(now), startedAt: now, repository: repository?.commonDir ?? null, snapshot: snapshot.id },
+    ...{ subject, scope, selection: sameSelection(selection, scope), sources },
+    leftOut: [...leftOut, ...found.leftOut, ...[...echoes].map(({ name }) => ({ name, why: 'withheld' as const }))],
+    documents: [...globs, ...[...own].flatMap((name) => (name === undefined ? [] : globFor(name)))],
+    neverSend: [...(request.neverSend ?? [])],
+    notes: [...scope.notes, ...notes, ...found.notes],
+    ...{ limits: DEFAULT_LIMITS, spent: NOTHING_SPENT, spending: [] },
+  };
+}
+
+function describedBy(
+  { name, bytes, file }: Description,
+  { repository }: Capture,
+  exclusions: Screen,
+): { source: Source; inRepository: string | undefined } {
+  const text = decodeSavedFile(bytes);
+  const relative = file && repository?.workTree && path.relative(repository.workTree, file).split(path.sep);
+  const inRepository =
+    relative && relative[0] !== '..' && !path.isAbsolute(relative.join(path.sep)) ? relative.join('/') : undefined;
+  const withheld = exclusions.whyNot(inRepository ?? path.basename(name), text);
+  if (withheld) refuse(`The description ${name} is never sent (${withheld}). Give another.`);
+  if (text.trim() === '' || text.includes('\0')) refuse(`The description ${name} is empty, or is not text.`);
+  return { source: wholeSource('description', inRepository ?? path.basename(name), text), inRepository };
+}
+
+async function ofChange(
+  capture: Capture,
+  diff: Diff,
+  globs: readonly string[],
+  exclusions: Screen,
+  host: Host,
+): Promise<Gathered> {
+  const commits = await commitsOf(capture, host, MAX_COMMITS + 1);
+  const matchers = globs.map(globMatcher);
+  const documents = diff.files.filter(
+    (file) => isDocument(file.path) || matchers.some((matches) => matches(file.path)),
+  );
+  const withheld = documents.filter((file) => exclusions.whyNot(file.path));
+  const unreadable = documents.filter((file) => !withheld.includes(file) && file.content !== 'text');
+  const capped: Note = {
+    code: 'commits_capped',
+    message: `Only the newest ${formatNumber(MAX_COMMITS)} commit messages were considered.`,
+    partial: true,
+  };
+  return {
+    sources: [
+      ...commits
+        .slice(-MAX_COMMITS)
+        .flatMap(({ id, message }) => (message.trim() ? wholeSource('commit', `commit ${shortId(id)}`, message) : [])),
+      ...diff.envelopes.flatMap((span) =>
+        hasText(diff, span)
+          ? wholeSource('commit', `the patch's text at line ${span.start}`, sliceLines(diff, span).join('\n'))
+          : [],
+      ),
+      ...documents.flatMap((file) => (withheld.includes(file) ? [] : (changedSource(file) ?? []))),
+    ],
+    leftOut: [
+      ...withheld.map((file) => ({ name: file.path, why: 'withheld' as const })),
+      ...unreadable.map((file) => ({ name: file.path, why: 'unreadable' as const })),
+    ],
+    notes: commits.length > MAX_COMMITS ? [capped] : [],
+  };
+}
+
+async function ofProject(
+  capture: Capture,
+  globs: readonly string[],
+  exclusions: Screen,
+  host: Host,
+): Promise<Gathered> {
+  const trees = new TreeReader(capture, host);
+  const paths = await trees.paths('new');
+  if (!paths)
+    throw new Refusal('context_unavailable', 'The files of that revision could not be listed. Run "git fetch".');
+  // A project may have Readme.md as well as README.md.
+  const matching = (all: readonly string[], some = globs): string[] => {
+    const matchers = some.map((glob) => globMatcher(glob.toLowerCase()));
+    return [...new Set(matchers.flatMap((matches) => all.filter((each) => matches(each.toLowerCase()))))];
+  };
+  const unmatched = globs.filter((glob) => !VISION_DOCUMENTS.includes(glob) && matching(paths, [glob]).length === 0);
+  const gathered: Gathered = {
+    sources: [],
+    leftOut: matching((await trees.paths('new', 'link')) ?? []).map((name) => ({ name, why: 'unreadable' })),
+    notes: unmatched.length > 0 ? [{ code: 'glob_unmatched', message: `No file matches ${listSome(unmatched)}.` }] : [],
+  };
+  for (const [name, bytes] of await trees.files('new', matching(paths))) {
+    const text = bytes && decodeSavedFile(bytes);
+    if (exclusions.whyNot(name, text)) gathered.leftOut.push({ name, why: 'withheld' });
+    else if (text === undefined || text.includes('\0')) gathered.leftOut.push({ name, why: 'unreadable' });
+    else if (text.trim() !== '') gathered.sources.push(wholeSource('document', name, text));
+  }
+  return gathered;
+}
+
+/** A document keeps its path, which is how a citation opens it. */
+function namedApart(sources: readonly Source[]): Source[] {
+  const documents = new Set(sources.flatMap(({ kind, name }) => (kind === 'document' ? name : [])));
+  const taken = new Set<string>();
+  return sources.map((source, index) => {
+    const isTaken = taken.has(source.name) || (source.kind !== 'document' && documents.has(source.name));
+    const name = isTaken ? `${source.name} (${index + 1})` : source.name;
+    taken.add(name);
+    return { ...source, name };
+  });
+}

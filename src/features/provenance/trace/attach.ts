@@ -1,0 +1,116 @@
+// Attaches a transcript, test results or a pull request, whichever the file is.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { sumBy } from '../../../core/common/collections.ts';
+import { digest } from '../../../core/common/digest.ts';
+import { errorCode, Refusal, refuse } from '../../../core/common/errors.ts';
+import { count } from '../../../core/common/words.ts';
+import { decodeSavedFile } from '../../../core/diff/text.ts';
+import { Refs, shortId } from '../../../platform/git/refs.ts';
+import type { GitHost } from '../../../platform/git/run.ts';
+import { subjectsOf } from '../../review/subject.ts';
+import type { Capture } from '../../snapshot/capture.ts';
+import {
+  commitIdSchema,
+  type Attachment,
+  type PullRequest,
+  type Tests,
+  type Unsettled,
+} from '../attachments/attachment.ts';
+import { readJunit } from '../attachments/junit.ts';
+import { readPullRequest } from '../attachments/pull-request.ts';
+import { describeResults } from '../attachments/summary.ts';
+import { parseJson } from '../git/json.ts';
+import { readTranscriptFile } from '../sources/index.ts';
+import { attachmentLedger } from './store.ts';
+
+export interface Attached {
+  readonly id: string;
+  readonly kind: Attachment['content']['kind'];
+  readonly summary: string;
+}
+
+const MAX_MIB = { xml: 64, json: 8 };
+const START_BYTES = 4096;
+
+export async function attach(
+  capture: Capture,
+  given: string,
+  { commit }: { readonly commit?: string },
+  host: GitHost,
+): Promise<Attached> {
+  const file = path.resolve(given);
+  const results = await resultsIn(file);
+  const { content, summary } = results
+    ? await settled(results, commit, capture, host)
+    : await transcriptIn(file, commit, host);
+  const [subject = ''] = subjectsOf(capture);
+  // A file that is attached again for the same commit takes its own place.
+  const id = `a-${digest(subject, file, content.kind === 'transcript' ? '' : content.commit).slice(0, 12)}`;
+  await attachmentLedger(capture, host.env).add(id, { subject, file, content });
+  return { id, kind: content.kind, summary };
+}
+
+interface Understood {
+  readonly content: Attachment['content'];
+  readonly summary: string;
+}
+
+/** Undefined for what can only be a transcript, which may be far too large to read whole. */
+async function resultsIn(file: string): Promise<Unsettled<Tests> | Unsettled<PullRequest> | undefined> {
+  const stats = await fs.stat(file).catch(() => refuse(`The file ${file} does not exist. Check the path.`));
+  if (!stats.isFile()) refuse(`${file} is not a file. Choose a transcript, JUnit XML or the JSON of "gh pr view".`);
+  const handle = await fs
+    .open(file)
+    .catch((error: unknown) => refuse(`The file ${file} cannot be read (${errorCode(error)}).`));
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0);
+    const format = decodeSavedFile(buffer.subarray(0, bytesRead)).trimStart().startsWith('<') ? 'xml' : 'json';
+    if (stats.size > MAX_MIB[format] * 2 ** 20)
+      return format === 'xml'
+        ? refuse(`${file} is larger than ${MAX_MIB.xml} MiB. Attach a report without the tests' output.`)
+        : undefined;
+    const text = decodeSavedFile(await handle.readFile());
+    return format === 'xml' ? readJunit(text) : readPullRequest(parseJson(text));
+  } finally {
+    await handle.close();
+  }
+}
+
+async function transcriptIn(file: string, commit: string | undefined, host: GitHost): Promise<Understood> {
+  const sessions = await readTranscriptFile(file, host.signal).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    return refuse(
+      `${error.message} JUnit XML can be attached too, and so can "gh pr view --json number,title,headRefOid,commits,statusCheckRollup,reviews".`,
+    );
+  });
+  if (commit !== undefined) refuse('A transcript is linked by its content, so it takes no commit.');
+  const turns = count(
+    sumBy(sessions, (session) => session.turns.length),
+    'prompt',
+  );
+  const actions = count(
+    sumBy(sessions, (session) => session.actions.length),
+    'action',
+  );
+  return { content: { kind: 'transcript' }, summary: `Transcript of ${sessions[0]?.agent}: ${turns} and ${actions}` };
+}
+
+async function settled(
+  results: Unsettled<Tests> | Unsettled<PullRequest>,
+  asked: string | undefined,
+  { repository, scope }: Capture,
+  host: GitHost,
+): Promise<Understood> {
+  const refs = repository && new Refs(repository, host);
+  const named = results.commit && ((await refs?.findCommit(results.commit)) ?? results.commit);
+  const given =
+    asked === undefined ? undefined : refs ? await refs.requireCommit(asked) : commitIdSchema.safeParse(asked).data;
+  if (named && given && !given.startsWith(named))
+    refuse(`The file is for ${shortId(named)}, so it cannot be evidence for ${shortId(given)}.`);
+  const commit = given ?? named;
+  if (!commit)
+    throw new Refusal('invalid_request', 'The file does not say which commit it is for. Name the commit.', ['commit']);
+  const content = { ...results, commit, namedBy: named ? 'file' : 'user' } as const;
+  return { content, summary: describeResults(content, scope.head?.commit ?? null) };
+}

@@ -1,0 +1,48 @@
+// What a hunk's heading says of where it came from.
+import type * as vscode from 'vscode';
+import { count } from '../../../core/common/words.ts';
+import { escapeLabel } from '../../../core/diff/escape.ts';
+import type { HunkEntry } from '../../../core/reading/inventory.ts';
+import { codeBlock, paragraph } from '../../abridge/vscode/inert.ts';
+import type { Review } from '../../abridge/vscode/review.ts';
+import type { Turn } from '../activity.ts';
+import { holds } from '../view/lookup.ts';
+import { describeEntity, describeSession, momentOf, oneLine } from '../view/words.ts';
+
+const MAX_PROMPTS = 2;
+const MAX_PROMPT_LENGTH = 500;
+
+/** A failure is `grave`. The others say only what the record lacks, and are common. */
+export function factsOn({ provenance }: Review, { id }: HunkEntry, only?: 'grave' | 'mild'): string[] {
+  const facts = provenance?.found?.lookup.hunks.get(id)?.facts ?? [];
+  return facts
+    .filter(({ kind }) => !only || (kind === 'last_test_failed') === (only === 'grave'))
+    .map(({ text }) => escapeLabel(text));
+}
+
+/** A prompt is in a block of code, where no link in it is one. */
+export function originOf(review: Review, hunk: HunkEntry): vscode.MarkdownString[] {
+  const lookup = review.provenance?.found?.lookup;
+  if (!lookup) return [];
+  const turns = lookup.turnsBehind(hunk.id);
+  const prompts = turns.slice(0, MAX_PROMPTS).flatMap((asked) => {
+    const quoted = (label: string, { at, prompt }: Turn): vscode.MarkdownString[] => [
+      paragraph([label, momentOf(at)].filter(Boolean).join(' · ')),
+      codeBlock([oneLine(prompt ?? 'The source has no text for this prompt.', MAX_PROMPT_LENGTH)], 'text'),
+    ];
+    const earlier = lookup.requestBefore(asked);
+    return [
+      ...quoted(`Asked of ${describeSession(asked.session)}`, asked.turn),
+      ...(earlier ? quoted('Before that', earlier) : []),
+    ];
+  });
+  const writer = turns.length === 0 ? lookup.edgesAt({ kind: 'hunk', id: hunk.id }).find(holds)?.from : undefined;
+  return [
+    ...prompts,
+    ...(turns.length > MAX_PROMPTS ? [paragraph(`And ${count(turns.length - MAX_PROMPTS, 'more prompt')}.`)] : []),
+    ...(writer
+      ? [paragraph('Written, with no recorded prompt, by'), codeBlock([describeEntity(lookup, writer)], 'text')]
+      : []),
+    ...factsOn(review, hunk).map((fact) => paragraph(`⚠ ${fact}`)),
+  ];
+}

@@ -1,0 +1,61 @@
+// Finds the file of the base that a new file is a copy of: beside it, or under its own name in another folder.
+import { posix } from 'node:path';
+import { groupBy } from '../../core/common/collections.ts';
+import { fileRows, type Diff, type DiffFile } from '../../core/diff/model.ts';
+import { decodeText } from '../../core/diff/text.ts';
+import type { CopySource } from '../../core/fold/rules/copied-files.ts';
+import { Exclusions } from '../../core/secrets/withheld.ts';
+import type { GitHost } from '../../platform/git/run.ts';
+import { contentOf, copiedShare } from '../snapshot/likeness.ts';
+import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
+import { readSources } from '../snapshot/sources.ts';
+import { TreeReader } from '../snapshot/trees.ts';
+
+const MIN_SHARE = 0.8;
+/** A shorter copy is read as quickly whole. */
+const MIN_LINES = 20;
+const MOST = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 ** 24 };
+
+/** By the new file's path. */
+export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Map<string, CopySource>> {
+  const added = diff.files.filter((file) => file.status === 'added' && fileRows(file).length >= MIN_LINES);
+  if (added.length === 0 || added.length > MOST.files) return new Map();
+  const wanted = new Set(added.flatMap(({ path }) => placesOf(path)));
+  const gaveLines = new Set(diff.files.filter(losesMuch).map(({ oldPath, path }) => oldPath ?? path));
+  // The reading quotes a source's lines.
+  const secrets = new Exclusions([], [], new Map());
+  const candidates = ((await new TreeReader(open, host).paths('old')) ?? []).flatMap((path) =>
+    placesOf(path).flatMap((place) => (wanted.has(place) && !gaveLines.has(path) ? { place, path } : [])),
+  );
+  const near = [...groupBy(candidates, ({ place }) => place).values()]
+    .flatMap((same) => same.slice(-MOST.neighbours))
+    .filter(({ path }) => !secrets.whyNot(path));
+  const nameOf = ({ path }: { path: string }): string => `${open.snapshot.trees?.old}:${path}`;
+  const { blobs } = await readSources(open, host, near.map(nameOf), MOST);
+  const sources = groupBy(
+    near.flatMap((each) => {
+      const bytes = blobs.get(nameOf(each));
+      return bytes && !bytes.includes(0) ? { ...each, text: decodeText(bytes) } : [];
+    }),
+    ({ place }) => place,
+  );
+  return new Map(
+    added.flatMap((file) => {
+      const copy = contentOf(file);
+      const [best] = placesOf(file.path)
+        .flatMap((place) => sources.get(place) ?? [])
+        .map((source) => ({ source, share: copiedShare(source, copy) }))
+        .sort((a, b) => b.share - a.share);
+      return best && best.share >= MIN_SHARE ? [[file.path, { path: best.source.path, text: best.source.text }]] : [];
+    }),
+  );
+}
+
+function placesOf(path: string): string[] {
+  return [`${posix.dirname(path)}/*${posix.extname(path)}`, posix.basename(path)];
+}
+
+/** What was split out of a file is a move, and both of its ends are in the diff. */
+function losesMuch(file: DiffFile): boolean {
+  return file.status !== 'modified' || fileRows(file).filter(({ kind }) => kind === 'removed').length >= MIN_LINES / 2;
+}

@@ -1,0 +1,193 @@
+// The smallest part of a change in which an omission is still made, as a file that anyone can run.
+import { version } from '../../../package.json';
+import { singleQuoted } from '../../core/common/words.ts';
+import { escapeLabel } from '../../core/diff/escape.ts';
+import { pathOn, sideOf, type Diff, type DiffFile, type Hunk, type Span } from '../../core/diff/model.ts';
+import { parseDiff } from '../../core/diff/parse.ts';
+import { spanLines, toSpans } from '../../core/diff/spans.ts';
+import { decodeText, encodeText } from '../../core/diff/text.ts';
+import type { Settings } from '../../core/fold/settings.ts';
+import { applyCuts } from '../../core/plan/elision.ts';
+import type { EditPlan } from '../../core/plan/plan.ts';
+import { readPlan } from '../../core/plan/read-plan.ts';
+import { describeOmission, signedCounts } from '../../core/reading/describe.ts';
+import type { Omission } from '../../core/reading/omission.ts';
+import type { TreeContext } from '../../platform/workers/analyzer.ts';
+import { readContext } from './context.ts';
+import type { Host } from './host.ts';
+import type { Reading } from './reading.ts';
+
+/** Lines of the whole diff, ascending. */
+type Excerpt = readonly number[];
+
+interface Trial {
+  readonly excerpt: Excerpt;
+  readonly settings: Settings;
+  /** A model's omissions, to be made again by a plan. */
+  readonly choices?: readonly Omission[];
+}
+
+/** The account, the way to reproduce and an empty line. */
+const CASE_HEAD_LINES = 4;
+const NO_CONTEXT: TreeContext = {
+  sources: new Map(),
+  oversized: new Set(),
+  copySources: new Map(),
+  base: { attributes: new Map(), vendored: new Map() },
+};
+
+/** A plain patch where that is enough. Otherwise two commits for `git am`, the first of which holds the base's files. */
+export async function foldCase(reading: Reading, omission: Omission, host: Host): Promise<Uint8Array> {
+  const { diff } = reading.abridged;
+  const context = reading.capture.snapshot.trees ? await readContext(reading.capture, diff, host) : undefined;
+  const textOf = (excerpt: Excerpt): string => excerpt.map((line) => `${diff.lines[line - 1]}\n`).join('');
+
+  const reproduces = async ({ excerpt, settings, choices }: Trial, beyond: TreeContext): Promise<boolean> => {
+    const part = parseDiff(textOf(excerpt));
+    const planned = choices ? readPlan(planFor(diff, choices, excerpt, 0), part, 'plan').edits : [];
+    const request = { diff: part, context: beyond, settings, planned };
+    const { omissions } = await host.analyzer.fold(request, { signal: host.signal });
+    const alike = omissions.filter(({ by, reason }) => (choices ? by === 'plan' : reason === omission.reason));
+    const hidden = new Set(alike.flatMap(({ spans }) => spans.flatMap(spanLines)).map((line) => excerpt[line - 1]));
+    return omission.spans.flatMap(spanLines).every((line) => hidden.has(line));
+  };
+  const command = ({ excerpt, settings, choices }: Trial, selection: string, linesAbove: number): string => {
+    const plan = choices && JSON.stringify(planFor(diff, choices, excerpt, linesAbove));
+    return `abridge${flagsFor(settings)} ${selection}${plan ? ` --plan PLAN, where PLAN holds ${plan}` : ''}\n`;
+  };
+  const account = describeCase(reading, omission);
+  const asPatch = (trial: Trial): Uint8Array =>
+    encodeText(`${account}To reproduce: ${command(trial, '--patch FILE', CASE_HEAD_LINES)}\n${textOf(trial.excerpt)}`);
+  const asCommits = (trial: Trial, given: TreeContext): Uint8Array => {
+    const steps = `To reproduce, in a new and empty folder: git init && git am --keep-cr FILE && ${command(trial, 'HEAD', 0)}`;
+    const change = textOf(trial.excerpt);
+    return encodeText(
+      commit('The base', account + steps, baseOf(parseDiff(change), given)) + commit('The change', '', change),
+    );
+  };
+
+  const [smallest, files, alike, all] = trialsFor(reading, omission);
+  if (await reproduces(smallest, NO_CONTEXT)) return asPatch(smallest);
+  for (const trial of [files, alike]) {
+    if (await reproduces(trial, NO_CONTEXT)) return asPatch(trial);
+    if (context && (await reproduces(trial, context))) return asCommits(trial, context);
+  }
+  return context ? asCommits(all, context) : asPatch(all);
+}
+
+/** From the smallest to the whole change. A guard lets a model's fold stand only because of what is folded near it. */
+function trialsFor(reading: Reading, omission: Omission): [Trial, Trial, Trial, Trial] {
+  const { hunks, files, alike, all } = excerptsAround(reading, omission);
+  const { settings } = reading.receipt;
+  if (omission.by !== 'model') {
+    const trial = (excerpt: Excerpt): Trial => ({ excerpt, settings });
+    return [trial(hunks), trial(files), trial(alike), trial(all)];
+  }
+  const choices = reading.abridged.omissions.filter(({ by }) => by === 'model');
+  const depth = settings.depth === 'none' ? 'none' : 'mechanical';
+  const trial = (excerpt: Excerpt): Trial => ({ excerpt, settings: { ...settings, depth }, choices });
+  return [{ ...trial(hunks), choices: [omission] }, trial(files), trial(alike), trial(all)];
+}
+
+function excerptsAround(
+  { abridged }: Reading,
+  omission: Omission,
+): Record<'hunks' | 'files' | 'alike' | 'all', Excerpt> {
+  const linked = (omission.links ?? []).flatMap(({ line }) => [
+    line,
+    // Two more of the places that an example stands for, since a pattern takes a few to be one.
+    ...abridged.remarksOn({ line }).flatMap(({ links = [] }) => links.slice(0, 2).map((link) => link.line)),
+  ]);
+  const related = [...omission.spans, ...linked.map((line) => ({ start: line, end: line }))];
+  const alike = abridged.omissions.flatMap(({ reason, spans }) => (reason === omission.reason ? spans : []));
+  const touches = (spans: readonly Span[], span: Span | null): boolean =>
+    !!span && spans.some(({ start, end }) => start <= span.end && span.start <= end);
+  const excerpt = (wanted: (file: DiffFile, hunk: Hunk) => boolean): Excerpt =>
+    abridged.diff.files.flatMap((file) => {
+      const kept = file.hunks.filter((hunk) => wanted(file, hunk));
+      if (!file.span || !file.hunks[0] || kept.length === 0) return [];
+      const header = { start: file.span.start, end: file.hunks[0].span.start - 1 };
+      return [header, ...kept.map(({ span }) => span)].flatMap(spanLines);
+    });
+  return {
+    hunks: excerpt((_, hunk) => touches(related, hunk.span)),
+    files: excerpt((file) => touches(related, file.span)),
+    alike: excerpt((file) => touches([...related, ...alike], file.span)),
+    all: excerpt(() => true),
+  };
+}
+
+function describeCase({ abridged }: Reading, omission: Omission): string {
+  const entry = abridged.files[omission.file];
+  const row = entry && abridged.omittedRows(entry).get(omission)?.[0];
+  const place = entry && row ? `${escapeLabel(entry.file.path)}:${row[sideOf(row)]}` : '';
+  const what = `${place} ${signedCounts(omission)}`.trim();
+  return `This should not be folded: ${what}\nAbridge ${version} folds it as ${describeOmission(omission)}\n`;
+}
+
+function flagsFor({ depth, disabledRules, alwaysShow, alwaysFold }: Settings): string {
+  const quoted = (glob: string): string => singleQuoted(escapeLabel(glob));
+  return [
+    ` --depth ${depth}`,
+    ...disabledRules.map((rule) => ` --disable-rule ${rule}`),
+    ...alwaysShow.map((glob) => ` --always-show ${quoted(glob)}`),
+    ...alwaysFold.map((glob) => ` --always-fold ${quoted(glob)}`),
+  ].join('');
+}
+
+function commit(subject: string, body: string, patch: string): string {
+  const headers = [
+    'From: Abridge <case@abridge.invalid>',
+    'Date: Mon, 1 Jan 2001 00:00:00 +0000',
+    `Subject: ${subject}`,
+  ];
+  return `From ${'0'.repeat(40)} Mon Sep 17 00:00:00 2001\n${headers.join('\n')}\n\n${body}---\n${patch}\n`;
+}
+
+function baseOf({ files }: Diff, { sources, base, copySources }: TreeContext): string {
+  const isAbove = (folder: string): boolean => files.some((file) => pathOn(file, 'old').startsWith(folder));
+  // Git makes no empty commit.
+  const signs = [...base.vendored].flatMap(([folder, name]) => (isAbove(folder) ? folder + name : []));
+  const created = new Map(['.keep', ...signs].map((path) => [path, { mode: '100644', text: '' }]));
+  for (const [folder, text] of base.attributes) {
+    if (isAbove(folder)) created.set(`${folder}.gitattributes`, { mode: '100644', text });
+  }
+  for (const file of files) {
+    const [blob, copied] = [sources.get(file.old.blob ?? ''), copySources.get(file.path)];
+    if (copied) created.set(copied.path, { mode: '100644', text: copied.text });
+    if (blob) created.set(pathOn(file, 'old'), { mode: file.old.mode ?? '100644', text: decodeText(blob) });
+  }
+  return [...created].map(([path, { mode, text }]) => creation(path, mode, text)).join('');
+}
+
+function creation(path: string, mode: string, text: string): string {
+  const escaped = path.replace(/["\\\n\r\t]/g, (character) => JSON.stringify(character).slice(1, -1));
+  const header = `diff --git "a/${escaped}" "b/${escaped}"\nnew file mode ${mode}\n`;
+  if (text === '') return header;
+  const lines = text.replace(/\n$/, '').split('\n');
+  const body =
+    lines.map((line) => `+${line}\n`).join('') + (text.endsWith('\n') ? '' : '\\ No newline at end of file\n');
+  return `${header}--- /dev/null\n+++ "b/${escaped}"\n@@ -0,0 +1,${lines.length} @@\n${body}`;
+}
+
+// No command makes a model choose the same again, so the case for its wrong fold holds its choices as a plan.
+
+/** `excerpt` lists the diff lines that the case keeps, and `linesAbove` counts what precedes them in its file. */
+export function planFor(
+  diff: Diff,
+  omissions: readonly Omission[],
+  excerpt: readonly number[],
+  linesAbove: number,
+): Partial<EditPlan> {
+  const places = new Map(excerpt.map((line, index) => [line, linesAbove + index + 1]));
+  const placed = ({ spans }: Omission): number[] => spans.flatMap(spanLines).flatMap((line) => places.get(line) ?? []);
+  const fold = omissions
+    .flatMap((omission) => (omission.cuts ? [] : toSpans(placed(omission))))
+    .map(({ start, end }) => ({ start_line: start, end_line: end }));
+  const replace = omissions.flatMap((omission) => {
+    const { cuts, spans } = omission;
+    const old = diff.lines[(spans[0]?.start ?? 0) - 1]?.slice(1) ?? '';
+    return cuts ? placed(omission).map((line) => ({ line, old, new: applyCuts(old, cuts) })) : [];
+  });
+  return { ...(fold.length > 0 && { fold }), ...(replace.length > 0 && { replace }) };
+}

@@ -1,0 +1,113 @@
+// Makes a reading of a captured snapshot, by the rules and perhaps a plan.
+import { setImmediate } from 'node:timers/promises';
+import type { Note } from '../../core/common/note.ts';
+import { count, formatNumber } from '../../core/common/words.ts';
+import { fileRows, type Diff, type Span } from '../../core/diff/model.ts';
+import { settingsSchema } from '../../core/fold/settings.ts';
+import type { Edit } from '../../core/plan/plan.ts';
+import { readPlan } from '../../core/plan/read-plan.ts';
+import { nothingFolded } from '../../core/reading/folds.ts';
+import { Cache } from '../../platform/store/cache.ts';
+import type { FoldRequest } from '../../platform/workers/analyzer.ts';
+import type { Capture } from '../snapshot/capture.ts';
+import { readContext, settingsFor, type SettingsRequest } from './context.ts';
+import type { Host } from './host.ts';
+import type { Proposal } from './proposals.ts';
+import { createReading, readDiff, type Reading } from './reading.ts';
+import { submoduleRemarks } from './submodules.ts';
+
+interface ReadOptions {
+  readonly request: SettingsRequest;
+  readonly planJson?: unknown;
+  /** In the files that it touches, its plan takes the place of the outline rules, as a model's does. */
+  readonly proposal?: Proposal;
+  readonly started: number;
+}
+
+type Result = Pick<Reading, 'folds' | 'settings' | 'notes'>;
+
+/** A smaller diff is folded before a reader would notice. */
+const MIN_SLOW_LINES = 2000;
+export const NOT_FOLDED_YET: Note = {
+  code: 'not_folded_yet',
+  message: 'Nothing is folded or pointed out, as the rules have not finished.',
+  partial: true,
+};
+
+export function readUnfolded(capture: Capture, started: number): Reading {
+  const { diff, notes } = readDiff(capture.snapshot);
+  return createReading({
+    capture,
+    diff,
+    folds: nothingFolded(diff),
+    settings: settingsSchema.parse({ depth: 'none' }),
+    notes: [...capture.scope.notes, ...notes],
+    elapsedMs: performance.now() - started,
+  });
+}
+
+export async function readCapture(
+  capture: Capture,
+  { request, proposal, planJson = proposal?.plan, started }: ReadOptions,
+  host: Host,
+): Promise<Reading> {
+  host.onDiffSize?.(capture.snapshot.bytes.length);
+  const { diff, notes } = readDiff(capture.snapshot);
+  const plan = planJson === undefined ? undefined : readPlan(planJson, diff, 'plan');
+  const toReading = (result: Result): Reading =>
+    createReading({
+      ...result,
+      capture,
+      diff,
+      repairs: plan?.repairs,
+      proposal,
+      notes: [...capture.scope.notes, ...notes, ...result.notes, ...(proposal ? [describeProposal(proposal)] : [])],
+      elapsedMs: performance.now() - started,
+    });
+
+  const isSlow = !plan && diff.lines.length >= MIN_SLOW_LINES;
+  const cacheKey = [capture.snapshot.id, JSON.stringify(request)];
+  const cache = isSlow ? new Cache<Result>(cacheKey, capture.repository?.commonDir, host.env) : undefined;
+  const fold = async (): Promise<Result> => {
+    host.onProgress?.({ stage: 'read', message: `Reading ${count(diff.files.length, 'file')}` });
+    const context = await readContext(capture, diff, host);
+    const { settings, notes } = settingsFor(request, diff, context);
+    const planned = plan?.edits ?? [];
+    const modelled = proposal && touchedFiles(diff, planned);
+    const unfolded = { folds: nothingFolded(diff), settings, notes: [NOT_FOLDED_YET, ...notes] };
+    const [folds] = await Promise.all([
+      foldWithProgress({ diff, context, settings, planned, modelled }, host),
+      // The preview waits for a turn of its own, because the editor's thread is shared.
+      isSlow && setImmediate().then(() => host.onUnfolded?.(toReading(unfolded))),
+    ]);
+    // Git may have next time what it lacked now, so such a result is not kept.
+    const lacksSource = !!capture.snapshot.trees && folds.unparsed.some(({ why }) => why === 'no source');
+    if (!lacksSource && !context.baseGap) await cache?.save({ folds, settings, notes });
+    return { folds, settings, notes };
+  };
+
+  const [result, commits] = await Promise.all([
+    Promise.resolve(cache?.load()).then((cached) => cached ?? fold()),
+    submoduleRemarks(capture, diff, host),
+  ]);
+  host.signal?.throwIfAborted();
+  return toReading({ ...result, folds: { ...result.folds, remarks: [...result.folds.remarks, ...commits] } });
+}
+
+function foldWithProgress(request: FoldRequest, { analyzer, onProgress, signal }: Host): Promise<Reading['folds']> {
+  const [message, files] = ['Folding the noise', count(request.diff.files.length, 'file')];
+  onProgress?.({ stage: 'fold', message });
+  const onFile = (done: number): void =>
+    onProgress?.({ stage: 'fold', message: `${message}: ${formatNumber(done)} of ${files}` });
+  return analyzer.fold(request, { signal, onFile });
+}
+
+function touchedFiles({ files }: Diff, edits: readonly Edit[]): Span[] {
+  const lines = new Set(edits.flatMap((edit) => edit.lines));
+  return files.flatMap((file) => (file.span && fileRows(file).some(({ line }) => lines.has(line)) ? file.span : []));
+}
+
+function describeProposal({ agent }: Proposal): Note {
+  const message = `Folded by a plan that the agent ${agent} proposed. Its reasons are unchecked.`;
+  return { code: 'agent_plan', message };
+}

@@ -1,0 +1,36 @@
+// A reading as a model or an agent may have it.
+import type { Diff } from '../../core/diff/model.ts';
+import { contains } from '../../core/diff/spans.ts';
+import { REMARK_WORDS } from '../../core/reading/describe.ts';
+import { maskSecrets } from '../../core/secrets/find.ts';
+import { createReading, type Reading } from './reading.ts';
+
+/** Shorter words are too common to tell a secret by. */
+const TELLING_PARTS = /[\p{L}\d]{6,}/gu;
+
+/** The same folds over `masked`, which is the reading's diff from `maskDiff`. */
+export function maskReading(reading: Reading, masked: Diff): Reading {
+  const { diff, folds } = reading;
+  const closed = diff.files.flatMap((file, index) => (file !== masked.files[index] && file.span ? file.span : []));
+  const hidden = new Set(
+    diff.lines.flatMap((text, index) => {
+      const shown = masked.lines[index] ?? '';
+      return text === shown ? [] : (text.match(TELLING_PARTS) ?? []).filter((part) => !shown.includes(part));
+    }),
+  );
+  // The rules' own words quote lines, sometimes in part and sometimes from another file.
+  const quotesSecret = (text = ''): boolean => !!text.match(TELLING_PARTS)?.some((part) => hidden.has(part));
+  const isUnsafe = (line = 0, text = ''): boolean => closed.some((span) => contains(span, line)) || quotesSecret(text);
+  const omissions = folds.omissions.map((omission) => ({
+    ...omission,
+    detail: isUnsafe(omission.spans[0]?.start, omission.detail) ? undefined : omission.detail,
+  }));
+  const remarks = folds.remarks.map((remark) => ({
+    ...remark,
+    text: isUnsafe(remark.line, remark.text) ? REMARK_WORDS[remark.kind] : maskSecrets(remark.text, ''),
+  }));
+  const symbols = new Map(
+    [...folds.symbols].map(([line, name]) => [line, quotesSecret(name ?? '') ? null : name && maskSecrets(name, '')]),
+  );
+  return createReading({ ...reading, diff: masked, folds: { ...folds, omissions, remarks, symbols } });
+}

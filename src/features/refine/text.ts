@@ -1,0 +1,120 @@
+// A model's run, and the forecast of one, in plain words. Outside text is escaped here.
+import { groupBy, sumBy } from '../../core/common/collections.ts';
+import { count, formatNumber, listSome } from '../../core/common/words.ts';
+import { escapeLabel } from '../../core/diff/escape.ts';
+import type { Withheld } from '../../core/secrets/withheld.ts';
+import type { Abilities, Route } from '../../platform/llm/backend.ts';
+import { isOnThisMachine } from '../../platform/llm/providers.ts';
+import type { Cost } from '../../platform/llm/rates.ts';
+import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
+import type { Forecast } from './forecast.ts';
+import type { RunRecord } from './run-record.ts';
+
+export const SUMMARIES_HEADING = "The model's summary, unchecked";
+
+export function describeRoute({ model, endpoint }: Route): string {
+  if (endpoint === null) return `${escapeLabel(model)}, through the editor`;
+  return escapeLabel(`${model} at ${endpoint}${isOnThisMachine(endpoint) ? ', a local server' : ''}`);
+}
+
+export function describeUsage({ calls, attempts, period, tokens, basis, cost }: Usage): string {
+  if (period === undefined) return 'No model was used.';
+  if (attempts === 0) return 'No call was made.';
+  const made = `${count(calls, 'call')}${attempts === calls ? '' : ` in ${count(attempts, 'attempt')}`}`;
+  const when = period === 'historic' ? ', when the run was made' : '';
+  if (!tokens) return `${made}${when}. No usage was reported, so tokens and cost are unknown.`;
+  const { input, output, cacheRead, cacheWrite } = tokens;
+  const cached = cacheRead > 0 ? ` (${formatNumber(cacheRead)} from the provider's cache)` : '';
+  const how = basis === 'reported' ? 'as reported' : 'estimated, as some attempts reported none';
+  const used = `${formatNumber(input + cacheRead + cacheWrite)} tokens in${cached} and ${formatNumber(output)} out, ${how}.`;
+  const unpriced = basis === 'reported' ? 'Cost unknown: no rate is known for this model.' : 'Cost unknown.';
+  return `${made}${when}. ${used} ${cost ? `${describeCost(cost)}.` : unpriced}`;
+}
+
+function describeCost({ usd, rateDate }: Cost): string {
+  return `${usd > 0 && usd < 0.01 ? 'Under $0.01' : `$${usd.toFixed(2)}`} at the list price of ${rateDate}`;
+}
+
+export function describeState({ state, delivery, pause, calls }: PartitionAccount): string {
+  switch (state) {
+    case 'waiting':
+      return 'waiting';
+    case 'running':
+      return pause ? escapeLabel(pause) : `asking${calls > 1 ? `, call ${calls}` : ''}`;
+    case 'accepted':
+      return { fresh: 'planned', cache: 'reused', resumed: 'kept from the stopped run' }[delivery];
+    case 'fallback':
+      return 'fallback: the local reading';
+    case 'unfinished':
+      return 'unfinished: the local reading';
+  }
+}
+
+export function describeFiles(files: readonly string[]): string {
+  return escapeLabel(listSome(files));
+}
+
+/** "3 partitions: 2 planned, 1 reused." */
+export function describePartitions({ partitions }: ModelAccount): string {
+  if (partitions.length === 0) return 'There was nothing to send.';
+  const states = groupBy(partitions, (each) => (each.state === 'accepted' ? describeState(each) : each.state));
+  return `${count(partitions.length, 'partition')}: ${[...states].map(([state, { length }]) => `${length} ${state}`).join(', ')}.`;
+}
+
+export function describeWithheld(withheld: readonly Withheld[]): string[] {
+  return [...groupBy(withheld, ({ why }) => why)].map(([why, files]) =>
+    escapeLabel(
+      `Never sent (${why}): ${listSome(
+        files.map(({ path }) => path),
+        20,
+      )}.`,
+    ),
+  );
+}
+
+/** What the backend cannot do, which a reader of the budget should know. */
+export function describeInabilities({ reportsUsage, limitsOutput, seesAttempts }: Abilities): string[] {
+  const sentences = [
+    reportsUsage === 'never' && 'This backend reports no usage, so the budget counts tokens by estimate.',
+    !limitsOutput && "It cannot cap an answer's length.",
+    !seesAttempts && 'It may retry unseen.',
+  ].filter(Boolean);
+  return sentences.length > 0 ? [sentences.join(' ')] : [];
+}
+
+/** How a file came by its folds, where that is not the model's plan. */
+export function standingOf(path: string, model: ModelAccount | undefined): string | undefined {
+  if (model?.withheld.some((file) => file.path === path)) return 'not sent';
+  return model?.partitions.some(({ state, files }) => state !== 'accepted' && files.includes(path))
+    ? 'fallback'
+    : undefined;
+}
+
+export function describeForecast({ partitions, calls, tokens, cost }: Forecast): string {
+  if (partitions.length === 0) return 'There is nothing to send.';
+  const cached = partitions.length - calls;
+  if (calls === 0) return `Nothing has to be sent: ${count(cached, 'partition')} can be reused.`;
+  const toSend = partitions.filter((each) => !each.cached);
+  const lines = count(
+    sumBy(toSend, ({ changedLines }) => changedLines),
+    'changed line',
+  );
+  const files = count(new Set(toSend.flatMap((each) => each.files)).size, 'file');
+  return [
+    `${lines} of ${files} would be sent, in ${count(calls, 'call')} if each first plan is valid.`,
+    ...(cached > 0 ? [`${count(cached, 'partition')} can be reused.`] : []),
+    `Estimated: ${formatNumber(tokens.input)} tokens in and ${formatNumber(tokens.output)} out.`,
+    cost ? `${describeCost(cost)}, by that estimate.` : 'No rate is known for this model.',
+  ].join(' ');
+}
+
+export function describeLimits({ limits, spent }: Forecast['budget']): string {
+  const left = (name: keyof typeof limits): number => Math.max(0, Math.round(limits[name] - spent[name]));
+  const amounts = [count(left('seconds'), 'second'), count(left('calls'), 'call'), count(left('attempts'), 'attempt')];
+  return `It stops at ${amounts.join(', ')} or ${count(left('tokens'), 'token')}.`;
+}
+
+export function describeRun(run: RunRecord): string {
+  const asked = run.question === null ? '' : `, asked "${run.question}"`;
+  return escapeLabel(`${run.state}, ${run.route.model}, ${count(run.tally.calls, 'call')}${asked}`);
+}

@@ -1,0 +1,100 @@
+// Comments are kept as what was done to them, in order, so that two writers never overwrite each other.
+import * as z from 'zod';
+import { anchorSchema } from './anchor.ts';
+
+export const MAX_COMMENT_LENGTH = 65_000;
+
+/** With no path it is about the whole change, and with no lines about the whole file. */
+export const topicSchema = z.object({
+  path: z.string().nullable(),
+  lines: z.object({ side: z.enum(['old', 'new']), blob: z.string().nullable(), anchor: anchorSchema }).nullable(),
+  /** The rows as the reviewer saw them, each with its +, - or space. */
+  quote: z.array(z.string()),
+  snapshot: z.string(),
+  /** That snapshot had staged or working-tree changes. */
+  uncommitted: z.boolean().optional(),
+});
+export type Topic = z.infer<typeof topicSchema>;
+
+const common = { at: z.number(), thread: z.string() };
+/** With neither, it was written with the command, by a person or not. */
+const writerSchema = z.object({
+  /** As it names itself. */
+  agent: z.string().optional(),
+  inEditor: z.boolean().optional(),
+  /** Why an agent's reply may not be all that it meant to say. */
+  cutShort: z.string().optional(),
+});
+export type Writer = z.infer<typeof writerSchema>;
+const written = { ...common, ...writerSchema.shape, body: z.string() };
+/** The text that the writer had before them, which tells of another's edit that they never saw. */
+const was = z.string().optional();
+export const commentEventSchema = z.discriminatedUnion('kind', [
+  /** Its first comment has the thread's id. */
+  z.object({ ...written, kind: z.literal('open'), topic: topicSchema }),
+  z.object({ ...written, kind: z.literal('reply'), comment: z.string() }),
+  z.object({ ...written, kind: z.literal('edit'), comment: z.string(), was }),
+  z.object({ ...common, kind: z.literal('delete'), comment: z.string(), was }),
+  z.object({ ...common, kind: z.literal('resolve'), resolved: z.boolean() }),
+]);
+export type CommentEvent = z.infer<typeof commentEventSchema>;
+
+export interface Comment extends Readonly<Writer> {
+  readonly id: string;
+  readonly body: string;
+  readonly at: number;
+  readonly edited: boolean;
+}
+
+export interface Thread {
+  readonly id: string;
+  readonly topic: Topic;
+  readonly resolved: boolean;
+  readonly comments: readonly Comment[];
+}
+
+interface Draft {
+  topic?: Topic;
+  resolved: boolean;
+  readonly comments: Map<string, Comment & { readonly deleted?: boolean }>;
+}
+
+/** A reply whose thread's beginning cannot be read is kept, as a comment on the whole change. */
+const NO_TOPIC: Topic = { path: null, lines: null, quote: [], snapshot: '' };
+
+/** The events are oldest first. */
+export function threadsOf(events: Iterable<CommentEvent>): Thread[] {
+  const drafts = new Map<string, Draft>();
+  for (const event of events) {
+    const draft: Draft = drafts.get(event.thread) ?? { resolved: false, comments: new Map() };
+    drafts.set(event.thread, draft);
+    apply(event, draft);
+  }
+  return [...drafts].flatMap(([id, { topic = NO_TOPIC, resolved, comments }]) => {
+    const standing = [...comments.values()].flatMap(({ deleted, ...comment }) => (deleted ? [] : comment));
+    return standing.length > 0 ? { id, topic, resolved, comments: standing } : [];
+  });
+}
+
+function apply(event: CommentEvent, draft: Draft): void {
+  if (event.kind === 'resolve') return void (draft.resolved = event.resolved);
+  if (event.kind === 'open') draft.topic = event.topic;
+  const id = event.kind === 'open' ? event.thread : event.comment;
+  const earlier = draft.comments.get(id);
+  const isUnseen = !!earlier && !earlier.deleted && 'was' in event && (event.was ?? earlier.body) !== earlier.body;
+  if (event.kind === 'delete') {
+    if (earlier && !isUnseen) draft.comments.set(id, { ...earlier, deleted: true });
+    return;
+  }
+  if (isUnseen && earlier.body !== event.body) {
+    // Of two edits at once, the earlier stays as a comment of its own.
+    const copy = `${id}-${draft.comments.size}`;
+    draft.comments.set(copy, { ...earlier, id: copy });
+  }
+  // An edit brings back what was deleted meanwhile, and a person's words on a resolved thread open it again.
+  const { body, at, kind } = event;
+  // Mending another's words does not make them the editor's own.
+  const writer = writerSchema.parse((kind === 'edit' && earlier) || event);
+  draft.comments.set(id, { ...writer, id, body, at: earlier?.at ?? at, edited: kind === 'edit' });
+  if (kind === 'reply' && event.agent === undefined) draft.resolved = false;
+}

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { noteSchema } from '../../core/common/note.ts';
+import { shellWord } from '../../core/common/words.ts';
+
+const uncommittedSchema = z.enum(['staged', 'worktree']);
+export type Uncommitted = z.infer<typeof uncommittedSchema>;
+
+/** Globs. With no `include`, every path passes unless it is excluded. */
+const filterSchema = z.object({ include: z.array(z.string()), exclude: z.array(z.string()) });
+export type PathFilter = z.infer<typeof filterSchema>;
+const filter = filterSchema.optional();
+/** `continues` is the id of an earlier review that was offered, and that this work is to go on with. */
+const common = { filter, continues: z.string().optional() };
+
+export function toFilter(include: string[] = [], exclude: string[] = []): PathFilter | undefined {
+  return include.length + exclude.length > 0 ? { include, exclude } : undefined;
+}
+
+/** The command's flags for it. */
+export function filterFlags(filter: PathFilter | undefined): string[] {
+  return (['include', 'exclude'] as const).flatMap(
+    (name) => filter?.[name].map((glob) => `--${name}${glob.startsWith('-') ? '=' : ' '}${shellWord(glob)}`) ?? [],
+  );
+}
+
+export const gitSelectionSchema = z.discriminatedUnion('kind', [
+  /** A branch from its merge base: the current one unless named, perhaps with its uncommitted work. */
+  z.object({
+    kind: z.literal('branch'),
+    name: z.string().optional(),
+    base: z.string().optional(),
+    include: uncommittedSchema.optional(),
+    ...common,
+  }),
+  /** What a person typed: a branch, a commit, `A..B` or `A...B`. */
+  z.object({ kind: z.literal('revision'), spec: z.string(), base: z.string().optional(), ...common }),
+  z.object({ kind: uncommittedSchema, ...common }),
+]);
+export type GitSelection = z.infer<typeof gitSelectionSchema>;
+
+export interface PatchSelection {
+  readonly kind: 'patch';
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly filter?: PathFilter;
+}
+
+export type Selection = GitSelection | PatchSelection;
+
+const offerSchema = z.object({ label: z.string(), selection: gitSelectionSchema });
+export type Offer = z.infer<typeof offerSchema>;
+
+/** What a selection came to mean. It describes one capture and is no part of the snapshot's identity. */
+export const scopeSchema = z.object({
+  kind: z.enum(['branch', 'commit', 'range', 'staged', 'worktree', 'patch', 'stored']),
+  title: z.string(),
+  base: z.object({ label: z.string(), commit: z.string().nullable(), why: z.string() }).nullable(),
+  head: z.object({ label: z.string(), commit: z.string().nullable() }).nullable(),
+  /** The branch whose work it is. */
+  branch: z.string().nullable(),
+  /** The reviews that it belongs to, of which the first is written to, and snapshots in them that are of other work. */
+  review: z.object({ subjects: z.array(z.string()), apart: z.array(z.string()) }).optional(),
+  filter,
+  notes: z.array(noteSchema),
+  offers: z.array(offerSchema),
+});
+export type Scope = z.infer<typeof scopeSchema>;

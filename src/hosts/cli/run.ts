@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { errorMessage, Refusal } from '../../core/common/errors.ts';
+import { errorLines } from '../../features/reading/errors.ts';
+import type { Progress } from '../../features/reading/host.ts';
+import { errorToJson } from '../../features/reading/json.ts';
+import { stoppedReceipt } from '../../features/reading/receipt.ts';
+import { gitOnPath } from '../../platform/git/environment.ts';
+import { print, say, sayInPassing } from '../../platform/terminal/output.ts';
+import { LocalAnalyzer } from '../../platform/workers/analyzer.ts';
+import { COMMANDS } from './commands.ts';
+import { parseOptions } from './options.ts';
+import { tuneForDiff, tuneForTranscripts } from './tuning.ts';
+
+const EXIT = { complete: 0, failed: 1, refused: 2, partial: 3, findings: 4, cancelled: 130 } as const;
+/** A wrapper such as npx passes on a signal that the terminal has sent to us as well. */
+const REPEATED_SIGNAL_MS = 200;
+
+export async function run(args: readonly string[], distDir: string): Promise<number> {
+  const started = performance.now();
+  const cancel = new AbortController();
+  // Git runs in its own session, so the terminal's signals reach it only through us.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => cancel.abort());
+  // After a cancel the plans so far are still compiled, which a second Ctrl+C does not wait for.
+  cancel.signal.addEventListener('abort', () => {
+    setTimeout(() => process.on('SIGINT', () => process.exit(EXIT.cancelled)), REPEATED_SIGNAL_MS).unref();
+  });
+  // A write's own callback says whether it failed, and the help may go into a pipe that is closed.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  try {
+    if (args[0] === 'reads' || args[0] === 'trace') tuneForTranscripts();
+    if (args[0] === 'reads') {
+      const { reads } = await import('../../features/provenance/cli/reads.ts');
+      const terminal = { env: process.env, signal: cancel.signal, stdin: () => process.stdin, print, say };
+      return EXIT[await reads(args.slice(1), terminal)];
+    }
+    const options = parseOptions(args);
+    if (!options) return EXIT.complete;
+    const analyzer = new LocalAnalyzer(path.join(distDir, 'wasm'));
+    const host = {
+      gitPath: gitOnPath(process.env),
+      env: process.env,
+      signal: cancel.signal,
+      analyzer,
+      onProgress,
+      onDiffSize: tuneForDiff,
+    };
+    return EXIT[await COMMANDS[options.command](options, host)];
+  } catch (error) {
+    const receipt = stoppedReceipt(error, cancel.signal.aborted, performance.now() - started);
+    const message = receipt.diagnostics[0]?.message ?? errorMessage(error);
+    say(`abridge: ${errorLines(error, message).join('\n')}`);
+    if (args.includes('--json')) await print(errorToJson(error, receipt)).catch(() => undefined);
+    return error instanceof Refusal && receipt.outcome === 'failed' ? EXIT.refused : EXIT[receipt.outcome];
+  }
+}
+
+function onProgress({ stage, message }: Progress): void {
+  if (stage === 'fetch') say(`${message}.`);
+  else sayInPassing(`${message}…`);
+}

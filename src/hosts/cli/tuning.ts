@@ -1,0 +1,15 @@
+// V8's defaults suit programs that run for minutes. Flags hold for a whole process, so the editor is left alone.
+import { setFlagsFromString } from 'node:v8';
+
+/** Any change of flags makes Node compile its own modules afresh, which a smaller diff does not win back. */
+const MIN_TUNED_BYTES = 500_000;
+
+/** V8 would let the heap reach four times what is in use, which over a long transcript is hundreds of megabytes. */
+export function tuneForTranscripts(): void {
+  setFlagsFromString('--heap-growing-percent=15 --semi-space-growth-factor=1');
+}
+
+/** In a run of seconds, inlining and early WebAssembly optimising cost more processor time than they save. */
+export function tuneForDiff(bytes: number): void {
+  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining --wasm-tiering-budget=20000000');
+}

@@ -1,0 +1,59 @@
+// Why a model's work stopped, and what the reader can do about it.
+import * as z from 'zod';
+import { formatNumber } from '../../../core/common/words.ts';
+import type { ModelError, ModelErrorKind } from '../model-error.ts';
+import { LIMIT_NAMES, type Dimension } from './limits.ts';
+
+export const failureSchema = z.object({
+  code: z.enum(['auth_unconfirmed', 'provider_failure', 'invalid_plan', 'budget_exhausted', 'cancelled', 'failed']),
+  message: z.string(),
+  next: z.string(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+export class Stop extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+    this.name = 'Stop';
+  }
+}
+
+export const CANCELLED: Failure = {
+  code: 'cancelled',
+  message: 'The run was cancelled.',
+  next: 'Resume it to finish.',
+};
+export const INTERRUPTED: Failure = { ...CANCELLED, message: 'The run ended before it had finished.' };
+export const ANOTHER_MODEL = 'Read it as it is, or try another model.';
+export const CHECK_CONTEXT = "Check the model's context size (--context-tokens, abridge.contextTokens).";
+
+const LATER = 'Resume the run later.';
+const NEXT_STEPS: Readonly<Record<ModelErrorKind, string>> = {
+  auth: 'Check the key and the account, then resume.',
+  not_found: 'Check the names of the model and the endpoint.',
+  unreachable: 'Check the endpoint and the network, then resume.',
+  rate_limited: LATER,
+  unavailable: LATER,
+  rejected: 'Check that the model takes tools and requests of this size (--context-tokens, abridge.contextTokens).',
+  cut: LATER,
+  stalled: 'Resume the run. A slow model needs longer (--max-quiet-seconds, abridge.maxQuietSeconds).',
+};
+
+export function failureOf({ kind, message, retryAfterMs }: ModelError): Failure {
+  const next = retryAfterMs ? `The provider asks for a wait of ${describeWait(retryAfterMs)}. Resume after that.` : '';
+  return { code: kind === 'auth' ? 'auth_unconfirmed' : 'provider_failure', message, next: next || NEXT_STEPS[kind] };
+}
+
+export function exhausted(dimension: Dimension, limit: number): Failure {
+  const { label, flag, setting } = LIMIT_NAMES[dimension];
+  return {
+    code: 'budget_exhausted',
+    message: `The limit on ${label}, ${formatNumber(limit)}, leaves no room to go on.`,
+    next: `Raise it (${flag}, abridge.${setting}) and resume.`,
+  };
+}
+
+export function describeWait(milliseconds: number): string {
+  const seconds = Math.ceil(milliseconds / 1000);
+  return seconds < 120 ? `${seconds} s` : `${formatNumber(Math.ceil(seconds / 60))} minutes`;
+}

@@ -1,0 +1,46 @@
+import os from 'node:os';
+import path from 'node:path';
+import { digest } from '../../core/common/digest.ts';
+
+/** Where a store keeps what must last, and what it may evict. */
+export interface StoreLocation {
+  readonly data: string;
+  readonly cache: string;
+}
+
+/** A repository's store is shared by its worktrees. Patches, which have no repository, use the user's folders. */
+export function storeLocation(gitCommonDir: string | undefined, env: NodeJS.ProcessEnv): StoreLocation {
+  const root = env.ABRIDGE_HOME ? path.resolve(env.ABRIDGE_HOME) : gitCommonDir && path.join(gitCommonDir, 'abridge');
+  return root ? { data: root, cache: root } : userFolders(env);
+}
+
+/** The repository's own store, then the user's, which stands in when that cannot be written. */
+export function storeRoots(
+  part: keyof StoreLocation,
+  gitCommonDir: string | undefined,
+  env: NodeJS.ProcessEnv,
+): string[] {
+  return [...new Set([storeLocation(gitCommonDir, env)[part], storeLocation(undefined, env)[part]])];
+}
+
+/** A repository's folder within a store. Any store but its own may serve several. */
+export function ownerFolder(root: string, gitCommonDir: string | undefined): string {
+  if (!gitCommonDir) return 'patches';
+  return path.dirname(root) === gitCommonDir ? 'own' : digest(gitCommonDir).slice(0, 32);
+}
+
+/** From the environment given, which a library that reads the process's own would ignore. */
+function userFolders(env: NodeJS.ProcessEnv): StoreLocation {
+  const inHome = (...parts: string[]): string => path.join(env.HOME || env.USERPROFILE || os.homedir(), ...parts);
+  if (process.platform === 'win32') {
+    const root = path.join(env.LOCALAPPDATA || inHome('AppData', 'Local'), 'abridge');
+    return { data: path.join(root, 'Data'), cache: path.join(root, 'Cache') };
+  }
+  if (process.platform === 'darwin') {
+    return { data: inHome('Library', 'Application Support', 'abridge'), cache: inHome('Library', 'Caches', 'abridge') };
+  }
+  return {
+    data: path.join(env.XDG_DATA_HOME || inHome('.local', 'share'), 'abridge'),
+    cache: path.join(env.XDG_CACHE_HOME || inHome('.cache'), 'abridge'),
+  };
+}
