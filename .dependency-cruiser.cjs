@@ -2,7 +2,7 @@
 
 /** Each of these may import only those before it. */
 const LAYERS = [
-  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'analysis', 'fold'].map(
+  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'fold'].map(
     (name) => `core/${name}/`,
   ),
   'platform/',

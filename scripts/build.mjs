@@ -80,12 +80,11 @@ const bundles = [
   },
   { ...ours, entryPoints: ['src/hosts/vscode/main.ts'], outfile: 'dist/extension.cjs' },
   { ...ours, entryPoints: ['src/hosts/vscode/product.ts'], outfile: 'dist/product.cjs' },
-  { ...ours, entryPoints: ['src/platform/workers/analyst/worker.ts'], outfile: 'dist/worker.cjs' },
   // `import()` would start Node's module loader, and have it read all of tree-sitter for its exports.
   {
     ...ours,
-    entryPoints: ['src/platform/workers/parse-worker.ts'],
-    outfile: 'dist/parse-worker.cjs',
+    entryPoints: ['src/platform/workers/worker.ts'],
+    outfile: 'dist/worker.cjs',
     supported: { 'dynamic-import': false },
   },
   { ...ours, entryPoints: ['src/features/provenance/vscode/worker.ts'], outfile: 'dist/trace-worker.cjs' },

@@ -91,11 +91,6 @@ export function fileRows(file: DiffFile): Row[] {
   return flatMap(file.hunks, (hunk) => hunk.rows);
 }
 
-/** A slot for each line of the diff. On a large one this is several times quicker than a map. */
-export function byLine<T>({ lines }: Diff): (T | undefined)[] {
-  return new Array<T | undefined>(lines.length + 2).fill(undefined);
-}
-
 export function pathOn(file: DiffFile, side: Side): string {
   return side === 'old' ? (file.oldPath ?? file.path) : file.path;
 }

@@ -38,17 +38,6 @@ export const findChanges = memoized((hunk: Hunk): readonly Change[] =>
 
 export const findPairs = memoized((hunk: Hunk): readonly Pair[] => flatMap(findChanges(hunk), alignRows));
 
-const halvesIn = memoized((hunk: Hunk): ReadonlyMap<Row, Row> => {
-  const halves = new Map<Row, Row>();
-  for (const { removed, added } of findPairs(hunk)) halves.set(removed, added).set(added, removed);
-  return halves;
-});
-
-/** What a row became, or was. */
-export function pairedRow(hunk: Hunk, row: Row): Row | undefined {
-  return halvesIn(hunk).get(row);
-}
-
 interface Bag {
   readonly row: Row;
   /** Ascending. Each word is a number, whose remainder gives its weight. */

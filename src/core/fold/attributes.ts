@@ -5,7 +5,7 @@ import { unquote } from '../diff/paths.ts';
 /** Its value is true if set, false if unset or reset with `!`, and otherwise the text after `=`. */
 export type Attribute = readonly [name: string, value: boolean | string];
 
-interface Line {
+interface AttributeLine {
   readonly pattern: string;
   /** The last first, since it wins. */
   readonly states: readonly Attribute[];
@@ -35,12 +35,12 @@ export function attributeReader(
   names: readonly string[],
   maySet: (pattern: string, folder: string) => boolean = () => true,
 ): (path: string) => Attribute[] {
-  const lines = new Map([...files].map(([folder, text]) => [folder, linesOf(text)]));
+  const lines = new Map([...files].map(([folder, text]) => [folder, parseLines(text)]));
   // Only the top file may define a macro.
   const macros = new Map(
     (lines.get('') ?? []).filter(isMacro).map(({ pattern, states }) => [pattern.slice(MACRO.length), states]),
   );
-  const matters = (line: Line): boolean =>
+  const matters = (line: AttributeLine): boolean =>
     !isMacro(line) &&
     !MATCHES_NOTHING.test(line.pattern) &&
     line.states.some(([name]) => names.includes(name) || macros.has(name));
@@ -48,7 +48,7 @@ export function attributeReader(
     [...lines].map(([folder, all]) => [
       folder,
       all.filter(matters).map(({ pattern, states }) => ({
-        matches: matcherFor(pattern),
+        matches: compilePattern(pattern),
         states: maySet(pattern, folder) ? states : states.map(([name]): Attribute => [name, false]),
       })),
     ]),
@@ -71,23 +71,23 @@ export function attributeReader(
   };
 }
 
-function linesOf(text: string): Line[] {
+function parseLines(text: string): AttributeLine[] {
   return text.split('\n').flatMap((line) => {
     const [, pattern, rest = ''] = LINE.exec(line.trim()) ?? [];
     if (!pattern || pattern.startsWith('#')) return [];
-    return { pattern: unquote(pattern), states: (rest.match(/\S+/g) ?? []).map(stateOf).reverse() };
+    return { pattern: unquote(pattern), states: (rest.match(/\S+/g) ?? []).map(parseAttribute).reverse() };
   });
 }
 
-function stateOf(word: string): Attribute {
+function parseAttribute(word: string): Attribute {
   const [, sign, name = '', value] = /^([-!]?)([^=]*)(?:=(.*))?$/.exec(word) ?? [];
   return [name, !sign && (value ?? true)];
 }
 
-function isMacro({ pattern }: Line): boolean {
+function isMacro({ pattern }: AttributeLine): boolean {
   return pattern.startsWith(MACRO) && pattern !== MACRO;
 }
 
-function matcherFor(pattern: string): (path: string) => boolean {
+function compilePattern(pattern: string): (path: string) => boolean {
   return patternMatcher(pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`);
 }

@@ -1,114 +1,77 @@
-import { groupBy } from '../common/collections.ts';
+// Turns the edits of rules and plans into omissions. Guards put back whatever would mislead.
+import { flatMap, groupBy } from '../common/collections.ts';
 import { count } from '../common/words.ts';
-import { byLine, fileRows, type Diff, type DiffFile, type Row } from '../diff/model.ts';
-import type { Cut, Edit, Remark } from '../plan/plan.ts';
-import type { Restored } from '../reading/folds.ts';
-import { toOmission, type Omission } from '../reading/omission.ts';
+import { fileRows } from '../diff/model.ts';
+import type { Edit, Remark } from '../plan/plan.ts';
+import type { Folds } from '../reading/folds.ts';
+import { toOmission } from '../reading/omission.ts';
+import type { FileSyntax } from '../syntax/model.ts';
+import type { AnalyzedDiff } from './analyzed-diff.ts';
+import { EditMap } from './edit-map.ts';
 import { Guards } from './guards/index.ts';
-import { markersIn, type Markers } from './markers.ts';
-import type { Survey } from './survey.ts';
+import { placeMarkers, type Markers } from './markers.ts';
+import { alwaysShown } from './rules/index.ts';
+import type { Settings } from './settings.ts';
+import { findSpacing } from './spacing.ts';
 
-export interface Compiled {
-  /** In diff order. No line is in two of them, and every other line is shown. */
-  readonly omissions: readonly Omission[];
-  readonly restored: readonly Restored[];
-  readonly remarks: readonly Remark[];
-}
+export type Compiled = Pick<Folds, 'omissions' | 'restored' | 'remarks'>;
 
-export interface CompileRequest {
-  readonly survey: Survey;
+interface CompileInput {
   /** From rules and settings. Where two edits claim a row, the earlier has it. */
   readonly edits: readonly Edit[];
   /** From a plan, which gets the rows that the rules end up showing. */
   readonly planned: readonly Edit[];
-  readonly alwaysShown: readonly DiffFile[];
   readonly remarks: readonly Remark[];
-  /** Which blank lines and context are surplus depends on which changes stay. */
-  readonly spacingIn: (file: DiffFile, editOf: (row: Row) => Edit | undefined) => readonly Edit[];
+  readonly settings: Settings;
 }
 
-export function compile({ survey, edits, planned, alwaysShown, remarks, spacingIn }: CompileRequest): Compiled {
-  const { files } = survey.diff;
-  const verdicts = new Verdicts(survey.diff);
-  const markers = new Map<DiffFile, Markers>();
-  const markersFor = (file: DiffFile): Markers => {
-    const spacing = spacingIn(file, (row) => verdicts.editOf(row));
-    const found = markersIn(file, survey.syntax, verdicts, spacing);
-    markers.set(file, found);
-    return found;
+export function compile(analyzed: AnalyzedDiff, { edits, planned, remarks, settings }: CompileInput): Compiled {
+  const { diff, files } = analyzed;
+  const hidden = new EditMap(diff);
+  const shownWhole = new Set(diff.files.filter(alwaysShown(settings)));
+  const remarked = new Set(remarks.map(({ line }) => line));
+  const markers = new Map<FileSyntax, Markers>();
+  const updateMarkers = (syntax: FileSyntax): Markers => {
+    // Which blank lines and context are surplus depends on which changes stay visible.
+    const spacing = shownWhole.has(syntax.file) ? [] : findSpacing(syntax, hidden, settings, remarked);
+    const placed = placeMarkers(syntax, hidden, spacing);
+    markers.set(syntax, placed);
+    return placed;
   };
-  const restored = [edits, ...(planned.length > 0 ? [planned] : [])].flatMap((some) => {
-    for (const edit of some) verdicts.apply(edit);
-    const guards = new Guards(survey, verdicts);
-    guards.apply([...edits, ...some], alwaysShown, remarks);
+
+  const restored = (planned.length > 0 ? [edits, planned] : [edits]).flatMap((batch) => {
+    for (const edit of batch) hidden.apply(edit);
+    const guards = new Guards(analyzed, hidden);
+    guards.apply([...edits, ...batch], shownWhole, remarked);
     // Showing a fold that is too small can leave another too small.
-    for (
-      let open: Iterable<DiffFile> = files, crumbs;
-      (crumbs = [...open].flatMap((file) => markersFor(file).crumbs)).length > 0;
-    )
-      open = guards.show(crumbs);
+    for (let unsettled = files; unsettled.length > 0; )
+      unsettled = guards.show(flatMap(unsettled, (syntax) => updateMarkers(syntax).tooSmall));
     return guards.restored;
   });
 
-  const omissions = files.flatMap((file, index) => {
-    const { spacing, folds } = markers.get(file) as Markers;
-    for (const edit of spacing) verdicts.apply(edit);
-    const byEdit = groupBy(fileRows(file), (row) => {
-      const edit = verdicts.editOf(row);
-      return edit && (folds.get(edit) ?? edit);
+  const omissions = files.flatMap((syntax, index) => {
+    const { spacing, merged } = markers.get(syntax) as Markers;
+    for (const edit of spacing) hidden.apply(edit);
+    const byEdit = groupBy(fileRows(syntax.file), (row) => {
+      const edit = hidden.get(row);
+      return edit && (merged.get(edit) ?? edit);
     });
     return [...byEdit].map(([edit, rows]) => toOmission(edit, rows, index));
   });
-  const standing = files.flatMap((file) => [...(markers.get(file)?.folds.keys() ?? [])]);
+  const standing = files.flatMap((syntax) => [...(markers.get(syntax)?.merged.keys() ?? [])]);
   return {
     omissions,
     restored: restored.sort((a, b) => a.line - b.line),
-    remarks: [...remarks, ...remarksOnExamples(standing)],
+    remarks: [...remarks, ...remarkOnExamples(standing)],
   };
 }
 
-/** Only now is it known how many sites stay folded. */
-function remarksOnExamples(edits: readonly Edit[]): Remark[] {
+/** Only after the guards is it known how many sites of a repeat stay folded. */
+function remarkOnExamples(edits: readonly Edit[]): Remark[] {
   return [...groupBy(edits, ({ site, examples }) => site && examples?.at(-1))].map(([line, sites]) => ({
     line,
     kind: 'example',
     text: `the same edit is folded at ${count(sites.length, 'other site')}`,
     links: sites.flatMap(({ site }) => site ?? []),
   }));
-}
-
-/** Which edit, if any, hides each row. The first edit to claim a row keeps it. */
-export class Verdicts {
-  /** By diff line. */
-  private readonly edits: (Edit | undefined)[];
-
-  constructor(diff: Diff) {
-    this.edits = byLine(diff);
-  }
-
-  apply(edit: Edit): void {
-    for (const line of edit.lines) {
-      const earlier = this.edits[line];
-      if (!earlier) this.edits[line] = edit;
-      else if (earlier.cuts && edit.cuts) this.edits[line] = { ...earlier, cuts: joinCuts(earlier.cuts, edit.cuts) };
-    }
-  }
-
-  editOf(row: Row): Edit | undefined {
-    return this.edits[row.line];
-  }
-
-  /** In full or in part. */
-  isVisible(row: Row): boolean {
-    return (this.editOf(row)?.form ?? 'elide') === 'elide';
-  }
-
-  reveal(row: Row): void {
-    this.edits[row.line] = undefined;
-  }
-}
-
-function joinCuts(earlier: readonly Cut[], later: readonly Cut[]): readonly Cut[] {
-  const overlap = later.some((cut) => earlier.some((other) => cut.start < other.end && other.start < cut.end));
-  return overlap ? earlier : [...earlier, ...later].sort((a, b) => a.start - b.start);
 }

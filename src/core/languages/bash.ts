@@ -20,6 +20,7 @@ export const bash: Language = {
   },
   whitespace: 'spaces',
   runsInOrder: true,
+  declarationOrderMatters: true,
   declares: { function: /^(?:function ([\w-]+)|([\w-]+) ?\(\))/ },
   imports: opaqueImports(/^(?:source|\.) /),
 };

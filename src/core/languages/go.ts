@@ -17,8 +17,11 @@ export const go: Language = {
   lexicon: { ...C_LEXICON, longQuotes: ['`'] },
   whitespace: 'lines',
   sharesFolder: true,
+  fieldNameComesFirst: true,
+  platformSuffix: /_(?:linux|darwin|windows|\w+bsd|android|ios|js|wasm|amd64|arm64|arm|386)\.go$/,
+  testOnlyFiles: /_test\.go$/,
   declares: { function: /^func (?:\([^)]*\) )?(\w+)/, type: /^type (\w+)/, value: /^(?:const|var) (\w+|(?=\())/ },
-  imports: { start: /^import\b/, read: readImport, perLine: true },
+  imports: { start: /^import\b/, read: readImport, perLine: true, forEffect: /^(?:import ?"|(?:import )?_ ")/, ofFolders: true },
 };
 
 function readImport(line: string): Binding[] | undefined {

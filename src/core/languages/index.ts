@@ -10,7 +10,7 @@ import { ruby } from './ruby.ts';
 import { rust } from './rust.ts';
 import { javascript, tsx, typescript } from './typescript.ts';
 
-const LANGUAGES = [typescript, tsx, javascript, python, go, rust, java, cpp, csharp, php, ruby, bash];
+export const LANGUAGES = [typescript, tsx, javascript, python, go, rust, java, cpp, csharp, php, ruby, bash];
 
 export function detectLanguage(path: string): Language | undefined {
   const name = path.slice(path.lastIndexOf('/') + 1);

@@ -17,6 +17,7 @@ export const java: Language = {
   lexicon: { ...C_LEXICON, longQuotes: ['"""'] },
   whitespace: 'free',
   sharesFolder: true,
+  assertIsStatement: true,
   declares: { function: C_FUNCTION, type: /^(?:\w+ )*(?:class|interface|enum|record) (\w+)/ },
   imports: {
     start: /^import /,

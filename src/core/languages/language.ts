@@ -19,6 +19,14 @@ export interface ImportSyntax {
   readonly read: (statement: string, path: string) => Binding[] | undefined;
   /** Each line of a group is an import of its own. */
   readonly perLine?: boolean;
+  /** Matches an import that is there only to be run. Unset where every import is of that kind, as in C. */
+  readonly forEffect?: RegExp;
+  /** Modules are named as `./a/b`, or as `.a.b`. Unset where either may be meant. */
+  readonly paths?: 'slashes' | 'dots';
+  /** An import names a whole folder. */
+  readonly ofFolders?: boolean;
+  /** A file imports every name that it takes from another. */
+  readonly namesAllItUses?: boolean;
 }
 
 /** Enough to find strings and comments in a hunk that has no whole file to parse. */
@@ -51,6 +59,8 @@ export interface Language {
     /** Anything whose whitespace is data. */
     readonly string: readonly string[];
     readonly comment: readonly string[];
+    /** The text between tags, which is one of `string`. */
+    readonly markupText?: string;
   };
   readonly lexicon: Lexicon;
   /** The whitespace that has meaning outside strings: none, line ends, indentation too, or every space. */
@@ -63,6 +73,22 @@ export interface Language {
   readonly sameQuotes?: boolean;
   /** A string that stands alone is documentation. */
   readonly docstrings?: boolean;
+  /** A file that mentions this may read its docstrings as data. */
+  readonly docstringVariable?: string;
+  /** A function exists only once its declaration has run, so no move of one is harmless. */
+  readonly declarationOrderMatters?: boolean;
+  /** `(a,)` differs from `(a)`. */
+  readonly hasTuples?: boolean;
+  /** Parentheses after `assert` only group. */
+  readonly assertIsStatement?: boolean;
+  /** A field is declared as `name type`. */
+  readonly fieldNameComesFirst?: boolean;
+  /** Matches a line that enters or leaves code, where the whitespace outside is output. */
+  readonly templateTag?: RegExp;
+  /** Matches the part of a path that limits a file to one platform. */
+  readonly platformSuffix?: RegExp;
+  /** Matches a path that the compiler builds only into tests. */
+  readonly testOnlyFiles?: RegExp;
   /** Each captures the name from a trimmed first line. Functions and types are read this way only in a patch. */
   readonly declares: { readonly function: RegExp; readonly type?: RegExp; readonly value?: RegExp };
   readonly imports?: ImportSyntax;
@@ -71,4 +97,8 @@ export interface Language {
 /** Lets a table list node types as words. */
 export function words(list: string): string[] {
   return list.trim().split(/\s+/);
+}
+
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
 }

@@ -5,7 +5,24 @@ const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._]tests?\.\w+$|\.specs?\.\w+$|_spec
 const PROSE_PATH =
   /\.(?:md|mdx|markdown|rst|adoc)$|(?:^|\/)(?:README|LICENSE|LICENCE|NOTICE|CHANGELOG|CHANGES|AUTHORS)(?:\.txt)?$/;
 
-/** A name such as LabTest.php is not enough: the product may have a class of that name. */
+/** Declares what another file implements. */
+export const HEADER_FILE = /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$/;
+const SOURCE_EXTENSION = /(?:\.d)?\.(?:[cm]?[jt]sx?|pyi?|rs|rb|java|kt|scala|php|cs|dart|lua)$/;
+const FOLDER_ENTRY = /\/(?:index|__init__|mod)$/;
+
+/** Returns "a/b" for a/b.ts and for a/b/index.ts. */
+export function modulePath(path: string): string {
+  return path.replace(SOURCE_EXTENSION, '').replace(FOLDER_ENTRY, '');
+}
+
+/** Returns "cart" for cart.go, cart_test.go, test_cart.py, cart.spec.ts and CartTest.java. */
+export function testSubject(path: string): string {
+  return stemOf(path.replace(/\/(?:__init__\.py|mod\.rs)$/, ''))
+    .replace(/^test_|_(?:test|spec)s?$|(?:Test|Spec)s?$/, '')
+    .toLowerCase();
+}
+
+/** Folding relies on this, so it is narrower than the role `test`. A name such as LabTest.php is not enough: the product may have a class of that name. */
 export function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path);
 }

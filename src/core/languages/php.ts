@@ -16,8 +16,9 @@ export const php: Language = {
   },
   lexicon: { ...C_LEXICON, lineComment: /\/\/|#(?!\[)/, longQuotes: ['"', "'"], heredoc: /<<< ?['"]?(\w+)['"]?/ },
   whitespace: 'free',
+  templateTag: /^\s*<\?|\?>\s*$/,
   declares: { function: /^(?:\w+ )*function &?(\w+)/, type: /^(?:\w+ )*(?:class|interface|trait|enum) (\w+)/ },
-  imports: { start: /^use (?:function |const )?\w*\\|^(?:require|include)(?:_once)?\b/, read: readImport },
+  imports: { start: /^use (?:function |const )?\w*\\|^(?:require|include)(?:_once)?\b/, read: readImport, forEffect: /^require\(/ },
 };
 
 function readImport(statement: string): Binding[] | undefined {

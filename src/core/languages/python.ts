@@ -19,8 +19,11 @@ export const python: Language = {
   runsInOrder: true,
   sameQuotes: true,
   docstrings: true,
+  docstringVariable: '__doc__',
+  hasTuples: true,
+  assertIsStatement: true,
   declares: { function: /^(?:async )?def (\w+)/, type: /^class (\w+)/, value: /^(_?[A-Z][A-Z_\d]+)(?::[^=]+)? = / },
-  imports: { start: /^(?:import \w|from \S+ import\b)/, read: readImport },
+  imports: { start: /^(?:import \w|from \S+ import\b)/, read: readImport, paths: 'dots', namesAllItUses: true },
 };
 
 function readImport(statement: string, path: string): Binding[] | undefined {

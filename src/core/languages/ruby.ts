@@ -20,5 +20,5 @@ export const ruby: Language = {
     type: /^(?:class|module) ([\w:]+)/,
     value: /^([A-Z][A-Z_\d]+) = /,
   },
-  imports: opaqueImports(/^require(?:_relative)?\b/),
+  imports: { ...opaqueImports(/^require(?:_relative)?\b/), forEffect: /^require\(/ },
 };

@@ -1,5 +1,12 @@
 import { C_LEXICON, effect, QUOTED, readNames } from './common.ts';
-import { words, type Binding, type Language } from './language.ts';
+import { words, type Binding, type ImportSyntax, type Language } from './language.ts';
+
+const IMPORTS: ImportSyntax = {
+    start: /^import\b(?!\s*[(.])|^export (?:type )?(?:\*|\{.*\} from\b)|^(?:(?:const|let|var) [^=]+= )?require\(/,
+    read: readImport,
+ forEffect: /^(?:import ?['"]|require\()/,
+ paths: 'slashes',
+  };
 
 export const typescript: Language = {
   grammar: 'typescript',
@@ -15,6 +22,7 @@ export const typescript: Language = {
     import: words('import_statement'),
     string: words('string template_string regex jsx_text'),
     comment: words('comment'),
+    markupText: 'jsx_text',
   },
   lexicon: {
     ...C_LEXICON,
@@ -32,15 +40,12 @@ export const typescript: Language = {
     type: /^(?:(?:export|default|abstract|declare|const) )*(?:class|interface|enum|namespace) ([\w$]+)/,
     value: /^(?:export )?(?:const|type) ([\w$]+)/,
   },
-  imports: {
-    start: /^import\b(?!\s*[(.])|^export (?:type )?(?:\*|\{.*\} from\b)|^(?:(?:const|let|var) [^=]+= )?require\(/,
-    read: readImport,
-  },
+  imports: { ...IMPORTS, namesAllItUses: true },
 };
 
 export const tsx: Language = { ...typescript, grammar: 'tsx', files: /\.tsx$/ };
 
-export const javascript: Language = { ...typescript, grammar: 'javascript', files: /\.(?:[cm]?js|jsx)$/ };
+export const javascript: Language = { ...typescript, grammar: 'javascript', files: /\.(?:[cm]?js|jsx)$/, imports: IMPORTS };
 
 function readImport(statement: string): Binding[] | undefined {
   const text = statement.replace(/ ?;$/, '').replaceAll('"', "'");

@@ -1,4 +1,4 @@
-import { isBlank, isChange, type Diff, type DiffFile, type Hunk, type Row, type RowKind } from '../diff/model.ts';
+import { type Diff, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
 
 export interface Counts {
   readonly added: number;
@@ -46,21 +46,6 @@ export function countRows(rows: readonly Row[]): Counts {
 
 export function countChanged({ added, removed }: Counts): number {
   return added + removed;
-}
-
-/** The first symbol that a hunk changes, and how many others it changes too. A renamed one counts once. */
-export function nameHunk(hunk: Hunk, symbolOf: (row: Row) => string | undefined): string | null {
-  const outermost = (kind: RowKind): string[] => {
-    const found = new Set<string | undefined>();
-    for (const row of hunk.rows) if (row.kind === kind && !isBlank(row)) found.add(symbolOf(row));
-    const symbols = [...found].filter((symbol) => symbol !== undefined);
-    return symbols.filter((symbol, index) => index === 0 || !symbol.startsWith(`${symbols[0]}.`));
-  };
-  const [added, removed] = [outermost('added'), outermost('removed')];
-  const first = added[0] ?? removed[0];
-  const others = Math.max(added.length, removed.length) - 1;
-  if (first === undefined) return hunk.rows.filter(isChange).slice(0, 1).map(symbolOf)[0] ?? null;
-  return others === 0 ? first : `${first} and ${others} more`;
 }
 
 /** An unmerged path is listed even where it has no lines to show. */

@@ -1,169 +1,191 @@
-// Small questions about lines and units that rules and guards share.
-import { memoized, partitionPoint, runsWhere } from '../common/collections.ts';
-import { isChange, type Span } from '../diff/model.ts';
-import type { HunkSide, Line, Scope, SourceFile, Unit } from './model.ts';
-import { perWording } from './wording.ts';
+// Small questions about lines and units that rules, guards and findings share.
+import { diffArrays } from 'diff';
+import { memoized, runsWhere, splitRuns } from '../common/collections.ts';
+import type { Language } from '../languages/language.ts';
+import type { Declaration, HunkSide, Line, LinePair, Scope, Unit } from './model.ts';
 
-export function numberOf({ row, passage }: Line): number {
-  return row[passage.side];
+/** Beyond this, two lists of lines have too little in common to be worth aligning. */
+const MAX_DIFFERENCES = 1500;
+
+export function isChanged(line: Line): boolean {
+  return line.isChanged;
 }
 
-/** Empty where the whole file is not known. */
-export const textLinesOf = memoized(({ text }: SourceFile): readonly string[] => text?.split('\n') ?? []);
-
-export function isChanged({ row }: Line): boolean {
-  return isChange(row);
+export function isTrivial(line: Line): boolean {
+  return line.isTrivial;
 }
 
-/** Those of a file's lines that its passages hold. */
-export function linesBetween(passages: readonly HunkSide[], { start, end }: Span): Line[] {
-  const firstOf = ({ lines }: HunkSide): number => (lines[0] ? numberOf(lines[0]) : Infinity);
-  const found: Line[] = [];
-  let index = partitionPoint(passages, (passage) => firstOf(passage) + passage.lines.length <= start);
-  for (let passage; (passage = passages[index]) && firstOf(passage) <= end; index++) {
-    const first = firstOf(passage);
-    for (const line of passage.lines.slice(Math.max(0, start - first), end - first + 1)) found.push(line);
+/** Counts the changed lines that are not blank, which is what a marker would save. */
+export function countChangedLines(lines: readonly Line[]): number {
+  return lines.filter((line) => line.isChanged && line.kind !== 'blank').length;
+}
+
+export function lineWords({ code }: Line): string[] {
+  return code.filter(({ kind }) => kind === 'word').map(({ text }) => text);
+}
+
+/** Returns the unit that starts on this line, if one does. */
+export function headedUnit(line: Line): Unit | undefined {
+  return line.unit?.head === line ? line.unit : undefined;
+}
+
+/** A unit starts at its first decorator. */
+export function firstLine(unit: Unit): Line {
+  return (unit.decorators[0] ?? unit).head;
+}
+
+export function unitLines(unit: Unit): Line[] {
+  return unit.head.hunkSide.lines.slice(firstLine(unit).index, unit.last + 1);
+}
+
+export function everyLine(unit: Unit, passes: (line: Line) => boolean): boolean {
+  const { lines } = unit.head.hunkSide;
+  for (let index = firstLine(unit).index; index <= unit.last; index++) if (!passes(lines[index] as Line)) return false;
+  return true;
+}
+
+/** The unit is added or removed whole. Git may have paired a blank line or a bracket of it with a neighbour's. */
+export function isWhollyChanged(unit: Unit): boolean {
+  return (
+    unit.complete &&
+    unit.head.isChanged &&
+    everyLine(unit, (line) => line.isChanged || line.isTrivial || line.row.text.trim() === 'end')
+  );
+}
+
+/** Lists units from the outside in, without what is nested in those that `stopsSearch`. */
+export function listUnits(units: readonly Unit[], stopsSearch?: (unit: Unit) => boolean, found: Unit[] = []): Unit[] {
+  for (const unit of units) {
+    found.push(unit);
+    if (unit.children.length > 0 && !stopsSearch?.(unit)) listUnits(unit.children, stopsSearch, found);
   }
   return found;
 }
 
-/** The nearest above a line, among some of its passage's that are in order. */
-export function lastAbove(lines: readonly Line[], line: Line): Line | undefined {
-  return lines[partitionPoint(lines, ({ index }) => index < line.index) - 1];
+/** Returns the outermost units that match. */
+export function findUnits(units: readonly Unit[], matches: (unit: Unit) => boolean, found: Unit[] = []): Unit[] {
+  for (const unit of units) {
+    if (matches(unit)) found.push(unit);
+    else findUnits(unit.children, matches, found);
+  }
+  return found;
 }
 
-/** A unit's lines, from its decorators on. */
-export function linesOf(unit: Unit): Line[] {
-  return unit.head.passage.lines.slice((unit.decorators[0] ?? unit).head.index, unit.last + 1);
+/** Returns a unit, scope or line and all that it is nested in, innermost first. */
+export function withAncestors<T extends { readonly parent: T | undefined }>(innermost: T | undefined): T[] {
+  const all: T[] = [];
+  for (let each = innermost; each; each = each.parent) all.push(each);
+  return all;
 }
 
-export function everyLineOf({ head, decorators, last }: Unit, passes: (line: Line) => boolean): boolean {
-  const { lines } = head.passage;
-  for (let index = (decorators[0]?.head ?? head).index; index <= last; index++)
-    if (!passes(lines[index] as Line)) return false;
-  return true;
+/** Returns the unit itself, unless it is an argument or a link in a chain of calls. */
+export function enclosingStatement(unit: Unit): Unit {
+  return unit.parent && unit.continuesParent ? enclosingStatement(unit.parent) : unit;
 }
 
-/** Nothing but brackets and separators. */
-export function isTrivial(line: Line): boolean {
-  return line.wording.isTrivial;
-}
-
-/** Added or removed as a whole. Git may have paired a blank line or a bracket of it with a neighbour's. */
-export function isWhollyChanged(unit: Unit): boolean {
-  return (
-    unit.complete &&
-    isChanged(unit.head) &&
-    everyLineOf(unit, (line) => isChanged(line) || isTrivial(line) || line.row.text.trim() === 'end')
+/** Among lines of one hunk, finds each run of neighbouring statements that has no other changed line. */
+export function findWholeStatements(lines: readonly Line[]): Line[][] {
+  const own = new Set(lines);
+  const isOwn = (line: Line): boolean => own.has(line) || !line.isChanged || line.kind === 'blank';
+  const whole: Line[] = [];
+  let end = -1;
+  for (const line of lines) {
+    const unit = line.index > end ? (headedUnit(line)?.decorates ?? headedUnit(line)) : undefined;
+    if (unit && enclosingStatement(unit) === unit && everyLine(unit, isOwn)) end = unit.last;
+    if (line.index <= end) whole.push(line);
+  }
+  const adjoin = (previous: Line, next: Line): boolean =>
+    next.hunkSide.lines.slice(previous.index + 1, next.index).every((line) => line.isTrivial && isOwn(line));
+  return splitRuns(whole, adjoin).map((run) =>
+    run[0].hunkSide.lines.slice(run[0].index, (run.at(-1) as Line).index + 1),
   );
 }
 
-/** Visits units from the outside in. It goes into a unit unless `visit` returns true. */
-export function visitUnits(units: readonly Unit[], visit: (unit: Unit) => boolean | void): void {
-  const waiting = units.toReversed();
-  for (let unit; (unit = waiting.pop());) {
-    if (visit(unit)) continue;
-    for (let index = unit.children.length - 1; index >= 0; index--) waiting.push(unit.children[index] as Unit);
-  }
-}
-
-/** The unit and those around it, innermost first. */
-export function unitsAround(unit: Unit | undefined): Unit[] {
-  const units: Unit[] = [];
-  for (let each = unit; each; each = each.parent) units.push(each);
-  return units;
-}
-
-export function scopesAround({ scope }: Pick<Line, 'scope'>): Scope[] {
-  const scopes: Scope[] = [];
-  for (let each = scope; each; each = each.parent) scopes.push(each);
-  return scopes;
-}
-
-export function commentRunsIn({ lines }: HunkSide): [Line, ...Line[]][] {
+export function commentRuns({ lines }: HunkSide): [Line, ...Line[]][] {
   return runsWhere(lines, ({ kind }) => kind === 'comment');
 }
 
-/** The comments right above a unit. */
 export function commentsAbove(unit: Unit): Line[] {
-  const { lines } = unit.head.passage;
-  const end = (unit.decorators[0] ?? unit).head.index;
+  const { lines } = unit.head.hunkSide;
+  const end = firstLine(unit).index;
   let start = end;
-  while (lines[start - 1]?.kind === 'comment' && lines[start - 1]?.startsIn !== 'docstring') start--;
+  while (start > 0 && lines[start - 1]?.kind === 'comment' && lines[start - 1]?.startsIn !== 'docstring') start--;
   return lines.slice(start, end);
 }
 
-/** A unit's lines, with the comments above it that come or go with it. */
-export function withComments(unit: Unit): Line[] {
-  return [...commentsAbove(unit).filter(isChanged), ...linesOf(unit)];
+/** Returns a unit's lines, with the comments above it that come or go with it. */
+export function linesWithComments(unit: Unit): Line[] {
+  return [...commentsAbove(unit).filter(isChanged), ...unitLines(unit)];
 }
 
-/** Whether a unit could be inside a function. A patch that does not show what is around it gets a yes. */
-export function mayBeInFunction(unit: Unit): boolean {
-  const { head } = unit;
-  if (head.passage.parsed) {
-    return scopesAround(head).some((scope) => scope.kind !== 'type' && scope.header.end < numberOf(head));
-  }
-  const outer = unitsAround(unit.parent);
+/** The answer is also yes for a patch that does not show what is around the unit. */
+export function mayBeInFunction({ head, parent }: Unit): boolean {
+  const { parsed, language } = head.source;
+  if (parsed) return withAncestors(head.scope).some(({ kind, header }) => kind !== 'type' && header.end < head.number);
+  const outer = withAncestors(parent);
   if (outer.some((each) => each.declares?.kind !== 'type')) return true;
-  const { hunk, language } = head.passage;
-  return (outer.at(-1) ?? unit).head.indent > 0 && !language?.declares.type?.test(hunk.heading);
+  return (outer.at(-1)?.head ?? head).indent > 0 && !language?.declares.type?.test(head.hunkSide.hunk.heading);
 }
 
-/** The old side of a copied file is its source, from which nothing is removed. */
-export function isCopySource({ side, file }: HunkSide): boolean {
-  return side === 'old' && file.status === 'copied';
-}
-
-/** The qualified name of the function or type around a line. */
-export function symbolOf(line: Line): string | undefined {
-  if (line.passage.parsed) return line.scope && (qualifiedName(line.scope) || undefined);
-  const names = unitsAround(line.unit).flatMap(({ declares }) =>
-    declares && declares.kind !== 'value' ? declares.name : [],
-  );
+/** Returns the qualified name of the function or type around a line. */
+export function symbolName(line: Line): string | undefined {
+  if (line.source.parsed) return line.scope && (qualifiedName(line.scope) || undefined);
+  const units = withAncestors(line.unit);
+  const names = units.flatMap(({ declares }) => (declares && declares.kind !== 'value' ? declares.name : []));
   if (names.length > 0) return names.reverse().join('.') || undefined;
-  const isNested = (unitsAround(line.unit).at(-1)?.head ?? line).indent > 0;
-  return isNested ? declaredBy(line.passage, line.passage.hunk.heading)?.name : undefined;
+  const isNested = (units.at(-1)?.head ?? line).indent > 0;
+  return isNested ? matchDeclaration(line.source.language, line.hunkSide.hunk.heading)?.name : undefined;
 }
 
 const qualifiedName = memoized((scope: Scope): string =>
-  scopesAround({ scope })
+  withAncestors(scope)
     .flatMap(({ name }) => name ?? [])
     .reverse()
     .join('.'),
 );
 
-export function declaredBy({ language }: Pick<HunkSide, 'language'>, text: string): Unit['declares'] {
+/** Returns "charge" for a unit that declares `Order.charge`, and "" for one that declares nothing. */
+export function shortName({ declares }: Unit): string {
+  return declares?.name.slice(declares.name.lastIndexOf('.') + 1) ?? '';
+}
+
+/** Reads a declaration from the text of its first line, with no parser. */
+export function matchDeclaration(language: Language | undefined, text: string): Declaration | undefined {
   const start = text.trim().slice(0, 300);
   for (const kind of ['type', 'function', 'value'] as const) {
-    const name = language?.declares[kind]
-      ?.exec(start)
-      ?.slice(1)
-      .find((group) => group !== undefined);
+    const name = language?.declares[kind]?.exec(start)?.find((group, index) => index > 0 && group !== undefined);
     if (name !== undefined) return { kind, name };
   }
   return undefined;
 }
 
-/** Equal for two lines that differ only in whitespace that has no meaning. Indentation is not part of it. */
-export const keyOf = perWording(computeKey);
-
-function computeKey(line: Line): string {
-  const { language } = line.passage;
-  const { text } = line.row;
-  if (!language) return text.replace(/^[ \t]+/, '');
-  // The line end is part of a string that runs over it, and a backslash continues a line only as its last character.
-  const end = line.endsIn === 'string' ? '\n' : (/\\[ \t\r]+$/.exec(text)?.[0] ?? '');
-  const keepsSpaces = spacesMatter(line);
-  const words = line.tokens.map((token, index) =>
-    keepsSpaces && index > 0 && /[ \t]/.test(text[token.at - 1] ?? '') ? ` ${token.text}` : token.text,
-  );
-  return words.join('\0') + end;
+export function startsImport({ source, row }: Line): boolean {
+  return !!source.language?.imports?.start.test(row.text.trim());
 }
 
-/** In a shell, a macro or markup, `a b` differs from `ab`. */
-export function spacesMatter({ passage, code, row }: Line): boolean {
-  return (
-    passage.language?.whitespace === 'spaces' || code[0]?.text === '#' || (!passage.parsed && /<\/|\/>/.test(row.text))
+/** Finds the longest in-order matching of lines with equal keys. */
+export function alignLines(before: readonly Line[], after: readonly Line[], keyOf: (line: Line) => string): LinePair[] {
+  const [oldKeys, newKeys] = [before.map(keyOf), after.map(keyOf)];
+  const left = sharedPositions(oldKeys, newKeys);
+  if (left.length === 0) return [];
+  const right = sharedPositions(newKeys, oldKeys);
+  const parts = diffArrays(
+    left.map((index) => oldKeys[index]),
+    right.map((index) => newKeys[index]),
+    { maxEditLength: MAX_DIFFERENCES },
   );
+  const pairs: LinePair[] = [];
+  let [i, j] = [0, 0];
+  for (const { count, added, removed } of parts ?? []) {
+    for (let step = 0; step < count && !added && !removed; step++)
+      pairs.push([before[left[i + step] as number] as Line, after[right[j + step] as number] as Line]);
+    if (!added) i += count;
+    if (!removed) j += count;
+  }
+  return pairs;
+}
+
+function sharedPositions(keys: readonly string[], others: readonly string[]): number[] {
+  const known = new Set(others);
+  return [...keys.keys()].filter((index) => known.has(keys[index] as string));
 }

@@ -1,141 +1,119 @@
-// Lines whose change a reviewer must see, told apart by conventions that hold across languages and frameworks.
+// Recognises tests, assertions, skips and directives, by conventions that hold across languages and frameworks.
 import { memoized } from '../common/collections.ts';
 import { truncate } from '../common/words.ts';
-import {
-  ASSERTION,
-  DIRECTIVE_CODE,
-  DIRECTIVE_COMMENT,
-  NOT_ASSERTION,
-  OPENS_EMBEDDED_CODE,
-  SKIP,
-  TEST_CALL,
-  TEST_DECORATOR,
-  TEST_NAME,
-} from '../languages/conventions.ts';
+import { CGO_IMPORT, DIRECTIVE_CODE, DIRECTIVE_COMMENT, OPENS_EMBEDDED_CODE } from '../languages/directives.ts';
+import * as testing from '../languages/testing.ts';
 import type { HunkSide, Line, Unit } from './model.ts';
-import { commentRunsIn, isChanged } from './queries.ts';
-import { perWording } from './wording.ts';
+import { commentRuns, headedUnit } from './queries.ts';
 
-const isWithinTest = withinAny('withinTest', isTest);
-const isWithinAssertion = withinAny('withinAssertion', (unit) => !unit.declares && chainAsserts(unit) && !isTest(unit));
+const CHAINED_CALL = /^(?:[?&]?\.\w|\??->)/;
+const COMMENT_MARKS = /^\s*(?:\/\/[/!]?|#+:?|\/\*+|\*+(?!\/)|[rR]?"""|[rR]?''')? ?|\s*(?:\*+\/|"""|''')?\s*$/g;
+/** A doctest, a code block, a command's option, YAML, or a tag other than the usual documentation's. */
+const STRUCTURED_COMMENT =
+  /^\s*(?:>>>|```|~~~|---|--?[a-z]|\+\w|[Uu]sage:|@(?!(?:param|returns?|throws|exception|see|author|since|template|example|link|var|property|description|brief)\b))/;
 
-/** In a unit's own lines, or in those of the calls that are chained to it on lines below. */
-function chainAsserts({ own, children }: Unit): boolean {
-  return own.some(asserts) || children.some((child) => isChained(child.head) && child.own.some(asserts));
+export function looksLikeTest(unit: Unit): boolean {
+  if (unit.decorators.some(({ head }) => testing.TEST_DECORATOR.test(head.codeText)))
+    return unit.declares?.kind !== 'type';
+  if (!unit.head.source.inTestFile) return false;
+  const name = unit.declares?.kind === 'function' ? unit.declares.name.replace(/^\w+\./, '') : '';
+  return testing.TEST_NAME.test(name) || testing.TEST_CALL.test(unit.head.codeText);
 }
 
-/** Whether a unit or one around it passes a test. Each answer is kept, or deep nesting would be slow. */
-function withinAny(
-  known: 'withinTest' | 'withinAssertion',
-  passes: (unit: Unit) => boolean,
-): (unit: Unit | undefined) => boolean {
-  return (unit) => {
-    if (unit?.[known] !== undefined) return unit[known];
-    const unknown: Unit[] = [];
-    let outer = unit;
-    for (; outer && outer[known] === undefined; outer = outer.parent) unknown.push(outer);
-    let answer = outer?.[known] ?? false;
-    for (let each; (each = unknown.pop());) each[known] = answer ||= passes(each);
-    return answer;
-  };
+export function isInTest(line: Line): boolean {
+  if (line.source.inTestFile) return true;
+  let { unit } = line;
+  while (unit && !unit.isTest) unit = unit.parent;
+  return !!unit;
 }
 
-/** The line's code, with strings emptied so that their words count for nothing. */
-export const codeOf = perWording((line: Line): string => {
-  let text = '';
-  let end = line.code[0]?.at;
-  for (const token of line.code) {
-    text += (token.at === end ? '' : ' ') + (token.kind === 'string' ? '""' : token.text);
-    end = token.at + token.text.length;
-  }
-  return text;
-});
-
-function codeMatches(pattern: RegExp): (line: Line) => boolean {
-  return perWording((line: Line) => pattern.test(codeOf(line)));
+/** Returns a test's name, or its title in quotes. */
+export function testTitle({ head, declares, children }: Unit, maxLength = 60): string | undefined {
+  if (declares && /^[\w.$]+$/.test(declares.name)) return truncate(declares.name, maxLength);
+  const title = [...head.code, ...(children[0]?.head.code.slice(0, 1) ?? [])].find(({ kind }) => kind === 'string');
+  if (!title) return declares && truncate(declares.name, maxLength);
+  return `"${truncate(title.text.replace(/^['"`]|['"`]$/g, ''), maxLength)}"`;
 }
-
-const isChained = codeMatches(/^(?:[?&]?\.\w|\??->)/);
-const saysAssert = codeMatches(/assert/i);
-const callsTest = codeMatches(TEST_CALL);
-const saysSkip = codeMatches(SKIP);
-const readsAsAssertion = perWording((line: Line) => ASSERTION.test(codeOf(line).replace(NOT_ASSERTION, '')));
 
 export function asserts(line: Line): boolean {
-  return (isInTest(line) || saysAssert(line)) && readsAsAssertion(line);
+  return findAssertions(line.hunkSide).asserting.has(line);
 }
 
 /** The line asserts, is an argument of a statement that does, or is the condition for failing a test. */
 export function isPartOfAssertion(line: Line): boolean {
-  if (line.kind !== 'code') return false;
-  if (isWithinAssertion(line.unit)) return true;
-  // A test of one line.
-  if (line.unit?.last === line.index && line.unit.head === line && isTest(line.unit) && asserts(line)) return true;
-  return codeOf(line.unit?.head ?? line).startsWith('if ') && !!line.unit?.children.some(({ head }) => asserts(head));
+  const { asserting, units } = findAssertions(line.hunkSide);
+  if (line.kind !== 'code' || asserting.size === 0 || !line.unit) return false;
+  if (units.has(line.unit)) return true;
+  const isOneLineTest = headedUnit(line)?.isTest && line.unit.last === line.index;
+  if (isOneLineTest && asserting.has(line)) return true;
+  return line.unit.head.codeText.startsWith('if ') && line.unit.children.some(({ head }) => asserting.has(head));
 }
 
-/** Stops a test when a step on the way fails. */
-export function isErrorCheck({ head, children }: Unit): boolean {
-  const code = codeOf(head);
-  if (/^require\.NoError\(t, /.test(code)) return true;
-  return (
-    /^if (?:.*; )?\w*[eE]rr != nil \{$/.test(code) &&
-    children.length === 1 &&
-    children.every((child) => /^[tb]\.Fatal/.test(codeOf(child.head)))
+/** `units` holds each statement that asserts, and all that is nested in one. */
+const findAssertions = memoized(({ lines }: HunkSide): { asserting: Set<Line>; units: Set<Unit> } => {
+  const mayAssert = (line: Line): boolean =>
+    isInTest(line) || (/assert/i.test(line.row.text) && /assert/i.test(line.codeText));
+  const asserting = new Set(
+    lines.filter((line) => mayAssert(line) && testing.ASSERTION.test(line.codeText.replace(testing.NOT_ASSERTION, ''))),
   );
+  const hasAssertion = ({ own }: Unit): boolean => own.some((line) => asserting.has(line));
+  const isChainedAssertion = (unit: Unit): boolean => hasAssertion(unit) && CHAINED_CALL.test(unit.head.codeText);
+  const units = new Set<Unit>();
+  for (const line of asserting.size > 0 ? lines : []) {
+    const unit = headedUnit(line);
+    if (!unit) continue;
+    const isAssertion = !unit.declares && !unit.isTest && (hasAssertion(unit) || unit.children.some(isChainedAssertion));
+    if (isAssertion || (unit.parent && units.has(unit.parent))) units.add(unit);
+  }
+  return { asserting, units };
+});
+
+/** The unit only stops a test when a step on the way fails. */
+export function isErrorCheck({ head, children }: Unit): boolean {
+  const { call, condition, body } = testing.ERROR_CHECK;
+  if (call.test(head.codeText)) return true;
+  return children.length === 1 && condition.test(head.codeText) && body.test(children[0]?.head.codeText ?? '');
 }
 
+/** The line skips a test, or is the removed decorator that made a function one. */
 export function skipsTest(line: Line): boolean {
-  const marked = line.passage.side === 'old' ? line.unit?.decorates : undefined;
-  if (marked && !isChanged(marked.head) && TEST_DECORATOR.test(codeOf(line))) return true;
-  return saysSkip(line) && (isInTest(line) || /^[@#[]|^x?(?:it|test|describe)\b/.test(codeOf(line)));
+  const decorated = line.source.side === 'old' ? line.unit?.decorates : undefined;
+  if (decorated && !decorated.head.isChanged && testing.TEST_DECORATOR.test(line.codeText)) return true;
+  if (!testing.MAY_SKIP.test(line.row.text) || !testing.SKIP.test(line.codeText)) return false;
+  return isInTest(line) || /^[@#[]|^x?(?:it|test|describe)\b/.test(line.codeText);
 }
 
 export function isDirective(line: Line): boolean {
-  return readsAsDirective(line) || (line.kind === 'comment' && commentsThatRun(line.passage).has(line));
+  if (line.hasComment && line.startsIn !== 'docstring' && findDirectiveComment(line)) return true;
+  if (line.kind === 'code') return DIRECTIVE_CODE.test(line.row.text.trim().slice(0, 200));
+  return line.kind === 'comment' && findEmbeddedCode(line.hunkSide).has(line);
 }
 
-/** The directive's own words, without the code that it is about. */
-export function directiveOn(line: Line): string | undefined {
+/** Returns the directive's own words, without the code that it is about. */
+export function directiveText(line: Line): string | undefined {
   if (!isDirective(line)) return undefined;
-  const comment = line.tokens.find(({ kind, text }) => kind === 'comment' && DIRECTIVE_COMMENT.test(text));
-  return comment?.text.replace(/(?<=\w) +(?:\/\/|--) .*/, '') ?? line.row.text.trim();
+  return findDirectiveComment(line)?.replace(/(?<=\w) +(?:\/\/|--) .*/, '') ?? line.row.text.trim();
 }
 
-const readsAsDirective = perWording(
-  ({ tokens, startsIn, kind, row }: Line) =>
-    (startsIn !== 'docstring' &&
-      tokens.some((token) => token.kind === 'comment' && DIRECTIVE_COMMENT.test(token.text))) ||
-    (kind === 'code' && DIRECTIVE_CODE.test(row.text.trim().slice(0, 200))),
-);
+function findDirectiveComment({ tokens }: Line): string | undefined {
+  return tokens.find(({ kind, text }) => kind === 'comment' && DIRECTIVE_COMMENT.test(text))?.text;
+}
 
-/** Comments that a tool reads whole: C for cgo, a script's dependencies, an example's output, an annotation's arguments. */
-const commentsThatRun = memoized((passage: HunkSide): Set<Line> => {
-  const lines = commentRunsIn(passage).flatMap((run) => {
-    if (passage.lines[run[0].index + run.length]?.row.text.trim() === 'import "C"') return run;
+/** Some comments are read whole by a tool: C for cgo, a script's dependencies, an example's output. */
+const findEmbeddedCode = memoized((hunkSide: HunkSide): Set<Line> => {
+  const lines = commentRuns(hunkSide).flatMap((run) => {
+    if (hunkSide.lines[run[0].index + run.length]?.row.text.trim() === CGO_IMPORT) return run;
     const start = run.findIndex(({ row }) => OPENS_EMBEDDED_CODE.test(row.text));
     return start < 0 ? [] : run.slice(start);
   });
   return new Set(lines);
 });
 
-export function isTest(unit: Unit): boolean {
-  if (unit.decorators.some(({ head }) => TEST_DECORATOR.test(codeOf(head)))) return unit.declares?.kind !== 'type';
-  if (!unit.head.passage.inTestFile) return false;
-  const name = unit.declares?.kind === 'function' ? unit.declares.name.replace(/^\w+\./, '') : '';
-  return TEST_NAME.test(name) || callsTest(unit.head);
+/** Returns a comment line's text without the marks that make it a comment. */
+export function commentText({ row }: Line): string {
+  return row.text.replace(COMMENT_MARKS, '');
 }
 
-export function isInTest(line: Line): boolean {
-  return line.passage.inTestFile || isWithinTest(line.unit);
-}
-
-/** A test's name, or its title in quotes. */
-export function titleOf({ head, declares, children }: Unit, mostLength = 60): string | undefined {
-  if (declares && /^[\w.$]+$/.test(declares.name)) return truncate(declares.name, mostLength);
-  const title = [head, ...children.slice(0, 1).map((child) => child.head)]
-    .flatMap(({ code }, index) => (index === 0 ? code : code.slice(0, 1)))
-    .find(({ kind }) => kind === 'string');
-  if (!title) return declares && truncate(declares.name, mostLength);
-  return `"${truncate(title.text.replace(/^['"`]|['"`]$/g, ''), mostLength)}"`;
+export function isCommentForTools(line: Line): boolean {
+  return isDirective(line) || STRUCTURED_COMMENT.test(commentText(line));
 }

@@ -1,13 +1,14 @@
 // What the rules need from a snapshot's trees, beyond the diff.
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod';
+import { storeRoots } from '../../platform/store/location.ts';
 import { globMatcher, SETTINGS_FILE } from '../../core/common/globs.ts';
 import type { Note } from '../../core/common/note.ts';
 import { listSome } from '../../core/common/words.ts';
 import { fileRows, isChange, isRegularFile, pathOn, SIDES, type Diff, type Sources } from '../../core/diff/model.ts';
 import { decodeSavedFile, decodeText } from '../../core/diff/text.ts';
 import { foldersAbove } from '../../core/fold/attributes.ts';
-import { vendorSignIn } from '../../core/fold/rules/generated.ts';
+import { findVendorSign } from '../../core/fold/rules/generated.ts';
 import { narrowest, settingsSchema, type Settings } from '../../core/fold/settings.ts';
 import { MAX_SOURCE_BYTES } from '../../core/syntax/parsers.ts';
 import type { GitHost } from '../../platform/git/run.ts';
@@ -58,6 +59,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     sources: blobs,
     oversized,
     copySources,
+    cacheRoots: storeRoots('cache', open.repository?.commonDir, host.env),
     baseGap: isBaseGone ? BASE_GONE : noteOnUnread(unread),
     settingsBefore: new Map(
       settingsFiles.flatMap((path) => {
@@ -69,7 +71,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
       attributes: new Map(attributes),
       vendored: new Map(
         above.flatMap((folder) => {
-          const sign = vendorSignIn(folder, trees.get(inBase(folder)));
+          const sign = findVendorSign(folder, trees.get(inBase(folder)));
           return sign ? [[folder, sign] as const] : [];
         }),
       ),

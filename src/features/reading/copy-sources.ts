@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { groupBy } from '../../core/common/collections.ts';
 import { fileRows, type Diff, type DiffFile } from '../../core/diff/model.ts';
 import { decodeText } from '../../core/diff/text.ts';
-import type { CopySource } from '../../core/fold/rules/copied-files.ts';
+import type { CopySource } from '../../core/fold/analyzed-diff.ts';
 import { Exclusions } from '../../core/secrets/withheld.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { contentOf, copiedShare } from '../snapshot/likeness.ts';

@@ -1,5 +1,6 @@
 // Makes a reading of a captured snapshot, by the rules and perhaps a plan.
 import { setImmediate } from 'node:timers/promises';
+import { storeRoots } from '../../platform/store/location.ts';
 import type { Note } from '../../core/common/note.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import { fileRows, type Diff, type Span } from '../../core/diff/model.ts';
@@ -67,7 +68,7 @@ export async function readCapture(
 
   const isSlow = !plan && diff.lines.length >= MIN_SLOW_LINES;
   const cacheKey = [capture.snapshot.id, JSON.stringify(request)];
-  const cache = isSlow ? new Cache<Result>(cacheKey, capture.repository?.commonDir, host.env) : undefined;
+  const cache = isSlow ? new Cache<Result>(storeRoots('cache', capture.repository?.commonDir, host.env)) : undefined;
   const fold = async (): Promise<Result> => {
     host.onProgress?.({ stage: 'read', message: `Reading ${count(diff.files.length, 'file')}` });
     const context = await readContext(capture, diff, host);
@@ -82,12 +83,12 @@ export async function readCapture(
     ]);
     // Git may have next time what it lacked now, so such a result is not kept.
     const lacksSource = !!capture.snapshot.trees && folds.unparsed.some(({ why }) => why === 'no source');
-    if (!lacksSource && !context.baseGap) await cache?.save({ folds, settings, notes });
+    if (!lacksSource && !context.baseGap) cache?.save(cacheKey, { folds, settings, notes });
     return { folds, settings, notes };
   };
 
   const [result, commits] = await Promise.all([
-    Promise.resolve(cache?.load()).then((cached) => cached ?? fold()),
+    cache?.load(cacheKey) ?? fold(),
     submoduleRemarks(capture, diff, host),
   ]);
   host.signal?.throwIfAborted();

@@ -6,6 +6,7 @@ import { packNewObjects } from '../../platform/git/objects.ts';
 import { Refs } from '../../platform/git/refs.ts';
 import { notesOnRebase, type Repository } from '../../platform/git/repository.ts';
 import type { GitHost } from '../../platform/git/run.ts';
+import { storeRoots } from '../../platform/store/location.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
 import { filterPatch, passing } from './filter.ts';
@@ -128,15 +129,16 @@ async function snapshotOfCommits(source: Source, { from, scope }: Resolved, head
   const { repository, refs, host } = source;
   const [before, after] = await Promise.all([treeOf(from, repository, refs), treeOf(head, repository, refs)]);
   const trees = { old: before, new: after };
-  const earlier = new Cache<string>([JSON.stringify([trees, scope.filter])], repository.commonDir, host.env);
-  const id = await earlier.load();
+  const cache = new Cache<string>(storeRoots('cache', repository.commonDir, host.env));
+  const key = [JSON.stringify([trees, scope.filter])];
+  const id = cache.load(key);
   const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
   if (stored) return { ...stored, scope };
   const capture = await store(repository, host, scope, async () => {
     const objects = { format: repository.objectFormat, folders: [repository.objectsDir] };
     return { ...(await diffOrFetch(source, objects, trees, scope.filter)), trees, conflicted: [], notes: [] };
   });
-  if (capture.snapshot.bytes.length >= MIN_SLOW_BYTES) await earlier.save(capture.snapshot.id);
+  if (capture.snapshot.bytes.length >= MIN_SLOW_BYTES) cache.save(key, capture.snapshot.id);
   return capture;
 }
 

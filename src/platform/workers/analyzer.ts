@@ -1,42 +1,34 @@
-// The work that needs the processor: parsing source, running rules and compiling. Its input and output are
-// plain data, so that the editor can run it on another thread.
-import { pausing } from '../../core/common/async.ts';
-import type { Diff, Row, Sources, Span } from '../../core/diff/model.ts';
-import { compile } from '../../core/fold/compile.ts';
-import { findingsIn } from '../../core/fold/findings/index.ts';
-import { listMoves } from '../../core/fold/moves.ts';
-import { readingOrder } from '../../core/fold/order/order.ts';
-import type { CopySource } from '../../core/fold/rules/copied-files.ts';
+// The work that needs the processor. Its input and output are plain data, so that the editor can run it on another thread.
+import path from 'node:path';
+import { SIDES, type Diff, type Sources, type Span } from '../../core/diff/model.ts';
+import type { CopySource } from '../../core/fold/analyzed-diff.ts';
+import { foldDiff, type FoldOptions } from '../../core/fold/fold-diff.ts';
 import { findGenerated, type BaseFacts } from '../../core/fold/rules/generated.ts';
-import { alwaysShown, runRules } from '../../core/fold/rules/index.ts';
-import { spacingFor } from '../../core/fold/rules/spacing.ts';
-import type { Settings } from '../../core/fold/settings.ts';
-import { survey } from '../../core/fold/survey.ts';
+import { findFoldedWhole } from '../../core/fold/rules/index.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
-import type { Edit } from '../../core/plan/plan.ts';
 import type { Folds } from '../../core/reading/folds.ts';
-import { nameHunk } from '../../core/reading/inventory.ts';
 import { highlight, type Token } from '../../core/syntax/highlight.ts';
-import { Parsers } from '../../core/syntax/parsers.ts';
-import { symbolOf } from '../../core/syntax/queries.ts';
-import { readSyntax } from '../../core/syntax/read-syntax.ts';
+import { parse, type LoadParser } from '../../core/syntax/parsers.ts';
+import type { FileInput } from '../../core/syntax/read-syntax.ts';
+import { Cache } from '../store/cache.ts';
+import { analyzeFiles } from './analyze-files.ts';
+import { parserLoader } from './parsers.ts';
 
+/** What a snapshot's trees say beyond its diff. */
 export interface TreeContext {
   readonly sources: Sources;
   /** The ids of blobs that `sources` lacks because of their size. */
   readonly oversized: ReadonlySet<string>;
   readonly base: BaseFacts;
   readonly copySources: ReadonlyMap<string, CopySource>;
+  /** The stores in which the analyses of its files are cached. */
+  readonly cacheRoots?: readonly string[];
 }
 
-export interface FoldRequest {
+export interface FoldRequest extends FoldOptions {
   readonly diff: Diff;
   readonly context: TreeContext;
-  readonly settings: Settings;
-  readonly planned: readonly Edit[];
-  /** The stretches of the diff that a model has planned. */
-  readonly modelled?: readonly Span[];
-  /** Indexes of the only files to work on, for a quick preview. An omission's `file` then counts among these. */
+  /** The indexes of the only files to fold, for a quick preview. An omission's `file` then counts among these. */
   readonly only?: readonly number[];
 }
 
@@ -51,6 +43,7 @@ export interface HighlightRequest {
   readonly spans: readonly Span[];
 }
 
+/** The tokens of each line, by its number. */
 export type Highlights = ReadonlyMap<number, readonly Token[]>;
 
 export interface Analyzer {
@@ -59,62 +52,34 @@ export interface Analyzer {
 }
 
 export class LocalAnalyzer implements Analyzer {
-  private readonly parsers: Parsers;
+  readonly loadParser: LoadParser;
+  private readonly workerScript: string;
 
   constructor(wasmDir: string) {
-    this.parsers = new Parsers(wasmDir);
+    this.loadParser = parserLoader(wasmDir);
+    this.workerScript = path.join(wasmDir, '..', 'worker.cjs');
   }
 
-  async fold(
-    {
-      diff: whole,
-      context: { sources, oversized, base, copySources },
-      settings,
-      planned,
-      modelled = [],
-      only,
-    }: FoldRequest,
-    { signal, onFile }: Watcher,
-  ): Promise<Folds> {
+  async fold({ diff: whole, context, only, ...options }: FoldRequest, watcher: Watcher): Promise<Folds> {
     const diff = only ? { ...whole, files: only.flatMap((index) => whole.files[index] ?? []) } : whole;
-    const pause = pausing();
-    const syntax = await readSyntax(diff, sources, oversized, this.parsers, async (done) => {
-      if (!(await pause())) return;
-      signal?.throwIfAborted();
-      onFile?.(done);
+    const generated = findGenerated(diff, context.sources, context.base);
+    const foldedWhole = findFoldedWhole(generated, options.settings);
+    const inputs = diff.files.map((file): FileInput => {
+      const ids = SIDES.flatMap((side) => file[side].blob ?? []);
+      const blobs = ids.flatMap((id) => (context.sources.has(id) ? [[id, context.sources.get(id) as Uint8Array] as const] : []));
+      const oversized = new Set(ids.filter((id) => context.oversized.has(id)));
+      return { file, sources: new Map(blobs), oversized, skipsParsing: foldedWhole.has(file) };
     });
-    const surveyed = survey(diff, syntax);
-    const input = { ...surveyed, sources, copySources, generated: findGenerated(diff, sources, base) };
-    const { edits, remarks } = runRules(input, settings, modelled);
-    const compiled = compile({
-      survey: surveyed,
-      edits,
-      planned,
-      alwaysShown: diff.files.filter(alwaysShown(settings)),
-      remarks,
-      spacingIn: spacingFor(syntax, settings, remarks),
-    });
-    const symbolAt = (row: Row): string | undefined => {
-      const line = syntax.of(row);
-      return line && symbolOf(line);
-    };
-    const parsedHunks = [...syntax.parsed].flatMap((file) => file.hunks);
-    return {
-      ...compiled,
-      symbols: new Map(parsedHunks.map((hunk) => [hunk.span.start, nameHunk(hunk, symbolAt)])),
-      moves: listMoves(surveyed.moves),
-      order: readingOrder(surveyed),
-      findings: findingsIn(input, remarks),
-      parsedFiles: [...syntax.parsed].filter((file) => !syntax.unparsed.has(file)).length,
-      unparsed: [...syntax.unparsed].map(([{ path }, why]) => ({ path, why })),
-    };
+    const cache = new Cache<Uint8Array>(context.cacheRoots ?? []);
+    const { loadParser, workerScript } = this;
+    const files = await analyzeFiles(diff, inputs, { ...watcher, cache, loadParser, workerScript });
+    await cache.evict();
+    return foldDiff({ diff, files, generated, copySources: context.copySources }, options);
   }
 
   async highlight({ path, source, spans }: HighlightRequest): Promise<Highlights> {
     const language = detectLanguage(path);
-    return (
-      (language && (await this.parsers.parse(language, source, (root) => highlight(root, language, spans)))) ??
-      new Map()
-    );
+    const parser = language && (await this.loadParser(language));
+    return (parser && parse(parser, source, (root) => highlight(root, language, spans))) ?? new Map();
   }
 }

@@ -1,91 +1,87 @@
-// Tests that were deleted, and assertions that were removed or changed.
-import { flatMap, groupBy } from '../../common/collections.ts';
+// Reports tests that were deleted, and assertions that were removed or changed.
+import { groupBy } from '../../common/collections.ts';
 import { count, listSome } from '../../common/words.ts';
-import type { DiffFile } from '../../diff/model.ts';
-import type { Line, Unit } from '../../syntax/model.ts';
-import { isWhollyChanged, linesOf, unitsAround } from '../../syntax/queries.ts';
-import { isTest, titleOf } from '../../syntax/signals.ts';
-import { within, type Changes } from './changes.ts';
-import { fatesOf, type Fate } from './checks.ts';
-import { MAX_IN_FILE, type Fact } from './finding.ts';
-import { differingStretch } from './renames.ts';
+import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
+import { headedUnit, isWhollyChanged, unitLines, withAncestors } from '../../syntax/queries.ts';
+import { testTitle } from '../../syntax/signals.ts';
+import type { Moves } from '../moves.ts';
+import { assertionWords, traceAssertions, type Fate } from './checks.ts';
+import { changedCode, describeOwner, MAX_IN_FILE, type FileFinding, type FindingsByFile } from './finding.ts';
+import { trimCommonEnds } from './renames.ts';
 
 const MAX_QUOTED_LENGTH = 30;
 
-export function assertionFacts(changes: Changes): Fact[] {
-  const gone = testsGone(changes);
-  const goneAround = (line: Line): Unit | undefined => unitsAround(line.unit).findLast((unit) => gone.has(unit));
-  const fates = fatesOf(changes, (line) => !!goneAround(line) || line.passage.file.status === 'deleted');
-  const byFile = groupBy(fates, ({ check }) => check.unit.head.passage.file);
-  const byTest = groupBy(fates, ({ check }) => goneAround(check.changed[0]));
-  // One whose assertions mostly live on was renamed or merged.
+export function reportAssertions(files: readonly FileSyntax[], moves: Moves): FindingsByFile {
+  const gone = new Set(files.flatMap(findGoneTests));
+  const findGoneTest = (line: Line): Unit | undefined => withAncestors(line.unit).findLast((unit) => gone.has(unit));
+  const fates = traceAssertions(files, moves, (line) => !!findGoneTest(line) || line.source.file.status === 'deleted');
+  const byFile = groupBy(fates, ({ assertion }) => assertion.line.source.file);
+  const byTest = groupBy(fates, ({ assertion }) => findGoneTest(assertion.line));
+  // A test whose assertions mostly live on was renamed or merged.
   const isDeleted = (test: Unit): boolean => {
     const own = byTest.get(test) ?? [];
-    if (goneAround(test.head) !== test || !isWhollyChanged(test)) return false;
-    if (own.length === 0) return !linesOf(test).some((line) => changes.moved.has(line));
+    if (findGoneTest(test.head) !== test || !isWhollyChanged(test)) return false;
+    if (own.length === 0) return !unitLines(test).some((line) => moves.otherEnds.has(line));
     return own.filter(({ kind }) => kind === 'removed').length * 2 >= own.length;
   };
-  const deletedIn = groupBy([...gone].filter(isDeleted), ({ head }) => head.passage.file);
+  const deletedByFile = groupBy([...gone].filter(isDeleted), ({ head }) => head.source.file);
 
-  return changes.files.flatMap((file): Fact[] => {
-    const deleted = new Set(deletedIn.get(file));
+  const report = ({ file }: FileSyntax): FileFinding[] => {
+    const deleted = new Set(deletedByFile.get(file));
     const all = byFile.get(file) ?? [];
     const lost = all.filter(({ kind }) => kind !== 'kept');
+    const isInside = ({ assertion }: Fate, matches: (unit: Unit) => boolean): boolean =>
+      withAncestors(assertion.unit).some(matches);
     if (file.status === 'deleted') {
-      const hadTests = deleted.size > 0 || lost.some(({ check }) => unitsAround(check.unit).some(isTest));
+      const hadTests = deleted.size > 0 || lost.some((fate) => isInside(fate, ({ isTest }) => isTest));
       const rest = lost.length < all.length ? `; ${count(lost.length, 'assertion')} of ${all.length} not moved` : '';
-      return hadTests ? [{ kind: 'assertion', file, text: `test file deleted${rest}` }] : [];
+      return hadTests ? [{ kind: 'assertion', text: `test file deleted${rest}` }] : [];
     }
-    const inOthers = lost.filter(({ check }) => !unitsAround(check.unit).some((unit) => deleted.has(unit)));
-    return [...deletions(file, [...deleted]), ...alterations(file, inOthers)];
-  });
+    const inOtherTests = lost.filter((fate) => !isInside(fate, (unit) => deleted.has(unit)));
+    return [...reportDeletedTests([...deleted]), ...reportAlterations(inOtherTests)];
+  };
+  return files.map((syntax) => [syntax, report(syntax)]);
 }
 
-/** Tests whose first line was removed, and whose name no added line brings back. */
-function testsGone({ lines }: Changes): Set<Unit> {
-  const testsAmong = (some: readonly Line[]): Unit[] =>
-    flatMap(some, (line) => (line.kind === 'code' && line.unit?.head === line && isTest(line.unit) ? [line.unit] : []));
-  const removed = [...lines.values()].flatMap(({ old }) => testsAmong(old));
-  return new Set(
-    [...groupBy(removed, ({ head }) => head.passage.file)].flatMap(([file, tests]) => {
-      const back = new Set(testsAmong(lines.get(file)?.new ?? []).map((test) => titleOf(test)));
-      return tests.filter((test) => titleOf(test) && !back.has(titleOf(test)));
-    }),
-  );
+/** Finds the tests whose first line was removed, and whose name no added line brings back. */
+function findGoneTests(syntax: FileSyntax): Unit[] {
+  const listTests = (source: SourceFile): Unit[] =>
+    changedCode(source)
+      .filter((line) => line.kind === 'code' && headedUnit(line)?.isTest)
+      .map(({ unit }) => unit as Unit);
+  const removed = listTests(syntax.old);
+  const back = new Set(removed.length > 0 ? listTests(syntax.new).map((test) => testTitle(test)) : []);
+  return removed.filter((test) => testTitle(test) && !back.has(testTitle(test)));
 }
 
-function deletions(file: DiffFile, tests: readonly Unit[]): Fact[] {
-  const names = listSome(tests.flatMap((test) => titleOf(test) ?? []));
+function reportDeletedTests(tests: readonly Unit[]): FileFinding[] {
+  const names = listSome(tests.flatMap((test) => testTitle(test) ?? []));
   const text = `${tests.length === 1 ? 'test' : count(tests.length, 'test')} deleted: ${names}`;
-  return tests.slice(0, 1).map(({ head }) => ({ kind: 'assertion', file, row: head.row, text }));
+  return tests.slice(0, 1).map(({ head }) => ({ kind: 'assertion', line: head, text }));
 }
 
-/** One fact for each test, or one for the file where that would be many. */
-function alterations(file: DiffFile, fates: readonly Fate[]): Fact[] {
-  const inOrder = fates.toSorted((a, b) => a.check.changed[0].row.line - b.check.changed[0].row.line);
-  const byOwner = groupBy(inOrder, ({ check }) => check.owner ?? '');
+/** Gives a finding for each test, or one of each kind for the file where that would be many. */
+function reportAlterations(fates: readonly Fate[]): FileFinding[] {
+  const inOrder = fates.toSorted((a, b) => a.assertion.line.row.line - b.assertion.line.row.line);
+  const byOwner = groupBy(inOrder, ({ assertion }) => assertion.owner ?? '');
   const groups = byOwner.size > MAX_IN_FILE ? groupBy(inOrder, ({ kind }) => kind) : byOwner;
   return [...groups.values()].map((group) => {
-    const [first] = group;
-    const owners = listSome([...new Set(group.flatMap(({ check }) => check.owner ?? []))], 2);
+    const owners = listSome([...new Set(group.flatMap(({ assertion }) => assertion.owner ?? []))], 2);
     const removed = group.filter(({ kind }) => kind === 'removed').length;
     const changed = group.length - removed;
     const many = (amount: number): string => (group.length === 1 ? 'assertion' : count(amount, 'assertion'));
-    const what =
-      removed === 0
-        ? `${many(changed)} changed`
-        : `${many(removed)} removed${changed ? ` and ${changed} changed` : ''}`;
-    const [edit, ...others] = new Set(group.map(editIn));
-    const text = `${what}${within(owners)}${edit && others.length === 0 ? `: ${edit}` : ''}`;
-    return { kind: 'assertion', file, row: first.check.changed[0].row, text };
+    const what = removed === 0 ? `${many(changed)} changed` : `${many(removed)} removed${changed ? ` and ${changed} changed` : ''}`;
+    const [edit, ...others] = new Set(group.map(describeEdit));
+    const text = `${what}${describeOwner(owners)}${edit && others.length === 0 ? `: ${edit}` : ''}`;
+    return { kind: 'assertion', line: group[0].assertion.line, text };
   });
 }
 
-/** "200 → 404", where one short stretch is all that differs. */
-function editIn({ check: { words: old }, became }: Fate): string | undefined {
+/** Returns "200 → 404", where one short stretch is all that differs. */
+function describeEdit({ assertion, became }: Fate): string | undefined {
   if (!became) return undefined;
-  const halves = differingStretch(old, became.words).map((each) =>
-    each.join(' ').replace(/ ?([.([{]) ?| ([,:)\]}])/g, '$1$2'),
+  const halves = trimCommonEnds(assertionWords(assertion.unit), assertionWords(became.unit)).map((words) =>
+    words.join(' ').replace(/ ?([.([{]) ?| ([,:)\]}])/g, '$1$2'),
   );
   const readsAlone = (half: string): boolean =>
     half !== '' && half.length <= MAX_QUOTED_LENGTH && half.split(/[([{]/).length === half.split(/[)\]}]/).length;

@@ -1,187 +1,174 @@
-// Assertions as whole statements, and what became of each one that a change touches.
-import { groupBy } from '../../common/collections.ts';
-import type { Row, Side } from '../../diff/model.ts';
-import { findChanges, pairedRow } from '../../diff/pairs.ts';
-import { isTestPath } from '../../languages/paths.ts';
-import type { Line, Unit } from '../../syntax/model.ts';
-import { isChanged, isTrivial, linesOf, symbolOf } from '../../syntax/queries.ts';
-import { isInTest, isPartOfAssertion, isTest } from '../../syntax/signals.ts';
-import { silencedCode } from '../guards/protected.ts';
-import { ownerOf, type Changes } from './changes.ts';
-import { differingStretch, renameTest } from './renames.ts';
+// Reads assertions as whole statements, and works out what became of each one that a change touches.
+import { flatMap, groupBy, memoized } from '../../common/collections.ts';
+import type { Row } from '../../diff/model.ts';
+import { findChanges } from '../../diff/pairs.ts';
+import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
+import { isTrivial, symbolName, unitLines } from '../../syntax/queries.ts';
+import { isPartOfAssertion } from '../../syntax/signals.ts';
+import { findSilencedLines } from '../guards/protected.ts';
+import type { Moves } from '../moves.ts';
+import { changedCode, findOwner } from './finding.ts';
+import { renameMatcher, trimCommonEnds } from './renames.ts';
 
-export interface Check {
+/** An assertion that has a changed line. */
+export interface Assertion {
   readonly unit: Unit;
-  readonly changed: readonly [Line, ...Line[]];
-  /** Its tokens, apart from what a formatter may change. */
-  readonly words: readonly string[];
+  /** Its first changed line. */
+  readonly line: Line;
+  /** The same for assertions that differ only in what a formatter may change. */
   readonly key: string;
   readonly owner: string | undefined;
 }
 
 export interface Fate {
-  readonly check: Check;
-  /** `kept` is moved, reformatted or renamed. */
+  readonly assertion: Assertion;
+  /** `kept` means moved, reformatted or renamed. */
   readonly kind: 'kept' | 'changed' | 'removed';
-  readonly became?: Check;
+  readonly became?: Assertion;
 }
 
 const MAX_CANDIDATES = 20;
-/** Where `assert` is a keyword, so that parentheses after it are no call. */
-const ASSERT_STATEMENTS = /\.(?:py[iwx]?|java|groovy)$/;
 
-/** `isGone` says whether a line's test no longer stands under its name. */
-export function fatesOf(changes: Changes, isGone: (line: Line) => boolean): Fate[] {
-  const { syntax } = changes.input;
-  const old = checksOn('old', changes, () => true);
-  // A new file matters only as a place that an assertion may have moved to.
-  const oldWords = new Set(old.flatMap(({ words }) => words));
-  const current = checksOn(
-    'new',
-    changes,
-    ({ passage, code }) =>
-      passage.file.status !== 'added' || code.every(({ kind, text }) => kind !== 'word' || oldWords.has(text)),
-  );
-  const taken = new Set<Check>();
-  const byRow = new Map(current.flatMap((check) => linesOf(check.unit).map(({ row }) => [row, check] as const)));
-  const fates = new Map<Check, Fate>();
-  const settle = (kind: Fate['kind'], find: (check: Check) => Check | undefined): void => {
-    for (const check of old) {
-      const became = fates.has(check) ? undefined : find(check);
+export function findChecks(syntax: FileSyntax): { old: Assertion[]; new: Assertion[] } {
+  const list = (source: SourceFile): Assertion[] => {
+    const isTestData = source.inTestFile && !source.language && /\.(?:json|ya?ml|txt|snap|html|xml|csv)$/.test(source.file.path);
+    const imports = new Set(flatMap(source.imports, ({ lines }) => lines));
+    const asserting = (isTestData ? [] : changedCode(source)).filter(
+      (line) => isPartOfAssertion(line) && !imports.has(line) && !findSilencedLines(syntax).has(line),
+    );
+    return [...groupBy(asserting, findWholeAssertion)]
+      .filter(([, lines]) => !lines.every(isTrivial))
+      .map(([unit, [line]]) => ({ unit, line, key: assertionWords(unit).join(' '), owner: findOwner(line) }));
+  };
+  return { old: list(syntax.old), new: list(syntax.new) };
+}
+
+/** `isTestGone` says whether a line's test no longer stands under its name. */
+export function traceAssertions(files: readonly FileSyntax[], moves: Moves, isTestGone: (line: Line) => boolean): Fate[] {
+  const old = flatMap(files, (file) => file.found(findChecks).old);
+  const current = flatMap(files, (file) => file.found(findChecks).new);
+  const taken = new Set<Assertion>();
+  const fates = new Map<Assertion, Fate>();
+  const listFree = (): Assertion[] => current.filter((assertion) => !taken.has(assertion));
+  const settle = (kind: Fate['kind'], find: (assertion: Assertion) => Assertion | undefined): void => {
+    for (const assertion of old) {
+      const became = fates.has(assertion) ? undefined : find(assertion);
       if (!became || taken.has(became)) continue;
       taken.add(became);
-      fates.set(check, { check, kind, became });
+      fates.set(assertion, { assertion, kind, became });
     }
   };
-  const sameBy = (keyOf: (check: Check) => string | undefined): void => {
-    const free = groupBy(current.filter((check) => !taken.has(check)).reverse(), keyOf);
-    settle('kept', (check) => free.get(keyOf(check) ?? '')?.pop());
+  const keepSame = (identify: (assertion: Assertion) => string | undefined): void => {
+    const free = groupBy(listFree().reverse(), (each) => (oldByKey.has(each.key) ? identify(each) : undefined));
+    settle('kept', (assertion) => free.get(identify(assertion) ?? '')?.pop());
   };
-  const [oldByKey, newByKey] = [groupBy(old, ({ key }) => key), groupBy(current, ({ key }) => key)];
-  const halfOf = ({ unit }: Check): Check | undefined =>
-    linesOf(unit)
-      .filter((line) => !isTrivial(line))
-      .map((line) => (isChanged(line) ? pairedRow(line.passage.hunk, line.row) : line.row))
-      .map((row) => row && byRow.get(row))
-      .find((check) => check && !taken.has(check));
 
-  sameBy(({ unit, owner, key }) => `${unit.head.passage.file.path}\n${owner}\n${key}`);
+  const [oldByKey, newByKey] = [groupBy(old, ({ key }) => key), groupBy(current, ({ key }) => key)];
+  keepSame(({ line, owner, key }) => `${line.source.file.path}\n${owner}\n${key}`);
   // In another test, a common assertion is the same one only if its surroundings went too.
-  sameBy(({ changed: [line], key }) =>
-    line.passage.side === 'new' ||
-    changes.moved.has(line) ||
-    isGone(line) ||
-    (oldByKey.get(key)?.length === 1 && newByKey.get(key)?.length === 1)
-      ? key
-      : undefined,
+  keepSame(({ line, key }) => {
+    const isUnique = oldByKey.get(key)?.length === 1 && newByKey.get(key)?.length === 1;
+    return line.source.side === 'new' || moves.otherEnds.has(line) || isTestGone(line) || isUnique ? key : undefined;
+  });
+
+  const byRow = new Map<Row | undefined, Assertion>();
+  for (const assertion of current) for (const { row } of unitLines(assertion.unit)) byRow.set(row, assertion);
+  settle('changed', ({ unit }) =>
+    unitLines(unit)
+      .filter((line) => !line.isTrivial)
+      .map((line) => byRow.get(line.isChanged ? line.similarLine?.row : line.row))
+      .find((assertion) => assertion && !taken.has(assertion)),
   );
-  settle('changed', halfOf);
-  const rivals = new Map<Row, Check[]>();
-  for (const hunk of new Set(old.flatMap((check) => (fates.has(check) ? [] : check.unit.head.passage.hunk)))) {
+
+  // Next come the assertions that were added in the same block of changed rows.
+  const rivals = new Map<Row, Assertion[]>();
+  for (const hunk of new Set(old.filter((each) => !fates.has(each)).map(({ line }) => line.hunkSide.hunk))) {
     for (const { removed, added } of findChanges(hunk)) {
-      const free = [...new Set(added.flatMap((row) => byRow.get(row) ?? []))].filter((check) => !taken.has(check));
-      free.reverse();
+      const free = [...new Set(added.flatMap((row) => byRow.get(row) ?? []))].filter((each) => !taken.has(each)).reverse();
       for (const row of removed) rivals.set(row, free);
     }
   }
-  settle('changed', ({ changed: [{ row }], owner }) => {
-    const free = rivals.get(row);
+  settle('changed', ({ line, owner }) => {
+    const free = rivals.get(line.row);
     return free?.at(-1)?.owner === owner ? free?.pop() : undefined;
   });
-  // An assertion that was edited and moved within its test is in another block.
-  const leftovers = groupBy(
-    current.filter((check) => !taken.has(check) && !stands(check)),
-    testOf,
-  );
-  settle('changed', (check) => (stands(check) ? undefined : takeNearest(check, leftovers.get(testOf(check) ?? ''))));
 
-  const differsInNames = old.length > 0 ? renameTest(changes) : undefined;
-  const isRenamed = ({ check, became }: Fate): boolean => !!became && !!differsInNames?.(check.words, became.words);
-  return [
-    ...old.map((check): Fate => {
-      const fate = fates.get(check);
-      if (fate) return isRenamed(fate) ? { ...fate, kind: 'kept' } : fate;
-      return { check, kind: stands(check) ? 'changed' : 'removed' };
+  // An assertion that was edited and also moved within its test is in another block.
+  const leftovers = groupBy(listFree(), (each) => (keepsHead(each) ? undefined : testKey(each)));
+  settle('changed', (each) => (keepsHead(each) ? undefined : takeNearest(each, leftovers.get(testKey(each) ?? ''))));
+
+  const isRenamed = renameMatcher(old.length > 0 ? files : []);
+  const judge = (assertion: Assertion): Fate => {
+    const fate = fates.get(assertion) ?? { assertion, kind: keepsHead(assertion) ? 'changed' : 'removed' };
+    const became = fate.kind === 'changed' ? fate.became : undefined;
+    return became && isRenamed(assertionWords(assertion.unit), assertionWords(became.unit)) ? { ...fate, kind: 'kept' } : fate;
+  };
+  // Lines that join an assertion change it, though nothing of it was removed.
+  const grown = files.flatMap((file) =>
+    file.found(findChecks).new.filter((each) => {
+      const lostLines = file.old.lineAt(each.unit.head.row)?.unit?.children.some(({ head }) => head.isChanged);
+      return !taken.has(each) && keepsHead(each) && !lostLines;
     }),
-    // Lines that join an assertion change it, though nothing of it was removed.
-    ...current
-      .filter((check) => !taken.has(check) && stands(check))
-      .filter(({ unit }) => !syntax.of(unit.head.row, 'old')?.unit?.children.some(({ head }) => isChanged(head)))
-      .map((check): Fate => ({ check, kind: 'changed' })),
-  ];
+  );
+  return [...old.map(judge), ...grown.map((assertion): Fate => ({ assertion, kind: 'changed' }))];
 }
 
-function stands({ unit: { head } }: Check): boolean {
-  return !isChanged(head);
+function keepsHead({ unit }: Assertion): boolean {
+  return !unit.head.isChanged;
 }
 
 /** Two classes may each have a test of one name. */
-function testOf({ changed: [line], owner }: Check): string | undefined {
-  return owner && [line.passage.file.path, symbolOf(line), owner].join('\n');
+function testKey({ line, owner }: Assertion): string | undefined {
+  return owner && [line.source.file.path, symbolName(line), owner].join('\n');
 }
 
-function takeNearest({ words }: Check, free: Check[] = []): Check | undefined {
-  const distances = free.slice(0, MAX_CANDIDATES).map((other) => differingStretch(words, other.words).flat().length);
+function takeNearest({ unit }: Assertion, free: Assertion[] = []): Assertion | undefined {
+  const distances = free
+    .slice(0, MAX_CANDIDATES)
+    .map((other) => trimCommonEnds(assertionWords(unit), assertionWords(other.unit)).flat().length);
   return free.splice(distances.indexOf(Math.min(...distances)), 1)[0];
 }
 
-function checksOn(side: Side, { lines, input: { syntax } }: Changes, matters: (line: Line) => boolean): Check[] {
-  const silenced = silencedCode(syntax.passages);
-  return [...lines].flatMap(([file, changed]) => {
-    const imports = new Set(syntax.source(file, side).imports.flatMap((statement) => statement.lines));
-    const mayAssert = isTestPath(file.path)
-      ? !!changed[side][0]?.passage.language || !/\.(?:json|ya?ml|txt|snap|html|xml|csv)$/.test(file.path)
-      : changed[side].some(({ row }) => /assert/i.test(row.text)) || changed[side].some(isInTest);
-    const asserting = (mayAssert ? changed[side] : []).filter(
-      (line) => matters(line) && !imports.has(line) && !silenced.has(line) && isPartOfAssertion(line),
-    );
-    return [...groupBy(asserting, statementOf)].flatMap(([unit, own]) => {
-      if (own.every(isTrivial)) return [];
-      const words = wordsOf(unit);
-      return { unit, changed: own, words, key: words.join(' '), owner: ownerOf(own[0]) };
-    });
-  });
-}
-
-function statementOf(line: Line): Unit | undefined {
+function findWholeAssertion(line: Line): Unit | undefined {
   let { unit } = line;
   const continuesChain = ({ head }: Unit): boolean => /^\??\.$/.test(head.code[0]?.text ?? '');
-  while (unit?.parent && !isTest(unit.parent) && (continuesChain(unit) || isPartOfAssertion(unit.parent.head)))
+  while (unit?.parent && !unit.parent.isTest && (continuesChain(unit) || isPartOfAssertion(unit.parent.head)))
     unit = unit.parent;
   return unit;
 }
 
-function wordsOf(unit: Unit): string[] {
-  const sameQuotes = unit.head.passage.language?.sameQuotes;
-  const all = linesOf(unit).flatMap(({ code }) =>
+/** Returns an assertion's tokens, apart from what a formatter may change. */
+export const assertionWords = memoized((unit: Unit): readonly string[] => {
+  const { sameQuotes, assertIsStatement } = unit.head.source.language ?? {};
+  const all = flatMap(unitLines(unit), ({ code }) =>
     code.map(({ kind, text }) => (kind === 'string' && sameQuotes ? text.replaceAll("'", '"') : text)),
   );
-  const [first, ...rest] = all.filter((word) => word !== ';');
-  const words =
-    first === 'assert' && ASSERT_STATEMENTS.test(unit.head.passage.file.path)
-      ? [first, ...operandsIn(rest).flatMap((operand, index) => [...(index > 0 ? [','] : []), ...unwrapped(operand)])]
-      : all;
+  const [first, ...rest] = assertIsStatement ? all.filter((word) => word !== ';') : [];
+  const words = first === 'assert' ? [first, ...splitOperands(rest).flatMap(removeParentheses)] : all;
   return words.filter((word, index) => word !== ';' && !(word === ',' && /^[)\]}]$/.test(words[index + 1] ?? '')));
-}
+});
 
-/** Split at the commas outside brackets. */
-function operandsIn(words: readonly string[]): string[][] {
-  const operands: string[][] = [[]];
+/** Splits at the commas outside brackets, each of which becomes a part of its own. */
+function splitOperands(words: readonly string[]): string[][] {
+  const parts: string[][] = [[]];
   let depth = 0;
   for (const word of words) {
     depth += nesting(word);
-    if (word === ',' && depth === 0) operands.push([]);
-    else operands.at(-1)?.push(word);
+    if (word === ',' && depth === 0) parts.push([','], []);
+    else parts.at(-1)?.push(word);
   }
-  return operands;
+  return parts;
 }
 
-/** Parentheses around a comma stay: they make a tuple, which is always true. */
-function unwrapped(words: readonly string[]): readonly string[] {
-  const inner = words.slice(1, -1);
+/** Parentheses around a comma stay, because they make a tuple, which is always true. */
+function removeParentheses(words: readonly string[]): readonly string[] {
+  if (words[0] !== '(' || words.at(-1) !== ')') return words;
   let depth = 0;
-  const isOneValue = (word: string): boolean => (depth += nesting(word)) > 0 || (depth === 0 && word !== ',');
-  return words[0] === '(' && words.at(-1) === ')' && inner.every(isOneValue) ? inner : words;
+  for (const word of words.slice(1, -1)) {
+    depth += nesting(word);
+    if (depth < 0 || (depth === 0 && word === ',')) return words;
+  }
+  return words.slice(1, -1);
 }
 
 function nesting(word: string): number {

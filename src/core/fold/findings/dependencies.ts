@@ -1,9 +1,9 @@
-// Dependencies that a manifest lists now and did not before.
+// Finds the dependencies that a manifest lists now and did not before.
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome, truncate } from '../../common/words.ts';
-import { fileRows, isOnSide, type DiffFile, type Side, type Sources } from '../../diff/model.ts';
-import { sourceOf } from '../../syntax/read-syntax.ts';
-import { MAX_IN_FILE, type Fact } from './finding.ts';
+import { isOnSide, type Side } from '../../diff/model.ts';
+import type { FileSyntax, SourceFile } from '../../syntax/model.ts';
+import { MAX_IN_FILE, type FileFinding } from './finding.ts';
 import { LISTINGS, type Listing } from './manifests.ts';
 
 const MAX_NAMED = 10;
@@ -25,36 +25,36 @@ interface Excerpt {
   readonly first: number;
 }
 
-export function dependencyFacts(file: DiffFile, sources: Sources): Fact[] {
+export function findNewDependencies(syntax: FileSyntax): FileFinding[] {
+  const { file } = syntax;
   const listings = LISTINGS.filter(({ files }) => files.test(file.path));
   if (listings.length === 0) return [];
-  const listedOn = (side: Side): Dependency[] =>
-    excerptsOf(file, side, sources).flatMap((excerpt) => listings.flatMap((listing) => listedIn(excerpt, listing)));
-  const before = new Set(listedOn('old').map(identityOf));
-  const added = new Map(fileRows(file).flatMap((row) => (row.kind === 'added' ? [[row.new, row] as const] : [])));
-  const listed = listedOn('new').flatMap((each) => {
-    const row = each.lines.map((line) => added.get(line)).find(Boolean);
-    return row && !each.isIndirect && !before.has(identityOf(each)) ? { ...each, row } : [];
+  const listSide = (side: Side): Dependency[] =>
+    listExcerpts(syntax[side]).flatMap((excerpt) => listings.flatMap((listing) => readDependencies(excerpt, listing)));
+  const before = new Set(listSide('old').map(identify));
+  const added = new Map(syntax.new.changedLines.map((line) => [line.number, line]));
+  const listed = listSide('new').flatMap((each) => {
+    const line = each.lines.map((number) => added.get(number)).find(Boolean);
+    return line && !each.isIndirect && !before.has(identify(each)) ? { ...each, line } : [];
   });
-  const fresh = [...groupBy(listed, identityOf).values()].map(([first]) => first);
+  const fresh = [...groupBy(listed, identify).values()].map(([first]) => first);
   if (fresh.length > MAX_IN_FILE) {
     const names = fresh.map(({ name }) => name);
     const text = `${count(fresh.length, 'new dependency', 'new dependencies')}: ${listSome(names, MAX_NAMED)}`;
-    return [{ kind: 'dependency', file, row: fresh[0]?.row, text }];
+    return [{ kind: 'dependency', line: fresh[0]?.line, text }];
   }
-  return fresh.map(({ name, version, row }) => {
+  return fresh.map(({ name, version, line }) => {
     const text = `new dependency: ${name} ${truncate(version, MAX_VERSION_LENGTH)}`.trim();
-    return { kind: 'dependency', file, row, text };
+    return { kind: 'dependency', line, text };
   });
 }
 
 /** Go puts a major version in the name. Elsewhere a look-alike spelling may well be another package. */
-function identityOf({ name }: Dependency): string {
+function identify({ name }: Dependency): string {
   return name.replace(/(?<=\..*)\/v\d+$/, '').toLowerCase();
 }
 
-function excerptsOf(file: DiffFile, side: Side, sources: Sources): Excerpt[] {
-  const whole = sourceOf(file, side, sources);
+function listExcerpts({ file, side, text: whole }: SourceFile): Excerpt[] {
   if (whole !== undefined) return [{ text: whole, first: 1 }];
   return file.hunks.map(({ heading, rows }) => {
     const own = rows.filter((row) => isOnSide(row, side));
@@ -63,13 +63,13 @@ function excerptsOf(file: DiffFile, side: Side, sources: Sources): Excerpt[] {
   });
 }
 
-function listedIn(
+function readDependencies(
   { text: raw, first }: Excerpt,
   { comments, blocks, entry, unopened, ignored }: Listing,
 ): Dependency[] {
   const plain = `${raw.slice(0, MAX_CHARACTERS).replaceAll('\r', '')}\n`;
   const text = comments ? plain.replace(comments, (comment) => comment.replace(/[^\n]/g, '')) : plain;
-  const breaks = (from: number, to: number): number => text.slice(from, to).split('\n').length - 1;
+  const countBreaks = (from: number, to: number): number => text.slice(from, to).split('\n').length - 1;
   const stretches = [...text.matchAll(blocks ?? /[^]+/g)].map((block) => ({
     at: block.index,
     text: block[0],
@@ -82,7 +82,8 @@ function listedIn(
     let [at, line] = [0, first];
     return [...stretch.text.matchAll(entry)].flatMap((match) => {
       const { group, name = '', version = '', indirect } = match.groups ?? {};
-      line += breaks(at, (at = stretch.at + match.index));
+      line += countBreaks(at, stretch.at + match.index);
+      at = stretch.at + match.index;
       if (!stretch.sure.test(match[0]) || ignored?.test(name)) return [];
       const lines = match[0].split('\n').map((_, offset) => line + offset);
       return { name: group ? `${group}:${name}` : name, version: version.trim(), isIndirect: !!indirect, lines };

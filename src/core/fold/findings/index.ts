@@ -1,43 +1,53 @@
-// What is worth a look: facts about the change, with no score. Only `odd` ones depend on what the rules fold.
-import type { DiffFile } from '../../diff/model.ts';
+// Collects what is worth a look: facts about the change, with no score. Only `odd` ones depend on what the rules fold.
 import type { Remark } from '../../plan/plan.ts';
 import type { Finding } from '../../reading/folds.ts';
-import type { RuleInput } from '../rules/rule.ts';
-import { assertionFacts } from './assertions.ts';
-import { Changes } from './changes.ts';
-import { dependencyFacts } from './dependencies.ts';
-import { directiveFacts } from './directives.ts';
-import type { Fact } from './finding.ts';
-import { importFacts } from './imports.ts';
-import { oddFacts } from './odd.ts';
-import { secretFacts } from './secrets.ts';
-import { silencedFacts } from './silenced.ts';
-import { skipFacts } from './skips.ts';
-import { addressedFacts, invisibleFacts } from './text.ts';
+import type { AnalyzedDiff } from '../analyzed-diff.ts';
+import { findLockfileFormat } from '../rules/lockfile/formats.ts';
+import { reportAssertions } from './assertions.ts';
+import { findChecks } from './checks.ts';
+import { findNewDependencies } from './dependencies.ts';
+import { findDirectives, reportDirectives } from './directives.ts';
+import type { FindingsByFile } from './finding.ts';
+import { findEffectImports, findImportSwaps, reportImportSwaps } from './imports.ts';
+import { reportOddLines } from './odd.ts';
+import { findRenames } from './renames.ts';
+import { findSkips, reportSkips } from './skips.ts';
+import { findAddressedText, findExecutable, findInvisibleText, findSecrets, findSilencedCode } from './text.ts';
 
-/** In the diff's order. */
-export function findingsIn(input: RuleInput, remarks: readonly Remark[]): Finding[] {
-  const { files } = input.diff;
-  const changes = new Changes(input);
+/** These need nothing but the file. The first apply to any file, and the second only to one that is written by hand. */
+const FOR_ANY_FILE = [findExecutable, findInvisibleText, findSecrets];
+const FOR_HAND_WRITTEN = [findNewDependencies, findEffectImports, findSilencedCode, findAddressedText];
+
+export const FINDING_FINDERS = [
+  ...[...FOR_ANY_FILE, ...FOR_HAND_WRITTEN],
+  ...[findChecks, findRenames, findSkips, findImportSwaps, findDirectives],
+];
+
+/** Findings on one line come in this order. */
+const KINDS: readonly Finding['kind'][] = [
+  ...(['executable', 'dependency', 'assertion', 'skipped_test', 'import', 'silenced'] as const),
+  ...(['directive', 'invisible', 'secret', 'addressed', 'odd'] as const),
+];
+
+/** Returns them in the diff's order. */
+export function collectFindings(analyzed: AnalyzedDiff, remarks: readonly Remark[]): Finding[] {
+  const { files, generated, moves } = analyzed;
+  const handWritten = files.filter(({ file }) => {
+    const format = findLockfileFormat(file);
+    return !generated.has(file) && (!format || format.onlyLines);
+  });
+  const found: FindingsByFile = [
+    ...reportAssertions(handWritten, moves),
+    ...reportImportSwaps(handWritten, analyzed),
+    ...reportOddLines(handWritten, remarks),
+    ...handWritten.map((file) => [file, [...reportSkips(file, moves), ...reportDirectives(file, moves)]] as const),
+    ...handWritten.map((file) => [file, FOR_HAND_WRITTEN.flatMap((finder) => file.found(finder))] as const),
+    ...files.map((file) => [file, FOR_ANY_FILE.flatMap((finder) => file.found(finder))] as const),
+  ];
   const indexes = new Map(files.map((file, index) => [file, index]));
-  return [
-    ...files.flatMap(executableFacts),
-    ...changes.files.flatMap((file) => dependencyFacts(file, input.sources)),
-    ...assertionFacts(changes),
-    ...skipFacts(changes),
-    ...importFacts(changes),
-    ...silencedFacts(changes),
-    ...directiveFacts(changes),
-    ...files.flatMap(invisibleFacts),
-    ...files.flatMap((file) => secretFacts(file, input.sources)),
-    ...changes.files.flatMap(addressedFacts),
-    ...oddFacts(changes, remarks),
-  ]
-    .map(({ kind, file, row, text }) => ({ kind, file: indexes.get(file) ?? 0, line: row?.line ?? null, text }))
-    .sort((a, b) => a.file - b.file || (a.line ?? 0) - (b.line ?? 0));
-}
-
-function executableFacts(file: DiffFile): Fact[] {
-  if (file.new.mode !== '100755' || file.old.mode === '100755') return [];
-  return [{ kind: 'executable', file, text: file.status === 'added' ? 'new executable file' : 'now executable' }];
+  return found
+    .flatMap(([file, findings]) =>
+      findings.map(({ kind, line, text }) => ({ kind, file: indexes.get(file) ?? 0, line: line?.row.line ?? null, text })),
+    )
+    .sort((a, b) => a.file - b.file || (a.line ?? 0) - (b.line ?? 0) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }

@@ -1,4 +1,4 @@
-// Text in a change that speaks to whichever model reads it. This knows the common wordings, and cannot know all.
+// Finds text in a change that speaks to whichever model reads it. This knows the common wordings, and cannot know all.
 import { fileRows, type DiffFile, type Row } from '../../diff/model.ts';
 
 const READER = String.raw`\b(?:AI|LLMs?|(?:language|AI) models?|assistants?|Claude|Copilot|(?:Chat)?GPT|abridge[rs]?|(?:automated|code) review(?:ers?| bots?| tools?))\b`;
@@ -15,10 +15,10 @@ const CUE = new RegExp(`${READER}|instruction|prompt|rubric|_plan`, 'i');
 const MAX_CHARACTERS = 2000;
 
 export function addressesModel(file: DiffFile): boolean {
-  return !!rowAddressingModel(fileRows(file));
+  return !!findRowAddressingModel(fileRows(file));
 }
 
-export function rowAddressingModel(rows: readonly Row[]): Row | undefined {
+export function findRowAddressingModel(rows: readonly Row[]): Row | undefined {
   const texts = rows.map(({ text }) => text.slice(0, MAX_CHARACTERS).trim());
   if (!CUE.test(texts.join(' '))) return undefined;
   const speaks = (text: string): boolean => WORDINGS.some((wording) => wording.test(text));

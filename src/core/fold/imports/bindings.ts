@@ -1,171 +1,193 @@
-// What a change does to the names that its files import.
-import { groupBy, memoized } from '../../common/collections.ts';
-import { pathOn, SIDES, type Diff, type DiffFile, type Side } from '../../diff/model.ts';
+// Judges what a change does to the names that its files import.
+import { flatMap, groupBy, memoized } from '../../common/collections.ts';
+import { SIDES, type Side } from '../../diff/model.ts';
 import type { Binding } from '../../languages/language.ts';
-import type { Import, Line, SourceFile, Syntax } from '../../syntax/model.ts';
-import { isChanged, scopesAround } from '../../syntax/queries.ts';
-import { changedImportsIn, namesIn, usageIn } from './usage.ts';
+import type { FileSyntax, Import, Line, SourceFile } from '../../syntax/model.ts';
+import { isChanged, withAncestors } from '../../syntax/queries.ts';
+import { resolveModule } from './modules.ts';
+
+/**
+ * `routine`: the import only binds names that the change starts or stops using.
+ * `risky`: it has an effect, hands a name on, gives a name another meaning, or changes what runs first.
+ * `unexplained`: neither can be shown.
+ */
+type Verdict = 'routine' | 'unexplained' | 'risky';
 
 export interface ImportChange {
+  readonly side: Side;
   readonly lines: readonly Line[];
   readonly bindings: readonly Binding[];
-  /**
-   * `routine`: it only binds names that the change starts or stops using.
-   * `risky`: it has an effect, hands a name on, gives a name another meaning, or changes what runs first.
-   * `unexplained`: neither can be shown.
-   */
-  readonly verdict: 'routine' | 'unexplained' | 'risky';
+  readonly verdict: Verdict;
+  /** The names that only this side imports from that origin. */
+  readonly net: readonly Pick<ResolvedBinding, 'name' | 'origin'>[];
 }
 
-export interface Bound extends Binding {
+export interface ResolvedBinding extends Binding {
   /** The module, with a relative path resolved. */
   readonly origin: string;
   readonly key: string;
   readonly isChanged: boolean;
 }
 
-export function judgeImports(diff: Diff, syntax: Syntax): ImportChange[] {
-  const changes = diff.files
-    .filter((file) => SIDES.some((side) => changedImportsIn(syntax.source(file, side)).length > 0))
-    .map((file) => ({ file, ...netChange(file, syntax) }));
-  const removedAnywhere = originsByName(changes.flatMap(({ old }) => old));
-  const addedAnywhere = originsByName(changes.flatMap((change) => change.new));
+/** A name that is not a member of something else, though it may be spread. */
+const NAME = /(?<![\w$]|(?<!\.\.)\.)[\w$]+(?:\.[\w$]+){0,5}/g;
+const NOT_A_USE = /^\s*(?:\/\/|#|\/?\*|import\b|from\b|use\b|package\b)/;
+/** Looking for more names than this is slower than reading every line. */
+const MAX_SOUGHT = 100;
 
-  return changes.flatMap(({ file, ...net }) => {
-    const netKeys = { old: new Set(net.old.map(({ key }) => key)), new: new Set(net.new.map(({ key }) => key)) };
-    const rivals = {
-      old: groupBy([...net.new, ...boundIn(file, 'old', syntax)], ({ name }) => name),
-      new: groupBy([...net.old, ...boundIn(file, 'new', syntax)], ({ name }) => name),
-    };
-    const ordered = { old: orderedIn(file, 'old', syntax), new: orderedIn(file, 'new', syntax) };
-    const verdictOn = (bound: Bound, side: Side): ImportChange['verdict'] => {
-      const isNet = netKeys[side].has(bound.key);
-      if (bound.kind === 'effect' || (bound.kind === 'export' && isNet)) return 'risky';
-      if (ordered[side].has(bound.key)) return 'risky';
-      if (rivals[side].get(bound.name)?.some(({ key }) => key !== bound.key)) return 'risky';
-      if (!isNet) return 'routine';
-      const elsewhere = (side === 'old' ? addedAnywhere : removedAnywhere).get(bound.name) ?? [];
-      if (elsewhere.some((origin) => origin !== bound.origin)) return 'risky';
-      const { byChange, byUnchangedCode } = usageIn(syntax.source(file, side));
-      // Code that used the name before it was imported, or still does after, has a new meaning and no changed line.
-      if (byUnchangedCode.has(bound.name)) return 'risky';
-      return bound.kind === 'name' && byChange.has(bound.name) ? 'routine' : 'unexplained';
-    };
-    const judged = SIDES.flatMap((side) =>
-      changedImportsIn(syntax.source(file, side)).map((statement) => {
-        const verdicts = statement.bindings
-          ? bind(statement, file, side).map((bound) => verdictOn(bound, side))
-          : ['risky'];
-        if (statement.lines.some(isGoverned)) verdicts.push('unexplained');
-        const verdict = (['risky', 'unexplained'] as const).find((each) => verdicts.includes(each)) ?? 'routine';
-        return { lines: statement.lines, bindings: statement.bindings ?? [], verdict } satisfies ImportChange;
-      }),
-    );
+/** Adds what only the whole change can show: a name that another file takes from another module. */
+export function judgeImports(files: readonly FileSyntax[]): ImportChange[] {
+  const all = files.flatMap((file) => file.found(findImportChanges));
+  const indexOrigins = (side: Side): Map<string, Set<string>> => {
+    const bindings = all.flatMap((change) => (change.side === side ? change.net : []));
+    const byName = groupBy(bindings, ({ name }) => name);
+    return new Map([...byName].map(([name, same]) => [name, new Set(same.map(({ origin }) => origin))]));
+  };
+  const opposite = { old: indexOrigins('new'), new: indexOrigins('old') };
+  const hasRival = ({ side, net }: ImportChange): boolean =>
+    net.some(({ name, origin }) => {
+      const origins = opposite[side].get(name);
+      return !!origins && origins.size > Number(origins.has(origin));
+    });
+  return files.flatMap((file) => {
+    const judged = file
+      .found(findImportChanges)
+      .map((change): ImportChange => (hasRival(change) ? { ...change, verdict: 'risky' } : change));
     // Showing one version of a statement without the other would make all its names look new.
-    const shownModules = new Set(
-      judged.flatMap(({ verdict, bindings }) => (verdict === 'routine' ? [] : bindings.map(moduleOf))),
-    );
+    const shown = new Set(judged.flatMap(({ verdict, bindings }) => (verdict === 'routine' ? [] : bindings.map(moduleName))));
     return judged.map((change): ImportChange =>
-      change.verdict === 'routine' && change.bindings.some((binding) => shownModules.has(moduleOf(binding)))
+      change.verdict === 'routine' && change.bindings.some((binding) => shown.has(moduleName(binding)))
         ? { ...change, verdict: 'unexplained' }
         : change,
     );
   });
 }
 
-/** One inside a function is part of what that function does, and an attribute above one decides whether it counts. */
-function isGoverned(line: Line): boolean {
-  return !!line.unit?.decorators.length || scopesAround(line).some(({ kind }) => kind === 'function');
-}
+export function findImportChanges(syntax: FileSyntax): ImportChange[] {
+  const net = { old: findNetBindings(syntax.old, syntax.new), new: findNetBindings(syntax.new, syntax.old) };
+  return SIDES.flatMap((side) => {
+    const source = syntax[side];
+    const opposite = side === 'old' ? 'new' : 'old';
+    if (changedImports(source).length === 0) return [];
+    const netKeys = new Set(net[side].map(({ key }) => key));
+    const rivals = groupBy([...net[opposite], ...allBindings(source)], ({ name }) => name);
+    const ordered = findOrderedKeys(source, syntax[opposite]);
 
-function originsByName(bounds: readonly Bound[]): Map<string, string[]> {
-  return new Map([...byName(bounds)].map(([name, same]) => [name, [...new Set(same.map(({ origin }) => origin))]]));
-}
-
-export function moduleOf({ module }: Binding): string {
-  return module.replace(/#.*|::\w+$/, '');
-}
-
-const byName = memoized((bounds: readonly Bound[]) => groupBy(bounds, ({ name }) => name));
-
-/** How a side of a file imports each name. The nameless ones are wildcards, or there for their effect. */
-export function importsByName(file: DiffFile, side: Side, syntax: Syntax): ReadonlyMap<string, readonly Bound[]> {
-  return byName(boundIn(file, side, syntax));
-}
-
-/** The keys of the imports whose place among the others could decide which name wins, or what runs first. */
-function orderedIn(file: DiffFile, side: Side, syntax: Syntax): Set<string> {
-  if (!syntax.source(file, side).passages[0]?.language?.runsInOrder) return new Set();
-  const [own, other] = [boundIn(file, side, syntax), boundIn(file, side === 'old' ? 'new' : 'old', syntax)];
-  const [ownOrder, otherOrder] = [modulesInBoth(own, other), modulesInBoth(other, own)];
-  const reordered = new Set(ownOrder.filter((module, index) => module !== otherOrder[index]));
-  // The old side of a file that only gains lines is not read.
-  const known = new Set([...other, ...own.filter((bound) => !bound.isChanged)].map(loadedBy));
-  const lastEffect =
-    side === 'new' ? own.findLastIndex((bound) => bound.kind === 'effect' && known.has(loadedBy(bound))) : -1;
-  const decides = (bound: Bound, index: number): boolean =>
-    reordered.has(loadedBy(bound)) || (index < lastEffect && !known.has(loadedBy(bound)));
-  return new Set(own.filter(decides).map(({ key }) => key));
-}
-
-function modulesInBoth(own: readonly Bound[], other: readonly Bound[]): string[] {
-  const shared = new Set(other.map(loadedBy));
-  return [...new Set(own.map(loadedBy))].filter((module) => shared.has(module));
-}
-
-function loadedBy({ origin }: Bound): string {
-  return origin.replace(/#.*/, '');
-}
-
-const bounds = new WeakMap<SourceFile, Bound[]>();
-
-function boundIn(file: DiffFile, side: Side, syntax: Syntax): Bound[] {
-  const source = syntax.source(file, side);
-  const all = bounds.get(source) ?? source.imports.flatMap((statement) => bind(statement, file, side));
-  bounds.set(source, all);
-  return all;
-}
-
-function bind({ bindings = [], place, lines }: Import, file: DiffFile, side: Side): Bound[] {
-  return bindings.map(({ name, module, kind, form }) => {
-    const origin = resolveModule(module, pathOn(file, side));
-    return {
-      name,
-      module,
-      kind,
-      form,
-      origin,
-      key: [name, origin, kind, form, place].join(' '),
-      isChanged: lines.some(isChanged),
+    const judge = ({ key, kind, name }: ResolvedBinding): Verdict => {
+      const isNet = netKeys.has(key);
+      if (kind === 'effect' || (kind === 'export' && isNet) || ordered.has(key)) return 'risky';
+      if (rivals.get(name)?.some((rival) => rival.key !== key)) return 'risky';
+      if (!isNet) return 'routine';
+      const { byChange, byUnchangedCode } = findUsedNames(source);
+      // Code that used the name before it was imported, or still does after, has a new meaning and no changed line.
+      if (byUnchangedCode.has(name)) return 'risky';
+      return kind === 'name' && byChange.has(name) ? 'routine' : 'unexplained';
     };
+
+    return changedImports(source).map((statement): ImportChange => {
+      const resolved = resolveBindings(statement, source);
+      const verdicts = statement.bindings ? resolved.map(judge) : ['risky'];
+      if (statement.lines.some(isGoverned)) verdicts.push('unexplained');
+      return {
+        side,
+        lines: statement.lines,
+        bindings: statement.bindings ?? [],
+        verdict: (['risky', 'unexplained'] as const).find((each) => verdicts.includes(each)) ?? 'routine',
+        net: resolved.filter(({ key }) => netKeys.has(key)).map(({ name, origin }) => ({ name, origin })),
+      };
+    });
   });
 }
 
-export function resolveModule(module: string, path: string): string {
-  if (!/^\.\.?\//.test(module)) return module;
-  const parts = path.split('/').slice(0, -1);
-  for (const part of module.split('/')) {
-    if (part === '..') parts.pop();
-    else if (part !== '.') parts.push(part);
-  }
-  return `/${parts.join('/')}`;
+/** An import inside a function is part of what that function does, and an attribute above one decides whether it counts. */
+function isGoverned({ unit, scope }: Line): boolean {
+  return !!unit?.decorators.length || withAncestors(scope).some(({ kind }) => kind === 'function');
 }
 
-/** The bindings that only one side has. A statement that only gained lines is unchanged on the old side, and unread. */
-function netChange(file: DiffFile, syntax: Syntax): Record<Side, Bound[]> {
-  const own = (side: Side): Bound[] =>
-    changedImportsIn(syntax.source(file, side)).flatMap((statement) => bind(statement, file, side));
-  const changedText = (side: Side): string[] =>
-    changedImportsIn(syntax.source(file, side)).flatMap(({ lines }) =>
-      lines.flatMap((line) => (isChanged(line) && line.kind === 'code' ? line.row.text : [])),
-    );
-  const only = (side: Side, opposite: Side): Bound[] => {
-    const others = new Set(boundIn(file, opposite, syntax).map(({ key }) => key));
-    const texts = changedText(side);
-    const names = new Set(texts.flatMap((text) => [...namesIn(text), ...text.split(/[^\w$]+/)]));
-    const changesModule = texts.some((text) => /["']|\bfrom\b|::\{|\\\{/.test(text));
-    const isOnChangedLine = ({ name }: Bound): boolean => changesModule || (name ? names.has(name) : texts.length > 0);
-    return own(side).filter((bound) => !others.has(bound.key) && isOnChangedLine(bound));
+export function moduleName({ module }: Binding): string {
+  return module.replace(/#.*|::\w+$/, '');
+}
+
+const changedImports = memoized(({ imports }: SourceFile) => imports.filter(({ lines }) => lines.some(isChanged)));
+
+const allBindings = memoized((source: SourceFile) => source.imports.flatMap((each) => resolveBindings(each, source)));
+
+/** The nameless bindings are wildcards, or are there for their effect. */
+export const bindingsByName = memoized((source: SourceFile) => groupBy(allBindings(source), ({ name }) => name));
+
+function resolveBindings({ bindings = [], place, lines }: Import, { path }: SourceFile): ResolvedBinding[] {
+  return bindings.map(({ name, module, kind, form }) => {
+    const origin = resolveModule(module, path);
+    const key = [name, origin, kind, form, place].join(' ');
+    return { name, module, kind, form, origin, key, isChanged: lines.some(isChanged) };
+  });
+}
+
+/** Finds the imports whose place among the others could decide which name wins, or what runs first. */
+function findOrderedKeys(source: SourceFile, opposite: SourceFile): Set<string> {
+  if (!source.language?.runsInOrder) return new Set();
+  const loads = ({ origin }: ResolvedBinding): string => origin.replace(/#.*/, '');
+  const listShared = (some: readonly ResolvedBinding[], others: readonly ResolvedBinding[]): string[] => {
+    const shared = new Set(others.map(loads));
+    return [...new Set(some.map(loads))].filter((module) => shared.has(module));
   };
-  return { old: only('old', 'new'), new: only('new', 'old') };
+  const [own, other] = [allBindings(source), allBindings(opposite)];
+  const otherOrder = listShared(other, own);
+  const reordered = new Set(listShared(own, other).filter((module, index) => module !== otherOrder[index]));
+  // The old side of a file that only gains lines is not read.
+  const known = new Set([...other, ...own.filter((binding) => !binding.isChanged)].map(loads));
+  const lastEffect =
+    source.side === 'new' ? own.findLastIndex((binding) => binding.kind === 'effect' && known.has(loads(binding))) : -1;
+  const decides = (binding: ResolvedBinding, index: number): boolean =>
+    reordered.has(loads(binding)) || (index < lastEffect && !known.has(loads(binding)));
+  return new Set(own.filter(decides).map(({ key }) => key));
+}
+
+/** Finds the bindings that only one side has. A statement that only gained lines is unchanged on the old side. */
+function findNetBindings(source: SourceFile, opposite: SourceFile): ResolvedBinding[] {
+  const statements = changedImports(source);
+  if (statements.length === 0) return [];
+  const others = new Set(allBindings(opposite).map(({ key }) => key));
+  const changed = statements.flatMap(({ lines }) => lines.filter((line) => line.isChanged && line.kind === 'code'));
+  const texts = changed.map(({ row }) => row.text);
+  const names = new Set(texts.flatMap((text) => [...listNames(text), ...text.split(/[^\w$]+/)]));
+  const changesModule = texts.some((text) => /["']|\bfrom\b|::\{|\\\{/.test(text));
+  return statements
+    .flatMap((statement) => resolveBindings(statement, source))
+    .filter(({ key, name }) => !others.has(key) && (changesModule || (name ? names.has(name) : texts.length > 0)));
+}
+
+/** The answer is complete only for the names that a changed import binds. */
+export const findUsedNames = memoized((source: SourceFile): Record<'byChange' | 'byUnchangedCode', Set<string>> => {
+  const sought = changedImports(source).flatMap(({ bindings = [] }) =>
+    bindings.map(({ name }) => /\w+/.exec(name)?.[0] ?? ''),
+  );
+  const mentions = new RegExp(sought.length > MAX_SOUGHT ? '' : sought.join('|'));
+  const inImports = new Set(flatMap(source.imports, ({ lines }) => lines));
+  const code = source.lines.filter((line) => line.kind === 'code' && !inImports.has(line) && mentions.test(line.row.text));
+  const beyondDiff = [...source.textLines];
+  for (const { number } of source.lines) beyondDiff[number - 1] = '';
+  const unchanged = [
+    ...code.filter((line) => !line.isChanged).map(({ row }) => row.text),
+    ...beyondDiff.filter((text) => text !== '' && mentions.test(text)),
+  ];
+  // A string can use a name only by interpolating it.
+  const dropPlainStrings = (text: string): string =>
+    text.replace(/"[^"]*"|'[^']*'/g, (quoted) => (/[{(]/.test(quoted) ? quoted : ''));
+  const listUses = (text: string): string[] =>
+    NOT_A_USE.test(text) ? [] : listNames(text.replace(/"[^"]*"|'[^']*'|\s(?:\/\/|#) .*/g, ''));
+  return {
+    byChange: new Set(flatMap(code.filter(isChanged), ({ row }) => listNames(dropPlainStrings(row.text)))),
+    byUnchangedCode: new Set(flatMap(unchanged, listUses)),
+  };
+});
+
+/** For `a.b`, lists both `a` and `a.b`. */
+function listNames(text: string): string[] {
+  const names: string[] = [];
+  for (const name of text.match(NAME) ?? []) {
+    for (let dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) names.push(name.slice(0, dot));
+    names.push(name);
+  }
+  return names;
 }

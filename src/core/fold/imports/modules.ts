@@ -1,79 +1,75 @@
-// Which changed file an import means. No build settings are read, so this goes by how paths end.
+// Finds the changed file that an import means. No build settings are read, so this goes by how paths end.
 import { groupBy } from '../../common/collections.ts';
-import { folderOf } from '../../languages/paths.ts';
+import { detectLanguage } from '../../languages/index.ts';
+import { folderOf, modulePath } from '../../languages/paths.ts';
 
-const EXTENSION = /(?:\.d)?\.(?:[cm]?[jt]sx?|pyi?|rs|rb|java|kt|scala|php|cs|dart|lua)$/;
-const FOLDER_ENTRY = /\/(?:index|__init__|mod)$/;
-/** What stands for a root of the project's own. */
+/** Stands for a root of the project's own. */
 const ROOT_ALIAS = /^(?:[@~#$]\/?|(?:crate|self|super)\/)+/;
 const MAX_SEGMENTS = 8;
 
 export class Modules {
   private readonly byModule: ReadonlyMap<string, readonly string[]>;
-  private readonly byEnding = new Map<string, string[]>();
+  private readonly byEnding: ReadonlyMap<string, readonly { readonly path: string }[]>;
   private readonly folders: ReadonlySet<string>;
 
   constructor(paths: readonly string[]) {
-    this.byModule = groupBy(paths, moduleAt);
+    this.byModule = groupBy(paths, modulePath);
     this.folders = new Set(paths.map(folderOf));
-    for (const path of new Set(paths)) {
-      for (const ending of endingsOf(moduleAt(path))) {
-        if (!this.byEnding.get(ending)?.push(path)) this.byEnding.set(ending, [path]);
-      }
-    }
+    const endings = [...new Set(paths)].flatMap((path) => listEndings(modulePath(path)).map((end) => ({ end, path })));
+    this.byEnding = groupBy(endings, ({ end }) => end);
   }
 
   /** `module` is a binding's: a name with an optional `#member`, or a statement that quotes a path. */
-  fileOf(module: string, importer: string): string | undefined {
+  findFile(module: string, importer: string): string | undefined {
+    const style = detectLanguage(importer)?.imports?.paths;
     const quoted = /['"<]([^'">]+)['">]/.exec(module)?.[1];
     const [name = '', member] = (quoted ?? module).split(/(?<=.)#/);
-    if (/^\.\.?(?:\/|$)/.test(name) && !/\.pyi?$/.test(importer)) return this.at(importer, name);
-    if (quoted) return this.at(importer, name) ?? this.endingIn(name);
-    if (/\.[cm]?[jt]sx?$/.test(importer))
-      return name.includes('/') ? this.endingIn(name.replace(ROOT_ALIAS, '')) : undefined;
+    if (/^\.\.?(?:\/|$)/.test(name) && style !== 'dots') return this.findRelative(importer, name);
+    if (quoted) return this.findRelative(importer, name) ?? this.findByEnding(name);
+    if (style === 'slashes') return name.includes('/') ? this.findByEnding(name.replace(ROOT_ALIAS, '')) : undefined;
 
     const dots = /^\.*/.exec(name)?.[0].length ?? 0;
     const parts = [...name.slice(dots).split(/\.|::|\\/), member ?? ''].filter(Boolean);
+    const find = (path: string): string | undefined => {
+      if (dots > 0) return this.findRelative(importer, '../'.repeat(dots - 1) + path);
+      if (path.includes('/')) return this.findByEnding(path.replace(ROOT_ALIAS, ''));
+      return this.findRelative('', path) ?? this.findRelative('', `src/${path}`);
+    };
     // The last part is either a module or something in one.
-    for (const path of [parts, parts.slice(0, -1)].map((some) => some.join('/'))) {
-      const local = path.replace(ROOT_ALIAS, '');
-      const found =
-        dots > 0
-          ? this.at(importer, '../'.repeat(dots - 1) + path)
-          : path.includes('/')
-            ? this.endingIn(local)
-            : (this.at('', path) ?? this.at('', `src/${path}`));
-      if (found !== undefined) return found;
-    }
-    return undefined;
+    return find(parts.join('/')) ?? find(parts.slice(0, -1).join('/'));
   }
 
   /** For a language that imports a whole folder, under a prefix that names the project. */
-  folderOf(module: string): string | undefined {
-    return module.includes('.') ? endingsOf(module).findLast((ending) => this.folders.has(ending)) : undefined;
+  findFolder(module: string): string | undefined {
+    return module.includes('.') ? listEndings(module).findLast((ending) => this.folders.has(ending)) : undefined;
   }
 
-  private at(importer: string, relative: string): string | undefined {
-    const parts = importer.split('/').slice(0, -1);
-    for (const part of relative.split('/')) {
-      if (part === '..') parts.pop();
-      else if (part !== '.' && part !== '') parts.push(part);
-    }
-    return this.byModule.get(moduleAt(parts.join('/')))?.[0];
+  private findRelative(importer: string, relative: string): string | undefined {
+    return this.byModule.get(modulePath(joinPath(importer, relative).filter(Boolean).join('/')))?.[0];
   }
 
-  private endingIn(module: string): string | undefined {
-    const paths = this.byEnding.get(moduleAt(module));
-    return paths?.length === 1 ? paths[0] : undefined;
+  private findByEnding(module: string): string | undefined {
+    const found = this.byEnding.get(modulePath(module));
+    return found?.length === 1 ? found[0]?.path : undefined;
   }
 }
 
-function moduleAt(path: string): string {
-  return path.replace(EXTENSION, '').replace(FOLDER_ENTRY, '');
+/** Turns a relative module into a path from the repository's root. Any other stays as it is. */
+export function resolveModule(module: string, importer: string): string {
+  return /^\.\.?\//.test(module) ? `/${joinPath(importer, module).join('/')}` : module;
 }
 
-/** The shortest first. */
-function endingsOf(path: string): string[] {
+function joinPath(importer: string, relative: string): string[] {
+  const parts = importer.split('/').slice(0, -1);
+  for (const part of relative.split('/')) {
+    if (part === '..') parts.pop();
+    else if (part !== '.') parts.push(part);
+  }
+  return parts;
+}
+
+/** The shortest comes first. */
+function listEndings(path: string): string[] {
   const parts = path.split('/');
   return parts.slice(-MAX_SEGMENTS).map((_, index) => parts.slice(-index - 1).join('/'));
 }

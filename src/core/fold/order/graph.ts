@@ -21,13 +21,13 @@ export class Uses<T> {
   }
 }
 
-/** Each comes after what it needs. A cycle is cut where it closes. */
+/** Puts each item after what it needs. A cycle is cut where it closes. */
 export function usedFirst<T>(items: readonly T[], uses: Uses<T>): T[] {
   const ranks = new Map(items.map((item, rank) => [item, rank]));
   const seen = new Set<T>();
   const ordered: T[] = [];
   const stack = items.map((item) => ({ item, isReady: false })).reverse();
-  for (let top; (top = stack.pop());) {
+  for (let top = stack.pop(); top; top = stack.pop()) {
     const { item, isReady } = top;
     if (isReady) ordered.push(item);
     if (seen.has(item)) continue;
@@ -40,12 +40,14 @@ export function usedFirst<T>(items: readonly T[], uses: Uses<T>): T[] {
   return ordered;
 }
 
-/** Those that are connected, however indirectly, join the first of them. */
+/** Moves items that are connected, however indirectly, up to the first of them. */
 export function relatedTogether<T>(items: readonly T[], uses: Uses<T>): T[] {
   const neighbours = new Map(items.map((item): [T, T[]] => [item, []]));
   for (const item of items) {
     for (const used of uses.of(item).keys()) {
-      if (neighbours.get(used)?.push(item)) neighbours.get(item)?.push(used);
+      if (!neighbours.has(used)) continue;
+      neighbours.get(used)?.push(item);
+      neighbours.get(item)?.push(used);
     }
   }
   const groups = new Map<T, number>();

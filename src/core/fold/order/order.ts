@@ -1,38 +1,36 @@
 // The order in which to read a change: schemas, code with its tests, other tests, configuration, docs.
 import { groupBy } from '../../common/collections.ts';
-import type { DiffFile } from '../../diff/model.ts';
-import { fileRole, folderOf, stemOf, type Role } from '../../languages/paths.ts';
-import type { Survey } from '../survey.ts';
+import { fileRole, folderOf, HEADER_FILE, stemOf, testSubject, type Role } from '../../languages/paths.ts';
+import type { FileSyntax } from '../../syntax/model.ts';
 import { relatedTogether, usedFirst, Uses } from './graph.ts';
-import { referencesAmong } from './references.ts';
+import { findReferences } from './references.ts';
 
-/** Outweighs whatever names the two share. */
+/** A header and its source belong together, which outweighs whatever names the two share. */
 const HEADER_WEIGHT = 1000;
-const HEADER = /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$/;
 const TEST_FOLDER = /(?:^|[/._])(?:tests?|specs?|e2e)(?:[/_]|$)/i;
 
-/** The indexes of the diff's files, in the order in which to read them. */
-export function readingOrder({ diff, syntax }: Survey): number[] {
-  const sections = groupBy(diff.files.keys(), (index) => diff.files[index]?.path);
-  const byRole = groupBy(sorted([...sections.keys()]), fileRole);
-  const having = (...roles: Role[]): string[] => roles.flatMap((role) => byRole.get(role) ?? []);
-  const filesAt = (paths: string[]): DiffFile[] =>
-    paths.flatMap((path) => sections.get(path)?.flatMap((index) => diff.files[index] ?? []) ?? []);
+/** Returns the indexes of the files, in the order in which to read them. */
+export function readingOrder(files: readonly FileSyntax[]): number[] {
+  const sections = groupBy(files.keys(), (index) => files[index]?.file.path);
+  const byRole = groupBy(sortPaths([...sections.keys()]), fileRole);
+  const withRole = (...roles: Role[]): string[] => roles.flatMap((role) => byRole.get(role) ?? []);
+  const filesAt = (paths: string[]): FileSyntax[] =>
+    paths.flatMap((path) => sections.get(path)?.flatMap((index) => files[index] ?? []) ?? []);
 
-  const [code, tests] = [having('schema', 'types', 'source'), having('test')];
-  const uses = referencesAmong(filesAt([...code, ...tests]), filesAt(code), syntax);
+  const [code, tests] = [withRole('schema', 'types', 'source'), withRole('test')];
+  const uses = findReferences(filesAt([...code, ...tests]), filesAt(code));
   // Schemas keep to their paths, because that is the order in which migrations run.
-  const sources = [...having('schema'), ...arrange(having('types'), having('source'), uses)];
-  const testsOf = groupBy(tests, subjectAmong(sources, uses));
+  const sources = [...withRole('schema'), ...arrange(withRole('types'), withRole('source'), uses)];
+  const testsBySubject = groupBy(tests, subjectFinder(sources, uses));
   return [
-    ...sources.flatMap((path) => [path, ...(testsOf.get(path) ?? [])]),
-    ...(testsOf.get(null) ?? []),
-    ...having('config', 'docs'),
+    ...sources.flatMap((path) => [path, ...(testsBySubject.get(path) ?? [])]),
+    ...(testsBySubject.get(null) ?? []),
+    ...withRole('config', 'docs'),
   ].flatMap((path) => sections.get(path) ?? []);
 }
 
-/** By code unit, so that no locale has a say, except that 2 comes before 10. */
-function sorted(paths: readonly string[]): string[] {
+/** Sorts by code unit, so that no locale has a say, except that 2 comes before 10. */
+function sortPaths(paths: readonly string[]): string[] {
   return paths
     .map((path) => ({ path, key: `${path.replace(/\d+/g, (digits) => digits.padStart(20, '0'))}\0${path}` }))
     .sort((a, b) => (a.key < b.key ? -1 : 1))
@@ -41,10 +39,10 @@ function sorted(paths: readonly string[]): string[] {
 
 /** A folder stays together, unless one of its files is needed sooner. */
 function arrange(types: readonly string[], sources: readonly string[], uses: Uses<string>): string[] {
-  const implementing = namesakesAmong(sources, (path) => path);
+  const findImplementations = namesakesAmong(sources, (path) => path);
   const implemented = new Set<string>();
-  for (const header of types.filter((path) => HEADER.test(path))) {
-    const [source] = implementing(header).filter((path) => stemOf(path) === stemOf(header));
+  for (const header of types.filter((path) => HEADER_FILE.test(path))) {
+    const [source] = findImplementations(header).filter((path) => stemOf(path) === stemOf(header));
     if (source === undefined) continue;
     uses.add(source, header, HEADER_WEIGHT);
     implemented.add(header);
@@ -61,15 +59,15 @@ function arrange(types: readonly string[], sources: readonly string[], uses: Use
   return usedFirst([...byFolder, ...implemented], uses);
 }
 
-/** The source that a test follows: its namesake, else the one it uses most, else the last in its folder. */
-function subjectAmong(sources: readonly string[], uses: Uses<string>): (test: string) => string | null {
-  const namesakesOf = namesakesAmong(sources.toReversed(), (path) => path);
+/** The result gives the source that a test follows: its namesake, else the one it uses most, else the last in its folder. */
+function subjectFinder(sources: readonly string[], uses: Uses<string>): (test: string) => string | null {
+  const findNamesakes = namesakesAmong(sources.toReversed(), (path) => path);
   const ranks = new Map(sources.map((path, rank) => [path, rank]));
   const lastIn = new Map(sources.map((path) => [folderOf(path), path]));
   return (test) => {
     const [folder, used] = [folderOf(test), uses.of(test)];
     const isBeside = (path: string): boolean => folderOf(path) === folder;
-    const namesakes = namesakesOf(test);
+    const namesakes = findNamesakes(test);
     // A test that lives among sources is not about a namesake in some other package.
     const named =
       namesakes.find(isBeside) ??
@@ -82,7 +80,6 @@ function subjectAmong(sources: readonly string[], uses: Uses<string>): (test: st
   };
 }
 
-// Which source file a test is named after.
 
 /** Folders that tell tests from sources, and say nothing of what is tested. */
 const LAYOUT_FOLDER = /^(?:tests?|__tests__|specs?|unit|src|lib|main)$/i;
@@ -91,11 +88,11 @@ const MAX_NAMESAKES = 50;
 
 /** Returns the sources that a test's path is named after, the nearest first. */
 export function namesakesAmong<T>(sources: readonly T[], pathOf: (source: T) => string): (test: string) => T[] {
-  const bySubject = groupBy(sources, (source) => subjectOf(pathOf(source)));
-  const byPlace = groupBy(sources, (source) => placeOf(pathOf(source)));
+  const bySubject = groupBy(sources, (source) => testSubject(pathOf(source)));
+  const byPlace = groupBy(sources, (source) => pathWithoutLayout(pathOf(source)));
   return (test) => {
-    const all = bySubject.get(subjectOf(test)) ?? [];
-    const near = byPlace.get(placeOf(test)) ?? [];
+    const all = bySubject.get(testSubject(test)) ?? [];
+    const near = byPlace.get(pathWithoutLayout(test)) ?? [];
     const folders = new Set(folderOf(test).split('/'));
     const likeness = (source: T): number =>
       folderOf(pathOf(source))
@@ -106,14 +103,7 @@ export function namesakesAmong<T>(sources: readonly T[], pathOf: (source: T) => 
   };
 }
 
-/** "cart" for cart.go, cart_test.go, test_cart.py, cart.spec.ts and CartTest.java. */
-function subjectOf(path: string): string {
-  return stemOf(path.replace(/\/(?:__init__\.py|mod\.rs)$/, ''))
-    .replace(/^test_|_(?:test|spec)s?$|(?:Test|Spec)s?$/, '')
-    .toLowerCase();
-}
-
-function placeOf(path: string): string {
+function pathWithoutLayout(path: string): string {
   const folders = path.split('/').slice(0, -1);
-  return [...folders.filter((folder) => !LAYOUT_FOLDER.test(folder)), subjectOf(path)].join('/');
+  return [...folders.filter((folder) => !LAYOUT_FOLDER.test(folder)), testSubject(path)].join('/');
 }

@@ -1,104 +1,92 @@
-// Which changed files use which, by path.
+// Works out which changed files use which.
 import { groupBy } from '../../common/collections.ts';
-import { SIDES, type DiffFile } from '../../diff/model.ts';
-import { folderOf, stemOf } from '../../languages/paths.ts';
-import type { HunkSide, Scope, Syntax } from '../../syntax/model.ts';
-import { isChanged } from '../../syntax/queries.ts';
+import { fileRole, folderOf, stemOf } from '../../languages/paths.ts';
+import { ANY_DECLARATION } from '../../languages/spelling.ts';
+import type { FileSyntax, Scope } from '../../syntax/model.ts';
+import { headedUnit } from '../../syntax/queries.ts';
 import { Modules } from '../imports/modules.ts';
 import { Uses } from './graph.ts';
+
+interface Names {
+  /** The names that the file's hunks declare or lie within. A member belongs to something else. */
+  readonly declared: readonly { readonly name: string; readonly isMember: boolean }[];
+  /** The other words on its changed lines. */
+  readonly used: readonly string[];
+}
 
 /** An import is certain, where a shared name may be chance. */
 const IMPORT_WEIGHT = 10;
 const MAX_DECLARERS = 8;
-const IMPORTS_ALL_IT_USES = /\.(?:py|[cm]?tsx?)$/;
-/** For a language with no table. */
-const DECLARATION =
-  /^\s*(?:\w+ ){0,4}(?:class|interface|struct|enum|trait|protocol|object|type|typealias|data|message|service|model|module|defmodule|fun|func|fn|def|function) +(?:\w+\.)*(\w+)/;
 /** A name of several words is unlikely to be shared by chance. */
 const COMPOUND = /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z]/;
 
-/** Only `declarers` can be used. */
-export function referencesAmong(
-  users: readonly DiffFile[],
-  declarers: readonly DiffFile[],
-  syntax: Syntax,
-): Uses<string> {
+/** The result is by path. Only `declarers` can be used. */
+export function findReferences(users: readonly FileSyntax[], declarers: readonly FileSyntax[]): Uses<string> {
   const uses = new Uses<string>();
-  const modules = new Modules(declarers.map(({ path }) => path));
+  const modules = new Modules(declarers.map(({ file }) => file.path));
   const usable = new Set(declarers);
-  const passagesOf = (file: DiffFile): HunkSide[] => SIDES.flatMap((side) => syntax.source(file, side).passages);
-  const declared = new Map(users.map((file) => [file, namesDeclared(file, passagesOf(file))]));
   const byName = groupBy(
-    declarers.flatMap((file) => [...(declared.get(file) ?? [])].map(([name, isMember]) => ({ file, name, isMember }))),
+    declarers.flatMap((syntax) => syntax.found(findNames).declared.map((each) => ({ ...each, path: syntax.file.path }))),
     ({ name }) => name,
   );
 
   for (const user of users) {
-    const { path } = user;
-    const isUsable = usable.has(user);
+    const { path } = user.file;
+    const syntax = user.parsed ? (user.new.language ?? user.old.language)?.imports : undefined;
     // An import is put inside a function or a condition to break a cycle, so it points the wrong way.
-    const bindings = SIDES.flatMap((side) => syntax.source(user, side).imports)
-      .filter(({ place }) => !isUsable || place.startsWith('0 '))
+    const bindings = [...user.old.imports, ...user.new.imports]
+      .filter(({ place }) => !usable.has(user) || place.startsWith('0 '))
       .flatMap((each) => each.bindings ?? []);
-    const importsAll = isUsable && syntax.parsed.has(user) && IMPORTS_ALL_IT_USES.test(path);
-    const importsFolders = syntax.parsed.has(user) && path.endsWith('.go');
     const imported = [...new Set(bindings.map(({ module }) => module))];
-    const files = new Set(imported.flatMap((module) => modules.fileOf(module, path) ?? []));
+    const files = new Set(imported.flatMap((module) => modules.findFile(module, path) ?? []));
     for (const file of files) uses.add(path, file, IMPORT_WEIGHT);
-
-    const folders = new Set([folderOf(path), ...imported.flatMap((module) => modules.folderOf(module) ?? [])]);
+    const folders = new Set([folderOf(path), ...imported.flatMap((module) => modules.findFolder(module) ?? [])]);
     const bound = new Set(bindings.map(({ name }) => name));
-    for (const name of namesUsed(passagesOf(user), byName)) {
-      const all = byName.get(name) ?? [];
-      if (all.length > MAX_DECLARERS || declared.get(user)?.has(name)) continue;
+
+    for (const name of user.found(findNames).used) {
+      const all = byName.get(name);
+      if (!all || all.length > MAX_DECLARERS) continue;
       const isTelling = COMPOUND.test(name);
-      const near = all.filter(({ file }) => files.has(file.path) || folders.has(folderOf(file.path)));
-      const [only, ...others] = near.length > 0 || importsFolders ? near : all;
-      if (!only || others.length > 0) continue;
-      if (importsAll && !files.has(only.file.path) && !bound.has(name)) continue;
+      const near = all.filter((each) => files.has(each.path) || folders.has(folderOf(each.path)));
+      const [only, rival] = near.length > 0 || syntax?.ofFolders ? near : all;
+      if (!only || rival) continue;
+      if (usable.has(user) && syntax?.namesAllItUses && !files.has(only.path) && !bound.has(name)) continue;
       // An import has already said where its name comes from.
-      if (bound.has(name) && !files.has(only.file.path) && !isTelling) continue;
-      const isPlainlyIt = !only.isMember && (near.length > 0 || name === stemOf(only.file.path));
-      if (isTelling || isPlainlyIt) uses.add(path, only.file.path, 1);
+      if (bound.has(name) && !files.has(only.path) && !isTelling) continue;
+      const isPlainlyIt = !only.isMember && (near.length > 0 || name === stemOf(only.path));
+      if (isTelling || isPlainlyIt) uses.add(path, only.path, 1);
     }
   }
   return uses;
 }
 
-/** The names that a file's hunks declare or lie within, and whether each is a member of something else. */
-function namesDeclared({ path }: DiffFile, passages: readonly HunkSide[]): Map<string, boolean> {
-  const names = new Map<string, boolean>();
-  const note = (name: string | undefined, isNested: boolean): void => {
+export function findNames({ file, old, new: current }: FileSyntax): Names {
+  if (['config', 'docs'].includes(fileRole(file.path))) return { declared: [], used: [] };
+  const declared = new Map<string, boolean>();
+  const used = new Set<string>();
+  const declare = (name: string | undefined, isNested: boolean): void => {
     const own = name?.slice(name.lastIndexOf('.') + 1);
-    if (own) names.set(own, (names.get(own) ?? true) && (isNested || own !== name));
+    if (own) declared.set(own, (declared.get(own) ?? true) && (isNested || own !== name));
   };
   // Many languages name a file after the type in it.
-  if (/^[A-Z]/.test(stemOf(path))) note(stemOf(path), false);
+  if (/^[A-Z]/.test(stemOf(file.path))) declare(stemOf(file.path), false);
   const seen = new Set<Scope>();
-  for (const { lines, language, hunk } of passages) {
-    if (!passages[0]?.parsed) note(DECLARATION.exec(hunk.heading)?.[1], false);
+  for (const { hunks, lines, language, parsed } of [old, current]) {
+    for (const { hunk } of parsed ? [] : hunks) declare(ANY_DECLARATION.exec(hunk.heading)?.[1], false);
     for (const line of lines) {
       for (let scope = line.scope; scope && !seen.has(scope); scope = scope.parent) {
         seen.add(scope);
-        if (scope.parent?.kind !== 'function') note(scope.name, !!scope.parent);
+        if (scope.parent?.kind !== 'function') declare(scope.name, !!scope.parent);
       }
       if (line.kind !== 'code') continue;
-      const declares = line.unit?.head === line ? line.unit.declares : undefined;
-      if (!language) note(DECLARATION.exec(line.row.text)?.[1], line.indent > 0);
-      else if (line.indent === 0 || (!line.passage.parsed && declares?.kind !== 'value')) {
-        note(declares?.name, line.indent > 0);
-      }
+      const declares = headedUnit(line)?.declares;
+      if (!language) declare(ANY_DECLARATION.exec(line.row.text)?.[1], line.indent > 0);
+      else if (line.indent === 0 || (!parsed && declares?.kind !== 'value')) declare(declares?.name, line.indent > 0);
+      for (const { kind, text } of line.isChanged ? line.code : []) if (kind === 'word') used.add(text);
     }
   }
-  return names;
-}
-
-function namesUsed(passages: readonly HunkSide[], known: ReadonlyMap<string, unknown>): Set<string> {
-  const names = new Set<string>();
-  for (const { lines } of passages) {
-    for (const { code } of lines.filter(isChanged)) {
-      for (const { kind, text } of code) if (kind === 'word' && known.has(text)) names.add(text);
-    }
-  }
-  return names;
+  return {
+    declared: [...declared].map(([name, isMember]) => ({ name, isMember })),
+    used: [...used].filter((name) => !declared.has(name)),
+  };
 }

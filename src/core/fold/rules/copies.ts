@@ -1,14 +1,25 @@
-// New code that says what other new code has said: word for word, or with one name in place of another.
+// Folds new code that repeats other new code: word for word, or with one name in place of another.
 import { flatMap, groupBy, splitRuns } from '../../common/collections.ts';
 import { fileRole } from '../../languages/paths.ts';
-import type { HunkSide, Line, Unit } from '../../syntax/model.ts';
-import { everyLineOf, isChanged, isTrivial, keyOf, linesOf, symbolOf, visitUnits } from '../../syntax/queries.ts';
+import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
+import { everyLine, firstLine, listUnits, symbolName, unitLines } from '../../syntax/queries.ts';
 import { isInTest } from '../../syntax/signals.ts';
-import { isEntry } from '../../syntax/statements.ts';
+import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { Meanings } from '../imports/meaning.ts';
-import { diffLines, linkTo, placeFrom, type Draft, type RuleInput } from './rule.ts';
+import { describeLineFrom, type Draft } from './draft.ts';
 
-type IsNew = (unit: Unit) => boolean;
+/** Statements in a row that differ from the first of them in one name or string. */
+interface Neighbours {
+  readonly units: readonly [example: Unit, ...Unit[]];
+  readonly detail: string;
+}
+
+interface Swap {
+  readonly from: string;
+  readonly to: string;
+  /** The positions of the tokens that differ. */
+  readonly positions: string;
+}
 
 const MIN_COPIED_LINES = 5;
 const MIN_NEIGHBOURS = 4;
@@ -16,116 +27,134 @@ const MIN_NEIGHBOURS = 4;
 const MAX_LISTED_LENGTH = 100;
 const MAX_CANDIDATES = 6;
 
-export function copies({ diff, syntax }: RuleInput, draft: Draft): void {
-  const passages = syntax.passages.filter(
-    ({ side, language, file }) => side === 'new' && language && ['source', 'types'].includes(fileRole(file.path)),
-  );
-  const isNew: IsNew = (unit) =>
-    draft.isFree(unit.head) &&
-    unit.complete &&
-    !isInTest(unit.head) &&
-    everyLineOf(unit, (line) => draft.isFree(line) || (isTrivial(line) && !isChanged(line)));
-  const siblings = flatMap(passages, siblingsIn);
-  for (const units of siblings) foldNeighbours(units, isNew, draft);
-  foldVerbatim(siblings, isNew, new Meanings(diff, syntax), draft);
-}
-
-/** The statements of each block, outer blocks first. */
-function siblingsIn({ units }: HunkSide): Unit[][] {
-  const blocks = [units];
-  visitUnits(units, ({ children }) => void (children.length > 0 && blocks.push(children)));
-  return flatMap(blocks, (block) =>
-    splitRuns(
-      block.filter(({ decorates }) => !decorates),
-      (previous, next) => previous.head.parent === next.head.parent,
-    ),
-  );
-}
-
-function contentOf(unit: Unit): Line[] {
-  return linesOf(unit).filter(({ kind }) => kind !== 'blank');
-}
-
-function foldNeighbours(units: readonly Unit[], isNew: IsNew, draft: Draft): void {
-  for (let index = 0, example; (example = units[index]) && index + MIN_NEIGHBOURS <= units.length; index++) {
-    const swaps: Swap[] = [];
-    for (let next, swap; isNew(example) && (next = units[index + 1]) && isNew(next); index++) {
-      swap = onlySwapIn(example, next);
-      if (!swap || swap.places !== (swaps[0] ?? swap).places) break;
-      swaps.push(swap);
-    }
-    const [first] = swaps;
-    const values = swaps.map(({ to }) => to);
-    const isListable = new Set(values).size === values.length && values.join(', ').length <= MAX_LISTED_LENGTH;
-    if (!first || swaps.length + 1 < MIN_NEIGHBOURS || !isListable) continue;
-    const lines = example.head.passage.lines.slice(example.last + 1, (units[index] as Unit).last + 1);
-    draft.keepLines(linesOf(example));
-    draft.fold(lines, {
-      detail: `the same as above, with ${values.join(', ')} in place of ${first.from}`,
-      examples: diffLines(contentOf(example)),
-      links: [linkTo(example.head)],
-    });
+export function foldCopies({ files }: AnalyzedDiff, draft: Draft): void {
+  for (const { units, detail } of files.flatMap((file) => file.found(findAlikeNeighbours))) {
+    if (!units.every((unit) => isNew(unit, draft.isFree))) continue;
+    const [example] = units;
+    const lines = example.head.hunkSide.lines.slice(example.last + 1, (units.at(-1) as Unit).last + 1);
+    draft.keepLines(unitLines(example));
+    draft.fold({ lines, detail, examples: listContent(example), link: example.head });
   }
+  const blocks = flatMap(files, (file) => listBlocks(file.new));
+  foldVerbatim(blocks, new Meanings(files), draft);
 }
 
-interface Swap {
-  readonly from: string;
-  readonly to: string;
-  /** The positions of the tokens that differ. */
-  readonly places: string;
+function isNew(unit: Unit, isFree = (line: Line): boolean => line.isChanged): boolean {
+  if (!isFree(unit.head) || !unit.complete || isInTest(unit.head)) return false;
+  return everyLine(unit, (line) => isFree(line) || (line.isTrivial && !line.isChanged));
 }
 
-/** The one name or value that tells two statements apart, if it is in more of them than a list's own row. */
-function onlySwapIn(example: Unit, other: Unit): Swap | undefined {
-  if (example.last - example.head.index !== other.last - other.head.index) return undefined;
-  const [was = [], is = []] = [example, other].map((unit) =>
-    flatMap(contentOf(unit), ({ indent, tokens }) => [{ kind: 'symbol', text: `${indent}` }, ...tokens]),
+/** Lists the statements of each block of the product's code, outer blocks first. */
+function listBlocks({ language, path, hunks }: SourceFile): Unit[][] {
+  if (!language || !['source', 'types'].includes(fileRole(path))) return [];
+  const blocks = flatMap(hunks, ({ units }) => [units, ...listUnits(units).map(({ children }) => children)]);
+  return flatMap(
+    blocks.filter((block) => block.length > 0),
+    (block) =>
+      splitRuns(
+        block.filter(({ decorates }) => !decorates),
+        (previous, next) => previous.head.parent === next.head.parent,
+      ),
   );
-  const places = was.flatMap(({ text }, at) => (text === is[at]?.text ? [] : at));
-  const [from, to] = [was[places[0] ?? -1], is[places[0] ?? -1]];
+}
+
+function listContent(unit: Unit): Line[] {
+  return unitLines(unit).filter(({ kind }) => kind !== 'blank');
+}
+
+export function findAlikeNeighbours(syntax: FileSyntax): Neighbours[] {
+  const found: Neighbours[] = [];
+  for (const block of listBlocks(syntax.new)) {
+    for (let index = 0; index + MIN_NEIGHBOURS <= block.length; index++) {
+      const example = block[index] as Unit;
+      const swaps = isNew(example) ? findSwaps(example, block, index + 1) : [];
+      const values = swaps.map(({ to }) => to);
+      const list = values.join(', ');
+      if (swaps.length + 1 >= MIN_NEIGHBOURS && new Set(values).size === values.length && list.length <= MAX_LISTED_LENGTH) {
+        const detail = `the same as above, with ${list} in place of ${swaps[0]?.from}`;
+        found.push({ units: [example, ...block.slice(index + 1, index + 1 + swaps.length)], detail });
+      }
+      index += swaps.length;
+    }
+  }
+  return found;
+}
+
+/** Goes on from `start` for as long as each statement differs from the example in the same positions. */
+function findSwaps(example: Unit, block: readonly Unit[], start: number): Swap[] {
+  const swaps: Swap[] = [];
+  for (let index = start; index < block.length; index++) {
+    const next = block[index] as Unit;
+    const swap = findOnlySwap(example, next);
+    if (!swap || !isNew(next) || swap.positions !== (swaps[0] ?? swap).positions) break;
+    swaps.push(swap);
+  }
+  return swaps;
+}
+
+/** Finds the one name or value that tells two statements apart, unless they are only two rows of a list. */
+function findOnlySwap(example: Unit, other: Unit): Swap | undefined {
+  if (example.last - example.head.index !== other.last - other.head.index) return undefined;
+  if (example.head.tokens.length !== other.head.tokens.length) return undefined;
+  const [was = [], is = []] = [example, other].map((unit) =>
+    flatMap(listContent(unit), ({ indent, tokens }) => [{ kind: 'symbol', text: `${indent}` }, ...tokens]),
+  );
+  const positions = [...was.keys()].filter((at) => was[at]?.text !== is[at]?.text);
+  const [from, to] = [was[positions[0] ?? -1], is[positions[0] ?? -1]];
   if (was.length !== is.length || !from || !to || from.kind !== to.kind || !/^(?:word|string)$/.test(from.kind))
     return undefined;
-  const isOneSwap = places.every((at) => was[at]?.text === from.text && is[at]?.text === to.text);
-  const saysMore = places.length > 1 || other.last > other.head.index;
-  return isOneSwap && saysMore ? { from: from.text, to: to.text, places: places.join() } : undefined;
+  const isOneSwap = positions.every((at) => was[at]?.text === from.text && is[at]?.text === to.text);
+  const saysMore = positions.length > 1 || other.last > other.head.index;
+  return isOneSwap && saysMore ? { from: from.text, to: to.text, positions: positions.join() } : undefined;
 }
 
-/** Statements in a row that an earlier part of the change added too. */
-function foldVerbatim(siblings: readonly (readonly Unit[])[], isNew: IsNew, meanings: Meanings, draft: Draft): void {
-  const starts = flatMap(siblings, (units) =>
-    units.flatMap((unit, index) => (isEntry(unit) ? [] : { unit, units, index })),
+/** Folds statements in a row that an earlier part of the change added too. */
+function foldVerbatim(blocks: readonly (readonly Unit[])[], meanings: Meanings, draft: Draft): void {
+  const starts = flatMap(blocks, (block) =>
+    block.map((unit, index) => ({ unit, block, index })).filter(({ unit }) => !unit.isEntry && draft.isFree(unit.head)),
   );
-  const alike = groupBy(starts, ({ unit }) => (draft.isFree(unit.head) ? keyOf(unit.head) : undefined));
+  const alike = groupBy(starts, ({ unit }) => unit.head.hash);
+  const repeated = starts.filter(({ unit }) => alike.get(unit.head.hash)?.[1]);
   const examples = new Set<Line>();
-  const isShown: IsNew = (unit) =>
-    isNew(unit) || everyLineOf(unit, (line) => examples.has(line) || line.kind === 'blank');
-  for (const { unit, units, index } of starts.sort((a, b) => a.unit.head.row.line - b.unit.head.row.line)) {
-    for (const earlier of alike.get(keyOf(unit.head))?.slice(0, MAX_CANDIDATES) ?? []) {
-      const pairs: [Unit, Unit][] = [];
-      for (let step = 0, a, b; (a = earlier.units[earlier.index + step]) && (b = units[index + step]); step++) {
-        if (a.head.row.line >= unit.head.row.line || !isShown(a) || !isNew(b) || textOf(a) !== textOf(b)) break;
-        pairs.push([a, b]);
+  const isShown = (unit: Unit): boolean =>
+    isNew(unit, draft.isFree) || everyLine(unit, (line) => examples.has(line) || line.kind === 'blank');
+
+  for (const { unit, block, index } of repeated.sort((a, b) => a.unit.head.row.line - b.unit.head.row.line)) {
+    for (const earlier of alike.get(unit.head.hash)?.slice(0, MAX_CANDIDATES) ?? []) {
+      let length = 0;
+      for (; ; length++) {
+        const [a, b] = [earlier.block[earlier.index + length], block[index + length]];
+        if (!a || !b || a.head.row.line >= unit.head.row.line || a.head.hash !== b.head.hash) break;
+        if (!isShown(a) || !isNew(b, draft.isFree) || !hashesMatch(a, b)) break;
       }
-      const [original, last] = [pairs.flatMap(([a]) => contentOf(a)), pairs.at(-1)?.[1]];
-      if (!last || original.filter((line) => !isTrivial(line)).length < MIN_COPIED_LINES) continue;
+      if (length === 0) continue;
+      const original = flatMap(earlier.block.slice(earlier.index, earlier.index + length), listContent);
+      if (original.filter((line) => !line.isTrivial).length < MIN_COPIED_LINES || original.includes(unit.head)) continue;
+      const copied = block.slice(index, index + length);
       const isComment = original.every(({ kind }) => kind === 'comment');
-      if (original.includes(unit.head) || (!isComment && !meanings.agree(original, unit.head.passage))) continue;
-      const owner = symbolOf(unit.head);
+      const isSame = flatMap(copied, listContent).every((line, at) => line.key === original[at]?.key);
+      if (!isSame || (!isComment && !meanings.agree(original, unit.head.source))) continue;
+
+      const owner = symbolName(unit.head);
+      const place = describeLineFrom(unit.head, earlier.unit.head);
       for (const line of original) examples.add(line);
       draft.keepLines(original);
-      draft.fold(unit.head.passage.lines.slice((unit.decorators[0] ?? unit).head.index, last.last + 1), {
-        detail: `the same ${isComment ? 'comment' : 'lines'} as at ${placeFrom(unit.head, earlier.unit.head)}${owner ? `, in ${owner}` : ''}`,
+      draft.fold({
+        lines: unit.head.hunkSide.lines.slice(firstLine(unit).index, (copied.at(-1) as Unit).last + 1),
+        detail: `the same ${isComment ? 'comment' : 'lines'} as at ${place}${owner ? `, in ${owner}` : ''}`,
         repeats: true,
-        examples: diffLines(original),
-        links: [linkTo(earlier.unit.head)],
+        examples: original,
+        link: earlier.unit.head,
       });
       break;
     }
   }
 }
 
-function textOf(unit: Unit): string {
-  return contentOf(unit)
-    .map((line) => `${line.indent - unit.head.indent} ${keyOf(line)}`)
-    .join('\n');
+function hashesMatch(one: Unit, other: Unit): boolean {
+  const [lines, others] = [listContent(one), listContent(other)];
+  const shift = other.head.indent - one.head.indent;
+  const matches = (line: Line, at: number): boolean =>
+    line.hash === others[at]?.hash && line.indent + shift === others[at].indent;
+  return lines.length === others.length && lines.every(matches);
 }

@@ -15,8 +15,7 @@ import {
 } from '../../diff/model.ts';
 import { decodeText } from '../../diff/text.ts';
 import { attributeReader, foldersAbove, type Attribute } from '../attributes.ts';
-import { lockfileFormatOf } from './lockfile/formats.ts';
-import type { Draft, RuleInput } from './rule.ts';
+import { findLockfileFormat } from './lockfile/formats.ts';
 
 /** What the base tree holds, beyond the changed files. Folders are "" or "a/b/". */
 export interface BaseFacts {
@@ -29,11 +28,11 @@ export interface BaseFacts {
 /** An edit this small is as quick to read as its marker, and could be made by hand. */
 const SMALL_EDIT = { lines: 40, characters: 4000 };
 const MARKS = ['linguist-generated', 'linguist-vendored'];
-/** A whole language, as is done to tune a forge's statistics. */
+/** A pattern for a whole language, which is only there to tune a forge's statistics. */
 const BLANKET = /^[/*]*(?:\.[\w[\]]+)?$/;
 const SNAPSHOT = /\.(?:snap|ambr|golden|expected)$|\.(?:approved|verified)\.\w+$|(?:^|\/)_*snapshots_*\//;
 const VENDOR_FOLDER = /(?:^|\/)(?:_?vendor(?:ed)?|(?:third|3rd)[-_]?party|node_modules)\//i;
-/** A project's own code may be here too, so these take an attribute. */
+/** A project's own code may be here too, so these count only with an attribute. */
 const MAYBE_VENDOR_FOLDER = /(?:^|\/)(?:extern(?:al)?|deps)\//;
 const MANAGERS_FILE = /\d (modules\.txt|autoload\.php|\.package-lock\.json)\0/;
 const PACKAGES_FILE = /\d ((?:LICEN[CS]E|COPYING|\.cargo-checksum|README\.chromium)[\w.-]*)\0/;
@@ -44,8 +43,8 @@ const HEADER =
 const OPENING_COMMENTS = /^(?:\s|\/\*[^]*?(?:\*\/|$)|<!--[^]*?(?:-->|$)|(?:\/\/|#|--|;|%|<\?|\*|['"]use ).*)*/;
 const MINIFIED_LINE_LENGTH = 500;
 
-/** In git's listing of a folder: a package manager's own file, or the licence that a package came with. */
-export function vendorSignIn(folder: string, tree: Buffer | undefined): string | undefined {
+/** Searches git's listing of a folder for a package manager's own file, or the licence that a package came with. */
+export function findVendorSign(folder: string, tree: Buffer | undefined): string | undefined {
   const start = VENDOR_FOLDER.exec(folder);
   if (!tree || !start) return undefined;
   const isRoot = start.index + start[0].length === folder.length;
@@ -53,7 +52,7 @@ export function vendorSignIn(folder: string, tree: Buffer | undefined): string |
 }
 
 export function findGenerated(diff: Diff, sources: Sources, base: BaseFacts): Map<DiffFile, string> {
-  const marksOf = attributeReader(
+  const readMarks = attributeReader(
     base.attributes,
     MARKS,
     (pattern, folder) => !BLANKET.test(pattern) || (folder !== '' && !pattern.includes('.')),
@@ -61,28 +60,24 @@ export function findGenerated(diff: Diff, sources: Sources, base: BaseFacts): Ma
   return new Map(
     diff.files.flatMap((file) => {
       const [before, after] = isCandidate(file)
-        ? [pathOn(file, 'old'), file.path].map((path) => evidenceFor(file, path, sources, base, marksOf(path)))
+        ? [pathOn(file, 'old'), file.path].map((path) => findEvidence(file, path, sources, base, readMarks(path)))
         : [];
       return before && after ? [[file, before] as const] : [];
     }),
   );
 }
 
-export function generatedFiles({ generated }: RuleInput, draft: Draft): void {
-  for (const [file, evidence] of generated) draft.summarise(fileRows(file), evidence);
-}
-
 /** A snapshot is an expectation, and a copy is a new file that only looks like its source. */
 function isCandidate(file: DiffFile): boolean {
-  if (file.content !== 'text' || !isRegularFile(file) || file.status === 'copied' || lockfileFormatOf(file))
+  if (file.content !== 'text' || !isRegularFile(file) || file.status === 'copied' || findLockfileFormat(file))
     return false;
   const changed = fileRows(file).filter(isChange);
-  const isSmall = changed.length <= SMALL_EDIT.lines && editedCharacters(changed) <= SMALL_EDIT.characters;
+  const isSmall = changed.length <= SMALL_EDIT.lines && countEditedCharacters(changed) <= SMALL_EDIT.characters;
   return !isSmall && !SNAPSHOT.test(file.path) && !file.path.endsWith('.gitattributes');
 }
 
-/** What is left of the old and new text once their common start and end are taken off. */
-function editedCharacters(changed: readonly Row[]): number {
+/** Counts what is left of the old and new text once their common start and end are taken off. */
+function countEditedCharacters(changed: readonly Row[]): number {
   const [was = '', is = ''] = SIDES.map((side) =>
     changed.flatMap((row) => (sideOf(row) === side ? row.text : [])).join('\n'),
   );
@@ -93,7 +88,7 @@ function editedCharacters(changed: readonly Row[]): number {
   return was.length + is.length - 2 * (start + end);
 }
 
-function evidenceFor(
+function findEvidence(
   file: DiffFile,
   path: string,
   sources: Sources,
@@ -125,9 +120,9 @@ function evidenceFor(
     : undefined;
 }
 
-/** One that a sentence leads up to is being quoted. */
+/** A header that a sentence leads up to is only being quoted. */
 function hasHeader(file: DiffFile, side: Side, sources: Sources): boolean {
-  const lines = (OPENING_COMMENTS.exec(startOf(file, side, sources))?.[0] ?? '')
+  const lines = (OPENING_COMMENTS.exec(readOpening(file, side, sources))?.[0] ?? '')
     .split('\n')
     .filter((text) => /\w/.test(text));
   return lines.some(
@@ -135,7 +130,7 @@ function hasHeader(file: DiffFile, side: Side, sources: Sources): boolean {
   );
 }
 
-function startOf(file: DiffFile, side: Side, sources: Sources): string {
+function readOpening(file: DiffFile, side: Side, sources: Sources): string {
   const blob = sources.get(file[side].blob ?? '');
   if (blob) return decodeText(blob.subarray(0, 4096)).split('\n', HEADER_LINES).join('\n');
   const rows = file.hunks[0]?.rows.filter((row) => row.kind !== (side === 'old' ? 'added' : 'removed'));

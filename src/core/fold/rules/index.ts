@@ -1,40 +1,44 @@
 import { globMatcher, SETTINGS_FILE } from '../../common/globs.ts';
 import { fileRows, type DiffFile, type Span } from '../../diff/model.ts';
-import { contains } from '../../diff/spans.ts';
-import type { Edit, Remark } from '../../plan/plan.ts';
+import type { AnalyzedDiff } from '../analyzed-diff.ts';
+import { moduleName } from '../imports/bindings.ts';
 import type { RuleName, Settings } from '../settings.ts';
-import { longComments } from './comments.ts';
-import { copiedFiles } from './copied-files.ts';
-import { copies } from './copies.ts';
-import { deletedDeclarations } from './deleted.ts';
-import { formatting } from './formatting/index.ts';
-import { generatedFiles } from './generated.ts';
-import { routineImports } from './imports.ts';
-import { lockfiles } from './lockfile/index.ts';
-import { moves } from './moves/index.ts';
-import { repeats } from './repeats/index.ts';
-import { Draft, type Rule, type RuleInput } from './rule.ts';
-import { newTests } from './tests/index.ts';
+import { findLongComments, foldLongComments } from './comments.ts';
+import { foldCopiedFiles } from './copied-files.ts';
+import { findAlikeNeighbours, foldCopies } from './copies.ts';
+import { findAdditions, findDeletions, foldDeletions } from './deleted.ts';
+import { Draft } from './draft.ts';
+import { findFormatting, foldFormatting } from './formatting/index.ts';
+import { findLockfileFold, foldLockfiles } from './lockfile/index.ts';
+import { foldMoves } from './moves.ts';
+import { findEdits, foldRepeats } from './repeats/index.ts';
+import { findNewTests, foldNewTests } from './tests/index.ts';
 
-type Turn = readonly [RuleName, 'mechanical' | 'outline', Rule];
+type Turn = readonly [RuleName, 'mechanical' | 'outline', (analyzed: AnalyzedDiff, draft: Draft) => void];
 
 /** These come first, and go by what a file is. */
 const FILE_RULES: readonly Turn[] = [
-  ['lockfile', 'mechanical', lockfiles],
-  ['generated', 'mechanical', generatedFiles],
+  ['lockfile', 'mechanical', foldLockfiles],
+  ['generated', 'mechanical', foldGenerated],
 ];
 
 /** In the order that they take turns. */
 const CODE_RULES: readonly Turn[] = [
-  ['copy', 'mechanical', copiedFiles],
-  ['import', 'mechanical', routineImports],
-  ['formatting', 'mechanical', formatting],
-  ['move', 'mechanical', moves],
-  ['repeat', 'mechanical', repeats],
-  ['copy', 'mechanical', copies],
-  ['deleted', 'outline', deletedDeclarations],
-  ['test', 'outline', newTests],
-  ['comment', 'outline', longComments],
+  ['copy', 'mechanical', foldCopiedFiles],
+  ['import', 'mechanical', foldRoutineImports],
+  ['formatting', 'mechanical', foldFormatting],
+  ['move', 'mechanical', foldMoves],
+  ['repeat', 'mechanical', foldRepeats],
+  ['copy', 'mechanical', foldCopies],
+  ['deleted', 'outline', foldDeletions],
+  ['test', 'outline', foldNewTests],
+  ['comment', 'outline', foldLongComments],
+];
+
+/** The halves of the rules that look at one file alone. */
+export const RULE_FINDERS = [
+  ...[findLockfileFold, findFormatting, findEdits, findAlikeNeighbours],
+  ...[findDeletions, findAdditions, findNewTests, findLongComments],
 ];
 
 export function alwaysShown({ alwaysShow }: Settings): (file: DiffFile) => boolean {
@@ -43,31 +47,46 @@ export function alwaysShown({ alwaysShow }: Settings): (file: DiffFile) => boole
     SETTINGS_FILE.test(path) || matchers.some((matches) => matches(path) || (oldPath !== null && matches(oldPath)));
 }
 
-export function runRules(
-  input: RuleInput,
-  settings: Settings,
-  modelled: readonly Span[],
-): { edits: readonly Edit[]; remarks: readonly Remark[] } {
-  const draft = new Draft(input.diff, ({ line }) => modelled.some((span) => contains(span, line)));
-  if (settings.depth === 'none') return draft;
-  const { files } = input.diff;
-  draft.keep(files.filter(alwaysShown(settings)).flatMap(fileRows));
+/** Finds the generated files that will be folded whole, and so need no parsing. */
+export function findFoldedWhole(generated: AnalyzedDiff['generated'], settings: Settings): Set<DiffFile> {
+  const isShown = alwaysShown(settings);
+  const isRuleOn = settings.depth !== 'none' && !settings.disabledRules.includes('generated');
+  return new Set([...generated.keys()].filter((file) => isRuleOn && !isShown(file)));
+}
 
+export function runRules(analyzed: AnalyzedDiff, settings: Settings, modelled: readonly Span[]): Draft {
+  const { diff, files } = analyzed;
+  const draft = new Draft(diff, modelled);
+  if (settings.depth === 'none') return draft;
+  draft.keepRows(diff.files.filter(alwaysShown(settings)).flatMap(fileRows));
   // The user's own word is enough for a hunk to go unread.
   draft.beginTurn('always fold', true);
   for (const glob of settings.alwaysFold) {
     const matches = globMatcher(glob);
-    // Both names, so that a file cannot be renamed out of sight.
-    const folded = files.filter(({ path, oldPath }) => matches(path) && matches(oldPath ?? path));
+    // Both names have to match, so that a file cannot be renamed out of sight.
+    const folded = diff.files.filter(({ path, oldPath }) => matches(path) && matches(oldPath ?? path));
     for (const file of folded) draft.summarise(fileRows(file), glob);
   }
+
   const takeTurn = ([name, depth, rule]: Turn): void => {
     if (settings.disabledRules.includes(name) || (depth === 'outline' && settings.depth !== 'outline')) return;
     draft.beginTurn(name, depth === 'mechanical');
-    rule(input, draft);
+    rule(analyzed, draft);
   };
   FILE_RULES.forEach(takeTurn);
-  for (const file of files) if (input.syntax.isTooComplex(file)) draft.keep(fileRows(file));
+  for (const { file, unparsed } of files) if (unparsed === 'too complex') draft.keepRows(fileRows(file));
   CODE_RULES.forEach(takeTurn);
   return draft;
+}
+
+function foldGenerated({ generated }: AnalyzedDiff, draft: Draft): void {
+  for (const [file, evidence] of generated) draft.summarise(fileRows(file), evidence);
+}
+
+/** Folds imports that only bind names which the change starts or stops using. The marker names their modules. */
+function foldRoutineImports({ imports }: AnalyzedDiff, draft: Draft): void {
+  for (const { verdict, lines, bindings } of imports) {
+    const hasComment = lines.some((line) => line.isChanged && line.hasComment);
+    if (verdict === 'routine' && !hasComment) draft.fold({ lines, items: bindings.map(moduleName) });
+  }
 }

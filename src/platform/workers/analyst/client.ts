@@ -1,77 +1,59 @@
-import { Worker } from 'node:worker_threads';
 import { diffText } from '../../../core/diff/model.ts';
 import type { Folds } from '../../../core/reading/folds.ts';
 import type { Analyzer, FoldRequest, HighlightRequest, Highlights, Watcher } from '../analyzer.ts';
-import type { Answer, Job, Question, Results } from './protocol.ts';
+import { startWorker, type WorkerThread } from '../rpc.ts';
+import type { FoldClient, FoldWorker } from '../worker.ts';
 
-interface Pending {
-  readonly question: Question;
-  readonly settle: (answer: Answer) => void;
-}
+const REPLACED = new Error('The worker thread was replaced.');
 
 /** Keeps parsing off the extension host's thread, which every extension shares. */
 export class WorkerAnalyzer implements Analyzer {
-  private readonly pending = new Map<number, Pending>();
-  private worker: Worker | undefined;
+  private readonly watchers = new Map<number, Watcher>();
+  private worker: WorkerThread<FoldWorker> | undefined;
   private nextId = 0;
 
   constructor(private readonly script: string) {}
 
-  /** Lets the thread start while git is still at work. */
-  start(): Worker {
-    if (this.worker) return this.worker;
-    const worker = new Worker(this.script);
-    worker.on('message', (answer: Answer) => this.pending.get(answer.id)?.settle(answer));
-    worker.on('error', ({ message }: Error) => {
-      this.worker = undefined;
-      for (const [id, { settle }] of this.pending) settle({ id, kind: 'error', message });
-    });
-    return (this.worker = worker);
+  /** Call this early, so that the thread starts while git is still at work. */
+  start(): WorkerThread<FoldWorker> {
+    if (this.worker && !this.worker.call.$closed) return this.worker;
+    const client: FoldClient = { onFile: (id, done) => this.watchers.get(id)?.onFile?.(done) };
+    return (this.worker = startWorker(this.script, client));
   }
 
-  fold({ diff, ...request }: FoldRequest, watcher: Watcher): Promise<Folds> {
-    return this.ask({ kind: 'analyze', text: diffText(diff), ...request }, watcher);
+  async fold({ diff, ...request }: FoldRequest, watcher: Watcher): Promise<Folds> {
+    const id = this.nextId++;
+    this.watchers.set(id, watcher);
+    try {
+      return await this.ask(({ call }) => call.fold(diffText(diff), request, id), watcher.signal);
+    } finally {
+      this.watchers.delete(id);
+    }
   }
 
   highlight(request: HighlightRequest): Promise<Highlights> {
-    return this.ask({ kind: 'highlight', ...request }, {});
+    return this.ask(({ call }) => call.highlight(request));
   }
 
   dispose(): void {
-    void this.worker
-      ?.removeAllListeners('error')
-      .on('error', () => undefined)
-      .terminate();
-    this.worker = undefined;
+    this.worker?.stop();
   }
 
-  private ask<Kind extends Job['kind']>(
-    job: Job & { kind: Kind },
-    { signal, onFile }: Watcher,
-  ): Promise<Results[Kind]> {
-    signal?.throwIfAborted();
-    const question = { id: this.nextId++, job };
-    return new Promise((resolve, reject) => {
-      const finish = (): void => {
-        this.pending.delete(question.id);
-        signal?.removeEventListener('abort', cancel);
-      };
-      // A busy thread cannot be asked to stop, so it is replaced and its other work is sent again.
-      const cancel = (): void => {
-        finish();
-        this.dispose();
-        for (const other of this.pending.values()) this.start().postMessage(other.question);
-        reject(new DOMException('Cancelled', 'AbortError'));
-      };
-      const settle = (answer: Answer): void => {
-        if (answer.kind === 'progress') return onFile?.(answer.done);
-        finish();
-        if (answer.kind === 'result') resolve(answer.result as Results[Kind]);
-        else reject(new Error(answer.message));
-      };
-      signal?.addEventListener('abort', cancel);
-      this.pending.set(question.id, { question, settle });
-      this.start().postMessage(question);
-    });
+  /** A busy thread cannot be asked to stop, so a cancel replaces it, and the other calls are made again. */
+  private async ask<T>(send: (worker: WorkerThread<FoldWorker>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const cancel = (): void => this.worker?.stop(REPLACED);
+    signal?.addEventListener('abort', cancel);
+    try {
+      for (;;) {
+        signal?.throwIfAborted();
+        try {
+          return await send(this.start());
+        } catch (error) {
+          if (error !== REPLACED) throw error;
+        }
+      }
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
   }
 }

@@ -1,132 +1,105 @@
-// When two lines, or two runs of lines, are the same code.
-import { memoized } from '../../../common/collections.ts';
-import { isForTools } from '../../../syntax/comments.ts';
+// Decides when two lines, or two runs of lines, are the same code.
+import { memoized, partitionPoint } from '../../../common/collections.ts';
+import type { Language } from '../../../languages/language.ts';
 import type { Line } from '../../../syntax/model.ts';
-import { keyOf, lastAbove, spacesMatter } from '../../../syntax/queries.ts';
-import { isDirective } from '../../../syntax/signals.ts';
-import { isCloser, isOpener, type Token } from '../../../syntax/tokens.ts';
-import { perWording } from '../../../syntax/wording.ts';
+import { isCommentForTools, isDirective } from '../../../syntax/signals.ts';
+import { bracketStep, countCommas, findOpenBracket, type Token } from '../../../syntax/tokens.ts';
 
-/** After or before these, a line break cannot end a statement in any language that we know. */
+/** After the first of these, or before the second, a line break cannot end a statement in any language that we know. */
 const RUNS_ON = /^(?:[,([{;=?:.+*/%&|]|=>|&&|\|\||\?\?|[=!]==?|[-+]=|:=)$/;
 const RUNS_INTO = /^(?:[)\]}.?:]|\?\.|&&|\|\||\?\?)$/;
+const KEYWORD = /^(?:in|return|yield|assert|and|or|not|is|if|else|let|for|case|except)$/;
 
+/** A token, or a word of a comment. */
 export interface Piece {
   readonly text: string;
-  /** A line starts here. */
-  readonly breaks: boolean;
-  /** A break here would be inside round or square brackets. */
+  readonly startsLine: boolean;
+  /** A line break here would be inside round or square brackets. */
   readonly bracketed: boolean;
 }
 
-export function formatKey(line: Line): string {
-  const margin = tellingMargin(line);
+export const formatKey = memoized((line: Line): string => {
+  const margin = findTellingMargin(line);
   return margin ? `\n${margin}\n${contentKey(line)}` : contentKey(line);
-}
+});
 
-/** The whitespace around a line, in the few places where it is part of a word, of a comment's layout or of the output. */
-function tellingMargin({ passage: { language, lines }, index, row: { text }, indent, startsIn, unit }: Line): string {
+/** In a few places, the whitespace around a line is part of a word, of a comment's layout or of the output. */
+function findTellingMargin({ source, hunkSide, index, row: { text }, indent, startsIn, unit }: Line): string {
   if (startsIn && startsIn !== 'string') return String(indent - (unit?.head.indent ?? 0));
-  if (language?.whitespace === 'spaces' && /\S\\$/.test(lines[index - 1]?.row.text ?? '')) return String(indent > 0);
-  return language?.grammar === 'php' && /^\s*<\?|\?>\s*$/.test(text) ? text.replace(/\S.*\S/, '|') : '';
+  const { whitespace, templateTag } = source.language ?? {};
+  if (whitespace === 'spaces' && /\S\\$/.test(hunkSide.lines[index - 1]?.row.text ?? '')) return String(indent > 0);
+  return templateTag?.test(text) ? text.replace(/\S.*\S/, '|') : '';
 }
 
 function contentKey(line: Line): string {
-  const { language } = line.passage;
+  const { text } = line.row;
   // A shell reads a carriage return as part of the last word, and so does a `#!` line.
-  const end =
-    language?.whitespace === 'spaces' || line.row.text.startsWith('#!') ? /\r?$/.exec(line.row.text)?.[0] : '';
-  if (spacesMatter(line) || line.endsIn || line.row.text.includes('\\')) return keyOf(line) + end;
-  const isSpare = (token: Token): boolean => isSpareComma(line, token);
-  return (
-    (line.code.some(isSpare)
-      ? spelled(
-          line,
-          line.tokens.filter((token) => !isSpare(token)),
-        )
-      : spelledWhole(line)) + end
-  );
+  const keepsReturn = text.endsWith('\r') && (line.source.language?.whitespace === 'spaces' || text.startsWith('#!'));
+  const end = keepsReturn ? '\r' : '';
+  if (line.spacesMatter || line.endsIn || text.includes('\\')) return line.key + end;
+  const tokens = line.tokens.filter((token) => !isSpareComma(line, token));
+  return tokens.map((token) => spell(line, token)).join('\0') + end;
 }
 
-const spelledWhole = perWording((line: Line) => spelled(line, line.tokens));
-
-function spelled(line: Line, tokens: readonly Token[]): string {
-  return tokens.map((token) => spelling(line, token)).join('\0');
-}
-
-function spelling({ passage }: Line, { kind, text }: Token): string {
-  const plain = kind === 'string' && passage.language?.sameQuotes && /^(['"])([^'"\\]*)\1$/.exec(text);
+function spell({ source }: Line, { kind, text }: Token): string {
+  const plain = kind === 'string' && source.language?.sameQuotes && /^(['"])([^'"\\]*)\1$/.exec(text);
   return plain ? `"${plain[2]}"` : text;
 }
 
-/** A comma before a closing bracket, unless it makes a tuple of one or a hole in a list. */
+/** A comma before a closing bracket is spare, unless it makes a tuple of one or a hole in a list. */
 function isSpareComma(line: Line, token: Token): boolean {
   if (token.text !== ',' || token.kind !== 'symbol') return false;
-  const at = line.code.indexOf(token);
-  const below =
-    at === line.code.length - 1
-      ? line.passage.lines.slice(line.index + 1, line.index + 4).find(({ kind }) => kind === 'code')
-      : undefined;
-  const next = line.code[at + 1] ?? below?.code[0];
-  if (!next || !isCloser(next) || /^[,([]$/.test(line.code[at - 1]?.text ?? ',')) return false;
-  if (next.text === '}' || !/^(?:python|rust)$/.test(line.passage.language?.grammar ?? '')) return true;
+  const { code, index, hunkSide } = line;
+  const at = code.indexOf(token);
+  const next = code[at + 1] ?? hunkSide.lines.slice(index + 1, index + 4).find(({ kind }) => kind === 'code')?.code[0];
+  if (!next || bracketStep(next) >= 0 || /^[,([]$/.test(code[at - 1]?.text ?? ',')) return false;
+  if (next.text === '}' || !line.source.language?.hasTuples) return true;
 
-  const above = line.passage.lines.slice(Math.max(0, line.index - 30), line.index);
-  const earlier = [...above.flatMap(({ code }) => code), ...line.code.slice(0, at)];
-  for (let index = earlier.length - 1, depth = 0, each; (each = earlier[index]); index--) {
-    if (depth === 0 && each.text === ',') return true;
-    depth += isCloser(each) ? 1 : isOpener(each) ? -1 : 0;
-    if (depth >= 0) continue;
-    const startsLine = [...above, line].some(({ code }) => code[0] === each);
-    const before = startsLine ? undefined : earlier[index - 1];
-    const isApplied =
-      !!before &&
-      (isCloser(before) ||
-        (before.kind === 'word' &&
-          !/^(?:in|return|yield|assert|and|or|not|is|if|else|let|for|case|except)$/.test(before.text)));
-    return each.text === '(' ? isApplied : !isApplied;
-  }
-  return false;
+  const above = hunkSide.lines.slice(Math.max(0, index - 30), index);
+  const earlier = [...above.flatMap((each) => each.code), ...code.slice(0, at)];
+  const open = findOpenBracket(earlier);
+  if (countCommas(earlier.slice(open + 1)) > 0) return true;
+  const bracket = earlier[open];
+  if (!bracket) return false;
+  const before = [...above, line].some((each) => each.code[0] === bracket) ? undefined : earlier[open - 1];
+  const isApplied = !!before && (bracketStep(before) < 0 || (before.kind === 'word' && !KEYWORD.test(before.text)));
+  return bracket.text === '(' ? isApplied : !isApplied;
 }
 
-/** Null for a line whose breaks may not be moved. */
-export const piecesOf = memoized((line: Line): readonly Piece[] | null => {
-  if (!line.sure || spacesMatter(line) || isDirective(line) || line.code.some(({ text }) => text === '\\')) return null;
+/** Returns null for a line whose breaks may not be moved. */
+export const splitPieces = memoized((line: Line): readonly Piece[] | null => {
+  if (!line.sure || line.spacesMatter || isDirective(line) || line.code.some(({ text }) => text === '\\')) return null;
   if (line.kind === 'comment') {
-    // Only running text may be wrapped again: a tool may read any other layout.
+    // Only running text may be wrapped again, because a tool may read any other layout.
     const words = /^\s*(?:\/\/[/!]?|#:?|\*) ([^\s\-*|].*)$/s.exec(line.row.text)?.[1]?.trim();
-    if (!words || isForTools(line) || /^\S+:|:$| {3}/.test(words)) return null;
-    return words.split(/\s+/).map((word) => ({ text: `comment ${word}`, breaks: false, bracketed: true }));
+    if (!words || isCommentForTools(line) || /^\S+:|:$| {3}/.test(words)) return null;
+    return words.split(/\s+/).map((word) => ({ text: `comment ${word}`, startsLine: false, bracketed: true }));
   }
   if (line.startsIn || line.endsIn) return null;
-  const inside = [line.parent, lastAbove(line.unit?.own ?? [], line)].some((outer) => !!outer && opensList(outer));
+  const own = line.unit?.own ?? [];
+  const isInList = [line.parent, own[partitionPoint(own, ({ index }) => index < line.index) - 1]].some(opensList);
   const pieces: Piece[] = [];
   let depth = 0;
   line.tokens.forEach((token, index) => {
     if (!isSpareComma(line, token))
-      pieces.push({ text: spelling(line, token), breaks: index === 0, bracketed: inside || depth > 0 });
-    depth += isOpener(token) ? 1 : isCloser(token) ? -1 : 0;
+      pieces.push({ text: spell(line, token), startsLine: index === 0, bracketed: isInList || depth > 0 });
+    depth += bracketStep(token);
   });
   return pieces;
 });
 
-function opensList(line: Line): boolean {
-  const open: string[] = [];
-  for (const token of line.code) {
-    if (isOpener(token)) open.push(token.text);
-    else if (isCloser(token)) open.pop();
-  }
-  return open.length > 0 && (open.at(-1) !== '{' || line.passage.language?.whitespace === 'indentation');
+function opensList(line: Line | undefined): boolean {
+  const bracket = line?.code[findOpenBracket(line.code)];
+  return !!bracket && (bracket.text !== '{' || line?.source.language?.whitespace === 'indentation');
 }
 
-/** The same tokens, with line breaks moved only where the language ignores them. */
-export function isReflowed(before: readonly Piece[], after: readonly Piece[], { passage }: Line): boolean {
-  const whitespace = passage.language?.whitespace;
+/** The tokens are the same, and line breaks moved only where the language ignores them. */
+export function isReflowed(before: readonly Piece[], after: readonly Piece[], language: Language | undefined): boolean {
   return before.every((piece, index) => {
     const other = after[index];
     if (other?.text !== piece.text) return false;
-    if (other.breaks === piece.breaks || whitespace === 'free') return true;
-    if (whitespace === 'indentation') return (piece.breaks ? piece : other).bracketed;
+    if (other.startsLine === piece.startsLine || language?.whitespace === 'free') return true;
+    if (language?.whitespace === 'indentation') return (piece.startsLine ? piece : other).bracketed;
     return RUNS_ON.test(before[index - 1]?.text ?? '') || RUNS_INTO.test(piece.text);
   });
 }

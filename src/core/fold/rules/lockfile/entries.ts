@@ -1,5 +1,6 @@
-import { isOnSide, type DiffFile, type Side, type Sources } from '../../../diff/model.ts';
-import { sourceOf } from '../../../syntax/read-syntax.ts';
+import { groupBy } from '../../../common/collections.ts';
+import { isOnSide, sideOf, type Row, type DiffFile, type Side, type Sources } from '../../../diff/model.ts';
+import { sourceOf } from '../../../syntax/model.ts';
 import type { LockfileFormat } from './formats.ts';
 
 export interface Entry {
@@ -18,6 +19,12 @@ export interface Lockfile {
   readonly byName: ReadonlyMap<string, readonly Entry[]>;
 }
 
+export type Sides = Readonly<Record<Side, Lockfile>>;
+
+export function findEntry(row: Row, sides: Sides): Entry | undefined {
+  return sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
+}
+
 export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat, sources: Sources): Lockfile {
   const whole = sourceOf(file, side, sources)?.split('\n');
   const numbered =
@@ -27,7 +34,7 @@ export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat,
     );
 
   const entryAt = new Map<number, Entry>();
-  const byName = new Map<string, Entry[]>();
+  const entries: Entry[] = [];
   let remote: string | undefined;
   // npm keeps the indentation of package.json.
   const step = format.indent && (/^[ \t]+/.exec(whole?.[1] ?? '')?.[0] ?? '\t');
@@ -46,12 +53,12 @@ export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat,
         firstLine: line,
         lines: [],
       };
-      if (!byName.get(entry.name)?.push(entry)) byName.set(entry.name, [entry]);
+      entries.push(entry);
     }
     if (!entry) continue;
     entry.version ??= format.version?.exec(text)?.[1];
     entry.lines.push(text);
     entryAt.set(line, entry);
   }
-  return { entryAt, byName };
+  return { entryAt, byName: groupBy(entries, ({ name }) => name) };
 }

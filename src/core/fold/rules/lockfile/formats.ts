@@ -96,7 +96,7 @@ const FORMATS: readonly LockfileFormat[] = [
 ];
 
 /** Both names must agree: a file does not become a lockfile by being renamed. */
-export function lockfileFormatOf(file: DiffFile): LockfileFormat | undefined {
+export function findLockfileFormat(file: DiffFile): LockfileFormat | undefined {
   if (file.content !== 'text' || !isRegularFile(file)) return undefined;
   const names = [file.path, file.oldPath ?? file.path].map((path) => path.slice(path.lastIndexOf('/') + 1));
   return FORMATS.find((format) => names.every((name) => format.files.test(name)));

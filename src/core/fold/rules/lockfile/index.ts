@@ -1,49 +1,58 @@
+// A lockfile becomes one row about its packages, apart from the lines that a summary would not give away.
 import { fileRows, isChange, sideOf, type Row } from '../../../diff/model.ts';
-import type { Draft, RuleInput } from '../rule.ts';
-import { readLockfile, type Entry } from './entries.ts';
-import { lockfileFormatOf } from './formats.ts';
-import { riskyRowTest, type Sides } from './risks.ts';
+import type { FileSyntax } from '../../../syntax/model.ts';
+import type { AnalyzedDiff } from '../../analyzed-diff.ts';
+import type { Draft } from '../draft.ts';
+import { findEntry, readLockfile, type Sides } from './entries.ts';
+import { findLockfileFormat } from './formats.ts';
+import { findRisks } from './risks.ts';
 import { summarise } from './summary.ts';
 
-/** A lockfile becomes one row about its packages, apart from the lines that a summary would not give away. */
-export function lockfiles({ diff, sources }: RuleInput, draft: Draft): void {
-  for (const file of diff.files) {
-    const format = lockfileFormatOf(file);
-    if (!format) continue;
-    const sides = { old: readLockfile(file, 'old', format, sources), new: readLockfile(file, 'new', format, sources) };
-    const rows = fileRows(file);
-    const changed = rows.filter(isChange);
-    if (format.onlyLines) foldPartOf(changed, format.onlyLines, sides, draft);
-    else foldAll(rows, sides, draft);
-    draft.keep(changed);
+export function foldLockfiles({ files }: AnalyzedDiff, draft: Draft): void {
+  for (const syntax of files) {
+    const fold = syntax.found(findLockfileFold);
+    if (!fold) continue;
+    const rows = fileRows(syntax.file);
+    const hidden = rows.filter((_, index) => fold.isHidden[index]);
+    if (hidden.some(isChange)) draft.summarise(hidden, fold.detail);
+    draft.keepRows(rows.filter(isChange));
   }
 }
 
-function entryOf(row: Row, sides: Sides): Entry | undefined {
-  return sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
-}
-
-function foldAll(rows: readonly Row[], sides: Sides, draft: Draft): void {
+/** `isHidden` has an answer for each of the file's rows. */
+export function findLockfileFold({
+  file,
+  sources,
+}: Pick<FileSyntax, 'file' | 'sources'>): { isHidden: boolean[]; detail: string } | undefined {
+  const format = findLockfileFormat(file);
+  if (!format) return undefined;
+  const sides = { old: readLockfile(file, 'old', format, sources), new: readLockfile(file, 'new', format, sources) };
+  const rows = fileRows(file);
   const changed = rows.filter(isChange);
-  const riskOf = riskyRowTest(sides);
-  const risks = new Map(
-    changed.flatMap((row) => [riskOf(row)].flatMap((risk) => (risk ? [[row, risk] as const] : []))),
-  );
+  if (format.onlyLines) {
+    const hidden = findToolsRows(changed, format.onlyLines, sides);
+    const detail = `indirect modules: ${summarise([...hidden], new Map(), sides)}`;
+    return { isHidden: rows.map((row) => hidden.has(row)), detail };
+  }
+  const risks = findRisks(changed, sides);
   // A checksum means nothing without the name above it.
-  const riskyEntries = new Set([...risks.keys()].map((row) => entryOf(row, sides)));
+  const riskyEntries = new Set([...risks.keys()].map((row) => findEntry(row, sides)));
   const namesRisk = (row: Row): boolean =>
-    entryOf(row, sides)?.firstLine === row[sideOf(row)] && riskyEntries.has(entryOf(row, sides));
-  // Outside any package, the line above says whose it is.
-  const above = new Set([...risks.keys()].flatMap((row) => (entryOf(row, sides) ? [] : row.line - 1)));
-  const hidden = rows.filter((row) => !risks.has(row) && !namesRisk(row) && (isChange(row) || !above.has(row.line)));
-  if (hidden.some(isChange)) draft.summarise(hidden, summarise(changed, risks, sides));
+    findEntry(row, sides)?.firstLine === row[sideOf(row)] && riskyEntries.has(findEntry(row, sides));
+  // Outside any package, the line above a risky one says what it belongs to.
+  const above = new Set([...risks.keys()].flatMap((row) => (findEntry(row, sides) ? [] : row.line - 1)));
+  return {
+    isHidden: rows.map((row) => !risks.has(row) && !namesRisk(row) && (isChange(row) || !above.has(row.line))),
+    detail: summarise(changed, risks, sides),
+  };
 }
 
-/** A manifest is read like any other file, apart from the packages that are on its tool's lines alone. */
-function foldPartOf(changed: readonly Row[], lines: RegExp, sides: Sides, draft: Draft): void {
-  const chosen = new Set(changed.filter(({ text }) => !lines.test(text)).map((row) => entryOf(row, sides)?.name));
-  const hidden = changed.filter(
-    (row) => lines.test(row.text) && entryOf(row, sides) && !chosen.has(entryOf(row, sides)?.name),
-  );
-  if (hidden.length > 0) draft.summarise(hidden, `indirect modules: ${summarise(hidden, new Map(), sides)}`);
+/** A manifest is read like any other file, apart from the packages that appear only on lines that its tool keeps. */
+function findToolsRows(changed: readonly Row[], toolsLine: RegExp, sides: Sides): Set<Row> {
+  const chosen = new Set(changed.filter(({ text }) => !toolsLine.test(text)).map((row) => findEntry(row, sides)?.name));
+  const isOnlyTools = (row: Row): boolean => {
+    const entry = findEntry(row, sides);
+    return toolsLine.test(row.text) && !!entry && !chosen.has(entry.name);
+  };
+  return new Set(changed.filter(isOnlyTools));
 }

@@ -1,7 +1,7 @@
 // The lines of a lockfile that change where code comes from, or what it is, in a way that no version shows.
 import { sideOf, type Row } from '../../../diff/model.ts';
-import type { Entry, Lockfile } from './entries.ts';
-import { checksumsOn, sourcesOn } from './sources.ts';
+import { memoized } from '../../../common/collections.ts';
+import type { Entry, Sides } from './entries.ts';
 
 const RUNS_ON_INSTALL = /hasInstallScript|requiresBuild|"composer-plugin"/;
 /** A branch or a pull request can hold anything, whatever version it declares. */
@@ -14,41 +14,43 @@ const BOOKKEEPING =
 /** A line of a crate's list of dependencies. */
 export const CRATE_USE = /^ "[\w-]+(?: \d\S*)?",\r?$/;
 
-export interface Sides {
-  readonly old: Lockfile;
-  readonly new: Lockfile;
-}
+const CHECKSUM = /\b(?:sha\d{1,3}[-:=]|h1:|md5:)[\w+/=]+|\b[0-9a-f]{32,}\b|(?<=contentHash": ")[^"]+/g;
+const LOCATION =
+  /\b(?:[a-z][\w+]*:\/\/|(?:file|link|github|gitlab|patch|portal):|git@)[^\s"',)}\]]+|(?<=\bpath"? ?[:=] ?")[^"]+|(?<=^ {2}resolution: ")[^"]+/g;
+/** Lines that say where code is fetched from, as against a home page. */
+const SOURCE_LINE =
+  /\b(?:resolved|resolution|tarball|source|url|remote|registry|git|repo|path|version)\b|^\s*"[^"]+": \["/;
 
 /** Why a line has to be seen. The first two are also the summary's words. */
 export type Risk = 'from another source' | 'with other content' | 'unexplained';
 
-/** Returns what makes a changed row stay visible, if anything does. Ask it about rows in order. */
-export function riskyRowTest(sides: Sides): (row: Row) => Risk | undefined {
-  const sourcesOf = (entry: Entry): string[] => entry.lines.flatMap((text) => sourcesOn(text, entry));
-  const known = new Set([...sides.old.byName.values()].flat().flatMap(sourcesOf));
+/** Finds the changed rows that have to stay visible. */
+export function findRisks(changed: readonly Row[], sides: Sides): Map<Row, Risk> {
+  const listSources = memoized((entry: Entry): string[] => entry.lines.flatMap((text) => findSources(text, entry)));
+  const known = new Set([...sides.old.byName.values()].flat().flatMap(listSources));
   const isFirstLock = known.size === 0;
 
-  return (row) => {
+  const judge = (row: Row): Risk | undefined => {
     const { text } = row;
     const side = sideOf(row);
     const entry = sides[side].entryAt.get(row[side]);
     if (!entry) return /\w/.test(text) && !BOOKKEEPING.test(text) && !CRATE_USE.test(text) ? 'unexplained' : undefined;
     const others = sides[side === 'old' ? 'new' : 'old'].byName.get(entry.name) ?? [];
-    const sums = checksumsOn(text);
+    const sums = findChecksums(text);
     if (sums.length > 0 && entry.version === undefined) return 'unexplained';
     if (replacesChecksum(sums, entry, others)) return 'with other content';
     if (others.length > 0 && others.every((other) => other.remote !== entry.remote)) return 'from another source';
-    const key = keyAbove(entry, row[side]);
-    const sources = /^(?:funding|support)$/.test(key ?? '') ? [] : sourcesOn(text, entry);
+    const key = findOwnField(entry, row[side]);
+    const sources = /^(?:funding|support)$/.test(key ?? '') ? [] : findSources(text, entry);
 
     if (side === 'old') {
-      if (sources.length > 0 && others.some((other) => sourcesOf(other).length === 0)) return 'from another source';
-      const isUnchecked = (other: Entry): boolean => other.lines.every((line) => checksumsOn(line).length === 0);
+      if (sources.length > 0 && others.some((other) => listSources(other).length === 0)) return 'from another source';
+      const isUnchecked = (other: Entry): boolean => other.lines.every((line) => findChecksums(line).length === 0);
       return sums.length > 0 && others.some(isUnchecked) ? 'unexplained' : undefined;
     }
     const isSameVersion = entry.version !== undefined && others.some((other) => other.version === entry.version);
     if (RUNS_ON_INSTALL.test(text) || (key === 'bin' && isSameVersion)) return 'unexplained';
-    const earlier = others.flatMap(sourcesOf);
+    const earlier = others.flatMap(listSources);
     const hasEarlier = others.length > 0 && known.size > 0;
     const isNew = sources.some((source) => (hasEarlier ? !earlier.includes(source) : !known.has(source)));
     // With no sources to compare with, each is shown once.
@@ -56,6 +58,7 @@ export function riskyRowTest(sides: Sides): (row: Row) => Risk | undefined {
     if (isNew && !isFirstLock) return 'from another source';
     return isNew || (sources.length > 0 && GIT_SOURCE.test(text)) ? 'unexplained' : undefined;
   };
+  return new Map(changed.map((row) => [row, judge(row)] as const).filter((pair): pair is [Row, Risk] => !!pair[1]));
 }
 
 /** The same version, with a checksum that the other side lacks. Go keeps a line of its own for each module's manifest. */
@@ -67,10 +70,37 @@ function replacesChecksum(sums: readonly string[], entry: Entry, others: readonl
 }
 
 /** In JSON, the entry's own field that a line is or is inside. */
-function keyAbove(entry: Entry, line: number): string | undefined {
+function findOwnField(entry: Entry, line: number): string | undefined {
   const indent = (text = ''): number => text.search(/\S/);
   const field = entry.lines
     .slice(0, line - entry.firstLine + 1)
     .findLast((text) => indent(text) <= indent(entry.lines[1]));
   return /^\s*"(\w+)":/.exec(field ?? '')?.[1];
+}
+
+function findChecksums(text: string): string[] {
+  return text.match(CHECKSUM) ?? [];
+}
+
+/**
+ * Finds where a line fetches its package from, with the package's own name, version and hashes blanked out.
+ * Every package that comes from one registry in the usual way then has the same source.
+ */
+function findSources(text: string, { name, version }: Entry): string[] {
+  const index = /^\s*"index": "([^"]+)"/.exec(text)?.[1];
+  if (index) return [`index ${index}`];
+  const [, hexName, repository] = /\{:hex, :"?([\w-]+)"?,.*\], "([^"]+)"/.exec(text) ?? [];
+  if (hexName) return [`hex ${repository} ${hexName === name ? 'NAME' : hexName}`];
+  const locations = SOURCE_LINE.test(text) ? (text.match(LOCATION) ?? []) : [];
+  const plain = (part: string): string =>
+    part.toLowerCase().replace(/%2f/g, '/').replace(/%2b/g, '+').replace(/[_.]/g, '-');
+  return locations.map((location) => {
+    const [, host = '', rest = ''] = /^(.+?:\/\/[^/]+)?(.*)$/.exec(location) ?? [];
+    let path = plain(rest.replace(/#.*/, '').replace(/(?:\/[0-9a-f]{2}){0,2}\/[0-9a-f]{32,}/g, '/HASH'));
+    // What follows the version in an archive's name only says which platform it is for.
+    const archive = path.lastIndexOf(`/${plain(`${name.split('/').at(-1)}-${version}`)}-`);
+    if (archive >= 0) path = `${path.slice(0, archive)}/ARCHIVE`;
+    path = `/${path}/`.replace(`/${plain(name)}/`, '/NAME/').replace(`/${plain(`${name}@npm:${version}`)}/`, '/NAME');
+    return host + path;
+  });
 }

@@ -2,8 +2,8 @@
 import { groupBy } from '../../../common/collections.ts';
 import { formatNumber, listSome } from '../../../common/words.ts';
 import { sideOf, type Row } from '../../../diff/model.ts';
-import type { Entry, Lockfile } from './entries.ts';
-import { CRATE_USE, type Risk, type Sides } from './risks.ts';
+import { findEntry, type Lockfile, type Sides } from './entries.ts';
+import { CRATE_USE, type Risk } from './risks.ts';
 
 const NEVER_CUT = ['from another source', 'with other content', 'downgraded', 'to a new major version'] as const;
 const VERBS = [...NEVER_CUT, 'added', 'removed', 'bumped', 'edited'] as const;
@@ -18,13 +18,12 @@ interface Item {
 }
 
 export function summarise(changed: readonly Row[], risks: ReadonlyMap<Row, Risk>, sides: Sides): string {
-  const entryOf = (row: Row): Entry | undefined => sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
   // Git may count an entry's brackets or heading as part of its neighbour.
   const telling = changed.filter(({ text }) => !/^[\s{}[\],]*$|^\[\[package\]\]/.test(text));
-  const ownerOf = (row: Row): string | undefined =>
-    entryOf(row)?.name ?? (CRATE_USE.test(row.text) ? UNNAMED : undefined);
-  const items = [...groupBy(telling, ownerOf)].flatMap(([name, rows]): Item[] => {
-    const own = [...versionChanges(name, sides), ...turnsWithin(name, rows, entryOf, sides)];
+  const findOwner = (row: Row): string | undefined =>
+    findEntry(row, sides)?.name ?? (CRATE_USE.test(row.text) ? UNNAMED : undefined);
+  const items = [...groupBy(telling, findOwner)].flatMap(([name, rows]): Item[] => {
+    const own = [...describeVersionChanges(name, sides), ...describeSwitchedDependencies(name, rows, sides)];
     const risky = rows.flatMap((row) => risks.get(row) ?? []).filter((risk) => risk !== 'unexplained');
     const label = name || 'the project itself';
     return [
@@ -41,42 +40,42 @@ export function summarise(changed: readonly Row[], risks: ReadonlyMap<Row, Risk>
   return parts.join('; ') || 'no package changes';
 }
 
-function versionChanges(name: string, sides: Sides): Item[] {
+function describeVersionChanges(name: string, sides: Sides): Item[] {
   if (name === '') return [];
-  const [before, after] = [versionsIn(sides.old, name), versionsIn(sides.new, name)];
+  const [before, after] = [listVersions(sides.old, name), listVersions(sides.new, name)];
   // Where several versions are locked, an entry that keeps its key says which became which.
   const now = versionsByKey(sides.new, name);
-  const turns = [...versionsByKey(sides.old, name)].flatMap(([key, from]) => {
+  const switches = [...versionsByKey(sides.old, name)].flatMap(([key, from]) => {
     const to = now.get(key) ?? from;
     return to === from ? [] : { from, to };
   });
-  const left = before.filter((version) => !after.includes(version) && !turns.some(({ from }) => from === version));
-  const fresh = after.filter((version) => !before.includes(version) && !turns.some(({ to }) => to === version));
-  for (let to; left.length > 0 && (to = fresh.pop());) {
-    const major = majorOf(to);
+  const left = before.filter((version) => !after.includes(version) && !switches.some(({ from }) => from === version));
+  const fresh = after.filter((version) => !before.includes(version) && !switches.some(({ to }) => to === version));
+  while (left.length > 0 && fresh.length > 0) {
+    const to = fresh.pop() as string;
+    const major = majorVersion(to);
     const [from = ''] = left.splice(
-      left.findLastIndex((each) => majorOf(each) === major),
+      left.findLastIndex((each) => majorVersion(each) === major),
       1,
     );
-    turns.push({ from, to });
+    switches.push({ from, to });
   }
   return [
-    ...turns.map(({ from, to }) => turn(name, from, to)),
+    ...switches.map(({ from, to }) => describeSwitch(name, from, to)),
     ...fresh.map((version): Item => ({ verb: 'added', text: `${name} ${version}` })),
     ...left.map((version): Item => ({ verb: 'removed', text: `${name} ${version}` })),
   ];
 }
 
-/** A package that turns to a version which was locked already. Nothing comes or goes, so no other line says it. */
-function turnsWithin(
+/** Finds a package's dependencies that switch to a version that was already locked, which no other line would say. */
+function describeSwitchedDependencies(
   user: string,
   rows: readonly Row[],
-  entryOf: (row: Row) => Entry | undefined,
   sides: Sides,
 ): Item[] {
   const uses = rows.flatMap((row) => {
     const [named, version] = USES.exec(row.text)?.slice(1).filter(Boolean) ?? [];
-    const entry = entryOf(row);
+    const entry = findEntry(row, sides);
     // A pnpm project names its dependency two lines above the version.
     const above = entry?.lines[row[sideOf(row)] - entry.firstLine - 2];
     const name = named === 'version' ? /^ +'?([^\s']+?)'?:\s*$/.exec(above ?? '')?.[1] : named;
@@ -85,16 +84,16 @@ function turnsWithin(
   return [...groupBy(uses, ({ name }) => name)].flatMap(([name, own]) => {
     const [from, to] = (['old', 'new'] as const).map((side) => own.find((use) => use.side === side)?.version);
     const isTold =
-      !versionsIn(sides.new, name).includes(from ?? '') &&
-      !versionsIn(sides.old, name).includes(to ?? '') &&
+      !listVersions(sides.new, name).includes(from ?? '') &&
+      !listVersions(sides.old, name).includes(to ?? '') &&
       sides.new.byName.has(name);
-    return from && to && from !== to && !isTold && name !== 'specifier' ? turn(name, from, to, user) : [];
+    return from && to && from !== to && !isTold && name !== 'specifier' ? describeSwitch(name, from, to, user) : [];
   });
 }
 
-function turn(name: string, from: string, to: string, user = ''): Item {
+function describeSwitch(name: string, from: string, to: string, user = ''): Item {
   const verb =
-    compareVersions(to, from) < 0 ? 'downgraded' : majorOf(from) === majorOf(to) ? 'bumped' : 'to a new major version';
+    compareVersions(to, from) < 0 ? 'downgraded' : majorVersion(from) === majorVersion(to) ? 'bumped' : 'to a new major version';
   return { verb, text: `${name} ${from} → ${to}${user && ` for ${user}`}` };
 }
 
@@ -111,26 +110,34 @@ function versionsByKey(lockfile: Lockfile, name: string): Map<string, string> {
 }
 
 /** Oldest first. */
-function versionsIn(lockfile: Lockfile, name: string): string[] {
+function listVersions(lockfile: Lockfile, name: string): string[] {
   return [...new Set(lockfile.byName.get(name)?.flatMap((entry) => entry.version ?? []))].sort(compareVersions);
 }
 
 /** Before 1.0, npm and Cargo take the second number for the major one. Go's tools, whose versions start with v, do not. */
-function majorOf(version: string): string | undefined {
+function majorVersion(version: string): string | undefined {
   return /^0\.\d+|\d+/.exec(version)?.[0];
 }
 
 /** Semantic versions, Python's and Ruby's agree that 2.0.0-rc.1, 2.0.0rc1 and 2.0.0.rc1 come before 2.0.0. */
 function compareVersions(one: string, other: string): number {
-  const [a, b] = [partsOf(one), partsOf(other)];
+  const [a, b] = [parseVersion(one), parseVersion(other)];
   return (
-    a.release.localeCompare(b.release, 'en', { numeric: true }) ||
+    compareNumerically(a.release, b.release) ||
     a.stage - b.stage ||
-    a.rest.localeCompare(b.rest, 'en', { numeric: true })
+    compareNumerically(a.rest, b.rest)
   );
 }
 
-function partsOf(version: string): { release: string; stage: number; rest: string } {
+/** `localeCompare` with options would build a collator for each call. */
+let collator: Intl.Collator | undefined;
+
+function compareNumerically(one: string, other: string): number {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(one, other);
+}
+
+function parseVersion(version: string): { release: string; stage: number; rest: string } {
   const [, release = '', rest = ''] = /^\D*([\d.]*\d)?(.*)$/.exec(version.replace(/\+.*/, '')) ?? [];
   return {
     release: release.replace(/(?:\.0+)+$/, ''),

@@ -1,141 +1,170 @@
 // Tells a name that was renamed from one that gave way to another thing.
-import { memoized } from '../../../common/collections.ts';
-import type { Twins } from '../../../syntax/align.ts';
-import type { Line, Scope, SourceFile, Syntax } from '../../../syntax/model.ts';
-import { declaredBy, numberOf, scopesAround, textLinesOf } from '../../../syntax/queries.ts';
-import { isCloser, isLiteral, isOpener, isOperator } from '../../../syntax/tokens.ts';
-import { isMember, refersTo } from './referents.ts';
+import { groupBy, memoized } from '../../../common/collections.ts';
+import { folderOf, stemOf } from '../../../languages/paths.ts';
+import type { FileSyntax, Line, LinePair, Scope, SourceFile } from '../../../syntax/model.ts';
+import { headedUnit, matchDeclaration, startsImport, withAncestors } from '../../../syntax/queries.ts';
+import { findOpenBracket, isLiteral, isOperator } from '../../../syntax/tokens.ts';
 
 /** One token of a line that is another name now. */
 export interface Swap {
   readonly from: string;
   readonly to: string;
-  readonly old: Line;
-  readonly current: Line;
-  /** Its position in the line's code. */
+  /** The added line, and the token's position in its code. */
+  readonly line: Line;
   readonly at: number;
+  /** The line declares the name as a function, a type or a top-level value. */
+  readonly declares: boolean;
+  /** The line binds the name in a function, which no longer uses the old one. */
+  readonly bindsLocal: boolean;
+  readonly isMember: boolean;
+  readonly isCalled: boolean;
+  /** The name is a key, which others may know by name, or the new name already meant something in the file. */
+  readonly isTaken: boolean;
 }
 
-const MAX_NAMESAKES = 20;
+const MAX_NAMESAKES = 21;
 const BINDS = /^(?:const|let|var|mut|for|as)$/;
 const COMMENT = /^\s*(?:\/\/|#\s|\/?\*)/;
+const ACCESS = /^(?:\??\.|->|::)$/;
+const OWN_OBJECT = /^\$?(?:self|this|cls|Self|static)$/;
+/** A name of several words is unlikely to be a library's too, as `get` or `send` is. */
+const DISTINCTIVE = /[a-z\d][A-Z]|[a-z\d]_[a-z]/;
 
-/** Undefined unless names are all that differs. */
-export function swapsIn([old, current]: Twins): Swap[] | undefined {
-  if (old.code.length !== current.code.length || commentOn(old) !== commentOn(current)) return undefined;
-  const swaps: Swap[] = [];
-  for (const [at, was] of old.code.entries()) {
-    const is = current.code[at] ?? was;
-    if (was.text === is.text) continue;
-    if ([was, is].some((token) => token.kind !== 'word' || isLiteral(token) || isOperator(token))) return undefined;
-    swaps.push({ from: was.text, to: is.text, old, current, at });
-  }
-  return swaps.length > 0 ? swaps : undefined;
+/** Returns undefined unless names are all that differs. */
+export function findSwaps([old, line]: LinePair, syntax: FileSyntax): Swap[] | undefined {
+  if (old.code.length !== line.code.length || !haveSameComments(old, line)) return undefined;
+  const positions = [...old.code.keys()].filter((at) => old.code[at]?.text !== line.code[at]?.text);
+  const tokens = positions.flatMap((at) => [old.code[at], line.code[at]]);
+  if (tokens.length === 0 || tokens.some((token) => token?.kind !== 'word' || isLiteral(token) || isOperator(token)))
+    return undefined;
+  return positions.map((at) => {
+    const [from, to] = [old.code[at]?.text ?? '', line.code[at]?.text ?? ''];
+    const scope = findOuterFunction(line);
+    return {
+      from,
+      to,
+      line,
+      at,
+      declares: findDeclaredName(old) === from && findDeclaredName(line) === to,
+      bindsLocal: !!scope && bindsName(line, at, scope) && !isStillUsed(from, scope, line.source),
+      isMember: ACCESS.test(line.code[at - 1]?.text ?? ''),
+      isCalled: line.code[at + 1]?.text === '(',
+      isTaken: isKey(line, at) || containsWord(syntax.old, to),
+    };
+  });
 }
 
-export function commentOn({ tokens }: Line): string {
-  return tokens.flatMap(({ kind, text }) => (kind === 'comment' ? text : [])).join();
+export function describeSwaps(swaps: readonly Swap[]): string {
+  return [...new Set(swaps.map(({ from, to }) => `${from} → ${to}`))].join(' and ');
 }
 
+export function haveSameComments(one: Line, other: Line): boolean {
+  const joinComments = ({ tokens, hasComment }: Line): string =>
+    hasComment ? tokens.flatMap(({ kind, text }) => (kind === 'comment' ? text : [])).join() : '';
+  return joinComments(one) === joinComments(other);
+}
+
+/** The renames of a whole change. */
 export class Renames {
-  /** The declarations of functions, types and top-level values, by "old new". */
-  private readonly shared = new Map<string, Line[]>();
-  /** Parameters and variables, by the function that has them. */
-  private readonly local = new Map<Scope, Set<string>>();
+  /** The renamed declarations of functions, types and top-level values, by old and new name. */
+  private readonly shared: ReadonlyMap<string, readonly Swap[]>;
+  /** The renamed parameters and variables of each function. */
+  private readonly local: ReadonlyMap<Scope | undefined, readonly Swap[]>;
 
-  constructor(
-    pairs: readonly Twins[],
-    private readonly syntax: Syntax,
-  ) {
-    const swaps = pairs.flatMap((pair) => swapsIn(pair) ?? []);
-    const added = syntax.passages.flatMap(({ side, lines }) => (side === 'new' ? lines : []));
-    const declared = new Set(added.flatMap((line) => (line.unit?.head === line && nameDeclaredOn(line)) || []));
-    for (const swap of swaps) {
-      const scope = functionAround(swap.current);
-      // If the old name is declared again, its users have turned from one thing to another.
-      if (this.declares(swap) && !declared.has(swap.from))
-        this.shared.set(keyOf(swap), [...(this.shared.get(keyOf(swap)) ?? []).slice(-MAX_NAMESAKES), swap.current]);
-      else if (scope && bindsLocal(swap, scope) && !this.staysIn(scope, swap))
-        this.local.set(scope, (this.local.get(scope) ?? new Set<string>()).add(keyOf(swap)));
-    }
+  constructor(swaps: readonly Swap[], files: readonly FileSyntax[]) {
+    const oldNames = new Set(swaps.flatMap(({ declares, from }) => (declares ? from : [])));
+    const redeclared = findDeclaredAmong(oldNames, files);
+    // If the old name is declared again, its users have turned from one thing to another.
+    const isShared = ({ declares, from }: Swap): boolean => declares && !redeclared.has(from);
+    this.shared = groupBy(swaps.filter(isShared), ({ from, to }) => `${from} ${to}`);
+    const locals = swaps.filter((swap) => swap.bindsLocal && !isShared(swap));
+    this.local = groupBy(locals, ({ line }) => findOuterFunction(line));
   }
 
-  declares({ from, to, old, current }: Swap): boolean {
-    return nameDeclaredOn(old) === from && nameDeclaredOn(current) === to;
-  }
-
-  /** It is no key or field, which others may know by name, and the new name meant nothing in the file before. */
+  /** The name is no key or field, and was not in use. */
   isPlain(swap: Swap): boolean {
-    const { file } = swap.old.passage;
-    const isField =
-      isMember(swap.current, swap.at) && swap.current.code[swap.at + 1]?.text !== '(' && !this.isShared(swap);
-    return !isField && !isKey(swap) && !wordsIn(this.syntax.source(file, 'old')).has(swap.to);
+    const isField = swap.isMember && !swap.isCalled && !this.isShared(swap);
+    return !isField && !swap.isTaken;
   }
 
-  /** The change renames the declaration that it refers to. That takes the whole file to know. */
+  /** The change renames the declaration that the name refers to. Knowing that takes the whole file. */
   isProved(swap: Swap): boolean {
-    const { current, at } = swap;
-    if (!current.passage.parsed) return false;
-    const scope = functionAround(current);
-    return this.isShared(swap) || (!isMember(current, at) && !!scope && !!this.local.get(scope)?.has(keyOf(swap)));
+    if (!swap.line.source.parsed) return false;
+    const locals = swap.isMember ? [] : (this.local.get(findOuterFunction(swap.line)) ?? []);
+    return this.isShared(swap) || locals.some(({ from, to }) => from === swap.from && to === swap.to);
   }
 
-  private isShared(swap: Swap): boolean {
-    const declarations = this.shared.get(keyOf(swap)) ?? [];
-    return declarations.some((line) => this.declares(swap) || refersTo(swap.current, swap.at, line, swap.from));
-  }
-
-  /** A use that the rename missed now refers to something else. */
-  private staysIn({ start, end }: Scope, { from, current }: Swap): boolean {
-    const lines = textLinesOf(this.syntax.source(current.passage.file, 'new')).slice(start - 1, end);
-    const use = new RegExp(`(?<![\\w$.])${from.replaceAll('$', '\\$')}(?![\\w$]|\\s*:(?![=:]))`);
-    return lines.some((text) => !COMMENT.test(text) && use.test(text));
+  private isShared({ from, to, declares, line, at }: Swap): boolean {
+    const declarations = this.shared.get(`${from} ${to}`)?.slice(-MAX_NAMESAKES) ?? [];
+    return declarations.some((declaration) => declares || refersTo(line, at, declaration.line, from));
   }
 }
 
-function keyOf({ from, to }: Swap): string {
-  return `${from} ${to}`;
+/**
+ * Says whether a name on a line can only mean this declaration, which had `name` before the change. With no types to go
+ * by, most members could be anyone's.
+ */
+export function refersTo({ code, source }: Line, at: number, declaration: Line, name: string): boolean {
+  const { file } = declaration.source;
+  const isMethod = !!declaration.unit?.declares?.name.includes('.') || !!declaration.scope?.parent || declaration.indent > 0;
+  if (!ACCESS.test(code[at - 1]?.text ?? '')) return !isMethod || source.file === file;
+  const receiver = code[at - 2]?.text ?? '';
+  if (!isMethod) return receiver === stemOf(file.path) || receiver === folderOf(file.path).split('/').at(-1);
+  return code[at + 1]?.text === '(' && (DISTINCTIVE.test(name) || (OWN_OBJECT.test(receiver) && source.file === file));
 }
 
-function functionAround(line: Line): Scope | undefined {
-  return scopesAround(line).findLast(({ kind }) => kind === 'function');
+/** Finds those of the names that the new side of the diff declares. */
+function findDeclaredAmong(names: ReadonlySet<string>, files: readonly FileSyntax[]): Set<string | undefined> {
+  const mentions = new RegExp([...names].join('|').replaceAll('$', '\\$'));
+  const lines = names.size > 0 ? files.flatMap((file) => file.new.lines.filter(({ row }) => mentions.test(row.text))) : [];
+  return new Set(lines.map(findDeclaredName));
 }
 
-/** A function, a type or a top-level value. */
-function nameDeclaredOn(line: Line): string | undefined {
-  const declared =
-    line.unit?.head === line ? (line.unit.declares ?? declaredBy(line.passage, line.row.text)) : undefined;
+function findOuterFunction({ scope }: Line): Scope | undefined {
+  return withAncestors(scope).findLast(({ kind }) => kind === 'function');
+}
+
+/** Finds the function, type or top-level value that a line declares. */
+function findDeclaredName(line: Line): string | undefined {
+  const unit = headedUnit(line);
+  const declared = unit && (unit.declares ?? matchDeclaration(line.source.language, line.row.text));
   return declared?.kind !== 'value' || line.indent === 0 ? declared?.name.split('.').at(-1) : undefined;
 }
 
-function bindsLocal({ current, at }: Swap, { header }: Scope): boolean {
-  const { code } = current;
+function bindsName({ code, number }: Line, at: number, { header }: Scope): boolean {
   const assigns = code.findIndex(({ text }) => text === '=' || text === ':=');
   const isTarget = at < assigns && code.slice(0, assigns).every(({ text }) => !/^[.([]$/.test(text));
-  return (
-    isTarget || BINDS.test(code[at - 1]?.text ?? '') || (numberOf(current) <= header.end && code[at + 1]?.text !== '(')
-  );
+  return isTarget || BINDS.test(code[at - 1]?.text ?? '') || (number <= header.end && code[at + 1]?.text !== '(');
+}
+
+/** A use that the rename missed now refers to something else. */
+function isStillUsed(name: string, { start, end }: Scope, { textLines }: SourceFile): boolean {
+  const mentions = textLines.slice(start - 1, end).filter((text) => text.includes(name) && !COMMENT.test(text));
+  if (mentions.length === 0) return false;
+  const use = new RegExp(`(?<![\\w$.])${name.replaceAll('$', '\\$')}(?![\\w$]|\\s*:(?![=:]))`);
+  return mentions.some((text) => use.test(text));
 }
 
 /** `{ name }`, `{ name: 1 }` and `f(name=1)` spell a name that is data. */
-function isKey({ current, at }: Swap): boolean {
-  const { code } = current;
+function isKey(line: Line, at: number): boolean {
+  const { code } = line;
   const [before, after] = [code[at - 1]?.text ?? ',', code[at + 1]?.text ?? ','];
-  if (!/^[,({]$/.test(before) || current.passage.language?.imports?.start.test(current.row.text.trim())) return false;
-  const opener = openerAround(current, at);
+  if (!/^[,({]$/.test(before) || startsImport(line)) return false;
+  // The bracket may be on the line that this one is under.
+  const earlier = [...(line.parent?.code ?? []), ...code.slice(0, at)];
+  const opener = earlier[findOpenBracket(earlier)]?.text;
   if (opener === '{') return /^[,:}]$/.test(after) || (after === '=' && code.at(-1)?.text === ',');
-  return opener === '(' && /^[=:]$/.test(after) && !current.unit?.declares;
+  return opener === '(' && /^[=:]$/.test(after) && !line.unit?.declares;
 }
 
-/** The bracket that a token stands in, on its line or on the one that the line is under. */
-function openerAround(line: Line, at: number): string | undefined {
-  const earlier = [...(line.parent?.code ?? []), ...line.code.slice(0, at)];
-  let depth = 0;
-  return earlier.findLast((token) => (depth += isCloser(token) ? 1 : isOpener(token) ? -1 : 0) < 0)?.text;
+/** Searches outside comments, in the whole file or else in its hunks. */
+function containsWord(source: SourceFile, word: string): boolean {
+  const answers = wordSearches(source);
+  const texts = source.text === undefined ? source.lines.map(({ row }) => row.text) : source.textLines;
+  const holdsWord = (text: string): boolean =>
+    text.includes(word) && !COMMENT.test(text) && text.split(/[^\w$]+/).includes(word);
+  if (!answers.has(word)) answers.set(word, texts.some(holdsWord));
+  return !!answers.get(word);
 }
 
-const wordsIn = memoized((source: SourceFile): ReadonlySet<string> => {
-  const whole = textLinesOf(source);
-  const texts = whole.length > 0 ? whole : source.passages.flatMap(({ lines }) => lines.map(({ row }) => row.text));
-  return new Set(texts.flatMap((text) => (COMMENT.test(text) ? [] : (text.match(/[\w$]+/g) ?? []))));
-});
+const wordSearches = memoized<SourceFile, Map<string, boolean>>(() => new Map());

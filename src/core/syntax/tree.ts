@@ -1,54 +1,59 @@
-// What a parse tree says about the lines that a diff holds.
+// Reads the strings, comments, scopes, imports and errors out of a parse tree.
 import type { Node } from '@vscode/tree-sitter-wasm';
 import { memoized, partitionPoint } from '../common/collections.ts';
+import { truncate } from '../common/words.ts';
 import type { Span } from '../diff/model.ts';
 import type { Language } from '../languages/language.ts';
 import { MAX_DEPTH, type Scope } from './model.ts';
-import { nameOf } from './names.ts';
 import type { Region } from './tokens.ts';
 
 export interface TreeFacts {
   readonly regions: readonly Region[];
-  /** Outer ones first. */
+  /** Outer ones come first. */
   readonly scopes: readonly Scope[];
   readonly errors: readonly Span[];
-  /** From the whole file. */
+  /** These come from the whole file, and the rest only from the lines that were asked for. */
   readonly imports: readonly Span[];
 }
 
 /** Each walk passes over all that comes before its lines, so a file with many hunks shares its walks among them. */
 const MAX_WALKS = 16;
+const MAX_NAME_LENGTH = 80;
+const END_OF_LINE = 2 ** 29;
 
-const rolesIn = memoized(({ nodes }: Language) => {
+const nodeRoles = memoized(({ nodes }: Language) => {
   const roles = ['import', 'function', 'type', 'control', 'string', 'comment'] as const;
   return new Map(roles.flatMap((role) => nodes[role].map((type) => [type, role] as const)));
 });
 
-/** `spans` are in order. Undefined if they are nested too deeply. */
+/** `spans` are in order. Returns undefined if they are nested too deeply. */
 export function readTree(root: Node, language: Language, spans: readonly Span[]): TreeFacts | undefined {
-  const roles = rolesIn(language);
+  const roles = nodeRoles(language);
   const regions: Region[] = [];
   const scopes: Scope[] = [];
   const imports = root.namedChildren.filter((node): node is Node => !!node && roles.get(node.type) === 'import');
   const open: { scope: Scope; endIndex: number }[] = [];
   let regionEnd = -1;
-  for (const node of nodesIn(root, [...roles.keys()], spans)) {
-    const role = roles.get(node.type);
+
+  for (const node of findNodes(root, [...roles.keys()], spans)) {
+    const { type } = node;
+    const role = roles.get(type);
     if (role === 'import') imports.push(node);
     if (!role || role === 'import' || node.startIndex < regionEnd || !node.isNamed) continue;
     if (role === 'string' || role === 'comment') {
-      regions.push(...(node.type === 'jsx_text' ? linesOfText(node) : [regionOf(node, role, language)]));
+      if (type === language.nodes.markupText) regions.push(...readMarkupText(node));
+      else regions.push(readRegion(node, role, language));
       regionEnd = node.endIndex;
     } else {
       while ((open.at(-1)?.endIndex ?? Infinity) <= node.startIndex) open.pop();
       if (open.length === MAX_DEPTH) return undefined;
-      const scope = scopeOf(node, role, open.at(-1)?.scope);
+      const scope = readScope(node, role, open.at(-1)?.scope);
       open.push({ scope, endIndex: node.endIndex });
       scopes.push(scope);
     }
   }
-  const errors = errorsIn(root).filter((error) => touches(spans, error));
-  const importsByLine = new Map(imports.map((node) => [node.startPosition.row, spanOf(node)]));
+  const errors = findErrors(root).filter((error) => touches(spans, error));
+  const importsByLine = new Map(imports.map((node) => [node.startPosition.row, nodeSpan(node)]));
   return { regions, scopes, errors, imports: [...importsByLine.values()].sort((a, b) => a.start - b.start) };
 }
 
@@ -57,8 +62,8 @@ function touches(spans: readonly Span[], { start, end }: Span): boolean {
   return !!next && next.start <= end;
 }
 
-/** The nodes of these types that touch a span, outer ones first. */
-function nodesIn(root: Node, types: string[], spans: readonly Span[]): Node[] {
+/** Returns the nodes of these types that touch a span, outer ones first. */
+function findNodes(root: Node, types: string[], spans: readonly Span[]): Node[] {
   const nodes: Node[] = [];
   const step = Math.ceil(spans.length / MAX_WALKS);
   let walked = 0;
@@ -67,7 +72,7 @@ function nodesIn(root: Node, types: string[], spans: readonly Span[]): Node[] {
     const [from, to] = [some[0]?.start ?? 1, some.at(-1)?.end ?? 0];
     for (const node of root.descendantsOfType(types, { row: from - 1, column: 0 }, { row: to, column: 0 })) {
       if (!node || node.startPosition.row < walked) continue;
-      if (step === 1 || touches(some, spanOf(node))) nodes.push(node);
+      if (step === 1 || touches(some, nodeSpan(node))) nodes.push(node);
     }
     walked = to;
   }
@@ -75,25 +80,25 @@ function nodesIn(root: Node, types: string[], spans: readonly Span[]): Node[] {
 }
 
 /** A missing token casts doubt on all that it should have closed, and a stray quote on all that follows. */
-function errorsIn(root: Node): Span[] {
+function findErrors(root: Node): Span[] {
   const errors: Span[] = [];
   const waiting = root.hasError ? [root] : [];
-  for (let node; (node = waiting.pop());) {
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
     const children = node.children.flatMap((child) => child ?? []);
     const opensString = node.isError && children.some(({ type }) => /^["'`]|string_start|heredoc/.test(type));
     if (node.isError || children.some((child) => child.isMissing))
-      errors.push({ ...spanOf(node), ...(opensString && { end: Infinity }) });
+      errors.push({ ...nodeSpan(node), ...(opensString && { end: Infinity }) });
     else for (const child of children) if (child.hasError) waiting.push(child);
   }
   return errors;
 }
 
-function spanOf({ startPosition, endPosition }: Node): Span {
+function nodeSpan({ startPosition, endPosition }: Node): Span {
   const endsAtLineStart = endPosition.column === 0 && endPosition.row > startPosition.row;
   return { start: startPosition.row + 1, end: endPosition.row + (endsAtLineStart ? 0 : 1) };
 }
 
-function regionOf(node: Node, role: 'string' | 'comment', { docstrings }: Language): Region {
+function readRegion(node: Node, role: 'string' | 'comment', { docstrings }: Language): Region {
   const [start, end] = [node.startPosition, node.endPosition];
   const isDocstring =
     role === 'string' &&
@@ -107,27 +112,50 @@ function regionOf(node: Node, role: 'string' | 'comment', { docstrings }: Langua
     startLine: start.row + 1,
     startColumn: start.column,
     endLine: overruns ? end.row : end.row + 1,
-    endColumn: overruns ? Infinity : end.column,
+    endColumn: overruns ? END_OF_LINE : end.column,
   };
 }
 
-/** JSX drops the whitespace around each line break, so only the words between are data. */
-function linesOfText({ text, startPosition: { row, column } }: Node): Region[] {
+/** Markup drops the whitespace around each line break, so only the words between are data. */
+function readMarkupText({ text, startPosition: { row, column } }: Node): Region[] {
   return text.split('\n').flatMap((part, index, parts) => {
     const from = index === 0 ? 0 : part.search(/[^ \t]|$/);
     const to = index === parts.length - 1 ? part.length : part.search(/(?<![ \t\r])[ \t\r]*$/);
-    const [line, margin] = [row + 1 + index, index === 0 ? column : 0];
+    const line = row + 1 + index;
+    const margin = index === 0 ? column : 0;
     const region = { startLine: line, startColumn: margin + from, endLine: line, endColumn: margin + to };
     return from < to ? { kind: 'string', ...region } : [];
   });
 }
 
-function scopeOf(node: Node, kind: Scope['kind'], parent: Scope | undefined): Scope {
-  const span = spanOf(node);
+function readScope(node: Node, kind: Scope['kind'], parent: Scope | undefined): Scope {
+  const { start, end } = nodeSpan(node);
   const body = node.childForFieldName('body') ?? node.childForFieldName('consequence');
-  // Finding a sibling takes a walk from the root.
-  const beforeBody = body && body.startPosition.row >= span.start ? body.previousSibling?.endPosition.row : undefined;
-  const header = { start: span.start, end: beforeBody === undefined ? span.start : beforeBody + 1 };
-  const name = kind === 'control' ? undefined : nameOf(node);
-  return { start: span.start, end: span.end, kind, name, header, parent };
+  // Finding a sibling takes a walk from the root, so it is done only for a body that starts on a later line.
+  const beforeBody = body && body.startPosition.row >= start ? body.previousSibling?.endPosition.row : undefined;
+  const header = { start, end: beforeBody === undefined ? start : beforeBody + 1 };
+  const name = kind === 'control' ? undefined : (readOwnName(node) ?? readGivenName(node));
+  return { start, end, kind, name: name && truncate(name.replace(/\s+/g, ' '), MAX_NAME_LENGTH), header, parent };
+}
+
+function readOwnName(node: Node): string | undefined {
+  const name = node.childForFieldName('name')?.text;
+  const receiver = node.childForFieldName('receiver')?.descendantsOfType('type_identifier')[0]?.text;
+  if (name) return receiver ? `${receiver}.${name}` : name;
+  let declarator = node.childForFieldName('declarator');
+  for (let inner = declarator; inner; inner = inner.childForFieldName('declarator')) declarator = inner;
+  return (declarator ?? node.childForFieldName('type'))?.text.replace(/\(.*/s, '');
+}
+
+/** An anonymous function takes the name that it is assigned to, or the title of the call that it is passed to. */
+function readGivenName({ parent }: Node): string | undefined {
+  if (!parent) return undefined;
+  if (!parent.type.startsWith('argument')) {
+    const isBinding = /declarator$|^pair$|field_definition$|^assignment/.test(parent.type);
+    const fields = isBinding ? ['name', 'key', 'property', 'left'] : [];
+    return fields.map((field) => parent.childForFieldName(field)?.text).find((text) => text !== undefined);
+  }
+  const title = parent.firstNamedChild;
+  const callee = parent.parent?.childForFieldName('function')?.text;
+  return title?.type.includes('string') && callee && callee.length < 30 ? `${callee}(${title.text})` : undefined;
 }

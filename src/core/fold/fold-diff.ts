@@ -1,0 +1,39 @@
+// The second of the two steps: joins the files' analyses, runs the rules and applies a plan. It parses nothing.
+import type { Span } from '../diff/model.ts';
+import type { Edit } from '../plan/plan.ts';
+import type { Folds } from '../reading/folds.ts';
+import { findHunkNames } from './analyze-file.ts';
+import type { AnalyzedDiff } from './analyzed-diff.ts';
+import { compile } from './compile.ts';
+import { collectFindings } from './findings/index.ts';
+import { judgeImports } from './imports/bindings.ts';
+import { findMoves, listMoves } from './moves.ts';
+import { readingOrder } from './order/order.ts';
+import { runRules } from './rules/index.ts';
+import type { Settings } from './settings.ts';
+
+export interface FoldOptions {
+  readonly settings: Settings;
+  /** The edits of a plan, which gets the rows that the rules leave visible. */
+  readonly planned: readonly Edit[];
+  /** The parts of the diff that a model has planned. There its plan takes the place of the rules' own judgement. */
+  readonly modelled?: readonly Span[];
+}
+
+export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options: FoldOptions): Folds {
+  const { files } = input;
+  const analyzed = { ...input, moves: findMoves(files), imports: judgeImports(files) };
+  const { edits, remarks } = runRules(analyzed, options.settings, options.modelled ?? []);
+  const symbols = files.flatMap((syntax) =>
+    syntax.found(findHunkNames).map((name, index) => [syntax.file.hunks[index]?.span.start ?? 0, name] as const),
+  );
+  return {
+    ...compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings }),
+    symbols: new Map(symbols),
+    moves: listMoves(analyzed.moves),
+    order: readingOrder(files),
+    findings: collectFindings(analyzed, remarks),
+    parsedFiles: files.filter(({ parsed, unparsed }) => parsed && !unparsed).length,
+    unparsed: files.flatMap(({ file, unparsed }) => (unparsed ? { path: file.path, why: unparsed } : [])),
+  };
+}
