@@ -41,6 +41,8 @@ export type ReadingRow =
 
 type Heading = Extract<ReadingRow, { kind: 'hunk' }>;
 
+const NO_ROW: ReadonlySet<Omission['form'] | undefined> = new Set(['spacing', 'whole', 'apart']);
+
 export interface LayoutOptions {
   /** Ids of the omissions to show, or `all` for the full diff with no markers. */
   readonly expanded?: ReadonlySet<string> | 'all';
@@ -136,7 +138,7 @@ class FileLayout {
       return form === 'apart' || (form === 'spacing' && !isChange(row));
     };
     const hasRow = (row: Row): boolean =>
-      this.anchored.has(row) || !['spacing', 'whole', 'apart'].includes(this.hiddenBy(row)?.form ?? '');
+      !NO_ROW.has(this.hiddenBy(row)?.form) || this.anchored.has(row);
     let heading: Heading | undefined;
     let passed: Row[] = [];
     for (const stretch of splitRuns(hunk.hunk.rows, (previous, next) => isSkipped(previous) === isSkipped(next))) {
@@ -160,7 +162,7 @@ class FileLayout {
     const runs = splitRuns(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
     for (const run of runs) {
       if (!this.hiddenBy(run[0])) this.addLines(hunk, run);
-      for (const gap of this.gapsAt(run)) {
+      for (const gap of this.hiddenBy(run[0]) ? this.gapsAt(run) : []) {
         if (this.deservesMarker(gap) || runs.length === 1) this.addMarker(gap);
         else this.addHint(gap);
       }
@@ -184,14 +186,14 @@ class FileLayout {
         const remarks = abridged.remarksOn(row);
         this.out.push({
           kind: 'line',
-          remarks: remarks.filter(({ kind }) => kind !== 'commit'),
+          remarks: remarks.length > 0 ? remarks.filter(({ kind }) => kind !== 'commit') : remarks,
           entry,
           hunk,
           row,
           text,
           hints: gap && !hasMarker && row === run[0] ? [gap] : [],
         });
-        this.addFacts(remarks.flatMap(({ kind, text }) => (kind === 'commit' ? escapeLabel(text) : [])));
+        for (const { kind, text } of remarks) if (kind === 'commit') this.addFacts([escapeLabel(text)]);
         this.addFacts(abridged.asides.afterLine.get(row.line));
       }
       if (hasMarker && !gap.open) this.addMarker(gap);
@@ -223,7 +225,7 @@ class FileLayout {
   /** Those whose marker belongs among these rows. */
   private gapsAt(rows: readonly Row[]): Gap[] {
     const planned = this.gapsIn(rows).filter(({ omission }) => omission.form === 'fold' || omission.form === 'remove');
-    const gaps = [...planned, ...rows.flatMap((row) => this.anchored.get(row) ?? [])];
+    const gaps = [...planned, ...rows.map((row) => this.anchored.get(row)).filter((gap) => !!gap)];
     return gaps.sort((a, b) => a.rows[0].line - b.rows[0].line);
   }
 

@@ -1,7 +1,7 @@
 // The values of secret-named keys in a configuration file, and all that a Kubernetes Secret holds.
 import { isReference } from './labelled.ts';
 import { isSecretName } from './names.ts';
-import { looksRandom, unquoted, valuesOf, type Secret } from './secret.ts';
+import { looksRandom, unquoted, matchValues, type Secret } from './secret.ts';
 
 const DATA = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|cnf|conf|config|properties|env|xml|plist|tf|hcl)$/i;
 const TEMPLATE_ENDING = /\.(?:example|sample|template|tmpl|tpl|j2|dist|local|in)$/;
@@ -31,7 +31,7 @@ export function isConfiguration(path: string): boolean {
 }
 
 export function secretValues(text: string): Secret[] {
-  const inline = WITHIN_A_LINE.flatMap((pattern) => valuesOf(text, pattern)).filter(
+  const inline = WITHIN_A_LINE.flatMap((pattern) => matchValues(text, pattern)).filter(
     ({ match, value }) => isSecretKey(match.groups?.key ?? '') && !isReference(value) && !HARMLESS.test(value),
   );
   let offset = 0;
@@ -56,7 +56,7 @@ interface Nested {
 function valuesIn(document: string): Secret[] {
   const isSecretObject = SECRET_OBJECT.test(document);
   const found: Secret[] = isSecretObject
-    ? valuesOf(document, DATA_IN_A_LINE).map((data) => ({ ...data, isLikely: true }))
+    ? matchValues(document, DATA_IN_A_LINE).map((data) => ({ ...data, isLikely: true }))
     : [];
   let under: Nested | undefined;
   let nameAbove = '';

@@ -1,6 +1,7 @@
 // Secrets that their own shape gives away, wherever they stand.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { valuesOf, type Secret } from './secret.ts';
+import { anyOf } from '../languages/language.ts';
+import { matchValues, type Secret } from './secret.ts';
 
 type Rule = (typeof rules)[number];
 type Context = Parameters<Rule['create']>[0];
@@ -29,16 +30,19 @@ const TOKEN_SHAPES = [
 ];
 /** In pasted JSON or a URL, the character before a token may be spelt as an escape. */
 const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|%[0-9A-F]{2}))/;
-const TOKEN = new RegExp(`${WORD_START.source}(?<value>${TOKEN_SHAPES.map(({ source }) => source).join('|')})`, 'dg');
+const ANY_SHAPE = anyOf(...TOKEN_SHAPES);
+const TOKEN = new RegExp(`${WORD_START.source}(?<value>${ANY_SHAPE.source})`, 'dg');
 /** Digits and then a path or a query are a port. */
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:(?![${<]|%[s(]|\d+[/?#])(?<value>[^\s/]{1,500}|[^\s"'@]{1,100})@/dg;
 const ON_THIS_MACHINE = /@(?:localhost|127\.0\.0\.1)\b/;
 
 export function knownSecrets(text: string): Secret[] {
+  // Without the look behind it, the search is several times quicker.
+  const tokens = ANY_SHAPE.test(text) ? matchValues(text, TOKEN) : [];
   return [
-    ...valuesOf(text, PRIVATE_KEY).map((key) => ({ ...key, isLikely: KEY_BODY.test(key.value) })),
-    ...valuesOf(text, TOKEN).map((token) => ({ ...token, isLikely: token.isLikely || /^A[KS]IA/.test(token.value) })),
-    ...valuesOf(text, URL_PASSWORD),
+    ...matchValues(text, PRIVATE_KEY).map((key) => ({ ...key, isLikely: KEY_BODY.test(key.value) })),
+    ...tokens.map((token) => ({ ...token, isLikely: token.isLikely || /^A[KS]IA/.test(token.value) })),
+    ...matchValues(text, URL_PASSWORD),
     ...bySecretlint(text),
   ];
 }
@@ -65,7 +69,7 @@ function narrowed(text: string, [from, to]: [number, number], quoted: readonly u
   const start = typeof value === 'string' ? Math.max(from, text.indexOf(value, from)) : from;
   const reported = text.slice(start, start + to - from);
   const isLikely = !ON_THIS_MACHINE.test(reported);
-  const passwords = valuesOf(reported, URL_PASSWORD);
+  const passwords = matchValues(reported, URL_PASSWORD);
   return passwords.length > 0 && !reported.includes('x-oauth-basic')
     ? passwords.map((password) => ({ start: start + password.start, end: start + password.end, isLikely }))
     : [{ start, end: start + reported.length, isLikely }];

@@ -1,6 +1,6 @@
 // Secrets that only the words before them give away.
 // Every pattern starts at a fixed word, and either bounds its repeats or consumes them, so time is linear.
-import { valuesOf, type Secret } from './secret.ts';
+import { matchValues, type Secret } from './secret.ts';
 
 const AFTER_A_LABEL = [
   /authorization\\?["']?[ \t]{0,4}[:=][ \t]{0,4}\\?["']?(?:(?:bearer|basic|token|digest) {1,4})?(?<value>[^\s"'\\]+)/dgi,
@@ -41,12 +41,12 @@ export function labelledInProse(text: string): Secret[] {
     // `token: string` and `token = next()` are prose or code, but a password can be any word.
     ({ name, sign, value }) => sign === '=' || PASSWORD.test(name) || !WORD_OR_CODE.test(value),
   );
-  return [...AFTER_A_LABEL.flatMap((pattern) => valuesOf(text, pattern)), ...inAnyText(text), ...assigned];
+  return [...AFTER_A_LABEL.flatMap((pattern) => matchValues(text, pattern)), ...inAnyText(text), ...assigned];
 }
 
 /** For a file, where what follows a label is mostly code. */
 export function labelledInCode(text: string): Secret[] {
-  const labelled = AFTER_A_LABEL.flatMap((pattern) => valuesOf(text, pattern));
+  const labelled = AFTER_A_LABEL.flatMap((pattern) => matchValues(text, pattern));
   return [...labelled.filter(({ isLikely }) => isLikely), ...inAnyText(text)];
 }
 
@@ -55,15 +55,15 @@ export function isReference(value: string): boolean {
 }
 
 function inAnyText(text: string): Secret[] {
-  const afterWords = valuesOf(text, AFTER_A_COMMON_WORD).filter(({ value }) => MIXED.test(value));
+  const afterWords = matchValues(text, AFTER_A_COMMON_WORD).filter(({ value }) => MIXED.test(value));
   return [
-    ...IN_A_COMMAND.flatMap((pattern) => valuesOf(text, pattern)),
+    ...IN_A_COMMAND.flatMap((pattern) => matchValues(text, pattern)),
     ...afterWords.map(({ start, end }) => ({ start, end, isLikely: false })),
   ];
 }
 
 function assignmentsIn(text: string): (Secret & Record<'name' | 'sign' | 'value', string>)[] {
-  return valuesOf(text, ASSIGNMENT).flatMap(({ match: { groups }, ...secret }) =>
+  return matchValues(text, ASSIGNMENT).flatMap(({ match: { groups }, ...secret }) =>
     isReference(secret.value) ? [] : { ...secret, name: groups?.name ?? '', sign: groups?.sign ?? '' },
   );
 }

@@ -6,14 +6,30 @@ export interface Secret {
   readonly isLikely: boolean;
 }
 
-/** Where each match has its group `value`. The pattern needs the flags `d` and `g`. */
-export function valuesOf(text: string, pattern: RegExp): (Secret & { value: string; match: RegExpExecArray })[] {
-  return [...text.matchAll(pattern)].flatMap((match) => {
-    const [start, end] = match.indices?.groups?.value ?? [];
-    if (start === undefined || end === undefined) return [];
+export interface Match extends Secret {
+  readonly value: string;
+  readonly match: RegExpExecArray;
+}
+
+/**
+ * Finds the group `value` of each match. The pattern needs the flags `d` and `g`. If it is sticky too, it is tried only
+ * at `starts`, which is far quicker than trying it everywhere.
+ */
+export function matchValues(text: string, pattern: RegExp, starts?: readonly number[]): Match[] {
+  const found: Match[] = [];
+  const add = (match: RegExpExecArray | null): void => {
+    const [start, end] = match?.indices?.groups?.value ?? [];
+    if (!match || start === undefined || end === undefined) return;
     const value = text.slice(start, end);
-    return { start, end, isLikely: looksRandom(value), value, match };
-  });
+    found.push({ start, end, isLikely: looksRandom(value), value, match });
+  };
+  if (!starts) for (const match of text.matchAll(pattern)) add(match);
+  for (const start of starts ?? []) {
+    const last = found.at(-1)?.match;
+    pattern.lastIndex = start;
+    if (!last || start >= last.index + last[0].length) add(pattern.exec(text));
+  }
+  return found;
 }
 
 /** Long, with no spaces, and with letters and digits mixed as no name or version mixes them. */

@@ -14,24 +14,22 @@ import { TreeReader } from '../snapshot/trees.ts';
 const MIN_SHARE = 0.8;
 /** A shorter copy is read as quickly whole. */
 const MIN_LINES = 20;
-const MOST = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 ** 24 };
+const LIMITS = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 ** 24 };
 
 /** By the new file's path. */
 export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Map<string, CopySource>> {
   const added = diff.files.filter((file) => file.status === 'added' && fileRows(file).length >= MIN_LINES);
-  if (added.length === 0 || added.length > MOST.files) return new Map();
+  if (added.length === 0 || added.length > LIMITS.files) return new Map();
   const wanted = new Set(added.flatMap(({ path }) => placesOf(path)));
   const gaveLines = new Set(diff.files.filter(losesMuch).map(({ oldPath, path }) => oldPath ?? path));
-  // The reading quotes a source's lines.
+  // The reading quotes a source's lines, so a file of secrets cannot be one.
   const secrets = new Exclusions([], [], new Map());
   const candidates = ((await new TreeReader(open, host).paths('old')) ?? []).flatMap((path) =>
     placesOf(path).flatMap((place) => (wanted.has(place) && !gaveLines.has(path) ? { place, path } : [])),
   );
-  const near = [...groupBy(candidates, ({ place }) => place).values()]
-    .flatMap((same) => same.slice(-MOST.neighbours))
-    .filter(({ path }) => !secrets.whyNot(path));
+  const near = [...groupBy(candidates, ({ place }) => place).values()].flatMap((same) => same.slice(-LIMITS.neighbours));
   const nameOf = ({ path }: { path: string }): string => `${open.snapshot.trees?.old}:${path}`;
-  const { blobs } = await readSources(open, host, near.map(nameOf), MOST);
+  const { blobs } = await readSources(open, host, near.map(nameOf), LIMITS);
   const sources = groupBy(
     near.flatMap((each) => {
       const bytes = blobs.get(nameOf(each));
@@ -45,8 +43,9 @@ export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitH
       const [best] = placesOf(file.path)
         .flatMap((place) => sources.get(place) ?? [])
         .map((source) => ({ source, share: copiedShare(source, copy) }))
+        .filter(({ source, share }) => share >= MIN_SHARE && !secrets.whyNot(source.path))
         .sort((a, b) => b.share - a.share);
-      return best && best.share >= MIN_SHARE ? [[file.path, { path: best.source.path, text: best.source.text }]] : [];
+      return best ? [[file.path, { path: best.source.path, text: best.source.text }]] : [];
     }),
   );
 }

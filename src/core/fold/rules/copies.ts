@@ -2,7 +2,7 @@
 import { flatMap, groupBy, splitRuns } from '../../common/collections.ts';
 import { fileRole } from '../../languages/paths.ts';
 import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
-import { everyLine, firstLine, listUnits, symbolName, unitLines } from '../../syntax/queries.ts';
+import { everyLine, firstLine, isChanged, listUnits, symbolName, unitLines } from '../../syntax/queries.ts';
 import { isInTest } from '../../syntax/signals.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { Meanings } from '../imports/meaning.ts';
@@ -10,7 +10,8 @@ import { describeLineFrom, type Draft } from './draft.ts';
 
 /** Statements in a row that differ from the first of them in one name or string. */
 interface Neighbours {
-  readonly units: readonly [example: Unit, ...Unit[]];
+  readonly example: Unit;
+  readonly lines: readonly Line[];
   readonly detail: string;
 }
 
@@ -28,18 +29,17 @@ const MAX_LISTED_LENGTH = 100;
 const MAX_CANDIDATES = 6;
 
 export function foldCopies({ files }: AnalyzedDiff, draft: Draft): void {
-  for (const { units, detail } of files.flatMap((file) => file.found(findAlikeNeighbours))) {
-    if (!units.every((unit) => isNew(unit, draft.isFree))) continue;
-    const [example] = units;
-    const lines = example.head.hunkSide.lines.slice(example.last + 1, (units.at(-1) as Unit).last + 1);
-    draft.keepLines(unitLines(example));
-    draft.fold({ lines, detail, examples: listContent(example), link: example.head });
+  for (const block of files.flatMap((file) => file.found(findBlocksOfAlikeNeighbours))) {
+    for (const { example, lines, detail } of findAlikeNeighbours(block, draft.isFree)) {
+      draft.keepLines(unitLines(example));
+      draft.fold({ lines, detail, examples: listContent(example), link: example.head });
+    }
   }
   const blocks = flatMap(files, (file) => listBlocks(file.new));
   foldVerbatim(blocks, new Meanings(files), draft);
 }
 
-function isNew(unit: Unit, isFree = (line: Line): boolean => line.isChanged): boolean {
+function isNew(unit: Unit, isFree: (line: Line) => boolean): boolean {
   if (!isFree(unit.head) || !unit.complete || isInTest(unit.head)) return false;
   return everyLine(unit, (line) => isFree(line) || (line.isTrivial && !line.isChanged));
 }
@@ -62,34 +62,29 @@ function listContent(unit: Unit): Line[] {
   return unitLines(unit).filter(({ kind }) => kind !== 'blank');
 }
 
-export function findAlikeNeighbours(syntax: FileSyntax): Neighbours[] {
-  const found: Neighbours[] = [];
-  for (const block of listBlocks(syntax.new)) {
-    for (let index = 0; index + MIN_NEIGHBOURS <= block.length; index++) {
-      const example = block[index] as Unit;
-      const swaps = isNew(example) ? findSwaps(example, block, index + 1) : [];
-      const values = swaps.map(({ to }) => to);
-      const list = values.join(', ');
-      if (swaps.length + 1 >= MIN_NEIGHBOURS && new Set(values).size === values.length && list.length <= MAX_LISTED_LENGTH) {
-        const detail = `the same as above, with ${list} in place of ${swaps[0]?.from}`;
-        found.push({ units: [example, ...block.slice(index + 1, index + 1 + swaps.length)], detail });
-      }
-      index += swaps.length;
-    }
-  }
-  return found;
+/** Few blocks have any. Which of their lines fold depends on what earlier rules take. */
+export function findBlocksOfAlikeNeighbours(syntax: FileSyntax): Unit[][] {
+  return listBlocks(syntax.new).filter((block) => findAlikeNeighbours(block, isChanged).length > 0);
 }
 
-/** Goes on from `start` for as long as each statement differs from the example in the same positions. */
-function findSwaps(example: Unit, block: readonly Unit[], start: number): Swap[] {
-  const swaps: Swap[] = [];
-  for (let index = start; index < block.length; index++) {
-    const next = block[index] as Unit;
-    const swap = findOnlySwap(example, next);
-    if (!swap || !isNew(next) || swap.positions !== (swaps[0] ?? swap).positions) break;
-    swaps.push(swap);
+function findAlikeNeighbours(block: readonly Unit[], isFree: (line: Line) => boolean): Neighbours[] {
+  const found: Neighbours[] = [];
+  for (let index = 0; index + MIN_NEIGHBOURS <= block.length; index++) {
+    const example = block[index] as Unit;
+    if (!isNew(example, isFree)) continue;
+    const swaps: Swap[] = [];
+    for (let next = block[index + 1]; next; next = block[++index + 1]) {
+      const swap = findOnlySwap(example, next);
+      if (!swap || !isNew(next, isFree) || swap.positions !== (swaps[0] ?? swap).positions) break;
+      swaps.push(swap);
+    }
+    const values = swaps.map(({ to }) => to);
+    const list = values.join(', ');
+    if (swaps.length + 1 < MIN_NEIGHBOURS || new Set(values).size < values.length || list.length > MAX_LISTED_LENGTH) continue;
+    const lines = example.head.hunkSide.lines.slice(example.last + 1, (block[index] as Unit).last + 1);
+    found.push({ example, lines, detail: `the same as above, with ${list} in place of ${swaps[0]?.from}` });
   }
-  return swaps;
+  return found;
 }
 
 /** Finds the one name or value that tells two statements apart, unless they are only two rows of a list. */

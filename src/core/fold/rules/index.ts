@@ -5,7 +5,7 @@ import { moduleName } from '../imports/bindings.ts';
 import type { RuleName, Settings } from '../settings.ts';
 import { findLongComments, foldLongComments } from './comments.ts';
 import { foldCopiedFiles } from './copied-files.ts';
-import { findAlikeNeighbours, foldCopies } from './copies.ts';
+import { findBlocksOfAlikeNeighbours, foldCopies } from './copies.ts';
 import { findAdditions, findDeletions, foldDeletions } from './deleted.ts';
 import { Draft } from './draft.ts';
 import { findFormatting, foldFormatting } from './formatting/index.ts';
@@ -37,7 +37,7 @@ const CODE_RULES: readonly Turn[] = [
 
 /** The halves of the rules that look at one file alone. */
 export const RULE_FINDERS = [
-  ...[findLockfileFold, findFormatting, findEdits, findAlikeNeighbours],
+  ...[findLockfileFold, findFormatting, findEdits, findBlocksOfAlikeNeighbours],
   ...[findDeletions, findAdditions, findNewTests, findLongComments],
 ];
 
