@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { cli } from '../../scripts/lib/project.mjs';
+import { OPERATIONS } from '../../src/features/agents/capabilities.ts';
+import { parseOptions } from '../../src/hosts/cli/options.ts';
 import { page } from '../../src/platform/terminal/output.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
@@ -123,5 +125,94 @@ describe('the command', () => {
     child.stdout.destroy();
     const [said, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
     assert.deepEqual([said.join(''), status], ['', 0]);
+  });
+});
+
+describe('the subcommands', () => {
+  it('are named only by the first word, so that a branch may have the name of one', () => {
+    const repo = Repo.withBranch({ 'a.txt': ['one\n', 'two\n'] });
+    for (const name of ['plan', 'help', 'list']) repo.git('branch', name);
+    const firstLine = (...args) => abridgeCommand(args, { cwd: repo.folder }).stderr.split('\n')[0];
+    assert.match(firstLine('--', 'plan'), /^plan, compared with main/);
+    assert.match(firstLine('--base', 'main', 'plan'), /^plan, compared with main/);
+    assert.match(firstLine('help'), /^help, compared with main/);
+    const audit = (...args) => abridgeCommand(['audit', ...args], { cwd: repo.folder }).json.schema;
+    assert.deepEqual([audit('--json', 'list'), audit('list', '--json')], ['abridge.audit/1', 'abridge.audits/1']);
+  });
+
+  it("take none of their parent's flags, and point at their own help", () => {
+    for (const [line, message] of [
+      ['status --html', /^Unknown option '--html'\..* See "abridge status --help"\.$/],
+      ['runs --version', /^Unknown option '--version'\. See "abridge runs --help"\.$/],
+      ['audit list --project', /^Unknown option '--project'\. See "abridge audit list --help"\.$/],
+      ['audit resume --max-calls 1', /^--max-calls needs --backend/],
+    ])
+      assert.throws(() => parseOptions(line.split(' ')), { code: 'invalid_request', message });
+    for (const line of ['plan --model m', 'explain --agent codex --model m', 'audit --never-send a'])
+      assert.ok(parseOptions(line.split(' ')));
+  });
+
+  it('write a comment without folding', () => {
+    const { folder: cwd } = Repo.withBranch({ '.vscode/settings.json': ['{}\n', '{ "abridge.depth": "none" }\n'] });
+    const notes = (...args) => abridgeCommand([...args, '--json'], { cwd }).json.diagnostics.map(({ code }) => code);
+    assert.deepEqual([notes('status'), notes('comment', '--message', 'Why?')], [['settings_changed'], []]);
+  });
+
+  it('refuse a comment on a file whose moved lines have become a deletion', () => {
+    const kept = times(20, (index) => `kept line ${index}`);
+    const moved = times(8, (index) => `a sentence that moves to another file, number ${index}`);
+    const repo = Repo.withBranch({ 'a.txt': [text(kept, moved), text(kept)], 'b.txt': ['b\n', text('b', moved)] });
+    assert.match(abridgeCommand([], { cwd: repo.folder }).stdout, /~ .*move/);
+    repo.git('checkout', '-q', 'main');
+    repo.commit({ 'a.txt': text('a new first line', kept, moved) });
+    repo.git('checkout', '-q', 'topic');
+    repo.git('rebase', '-q', 'main');
+    repo.commit({ 'b.txt': 'b\n' });
+    const comment = (...flags) =>
+      abridgeCommand(['comment', '--at', 'a.txt', '--message', 'Fine', '--json', ...flags], { cwd: repo.folder }).json;
+    assert.equal(comment().code, 'source_changed');
+    assert.equal(comment('--depth', 'none').schema, 'abridge.thread/1');
+  });
+});
+
+describe('the help', () => {
+  const helpOf = (...words) => abridgeCommand([...words, '--help']).stdout;
+  /** Returns each heading with the first word of each of its entries. */
+  const groupsOf = (help) =>
+    Object.fromEntries(
+      [...help.matchAll(/^(\S.*):\n((?: {2}.*\n)+)/gm)].map(([, heading, body]) => [
+        heading,
+        body.match(/(?<=^ {2})\S+/gm),
+      ]),
+    );
+  const commandsOf = (help) =>
+    Object.entries(groupsOf(help)).flatMap(([heading, names]) => (heading.startsWith('Commands') ? names : []));
+
+  it('groups flags and commands by task, with the everyday ones first', () => {
+    assert.deepEqual(
+      Object.entries(groupsOf(helpOf())).map(([heading, [first]]) => `${heading}: ${first}`),
+      [
+        'Arguments: revision',
+        'What to compare: --base',
+        'Output: --json',
+        'What to fold: --depth',
+        'With a model: --backend',
+        "A model's limits: --max-seconds",
+        'Options: -V,',
+        'Commands to review a change: status',
+        'Commands to look into a change: explain',
+        "Commands for a model's runs: plan",
+        'Commands for agents and scripts: inventory',
+        'Examples: abridge',
+      ],
+    );
+    assert.deepEqual(groupsOf(helpOf('mark')).Options, ['--at', '--side', '--unread', '--json', '-h,']);
+  });
+
+  it('lists every operation, within 100 columns', () => {
+    const [root, audit, reads] = [[], ['audit'], ['reads']].map((words) => helpOf(...words));
+    const listed = ['read', ...commandsOf(root), ...commandsOf(audit).map((name) => `audit ${name}`)];
+    assert.deepEqual(listed.sort(), Object.keys(OPERATIONS).sort());
+    assert.doesNotMatch(root + audit + reads, /^.{101}/m);
   });
 });

@@ -13,7 +13,7 @@ import { AGENT_NAMES, type AgentName, type Restraints } from './explain/agent.ts
 import { AGENTS } from './explain/agents.ts';
 import { MAX_PACKET_BYTES } from './explain/explain.ts';
 
-/** By the command's name for each. `read` is the command with no name. */
+/** Each key is a command's name, apart from `read`, the root command. `does` is also its description in the help. */
 export const OPERATIONS = {
   read: { schema: 'abridge.reading/1', does: 'print a reading diff; it calls a model only with --backend' },
   inventory: { schema: 'abridge.inventory/1', does: 'list what a change holds, in small pages' },
@@ -44,8 +44,7 @@ export const OPERATIONS = {
   forget: { schema: 'abridge.forgotten/1', does: 'delete an earlier run' },
   capabilities: { schema: 'abridge.capabilities/1', does: 'list operations, schemas and backends' },
 } as const;
-/** Those that have commands of their own are left out. */
-export type OperationName = Exclude<keyof typeof OPERATIONS, 'reads'>;
+export type OperationName = keyof typeof OPERATIONS;
 
 type Support = 'supported' | 'best_effort';
 
@@ -54,7 +53,7 @@ interface BackendCapability {
   readonly availableIn: readonly ('command' | 'editor')[];
   readonly defaultModel: string | null;
   readonly abilities: Abilities;
-  /** How far each limit can be held to. */
+  /** How well the backend can enforce each limit. */
   readonly enforces: Record<keyof typeof DEFAULT_LIMITS | 'outputTokens', Support | 'unsupported'>;
 }
 
@@ -65,13 +64,13 @@ interface AgentCapability {
   readonly notEnforced: readonly string[];
 }
 
-export interface Capabilities {
+interface Capabilities {
   readonly schema: 'abridge.capabilities/1';
   readonly version: string;
   readonly operations: readonly { readonly name: string; readonly schema: string; readonly does: string }[];
   readonly errorSchema: 'abridge.error/1';
   readonly backends: readonly BackendCapability[];
-  /** Those that `explain` can run, whether they are installed or not. */
+  /** The agents that `explain` can run, whether they are installed or not. */
   readonly agents: readonly AgentCapability[];
   readonly defaultBudget: typeof DEFAULT_LIMITS;
   readonly limits: Readonly<Record<string, number>>;
@@ -84,11 +83,11 @@ export function capabilities(): Capabilities {
     operations: Object.entries(OPERATIONS).map(([name, operation]) => ({ name, ...operation })),
     errorSchema: 'abridge.error/1',
     backends: [
-      backend('anthropic', PROTOCOLS.anthropic),
-      backend('openai', PROTOCOLS.openai),
-      backend('vscode', { abilities: EDITOR_ABILITIES }),
+      describeBackend('anthropic', PROTOCOLS.anthropic),
+      describeBackend('openai', PROTOCOLS.openai),
+      describeBackend('vscode', { abilities: EDITOR_ABILITIES }),
     ],
-    agents: AGENT_NAMES.map(agent),
+    agents: AGENT_NAMES.map(describeAgent),
     defaultBudget: DEFAULT_LIMITS,
     limits: {
       diffBytes: DIFF_LIMIT.bytes,
@@ -103,7 +102,7 @@ export function capabilities(): Capabilities {
   };
 }
 
-function agent(name: AgentName): AgentCapability {
+function describeAgent(name: AgentName): AgentCapability {
   const { restraints, notEnforced } = AGENTS[name];
   return {
     name,
@@ -113,7 +112,10 @@ function agent(name: AgentName): AgentCapability {
   };
 }
 
-function backend(name: BackendName, { abilities, model }: { abilities: Abilities; model?: string }): BackendCapability {
+function describeBackend(
+  name: BackendName,
+  { abilities, model }: { abilities: Abilities; model?: string },
+): BackendCapability {
   return {
     name,
     availableIn: name === 'vscode' ? ['editor'] : ['command', 'editor'],
@@ -124,7 +126,7 @@ function backend(name: BackendName, { abilities, model }: { abilities: Abilities
       calls: 'supported',
       attempts: abilities.seesAttempts ? 'supported' : 'best_effort',
       toolBytes: 'supported',
-      // What is sent is reserved by estimate.
+      // Tokens are reserved by an estimate before a call is sent.
       tokens: 'best_effort',
       outputTokens: abilities.limitsOutput ? 'supported' : 'unsupported',
     },

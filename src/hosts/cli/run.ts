@@ -5,9 +5,8 @@ import type { Progress } from '../../features/reading/host.ts';
 import { errorToJson } from '../../features/reading/json.ts';
 import { stoppedReceipt } from '../../features/reading/receipt.ts';
 import { gitOnPath } from '../../platform/git/environment.ts';
-import { print, say, sayInPassing } from '../../platform/terminal/output.ts';
+import { print, say, showProgress } from '../../platform/terminal/output.ts';
 import { LocalAnalyzer } from '../../platform/workers/analyzer.ts';
-import { COMMANDS } from './commands.ts';
 import { parseOptions } from './options.ts';
 import { tuneForDiff, tuneForTranscripts } from './tuning.ts';
 
@@ -20,21 +19,16 @@ export async function run(args: readonly string[], distDir: string): Promise<num
   const cancel = new AbortController();
   // Git runs in its own session, so the terminal's signals reach it only through us.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => cancel.abort());
-  // After a cancel the plans so far are still compiled, which a second Ctrl+C does not wait for.
+  // A cancelled run still compiles the plans that it has. A second Ctrl+C exits without waiting for that.
   cancel.signal.addEventListener('abort', () => {
     setTimeout(() => process.on('SIGINT', () => process.exit(EXIT.cancelled)), REPEATED_SIGNAL_MS).unref();
   });
-  // A write's own callback says whether it failed, and the help may go into a pipe that is closed.
+  // Stream errors are ignored, because `print` checks its own writes and the help may go into a closed pipe.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     if (args[0] === 'reads' || args[0] === 'trace') tuneForTranscripts();
-    if (args[0] === 'reads') {
-      const { reads } = await import('../../features/provenance/cli/reads.ts');
-      const terminal = { env: process.env, signal: cancel.signal, stdin: () => process.stdin, print, say };
-      return EXIT[await reads(args.slice(1), terminal)];
-    }
-    const options = parseOptions(args);
-    if (!options) return EXIT.complete;
+    const job = parseOptions(args);
+    if (!job) return EXIT.complete;
     const analyzer = new LocalAnalyzer(path.join(distDir, 'wasm'));
     const host = {
       gitPath: gitOnPath(process.env),
@@ -44,7 +38,7 @@ export async function run(args: readonly string[], distDir: string): Promise<num
       onProgress,
       onDiffSize: tuneForDiff,
     };
-    return EXIT[await COMMANDS[options.command](options, host)];
+    return EXIT[await job(host)];
   } catch (error) {
     const receipt = stoppedReceipt(error, cancel.signal.aborted, performance.now() - started);
     const message = receipt.diagnostics[0]?.message ?? errorMessage(error);
@@ -56,5 +50,5 @@ export async function run(args: readonly string[], distDir: string): Promise<num
 
 function onProgress({ stage, message }: Progress): void {
   if (stage === 'fetch') say(`${message}.`);
-  else sayInPassing(`${message}…`);
+  else showProgress(`${message}…`);
 }

@@ -13,6 +13,11 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   EACCES: 'may not be read',
 };
 
+export function describeInput(file: string): string {
+  return file === '-' ? 'standard input' : file;
+}
+
+/** Reads a file, or standard input for `-`. A refusal calls the file by `what`. */
 export async function readInput(file: string, what: string, signal: AbortSignal): Promise<Buffer> {
   try {
     return await readAll(file === '-' ? process.stdin : createReadStream(file), signal);
@@ -22,11 +27,11 @@ export async function readInput(file: string, what: string, signal: AbortSignal)
   }
 }
 
-/** What was piped or redirected in. Undefined when stdin is neither. */
+/** Returns what was piped or redirected in, or undefined if stdin is neither a pipe nor a file. */
 export async function readPiped(signal: AbortSignal): Promise<Buffer | undefined> {
   const stdin = statStdin();
   const hasInput =
-    stdin && (stdin.isFIFO() || stdin.isFile() || (stdin.isSocket() && (await speaksSoon(process.stdin))));
+    stdin && (stdin.isFIFO() || stdin.isFile() || (stdin.isSocket() && (await waitForData(process.stdin))));
   return hasInput ? readAll(process.stdin, signal) : undefined;
 }
 
@@ -42,7 +47,7 @@ function statStdin(): ReturnType<typeof fstatSync> | undefined {
   }
 }
 
-function speaksSoon(stream: Readable): Promise<boolean> {
+function waitForData(stream: Readable): Promise<boolean> {
   return new Promise((resolve) => {
     const timer = setTimeout(() => {
       stream.destroy();

@@ -5,23 +5,37 @@ import { escapeLabel } from '../../core/diff/escape.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 
-export function isLive(stream: NodeJS.WriteStream): boolean {
+let isProgressShown = false;
+
+export function isInteractive(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';
 }
 
-/** Callers escape outside text, since only they know which line ends are theirs. Whatever one misses is caught here. */
+export function joinLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
+
+/** Shows a line on a terminal's stderr until the next output takes its place. */
+export function showProgress(line: string): void {
+  if (!isInteractive(process.stderr)) return;
+  process.stderr.write(CLEAR_LINE + escapeLabel(line));
+  isProgressShown = true;
+}
+
+function clearProgress(): void {
+  if (isProgressShown) process.stderr.write(CLEAR_LINE);
+  isProgressShown = false;
+}
+
+/** Writes to stderr. Callers escape outside text, since only they know which line ends are theirs; this catches the rest. */
 export function say(text: string): void {
-  const line = text.split('\n').map(escapeLabel).join('\n');
-  process.stderr.write(`${isLive(process.stderr) ? CLEAR_LINE : ''}${line}\n`);
+  clearProgress();
+  process.stderr.write(joinLines(text.split('\n').map(escapeLabel)));
 }
 
-/** Only on a terminal, where whatever is said next takes its place. */
-export function sayInPassing(line: string): void {
-  if (isLive(process.stderr)) process.stderr.write(CLEAR_LINE + escapeLabel(line));
-}
-
-/** A reader that closes the pipe early has read enough, which is no failure. */
+/** Writes to stdout. A reader that closes the pipe early has read enough, so that is no failure. */
 export function print(text: string): Promise<void> {
+  clearProgress();
   return new Promise((resolve, reject) => {
     process.stdout.write(text, (error) => {
       if (error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(errorCode(error) ?? '')) reject(error);
@@ -36,7 +50,8 @@ export async function page(text: string, env: NodeJS.ProcessEnv): Promise<void> 
     env.PAGER ??
     (which.sync('less', { nothrow: true }) && process.platform !== 'win32' ? 'less' : '');
   if (pager === '' || text === '') return print(text);
-  // As git sets it: keep colours, and leave when it all fits on one screen.
+  clearProgress();
+  // These are git's settings for less: keep colours, and exit if the text fits on one screen.
   const options = { shell: true, env: { LESS: 'FRX', LESSCHARSET: 'utf-8', ...env } };
   const child = spawn(pager, { ...options, stdio: ['pipe', 'inherit', 'inherit'] });
   child.stdin.on('error', () => undefined).end(text);

@@ -1,34 +1,148 @@
-import type { Options } from '../../../hosts/cli/options.ts';
-import { isLive, page, print, say, sayInPassing } from '../../../platform/terminal/output.ts';
+// Prints a reading, with its summary, in the form that the output flags ask for.
+import { Option, type Command } from 'commander';
+import picocolors from 'picocolors';
+import { formatNumber, listSome, truncate } from '../../../core/common/words.ts';
+import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
+import { sideOf } from '../../../core/diff/model.ts';
+import { toSpans } from '../../../core/diff/spans.ts';
+import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
+import { hintText, remarkText, rowText } from '../../../core/reading/display.ts';
+import { changedWords } from '../../../core/reading/emphasis.ts';
+import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
+import { toText } from '../../../core/reading/text.ts';
+import { isInteractive, joinLines, page, print, say } from '../../../platform/terminal/output.ts';
+import { visibleFindings } from '../../reading/findings.ts';
 import { readingToJson } from '../../reading/json.ts';
 import type { Reading } from '../../reading/reading.ts';
+import { describeUnparsed, type Receipt } from '../../reading/receipt.ts';
+import { describeNotes, describeScope, describeSettings, describeTime } from '../../reading/summary.ts';
 import { secretsInPage } from '../../review/exported-secrets.ts';
 import type { ReviewState } from '../../review/review-store.ts';
+import { describeSince } from '../../review/text/progress.ts';
+import type { Reader } from '../../review/visits.ts';
 import { readingAsHtml } from '../html/page.ts';
-import { paintedText, plainText } from './paint.ts';
-import { summarise } from './report.ts';
+import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
+import { addJson, type JsonOption } from './command.ts';
+import { formatCommandLine } from './selection.ts';
 
-export async function showAsHtml(reading: Reading, state: ReviewState): Promise<void> {
-  sayInPassing('');
+export interface OutputOptions extends JsonOption {
+  readonly html?: boolean;
+  readonly color: 'auto' | 'always' | 'never';
+  readonly pager: boolean;
+}
+
+type Colours = ReturnType<typeof picocolors.createColors>;
+
+const NUMBER_WIDTH = 5;
+const MAX_FINDINGS = 8;
+const MAX_RANGES = 20;
+
+export function addOutput(command: Command): void {
+  addJson(command.optionsGroup('Output:'));
+  command
+    .addOption(new Option('--html', 'print one self-contained HTML page').conflicts('json'))
+    .addOption(new Option('--color <when>', 'use colour').choices(['auto', 'always', 'never']).default('auto'))
+    .option('--no-pager', 'do not use a pager');
+}
+
+export function detectReader({ json }: JsonOption): Reader {
+  return json ? 'json' : process.stdout.isTTY ? 'terminal' : 'command';
+}
+
+export async function showHtml(reading: Reading, state: ReviewState): Promise<void> {
   const secrets = secretsInPage(reading, state);
   if (secrets) say(secrets);
   await print(readingAsHtml(reading, state));
   say(summarise(reading));
 }
 
-export async function show(reading: Reading, options: Options): Promise<void> {
-  sayInPassing('');
-  if (options.json) return print(readingToJson(reading));
-  const { isTTY } = process.stdout;
+export async function showReading(reading: Reading, { json, color, pager }: OutputOptions): Promise<void> {
+  if (json) return print(readingToJson(reading));
   const summary = summarise(reading);
-  if (!isTTY && options.color !== 'always') {
-    await print(plainText(reading.abridged));
+  if (!process.stdout.isTTY && color !== 'always') {
+    await print(joinLines(toText(reading.abridged).lines.map(escapeForTerminal)));
     return say(summary);
   }
-  const coloured =
-    options.color === 'auto' ? isLive(process.stdout) && !process.env.NO_COLOR : options.color === 'always';
-  const body = paintedText(reading.abridged, coloured);
-  // First, so that what is missing is read before the diff and not after the pager closes.
+  const isColoured = color === 'auto' ? isInteractive(process.stdout) && !process.env.NO_COLOR : color === 'always';
+  const body = paintDiff(reading.abridged, picocolors.createColors(isColoured));
+  // The summary comes first, so that the reader learns what is missing before the diff and not after the pager closes.
   const text = body === '' ? `${summary}\n` : `${summary}\n\n${body}`;
-  return isLive(process.stdout) && options.pager ? page(text, process.env) : print(text);
+  return isInteractive(process.stdout) && pager ? page(text, process.env) : print(text);
+}
+
+/** Returns the text for a person, with line numbers, hints and emphasis on changed words. */
+function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
+  return layOut(abridged)
+    .map((row, index) => {
+      const number = row.kind === 'line' ? String(row.row[sideOf(row.row)]) : '';
+      const gutter = row.kind === 'file' ? (index > 0 ? '\n' : '') : `${colours.dim(number.padStart(NUMBER_WIDTH))} `;
+      const hint = hintText(row);
+      const odd = remarkText(row, 'odd', Infinity);
+      const example = remarkText(row, 'example', Infinity);
+      const remarks = [odd && colours.yellow(odd), example && colours.magenta(example)].filter(Boolean);
+      const below = joinLines(remarks.map((remark) => `${' '.repeat(NUMBER_WIDTH)} ${remark}`));
+      const label = row.kind === 'hunk' && abridged.asides.labels.get(row.hunk.hunk);
+      const after = `${label ? ` ${colours.yellow(label)}` : ''}${hint && `  ${colours.dim(hint)}`}`;
+      return `${gutter}${paintRow(row, colours)}${after}\n${below}`;
+    })
+    .join('');
+}
+
+function paintRow(row: ReadingRow, colours: Colours): string {
+  const text = rowText(row);
+  if (row.kind !== 'line') {
+    const { bold, cyan, yellow, dim, magenta } = colours;
+    return { envelope: dim, file: bold, fact: yellow, raw: String, hunk: cyan, marker: magenta }[row.kind](text);
+  }
+  if (row.row.kind === 'context') return text;
+  let painted = '';
+  let from = 0;
+  for (const [start, end] of row.text === row.row.text ? changedWords(row.hunk.hunk, row.row) : []) {
+    painted += text.slice(from, start + 1) + colours.inverse(text.slice(start + 1, end + 1));
+    from = end + 1;
+  }
+  return (row.row.kind === 'added' ? colours.green : colours.red)(painted + text.slice(from));
+}
+
+function summarise(reading: Reading): string {
+  const { capture, receipt, since, folds } = reading;
+  return [
+    describeScope(capture.scope),
+    ...(since ? [describeSince(since)] : []),
+    `${describeOutcome(receipt)} (${describeTime(receipt.elapsedMs)}). ${describeFolded(receipt)}`.trimEnd(),
+    ...describeSettings(receipt.settings),
+    ...describeNotes(receipt),
+    ...describeUnparsed(folds.unparsed.filter(({ why }) => why === 'too complex')).map(escapeLabel),
+    ...listRestoredPlanLines(receipt),
+    ...describeModelRun(receipt),
+    ...describeResuming(receipt),
+    ...listFindings(reading),
+    ...capture.scope.offers.map(({ label, selection }) => `${label}: ${formatCommandLine(selection)}`),
+  ].join('\n');
+}
+
+/** Lists what guards put back in the plan's own line numbers, so that its author can correct it. */
+function listRestoredPlanLines({ guards }: Receipt): string[] {
+  return guards.flatMap(({ by, guard, diffLines }) => {
+    const ranges = toSpans(diffLines).map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
+    return by === 'plan' ? `  Diff lines ${listSome(ranges, MAX_RANGES)}: ${guard}` : [];
+  });
+}
+
+function describeResuming({ model, usage }: Receipt): string[] {
+  const codes = model?.partitions.flatMap(({ failure }) => failure?.code ?? []) ?? [];
+  if (codes.length === 0 || usage.period !== 'current') return [];
+  return [
+    `To resume, run the same command with --resume${codes.includes('budget_exhausted') ? ' and a higher limit' : ''}.`,
+  ];
+}
+
+function listFindings(reading: Reading): string[] {
+  const findings = visibleFindings(reading);
+  const listed = findings
+    .slice(0, MAX_FINDINGS)
+    .map((finding) => `  ${describeFindingPlace(finding)}: ${escapeLabel(truncate(finding.text, 100))}`);
+  const more = findings.length - listed.length;
+  if (more > 0) listed.push(`  and ${formatNumber(more)} more, which --json and --html list`);
+  return listed.length > 0 ? ['Worth a look:', ...listed] : [];
 }

@@ -1,20 +1,53 @@
-// From flags and the environment to a model's run.
-import { Refusal } from '../../../core/common/errors.ts';
+// The flags that choose a model and limit what it may spend, and the run that they ask for.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type * as z from 'zod';
+import { Refusal, refuse } from '../../../core/common/errors.ts';
+import { formatNumber } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import { limitsIn } from '../../../platform/llm/conversation/limits.ts';
-import { describeProvider, PROTOCOLS, type Provider, type ProviderName } from '../../../platform/llm/providers.ts';
-import { say, sayInPassing } from '../../../platform/terminal/output.ts';
-import { neverSendAsMeant } from '../../abridge/cli/never-send.ts';
+import { BACKEND_NAMES, type BackendName } from '../../../platform/llm/backend.ts';
+import {
+  contextTokensSchema,
+  DEFAULT_LIMITS,
+  DEFAULT_PARALLEL,
+  DEFAULT_QUIET_SECONDS,
+  DIMENSIONS,
+  LIMIT_NAMES,
+  limitSchema,
+  limitsIn,
+  parallelSchema,
+  secondsSchema,
+} from '../../../platform/llm/conversation/limits.ts';
+import { describeProvider, PROTOCOLS, type Provider } from '../../../platform/llm/providers.ts';
+import { say, showProgress } from '../../../platform/terminal/output.ts';
+import { collect, textParser } from '../../abridge/cli/command.ts';
+import { expandNeverSend } from '../../abridge/cli/selection.ts';
 import type { Host } from '../../reading/host.ts';
 import type { ModelAccount } from '../../reading/model-account.ts';
 import { createReading, type Reading } from '../../reading/reading.ts';
 import { describeResult } from '../../reading/summary.ts';
-import { prepareRefinement, type Prepared, type RefineRequest } from '../prepare.ts';
+import { MAX_QUESTION_LENGTH, prepareRefinement, type Prepared, type RefineRequest } from '../prepare.ts';
 import { refine } from '../refine.ts';
 import { describeFiles, describePartitions, describeRoute, describeState } from '../text.ts';
-import type { ModelOptions } from './options.ts';
 
-export interface Asked extends RefineRequest {
+type LimitOptions = Parameters<typeof limitsIn>[0];
+
+export interface BackendOptions extends LimitOptions {
+  readonly backend?: BackendName;
+  readonly model?: string;
+  readonly endpoint?: string;
+  readonly contextTokens?: number;
+  readonly maxQuietSeconds?: number;
+}
+
+export interface ModelOptions extends BackendOptions {
+  readonly question?: string;
+  readonly neverSend?: string[];
+  readonly parallel?: number;
+  readonly cache?: boolean;
+  readonly resume?: boolean;
+}
+
+export interface ModelSetup extends RefineRequest {
   readonly backend: Provider;
   readonly quietSeconds: number | undefined;
   readonly parallel: number | undefined;
@@ -22,47 +55,112 @@ export interface Asked extends RefineRequest {
   readonly key: string | undefined;
 }
 
-/** With no backend named, this is the default one: only a forecast may use that. */
-export function askedBy(options: ModelOptions, env: NodeJS.ProcessEnv): Asked {
-  const { backend = 'anthropic', model, contextTokens, question, neverSend, cache: reuse, resume } = options;
-  const name = providerNamed(backend);
-  const { keyVariable, endpointVariable } = PROTOCOLS[name];
+const MODEL_GROUP = 'With a model:';
+const LIMIT_GROUP = "A model's limits:";
+
+export const parseModelName = textParser(200);
+export const parseQuestion = textParser(MAX_QUESTION_LENGTH);
+export const parseSeconds = numberParser(secondsSchema, 'a number of seconds above 0, up to a day');
+const parseLimit = numberParser(limitSchema, 'a whole number, 0 or more');
+const parseContextTokens = numberParser(contextTokensSchema, 'a whole number, 4000 or more');
+const parseParallel = numberParser(parallelSchema, 'a whole number from 1 to 16');
+
+function numberParser(schema: z.ZodNumber, expected: string): (value: string) => number {
+  return (value) => {
+    const result = schema.safeParse(value.trim() === '' ? NaN : Number(value));
+    if (!result.success) throw new InvalidArgumentError(`Give ${expected}.`);
+    return result.data;
+  };
+}
+
+/** Options that are added next are a model's too. */
+export function addBackendOptions(command: Command, purpose: string): Command {
+  command
+    .optionsGroup(MODEL_GROUP)
+    .addOption(new Option('--backend <name>', purpose).choices(BACKEND_NAMES))
+    .option('--model <name>', `the model; anthropic's default is ${PROTOCOLS.anthropic.model}`, parseModelName)
+    .option('--endpoint <url>', "another server that speaks the backend's protocol")
+    .optionsGroup(LIMIT_GROUP);
+  for (const dimension of DIMENSIONS) {
+    const { flag, label } = LIMIT_NAMES[dimension];
+    const description = `${label} for the whole request (${formatNumber(DEFAULT_LIMITS[dimension])})`;
+    command.option(`${flag} <n>`, description, dimension === 'seconds' ? parseSeconds : parseLimit);
+  }
+  return command
+    .option('--max-quiet-seconds <n>', `how long an answer may stall (${DEFAULT_QUIET_SECONDS})`, parseSeconds)
+    .option('--context-tokens <n>', "the size of the model's context", parseContextTokens)
+    .optionsGroup(MODEL_GROUP);
+}
+
+export function addModelOptions(command: Command): void {
+  addBackendOptions(command, 'send what the rules leave to a model')
+    .option('--question <text>', 'what you want to know; lines that bear on it stay', parseQuestion)
+    .option('--never-send <glob>', 'keep these files from the model and its tools', collect)
+    .option('--parallel <n>', `partitions sent at once (${DEFAULT_PARALLEL})`, parseParallel)
+    .option('--no-cache', 'reuse no earlier plan')
+    .option('--resume', "continue this change's stopped run, on what is left of its budget");
+}
+
+/** Makes the command refuse a model's flag that is given without `--backend`. */
+export function requireBackend(command: Command): void {
+  command.hook('preAction', () => {
+    const given = command.options
+      .filter(({ helpGroupHeading }) => helpGroupHeading === MODEL_GROUP || helpGroupHeading === LIMIT_GROUP)
+      .find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
+    if (given && !command.getOptionValue('backend'))
+      refuse(`${given.long} needs --backend, without which nothing is sent to a model.`);
+  });
+}
+
+/** Falls back on the default backend and needs no key, as a forecast does. */
+export function setUpModel(options: ModelOptions, env: NodeJS.ProcessEnv): ModelSetup {
+  const { backend = 'anthropic', model, contextTokens, question, parallel, neverSend = [] } = options;
+  if (backend === 'vscode') {
+    const next = 'Run "Abridge: Refine with Model" there, or choose anthropic or openai.';
+    throw new Refusal('capability_unavailable', `The vscode backend exists only in the editor. ${next}`);
+  }
+  const { keyVariable, endpointVariable } = PROTOCOLS[backend];
   const endpoint = options.endpoint ?? (env[endpointVariable]?.trim() || undefined);
   return {
-    backend: describeProvider({ backend: name, model, endpoint, contextTokens }),
+    backend: describeProvider({ backend, model, endpoint, contextTokens }),
     limits: limitsIn(options),
     quietSeconds: options.maxQuietSeconds,
-    parallel: options.parallel,
+    parallel,
     keyVariable,
     key: env[keyVariable]?.trim() || undefined,
     question,
     neverSend,
-    reuse,
-    resume,
+    reuse: options.cache ?? true,
+    resume: options.resume ?? false,
   };
 }
 
-export function requireKey({ backend, key, keyVariable }: Asked): void {
-  if (key !== undefined || !backend.needsKey) return;
-  throw new Refusal(
-    'auth_unconfirmed',
-    `${keyVariable} is not set. Set it, or leave out --backend to read without a model.`,
-  );
+/** Returns the model to call, or undefined without `--backend`. */
+export function chooseModel(options: ModelOptions, env: NodeJS.ProcessEnv): ModelSetup | undefined {
+  const model = options.backend && setUpModel(options, env);
+  if (!model?.backend.needsKey || model.key !== undefined) return model;
+  const next = 'Set it, or leave out --backend to read without a model.';
+  throw new Refusal('auth_unconfirmed', `${model.keyVariable} is not set. ${next}`);
 }
 
-export function prepareAsAsked(local: Reading, asked: Asked, host: Host): Promise<Prepared> {
+export function prepareRun(local: Reading, model: ModelSetup, host: Host): Promise<Prepared> {
   const change = { capture: local.capture, diff: local.abridged.diff };
-  const neverSend = neverSendAsMeant(asked.neverSend, change, "It still binds the model's tools.");
-  return prepareRefinement(local, { ...asked, neverSend, workingFolder: process.cwd() }, host);
+  const neverSend = expandNeverSend(model.neverSend, change, "It still binds the model's tools.");
+  return prepareRefinement(local, { ...model, neverSend, workingFolder: process.cwd() }, host);
 }
 
-export async function refineAsAsked(local: Reading, asked: Asked, started: number, host: Host): Promise<Reading> {
-  say(`Local reading: ${describeResult(local.receipt)}. Refining with ${describeRoute(asked.backend.route)}.`);
+export async function refineReading(local: Reading, model: ModelSetup, host: Host): Promise<Reading> {
+  const started = performance.now() - local.receipt.elapsedMs;
+  const { backend, key, quietSeconds, parallel } = model;
+  say(`Local reading: ${describeResult(local.receipt)}. Refining with ${describeRoute(backend.route)}.`);
   try {
-    const prepared = await prepareAsAsked(local, asked, host);
-    const connect = (): ReturnType<Provider['connect']> => asked.backend.connect(asked.key);
-    const { quietSeconds, parallel } = asked;
-    return await refine(prepared, { connect, quietSeconds, parallel, started, onAccount: reporter() }, host);
+    const prepared = await prepareRun(local, model, host);
+    const onAccount = createProgressReporter();
+    return await refine(
+      prepared,
+      { connect: () => backend.connect(key), quietSeconds, parallel, started, onAccount },
+      host,
+    );
   } catch (error) {
     if (!host.signal?.aborted) throw error;
     const note = { code: 'cancelled', message: 'Cancelled before anything was sent. This is the local reading.' };
@@ -74,23 +172,17 @@ export async function refineAsAsked(local: Reading, asked: Asked, started: numbe
   }
 }
 
-function providerNamed(backend: NonNullable<ModelOptions['backend']>): ProviderName {
-  if (backend !== 'vscode') return backend;
-  const next = 'Run "Abridge: Refine with Model" there, or choose anthropic or openai.';
-  throw new Refusal('capability_unavailable', `The vscode backend exists only in the editor. ${next}`);
-}
-
-/** A line for each partition that was sent and has ended, and for each wait. */
-function reporter(): (account: ModelAccount) => void {
-  const said = new Map<string, string>();
+/** Returns a listener that prints a line whenever a partition that was sent ends, or waits for a retry. */
+function createProgressReporter(): (account: ModelAccount) => void {
+  const printed = new Map<string, string>();
   return (account) => {
     for (const partition of account.partitions) {
       const { id, state, files, pause, attempts, miss } = partition;
-      const words = describeState(partition);
-      if (attempts === 0 || (state === 'running' && !pause) || said.get(id) === words) continue;
-      said.set(id, words);
-      say(`${id} ${describeFiles(files)}: ${words}${state === 'accepted' && miss ? ` (${escapeLabel(miss)})` : ''}`);
+      const text = describeState(partition);
+      if (attempts === 0 || (state === 'running' && !pause) || printed.get(id) === text) continue;
+      printed.set(id, text);
+      say(`${id} ${describeFiles(files)}: ${text}${state === 'accepted' && miss ? ` (${escapeLabel(miss)})` : ''}`);
     }
-    sayInPassing(describePartitions(account));
+    showProgress(describePartitions(account));
   };
 }
