@@ -1,8 +1,7 @@
 // Writes the agents' tools into package.json, where the editor wants their schemas.
 import fs from 'node:fs';
 import path from 'node:path';
-import { TOOLS } from '../src/features/agents/tools/index.ts';
-import { toContribution } from '../src/features/agents/tools/manifest.ts';
+import { toContribution, TOOLS } from '../src/features/agents/tools/index.ts';
 import { root } from './lib/project.mjs';
 
 const file = path.join(root, 'package.json');

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import * as anthropic from '../../src/platform/llm/anthropic.ts';
-import { ModelError } from '../../src/platform/llm/model-error.ts';
+import { ModelError } from '../../src/platform/llm/backend.ts';
 import * as openai from '../../src/platform/llm/openai.ts';
 import { describeProvider } from '../../src/platform/llm/providers.ts';
 import { startModelServer } from './model-server.ts';
@@ -23,12 +23,13 @@ const REQUEST = {
 /** Sends `REQUEST`, with any changes, through the real SDK. */
 export function senderTo(backend, endpoint, key) {
   return async (changes = {}, options = {}) => {
-    const connected = { anthropic, openai }[backend].connect({
-      ...describeProvider({ backend, model: 'a-model', endpoint }),
-      key,
-    });
+    const connection = { ...describeProvider({ backend, model: 'a-model', endpoint }), key };
     const signal = new AbortController().signal;
-    return connected.send({ ...REQUEST, ...changes }, { signal, quietMs: 20_000, ...options });
+    return { anthropic, openai }[backend].send(
+      connection,
+      { ...REQUEST, ...changes },
+      { signal, quietMs: 20_000, ...options },
+    );
   };
 }
 

@@ -4,9 +4,13 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
 import { evidence } from '../../src/features/agents/evidence/evidence.ts';
-import { inventory, inventoryQuerySchema } from '../../src/features/agents/evidence/inventory.ts';
+import {
+  getMaskedInventoryPage,
+  inventory,
+  inventoryQuerySchema,
+} from '../../src/features/agents/evidence/inventory.ts';
 import { packet as packetOf } from '../../src/features/agents/evidence/packet.ts';
-import { subjectOf } from '../../src/features/agents/evidence/subject.ts';
+import { subjectOf, withholding } from '../../src/features/agents/evidence/subject.ts';
 import { toJson } from '../../src/features/reading/json.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { host, refusal } from '../support/reading.ts';
@@ -98,6 +102,30 @@ describe('evidence in pages', () => {
     assert.deepEqual(pages[0].totals.entries, { file: 300, hunk: 300, envelope: 0 });
     const ids = pages.flatMap(({ entries }) => entries.map(({ id }) => id));
     assert.deepEqual([ids.length, new Set(ids).size], [600, 600]);
+  });
+
+  it('gives the same pages when it masks only the files on each page', async () => {
+    const source = (n, last) =>
+      text(`function ${'name'.repeat(15)}${n}() {`, ...times(20, (row) => `  step${n}(${row});`), last);
+    const lastLines = ['  done();', `  key = "AKIA${'Q7'.repeat(8)}";`, '  // -----BEGIN RSA PRIVATE KEY-----'];
+    const repo = Repo.withBranch({
+      ...Object.fromEntries(times(120, (n) => [`f${n}.js`, [source(n, '}'), source(n, lastLines[n % 3])]])),
+      'far.js': [
+        '// -----BEGIN RSA PRIVATE KEY-----\n' + source('far', '}'),
+        '// -----BEGIN RSA PRIVATE KEY-----\n' + source('far', '};'),
+      ],
+      'z/.vscode/settings.json': ['{"abridge.neverSend": ["f0.js"]}\n', '{}\n'],
+    });
+    const subject = subjectOf(await captureSelection(repo.folder, { kind: 'branch' }, host), {}, host);
+    const masked = await withholding(subject, {}, host);
+    for (const kinds of [undefined, ['hunk'], ['file']]) {
+      const pages = await pagesOf((cursor) =>
+        getMaskedInventoryPage(subject, inventoryQuerySchema.parse({ kinds, cursor }), {}, host),
+      );
+      assert.deepEqual(pages, await pagesOf((cursor) => list(masked, { kinds, cursor })));
+      assert.ok(pages.length > 1);
+    }
+    assert.ok(masked.isMasked && ['f0.js', 'f2.js', 'far.js'].every((name) => masked.withheld.has(name)));
   });
 
   it('refuses a cursor of another snapshot or query, an edited one and an unknown id', async () => {

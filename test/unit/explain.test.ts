@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
 import { subjectOf } from '../../src/features/agents/evidence/subject.ts';
-import { shimArguments } from '../../src/features/agents/explain/agent-process.ts';
+import { toShimArguments } from '../../src/features/agents/explain/agent-process.ts';
 import { AGENTS, installedAgents } from '../../src/features/agents/explain/agents.ts';
 import { explain } from '../../src/features/agents/explain/explain.ts';
 import { abridgeCommand, startCommand } from '../support/command.ts';
@@ -243,8 +243,8 @@ describe('abridge explain', () => {
 
   it('quotes every flag for a Windows shim, and passes nothing that cmd.exe would act on', () => {
     const { env } = standInAgents();
-    assert.match(shimArguments(AGENTS.claude.args('a', env)).at(-1), /^""%\w+%" "--print" .* "--tools" "" .*"a""$/);
-    assert.match(shimArguments(AGENTS.codex.args('a', env)).at(-1), /"exec" .* "-""$/);
-    for (const arg of ['%PATH%', 'a"b', 'a&b']) assert.throws(() => shimArguments([arg]), /cannot be passed/);
+    assert.match(toShimArguments(AGENTS.claude.args('a', env)).at(-1), /^""%\w+%" "--print" .* "--tools" "" .*"a""$/);
+    assert.match(toShimArguments(AGENTS.codex.args('a', env)).at(-1), /"exec" .* "-""$/);
+    for (const arg of ['%PATH%', 'a"b', 'a&b']) assert.throws(() => toShimArguments([arg]), /cannot be passed/);
   });
 });

@@ -1,4 +1,4 @@
-// `abridge.proposal/1`: what an agent's plan would do. Public: fields may be added, never removed.
+// `abridge.proposal/1`: what an agent's plan would do. It is public, so fields may be added but never removed.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { formatNumber } from '../../core/common/words.ts';
@@ -11,7 +11,7 @@ import type { Host } from '../reading/host.ts';
 import { proposalSchema, proposalsFor } from '../reading/proposals.ts';
 import type { Subject } from './evidence/subject.ts';
 
-export interface PlanCheck {
+interface PlanCheck {
   readonly schema: 'abridge.proposal/1';
   readonly snapshot: { readonly id: string };
   /** Null when the plan was only checked. */
@@ -23,17 +23,16 @@ export interface PlanCheck {
 }
 
 const MAX_PLAN_LENGTH = 500_000;
-/** The reviewer keeps one that is applied, whatever comes after it. */
+/** Older proposals are dropped. One that is applied stays in the reviewer's bookmark. */
 const MAX_PROPOSALS = 10;
 
 export async function checkPlan(subject: Subject, plan: unknown, host: Host): Promise<PlanCheck> {
-  if (JSON.stringify(plan).length > MAX_PLAN_LENGTH)
-    throw new Refusal(
-      'invalid_plan',
-      `A plan has at most ${formatNumber(MAX_PLAN_LENGTH)} characters. Use fewer ranges.`,
-    );
+  if (JSON.stringify(plan).length > MAX_PLAN_LENGTH) {
+    const message = `A plan has at most ${formatNumber(MAX_PLAN_LENGTH)} characters. Use fewer ranges.`;
+    throw new Refusal('invalid_plan', message);
+  }
   const { capture, diff, settings } = subject;
-  if (subject.withheld.size > 0 || subject.isMasked) readPlan(plan, diff, 'plan', outsideWithheld(subject));
+  if (subject.withheld.size > 0 || subject.isMasked) readPlan(plan, diff, 'plan', listVisibleLines(subject));
   const proposal = { id: '', agent: '', at: 0, plan: proposalSchema.shape.plan.parse(plan), folds: 0 };
   const options = { request: { inForce: settings }, proposal, started: performance.now() };
   const { lines, guards, repairs } = (await readCapture(capture, options, host)).receipt;
@@ -67,11 +66,11 @@ export async function proposePlan(subject: Subject, plan: unknown, agent: string
   return { ...check, proposal: id };
 }
 
-/** Or else a plan's faults would tell what a withheld or masked line holds, one guess at a time. */
-function outsideWithheld({ diff, withheld }: Subject): Within {
-  const open = diff.files.filter((file) => !withheld.has(file.path));
+/** A plan is held to these lines, or its faults would reveal a withheld or masked line, one guess at a time. */
+function listVisibleLines({ diff, withheld }: Subject): Within {
+  const visible = diff.files.filter((file) => !withheld.has(file.path));
   return {
-    lines: new Set(open.flatMap(fileRows).map(({ line }) => line)),
-    spans: open.flatMap(({ span }) => span ?? []),
+    lines: new Set(visible.flatMap(fileRows).map(({ line }) => line)),
+    spans: visible.flatMap(({ span }) => span ?? []),
   };
 }

@@ -1,18 +1,9 @@
-// Agents, their sessions and the state of a message to one, in plain words.
+// Describes agents, their sessions and the state of a message to one, in plain words.
 import { count, truncate } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Proposal } from '../reading/proposals.ts';
 import { describeWriter } from '../review/text/threads.ts';
-
-type SessionState = 'ready' | 'busy' | 'blocked' | 'gone';
-
-interface Sent {
-  readonly phase: 'waiting' | 'handed' | 'queued' | 'running' | 'stopping' | 'ended';
-  readonly sessionState: SessionState;
-  readonly tool: string | undefined;
-  readonly incomplete: boolean;
-  readonly ending: { readonly type: string; readonly reason?: string } | undefined;
-}
+import type { MessageView, SessionView } from './byoa/api.ts';
 
 const HOSTS = new Map([
   ['claude-code', 'Claude Code'],
@@ -41,29 +32,26 @@ export function describeHost(host: string): string {
   return HOSTS.get(host) ?? truncate(host, 40);
 }
 
-export function describeSessionState(state: SessionState): string {
+export function describeSessionState(state: SessionView['state']): string {
   return STATES[state];
 }
 
-export function describeWorkspace(session: {
-  readonly workspace: { readonly folderName?: string; readonly gitRemote?: string; readonly branch?: string };
-}): string {
-  const { folderName, gitRemote, branch } = session.workspace;
+export function describeWorkspace({ workspace: { folderName, gitRemote, branch } }: SessionView): string {
   return truncate(`${folderName ?? gitRemote ?? 'an unnamed folder'}${branch ? ` (${branch})` : ''}`, 100);
 }
 
-export function describeDelivery(sent: Sent): string {
-  const { phase, sessionState, tool, ending } = sent;
+export function describeDelivery(message: MessageView): string {
+  const { phase, sessionState, tool, ending } = message;
   if (ending?.type === 'done') return 'Finished. Its answer is in its own window.';
-  if (ending) return `No answer: ${describeCutShort(sent)}.`;
+  if (ending) return `No answer: ${describeCutShort(message)}.`;
   if (phase === 'stopping') return 'Stopping…';
   if (phase !== 'running') return WAITING[sessionState];
   if (sessionState === 'blocked') return 'Asking for permission in its own window…';
   return tool ? `Working: ${escapeLabel(truncate(tool, 60))}` : 'Working…';
 }
 
-/** Undefined for a reply that is whole. */
-export function describeCutShort({ ending, incomplete }: Sent): string | undefined {
+/** Returns undefined for a complete reply. */
+export function describeCutShort({ ending, incomplete }: MessageView): string | undefined {
   if (!ending || ending.type === 'done') return incomplete ? 'some of this may be missing' : undefined;
   const { type, reason } = ending;
   const plain = reason === undefined ? '' : `, ${escapeLabel(truncate(reason.replaceAll('_', ' '), 60))}`;

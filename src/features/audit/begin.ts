@@ -1,4 +1,4 @@
-// Gathers what a change or a project says of itself. Nothing here uses a key or a network.
+// Starts an audit by gathering what a change or a project says about itself. Nothing here uses a key or a network.
 import path from 'node:path';
 import { Refusal, refuse } from '../../core/common/errors.ts';
 import { globFor, globMatcher } from '../../core/common/globs.ts';
@@ -11,7 +11,7 @@ import type { Screen } from '../../core/secrets/withheld.ts';
 import { shortId } from '../../platform/git/refs.ts';
 import { DEFAULT_LIMITS, NOTHING_SPENT } from '../../platform/llm/conversation/limits.ts';
 import { captureSelection } from '../abridge/abridge.ts';
-import { exclusionsFor, type Excluding } from '../agents/evidence/trees.ts';
+import { loadExclusions, type Excluding } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { readDiff } from '../reading/reading.ts';
 import { newRunId } from '../refine/run-store.ts';
@@ -20,17 +20,18 @@ import { commitsOf } from '../snapshot/commit-log.ts';
 import type { GitSelection } from '../snapshot/selection.ts';
 import { sameSelection } from '../snapshot/staleness.ts';
 import { TreeReader } from '../snapshot/trees.ts';
-import { isOwnOutput } from './own-output.ts';
-import { blankWork, type Audit, type Source } from './record.ts';
+import { isOwnOutput } from './isolation.ts';
+import { emptyProgress, type Audit, type AuditSource } from './record.ts';
 import {
-  changedSource,
-  fitted,
+  fitSources,
   isDocument,
-  MAX_SOURCE_BYTES,
+  MAX_TOTAL_SOURCE_BYTES,
   textOf,
+  toChangedSource,
+  toWholeSource,
   VISION_DOCUMENTS,
-  wholeSource,
 } from './sources.ts';
+import { keepAudit, type OpenAudit } from './store.ts';
 
 export interface Description {
   readonly name: string;
@@ -45,9 +46,9 @@ export interface Target {
   readonly selection: GitSelection | null;
 }
 
-export interface AuditRequest extends Excluding {
+interface AuditRequest extends Excluding {
   readonly descriptions: readonly Description[];
-  /** For a project they replace the default globs. For a change they add to its prose. */
+  /** Globs that replace a project's default documents, or add to a change's prose files. */
   readonly documents?: readonly string[];
 }
 
@@ -75,42 +76,52 @@ export async function beginAudit(
   const { diff, notes } = readDiff(snapshot);
   if (subject === 'change' && diff.files.length === 0)
     refuse(`${scope.title} has no changes to audit. Choose another change, or audit the whole project.`);
-  const exclusions = await exclusionsFor({ capture, diff }, request, host);
+  const { exclusions } = await loadExclusions({ capture, diff }, request, host);
   const globs = request.documents ?? (subject === 'project' ? VISION_DOCUMENTS : []);
-  const described = request.descriptions.map((each) => describedBy(each, capture, exclusions));
+  const described = request.descriptions.map((each) => readDescription(each, capture, exclusions));
   const found = await (subject === 'project'
-    ? ofProject(capture, globs, exclusions, host)
-    : ofChange(capture, diff, globs, exclusions, host));
-  const own = new Set(described.map(({ inRepository }) => inRepository));
-  const echoes = new Set(found.sources.filter((source) => source.kind === 'document' && isOwnOutput(textOf(source))));
-  const others = found.sources.filter((source) => !own.has(source.name) && !echoes.has(source));
+    ? gatherFromProject(capture, globs, exclusions, host)
+    : gatherFromChange(capture, diff, globs, exclusions, host));
+  const descriptionPaths = new Set(described.map(({ inRepository }) => inRepository));
+  const ownOutputs = new Set(
+    found.sources.filter((source) => source.kind === 'document' && isOwnOutput(textOf(source))),
+  );
+  const others = found.sources.filter((source) => !descriptionPaths.has(source.name) && !ownOutputs.has(source));
   const all = [...described.map(({ source }) => source), ...others];
-  const { sources, leftOut } = fitted(namedApart(all), MAX_SOURCE_BYTES);
+  const { sources, leftOut } = fitSources(makeNamesUnique(all), MAX_TOTAL_SOURCE_BYTES);
   if (sources.length === 0) {
-    const lack =
+    const problem =
       subject === 'project'
         ? `No document that can be sent matches ${listSome(globs)}.`
         : 'This change has no commit message and no new documentation that can be sent.';
-    refuse(`${lack} Give a description to audit it against.`);
+    refuse(`${problem} Give a description to audit it against.`);
   }
   const now = Date.now();
   return {
-    ...blankWork(),
-    ...{ id: newRunId(now), startedAt: now, repository: repository?.commonDir ?? null, snapshot: snapshot.id },
-    ...{ subject, scope, selection: sameSelection(selection, scope), sources },
-    leftOut: [...leftOut, ...found.leftOut, ...[...echoes].map(({ name }) => ({ name, why: 'withheld' as const }))],
-    documents: [...globs, ...[...own].flatMap((name) => (name === undefined ? [] : globFor(name)))],
+    ...emptyProgress(),
+    id: newRunId(now),
+    startedAt: now,
+    repository: repository?.commonDir ?? null,
+    snapshot: snapshot.id,
+    subject,
+    scope,
+    selection: sameSelection(selection, scope),
+    sources,
+    leftOut: [...leftOut, ...found.leftOut, ...[...ownOutputs].map(({ name }) => ({ name, why: 'withheld' as const }))],
+    documents: [...globs, ...[...descriptionPaths].flatMap((name) => (name === undefined ? [] : globFor(name)))],
     neverSend: [...(request.neverSend ?? [])],
     notes: [...scope.notes, ...notes, ...found.notes],
-    ...{ limits: DEFAULT_LIMITS, spent: NOTHING_SPENT, spending: [] },
+    limits: DEFAULT_LIMITS,
+    spent: NOTHING_SPENT,
+    spending: [],
   };
 }
 
-function describedBy(
+function readDescription(
   { name, bytes, file }: Description,
   { repository }: Capture,
   exclusions: Screen,
-): { source: Source; inRepository: string | undefined } {
+): { source: AuditSource; inRepository: string | undefined } {
   const text = decodeSavedFile(bytes);
   const relative = file && repository?.workTree && path.relative(repository.workTree, file).split(path.sep);
   const inRepository =
@@ -118,10 +129,10 @@ function describedBy(
   const withheld = exclusions.whyNot(inRepository ?? path.basename(name), text);
   if (withheld) refuse(`The description ${name} is never sent (${withheld}). Give another.`);
   if (text.trim() === '' || text.includes('\0')) refuse(`The description ${name} is empty, or is not text.`);
-  return { source: wholeSource('description', inRepository ?? path.basename(name), text), inRepository };
+  return { source: toWholeSource('description', inRepository ?? path.basename(name), text), inRepository };
 }
 
-async function ofChange(
+async function gatherFromChange(
   capture: Capture,
   diff: Diff,
   globs: readonly string[],
@@ -144,13 +155,15 @@ async function ofChange(
     sources: [
       ...commits
         .slice(-MAX_COMMITS)
-        .flatMap(({ id, message }) => (message.trim() ? wholeSource('commit', `commit ${shortId(id)}`, message) : [])),
+        .flatMap(({ id, message }) =>
+          message.trim() ? toWholeSource('commit', `commit ${shortId(id)}`, message) : [],
+        ),
       ...diff.envelopes.flatMap((span) =>
         hasText(diff, span)
-          ? wholeSource('commit', `the patch's text at line ${span.start}`, sliceLines(diff, span).join('\n'))
+          ? toWholeSource('commit', `the patch's text at line ${span.start}`, sliceLines(diff, span).join('\n'))
           : [],
       ),
-      ...documents.flatMap((file) => (withheld.includes(file) ? [] : (changedSource(file) ?? []))),
+      ...documents.flatMap((file) => (withheld.includes(file) ? [] : (toChangedSource(file) ?? []))),
     ],
     leftOut: [
       ...withheld.map((file) => ({ name: file.path, why: 'withheld' as const })),
@@ -160,7 +173,7 @@ async function ofChange(
   };
 }
 
-async function ofProject(
+async function gatherFromProject(
   capture: Capture,
   globs: readonly string[],
   exclusions: Screen,
@@ -171,27 +184,27 @@ async function ofProject(
   if (!paths)
     throw new Refusal('context_unavailable', 'The files of that revision could not be listed. Run "git fetch".');
   // A project may have Readme.md as well as README.md.
-  const matching = (all: readonly string[], some = globs): string[] => {
+  const filterPaths = (all: readonly string[], some = globs): string[] => {
     const matchers = some.map((glob) => globMatcher(glob.toLowerCase()));
     return [...new Set(matchers.flatMap((matches) => all.filter((each) => matches(each.toLowerCase()))))];
   };
-  const unmatched = globs.filter((glob) => !VISION_DOCUMENTS.includes(glob) && matching(paths, [glob]).length === 0);
+  const unmatched = globs.filter((glob) => !VISION_DOCUMENTS.includes(glob) && filterPaths(paths, [glob]).length === 0);
   const gathered: Gathered = {
     sources: [],
-    leftOut: matching((await trees.paths('new', 'link')) ?? []).map((name) => ({ name, why: 'unreadable' })),
+    leftOut: filterPaths((await trees.paths('new', 'link')) ?? []).map((name) => ({ name, why: 'unreadable' })),
     notes: unmatched.length > 0 ? [{ code: 'glob_unmatched', message: `No file matches ${listSome(unmatched)}.` }] : [],
   };
-  for (const [name, bytes] of await trees.files('new', matching(paths))) {
+  for (const [name, bytes] of await trees.files('new', filterPaths(paths))) {
     const text = bytes && decodeSavedFile(bytes);
     if (exclusions.whyNot(name, text)) gathered.leftOut.push({ name, why: 'withheld' });
     else if (text === undefined || text.includes('\0')) gathered.leftOut.push({ name, why: 'unreadable' });
-    else if (text.trim() !== '') gathered.sources.push(wholeSource('document', name, text));
+    else if (text.trim() !== '') gathered.sources.push(toWholeSource('document', name, text));
   }
   return gathered;
 }
 
 /** A document keeps its path, which is how a citation opens it. */
-function namedApart(sources: readonly Source[]): Source[] {
+function makeNamesUnique(sources: readonly AuditSource[]): AuditSource[] {
   const documents = new Set(sources.flatMap(({ kind, name }) => (kind === 'document' ? name : [])));
   const taken = new Set<string>();
   return sources.map((source, index) => {
@@ -200,4 +213,22 @@ function namedApart(sources: readonly Source[]): Source[] {
     taken.add(name);
     return { ...source, name };
   });
+}
+
+/** Starts a new audit of the earlier one's subject as it is now, with the descriptions as the earlier audit read them. */
+export async function auditAgain(earlier: Audit, folder: string, excluding: Excluding, host: Host): Promise<OpenAudit> {
+  const target = await recaptureTarget(earlier, folder, host);
+  const described = earlier.sources.filter(({ kind }) => kind === 'description');
+  const descriptions = described.map((source) => ({ name: source.name, bytes: Buffer.from(textOf(source)) }));
+  const neverSend = [...new Set([...earlier.neverSend, ...(excluding.neverSend ?? [])])];
+  const audit = await beginAudit(target, { ...excluding, neverSend, descriptions, documents: earlier.documents }, host);
+  const cutBefore = earlier.leftOut.filter(({ name }) => described.some((source) => source.name === name));
+  return keepAudit({ audit: { ...audit, leftOut: [...cutBefore, ...audit.leftOut] }, capture: target.capture }, host);
+}
+
+async function recaptureTarget({ subject, selection }: Audit, folder: string, host: Host): Promise<Target> {
+  if (!selection) refuse('That audit was of a patch or a stored snapshot, which cannot have changed.');
+  if (subject === 'project' && selection.kind === 'revision')
+    return projectAt(folder, selection.spec.split('..')[0] ?? 'HEAD', host);
+  return { subject, selection, capture: await captureSelection(folder, selection, host) };
 }

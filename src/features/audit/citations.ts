@@ -6,15 +6,15 @@ import { decodeText } from '../../core/diff/text.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import type { Screen } from '../../core/secrets/withheld.ts';
-import { linesOf, plainPath, shown } from '../snapshot/tree-tools.ts';
+import { formatLine, plainPathSchema, splitLines } from '../snapshot/tree-tools.ts';
 import type { TreeReader } from '../snapshot/trees.ts';
 import type { Citation } from './record.ts';
 import { indexOfQuote } from './sources.ts';
 
-export type Cited = Pick<Citation, 'path' | 'tree' | 'line' | 'endLine' | 'quote' | 'against'>;
+type Cited = Pick<Citation, 'path' | 'tree' | 'line' | 'endLine' | 'quote' | 'against'>;
 
-/** A patch has holes, where it does not hold a line. A string says why there is no file to read. */
-type Lines = readonly (string | undefined)[] | string;
+/** A line is undefined where a patch does not hold it. A string says why there is no file to read. */
+type FileLines = readonly (string | undefined)[] | string;
 
 const LINES_AROUND = 3;
 const MAX_EXCERPT_LINES = 24;
@@ -23,7 +23,7 @@ const ROW_NUMBER = /^[-+ ]?\d+: /gm;
 const PLACE_IN_PROSE = /(?<![\w./:@-])((?:[\w.@-]+\/)*[\w.@-]*\w\.[A-Za-z]\w*):([1-9]\d{0,7})(?:[-–]([1-9]\d{0,7}))?/g;
 
 export class CitationChecker {
-  private readonly files = new Map<string, Promise<Lines>>();
+  private readonly files = new Map<string, Promise<FileLines>>();
 
   constructor(
     private readonly diff: Diff,
@@ -31,20 +31,21 @@ export class CitationChecker {
     private readonly screen: Screen,
   ) {}
 
-  /** Also those that the evidence names, as in "src/a.ts:12". */
+  /** Also checks the places that the evidence names, as in "src/a.ts:12". */
   async checkAll(cited: readonly Cited[], evidence: string): Promise<Citation[]> {
     const checked: Citation[] = [];
-    for (const each of [...cited, ...this.namedIn(evidence, cited)]) checked.push(await this.check(each));
+    for (const each of [...cited, ...this.findInProse(evidence, cited)]) checked.push(await this.check(each));
     return checked;
   }
 
-  private namedIn(evidence: string, cited: readonly Cited[]): Cited[] {
+  private findInProse(evidence: string, cited: readonly Cited[]): Cited[] {
     const known = [...cited, ...this.diff.files];
     return [...evidence.matchAll(PLACE_IN_PROSE)].flatMap(([, name = '', start, end]): Cited[] => {
       const file = known.find(({ path }) => path === name) ?? known.find(({ path }) => path.endsWith(`/${name}`));
-      // Otherwise it may be a host and a port.
+      // A name that is not clearly a file may be a host with a port.
       if (!file && !name.includes('/') && !detectLanguage(name)) return [];
-      const [path, line] = [file?.path ?? name, Number(start)];
+      const path = file?.path ?? name;
+      const line = Number(start);
       if (cited.some((each) => each.path === path && each.line <= line && line <= each.endLine)) return [];
       return [{ path, tree: 'after', line, endLine: Math.max(line, Number(end ?? 0)), quote: null, against: false }];
     });
@@ -52,55 +53,55 @@ export class CitationChecker {
 
   private async check(given: Cited): Promise<Citation> {
     const side = given.tree === 'before' ? 'old' : 'new';
-    const named = plainPath.safeParse(given.path).data;
+    const named = plainPathSchema.safeParse(given.path).data;
     // A renamed file's hunks bear its new name, on their removed lines too.
     const renamed = this.diff.files.find((file) => file.status === 'renamed' && file.path === named);
     const path = renamed ? pathOn(renamed, side) : named;
-    const lines = path ? await this.linesAt(path, side) : 'this is no path in the repository';
+    const lines = path ? await this.loadLines(path, side) : 'this is no path in the repository';
     const cited = { ...given, path: path ?? given.path };
     if (typeof lines === 'string') return { ...cited, problem: lines, excerpt: null, diffLines: [] };
 
     const { line, quote } = cited;
     const spanned = line + (quote?.trim().split('\n').length ?? 1) - 1;
     const endLine = Math.max(cited.endLine, Math.min(spanned, lines.length));
-    const diffLines = this.rowsIn(cited.path, side).flatMap((row) =>
+    const diffLines = this.listFileRows(cited.path, side).flatMap((row) =>
       line <= row[side] && row[side] <= endLine ? row.line : [],
     );
-    const problem = this.problemWith({ ...cited, endLine }, lines);
+    const problem = this.findProblem({ ...cited, endLine }, lines);
     const first = Math.max(1, line - LINES_AROUND);
     const excerpt = lines
       .slice(first - 1, Math.min(endLine + LINES_AROUND, first + MAX_EXCERPT_LINES - 1))
-      .flatMap((text, offset) => (text === undefined ? [] : `${first + offset}: ${shown(text)}`));
+      .flatMap((text, offset) => (text === undefined ? [] : `${first + offset}: ${formatLine(text)}`));
     return { ...cited, endLine, problem, excerpt: excerpt.join('\n') || null, diffLines: toSpans(diffLines) };
   }
 
-  private problemWith({ line, endLine, quote }: Cited, lines: readonly (string | undefined)[]): string | null {
+  private findProblem({ line, endLine, quote }: Cited, lines: readonly (string | undefined)[]): string | null {
     if (lines[line - 1] === undefined || lines[endLine - 1] === undefined)
       return this.trees.hasTrees ? `the file has ${count(lines.length, 'line')}` : 'the patch does not hold that line';
     if (quote === null) return null;
     // The reader was shown rows numbered and some characters spelled out, and may quote them either way.
-    const indexIn = (some: typeof lines): number | undefined => {
+    const findQuote = (some: typeof lines): number | undefined => {
       const texts = Array.from(some, (text) => text ?? '');
-      return indexOfQuote(texts, quote) ?? indexOfQuote(texts.map(shown), quote.replace(ROW_NUMBER, ''));
+      return indexOfQuote(texts, quote) ?? indexOfQuote(texts.map(formatLine), quote.replace(ROW_NUMBER, ''));
     };
-    if (indexIn(lines.slice(line - 1, endLine)) !== undefined) return null;
-    const elsewhere = indexIn(lines);
+    if (findQuote(lines.slice(line - 1, endLine)) !== undefined) return null;
+    const elsewhere = findQuote(lines);
     return elsewhere === undefined
       ? 'the file does not have this quotation'
       : `the quotation is at line ${elsewhere + 1}`;
   }
 
-  private linesAt(path: string, side: Side): Promise<Lines> {
+  private loadLines(path: string, side: Side): Promise<FileLines> {
     const lines = this.files.get(`${side} ${path}`) ?? this.read(path, side);
     this.files.set(`${side} ${path}`, lines);
     return lines;
   }
 
-  private async read(path: string, side: Side): Promise<Lines> {
+  private async read(path: string, side: Side): Promise<FileLines> {
     if (this.screen.whyNot(path)) return WITHHELD;
     const lines: (string | undefined)[] = [];
     if (!this.trees.hasTrees) {
-      for (const row of this.rowsIn(path, side)) lines[row[side] - 1] = row.text.replace(/\r$/, '');
+      for (const row of this.listFileRows(path, side)) lines[row[side] - 1] = row.text.replace(/\r$/, '');
       if (lines.length === 0) return 'the patch has no lines of this file';
       return this.screen.whyNot(path, lines.join('\n')) ? WITHHELD : lines;
     }
@@ -108,10 +109,10 @@ export class CitationChecker {
     if (entry.kind === 'absent' || entry.kind === 'folder') return 'there is no such file';
     if (!('bytes' in entry)) return `the file could not be read: ${entry.kind}`;
     const text = decodeText(entry.bytes);
-    return this.screen.whyNot(path, text) ? WITHHELD : linesOf(maskSecrets(text, path));
+    return this.screen.whyNot(path, text) ? WITHHELD : splitLines(maskSecrets(text, path));
   }
 
-  private rowsIn(path: string, side: Side): Row[] {
+  private listFileRows(path: string, side: Side): Row[] {
     const files = this.diff.files.filter((file) => pathOn(file, side) === path);
     return files.flatMap(fileRows).filter((row) => isOnSide(row, side));
   }

@@ -2,9 +2,8 @@
 import { globMatcher } from '../../core/common/globs.ts';
 import { fileRows, isOnSide, SIDES, type DiffFile } from '../../core/diff/model.ts';
 import type { Screen } from '../../core/secrets/withheld.ts';
-import { isOwnOutput } from './own-output.ts';
 import type { Audit } from './record.ts';
-import { isDocument, squeezed, textOf } from './sources.ts';
+import { isDocument, normalizeWhitespace, textOf } from './sources.ts';
 
 const DOCUMENT = 'is a document';
 
@@ -23,9 +22,9 @@ export class Isolation implements Screen {
     this.globs = documents.map(globMatcher);
     // A project's globs ignore case, so they can gather more than they match here.
     this.names = new Set([...sources.filter(({ kind }) => kind === 'document'), ...leftOut].map(({ name }) => name));
-    this.texts = new Set(sources.map((source) => squeezed(textOf(source))));
+    this.texts = new Set(sources.map((source) => normalizeWhitespace(textOf(source))));
     this.renamed = new Set(
-      files.flatMap((file) => (namesOf(file).some((name) => this.isDocument(name)) ? namesOf(file) : [])),
+      files.flatMap((file) => (listNames(file).some((name) => this.isDocument(name)) ? listNames(file) : [])),
     );
   }
 
@@ -39,22 +38,39 @@ export class Isolation implements Screen {
 
   /** Only a whole copy of a document counts, or code could hide from the reader by quoting one. */
   whyNot(path: string, content?: string): string | undefined {
-    const isCopy = !!content && (this.texts.has(squeezed(content)) || isOwnOutput(content));
+    const isCopy = !!content && (this.texts.has(normalizeWhitespace(content)) || isOwnOutput(content));
     const isHidden = isCopy || this.isDocument(path) || this.renamed.has(path);
     return this.exclusions.whyNot(path, content) ?? (isHidden ? DOCUMENT : undefined);
   }
 
-  /** Under either of its names, and by what the diff holds of either side. */
+  /** Checks the file under both of its names, and by what the diff holds of each side. */
   hides(file: DiffFile): boolean {
     const texts = SIDES.map((side) =>
       fileRows(file)
         .flatMap((row) => (isOnSide(row, side) ? row.text : []))
         .join('\n'),
     );
-    return namesOf(file).some((path) => texts.some((text) => this.whyNot(path, text)));
+    return listNames(file).some((path) => texts.some((text) => this.whyNot(path, text)));
   }
 }
 
-function namesOf({ path, oldPath }: DiffFile): string[] {
+function listNames({ path, oldPath }: DiffFile): string[] {
   return [...new Set([path, oldPath ?? path])];
+}
+
+const JSON_OPENING = String.raw`^\W{0,3}(?:json\s+)?[{[][^]{0,2500}?`;
+const OWN_OUTPUT_FORMS = [
+  String.raw`^\W{0,3}# Claim audit \d{8}-`,
+  String.raw`${JSON_OPENING}"(?:role|step)":\s*"(?:claims|vision|implementation|adjudication)"[^]*"claims":`,
+  String.raw`${JSON_OPENING}"(?:schema|format)":\s*"abridge\.audit`,
+  String.raw`${JSON_OPENING}"vision_status":`,
+  // These two match a list of claims, and an answer that does not name its step.
+  String.raw`${JSON_OPENING}"headline":\s*(?:true|false),\s*"source":[^]{0,1100}?"quote":`,
+  String.raw`${JSON_OPENING}"id":\s*"claim-\d\d",\s*"status":`,
+  String.raw`^.*\r?\n(?:Findings|No findings|Partial|Unfinished|Cancelled): [^]*?\n[!·] claim-\d\d\b`,
+].map((form) => new RegExp(form));
+
+/** An audit's output may be saved in the checkout. It holds one side's material, so the next audit must skip it. */
+export function isOwnOutput(text: string): boolean {
+  return OWN_OUTPUT_FORMS.some((form) => form.test(text));
 }

@@ -1,11 +1,12 @@
-// `abridge.audit/1` in the store: what was read, asked and answered. Findings are worked out from it, never stored.
+// `abridge.audit/1` in the store: what was read, asked and answered. Findings are computed from it, never stored.
 import * as z from 'zod';
 import { noteSchema } from '../../core/common/note.ts';
 import { abilitiesSchema, routeSchema } from '../../platform/llm/backend.ts';
 import { tallySchema } from '../../platform/llm/conversation/budget.ts';
-import { effortSchema } from '../../platform/llm/conversation/effort.ts';
+import { effortSchema, emptyEffort } from '../../platform/llm/conversation/caller.ts';
 import { failureSchema } from '../../platform/llm/conversation/failure.ts';
 import { amountsSchema } from '../../platform/llm/conversation/limits.ts';
+import { treeSchema } from '../agents/evidence/subject.ts';
 import { runIdSchema, spanSchema } from '../refine/run-record.ts';
 import { gitSelectionSchema, scopeSchema } from '../snapshot/selection.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
@@ -13,18 +14,17 @@ import { snapshotIdSchema } from '../snapshot/snapshot.ts';
 export const MAX_CLAIMS = 20;
 
 export const statusSchema = z.enum(['done', 'partial', 'not-started', 'contradicted', 'cannot-tell']);
-export type Status = z.infer<typeof statusSchema>;
+export type ClaimStatus = z.infer<typeof statusSchema>;
 export const verdictSchema = z.enum(['holds', 'fails', 'cannot-tell']);
-export const treeSchema = z.enum(['before', 'after']);
 
 const sourceSchema = z.object({
   kind: z.enum(['description', 'commit', 'document']),
-  /** Unique in its audit. A document's is its path. */
+  /** It is unique in its audit. A document's name is its path. */
   name: z.string(),
-  /** Runs of lines. Context is what a changed document said already. */
+  /** Runs of lines. A context passage is text that a changed document already had. */
   passages: z.array(z.object({ line: z.int(), text: z.string(), isContext: z.boolean() })),
 });
-export type Source = z.infer<typeof sourceSchema>;
+export type AuditSource = z.infer<typeof sourceSchema>;
 
 const quotationSchema = z.object({
   source: z.string(),
@@ -47,7 +47,7 @@ const citationSchema = z.object({
   problem: z.string().nullable(),
   /** What the snapshot has there, with a few lines around it. */
   excerpt: z.string().nullable(),
-  /** Those of its lines that the diff holds. */
+  /** The cited lines that are in the diff. */
   diffLines: z.array(spanSchema),
 });
 export type Citation = z.infer<typeof citationSchema>;
@@ -71,7 +71,7 @@ const visionScoreSchema = scoreSchema.extend({ citations: z.array(quotationSchem
 export type VisionScore = z.infer<typeof visionScoreSchema>;
 const codeScoreSchema = scoreSchema.extend({
   citations: z.array(citationSchema),
-  /** Those that the reader was shown, and says the claim accounts for. */
+  /** The hunks that the code reader was shown and attributes to this claim. */
   hunks: z.array(z.string()),
 });
 export type CodeScore = z.infer<typeof codeScoreSchema>;
@@ -85,7 +85,7 @@ const rulingSchema = z.object({
 export type Ruling = z.infer<typeof rulingSchema>;
 
 const unclaimedSchema = z.object({
-  /** A hunk's, or a file's for a change that no line shows. */
+  /** The id of a hunk, or of a file for a change that no line shows. */
   id: z.string(),
   path: z.string(),
   symbol: z.string().nullable(),
@@ -93,9 +93,9 @@ const unclaimedSchema = z.object({
   removed: z.int(),
   /** Its first changed line. */
   at: z.object({ tree: treeSchema, line: z.int(), diffLine: z.int() }).nullable(),
-  /** The last two are listed, but are no finding. */
+  /** `document` and `mechanical` are listed, but do not count as findings. */
   why: z.enum(['no claim', 'not shown', 'document', 'mechanical']),
-  /** In the code reader's words. */
+  /** What the change does, in the code reader's words. */
   does: z.string().nullable(),
 });
 export type Unclaimed = z.infer<typeof unclaimedSchema>;
@@ -105,7 +105,7 @@ export type StepName = z.infer<typeof stepNameSchema>;
 export const STEPS = stepNameSchema.options;
 
 const stepSchema = effortSchema.extend({
-  /** `short` ended with part of an answer, and `stopped` can be resumed. */
+  /** A `short` step ended with part of an answer, and a `stopped` one can be resumed. */
   state: z.enum(['waiting', 'done', 'short', 'stopped']),
   by: z.enum(['model', 'packet', 'user']).nullable(),
   route: routeSchema.nullable(),
@@ -114,7 +114,7 @@ const stepSchema = effortSchema.extend({
   faults: z.array(z.string()),
   failure: failureSchema.nullable(),
 });
-export type Step = z.infer<typeof stepSchema>;
+export type AuditStep = z.infer<typeof stepSchema>;
 
 export const auditSchema = z.object({
   id: runIdSchema,
@@ -145,13 +145,15 @@ export const auditSchema = z.object({
 });
 export type Audit = z.infer<typeof auditSchema>;
 
-function newStep(): Step {
-  const effort = { pause: null, calls: 0, attempts: 0, toolCalls: [], mayBeCut: false };
-  return { ...effort, state: 'waiting', by: null, route: null, isolation: null, faults: [], failure: null };
+function newStep(): AuditStep {
+  return { ...emptyEffort(), state: 'waiting', by: null, route: null, isolation: null, faults: [], failure: null };
 }
 
-/** Nothing is asked or answered yet. */
-export function blankWork(): Pick<Audit, 'steps' | 'claims' | 'vision' | 'implementation' | 'unclaimed' | 'rulings'> {
+/** Returns the fields of an audit in which nothing has been asked or answered. */
+export function emptyProgress(): Pick<
+  Audit,
+  'steps' | 'claims' | 'vision' | 'implementation' | 'unclaimed' | 'rulings'
+> {
   const steps = { claims: newStep(), vision: newStep(), implementation: newStep(), adjudication: newStep() };
   return { steps, claims: [], vision: [], implementation: [], unclaimed: null, rulings: [] };
 }

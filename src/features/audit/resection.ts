@@ -1,21 +1,21 @@
 // Resection's two formats: a report, and the diff of a pair.
 import * as z from 'zod';
-import { Refusal } from '../../core/common/errors.ts';
+import { refuse } from '../../core/common/errors.ts';
 import { listSome } from '../../core/common/words.ts';
-import { faultsOf, parseSaved } from './answers.ts';
-import { rowsOf } from './compare.ts';
-import { statusSchema, type Audit, type Status } from './record.ts';
+import { listFaults, parseSaved, toFaultsRefusal } from './answers.ts';
+import { listClaimRows } from './findings.ts';
+import { statusSchema, type Audit, type ClaimStatus } from './record.ts';
 
-export type Role = 'vision' | 'implementation';
+type ReportRole = 'vision' | 'implementation';
 
-const words = z.string().regex(/\S/, 'must not be empty');
+const nonEmpty = z.string().regex(/\S/, 'must not be empty');
 const claimSchema = z
   .object({
-    id: words,
-    description: words,
+    id: nonEmpty,
+    description: nonEmpty,
     headline: z.boolean().default(false),
     status: statusSchema,
-    evidence: words,
+    evidence: nonEmpty,
     falsification_criterion: z.string().nullish(),
     notes: z.string().optional().catch(undefined),
   })
@@ -23,7 +23,7 @@ const claimSchema = z
     path: ['falsification_criterion'],
     message: 'a headline claim must have one',
   });
-const reportSchemaFor = (role: Role): z.ZodType<Report> =>
+const buildReportSchema = (role: ReportRole): z.ZodType<ResectionReport> =>
   z.object({
     schema_version: z.literal(1),
     role: z.literal(role),
@@ -35,9 +35,9 @@ const reportSchemaFor = (role: Role): z.ZodType<Report> =>
       .refine((claims) => new Set(claims.map(({ id }) => id)).size === claims.length, 'two claims have the same id'),
   });
 
-export interface Report {
+interface ResectionReport {
   readonly schema_version: 1;
-  readonly role: Role;
+  readonly role: ReportRole;
   readonly project: string;
   readonly generated_at?: string;
   readonly claims: readonly z.infer<typeof claimSchema>[];
@@ -51,9 +51,9 @@ export interface ReportDiff {
     readonly id: string;
     readonly description: string;
     readonly headline: boolean;
-    readonly vision_status: Status;
+    readonly vision_status: ClaimStatus;
     readonly vision_evidence: string;
-    readonly impl_status: Status;
+    readonly impl_status: ClaimStatus;
     readonly impl_evidence: string;
     readonly match: boolean;
     readonly flag?: 'status_mismatch';
@@ -61,41 +61,42 @@ export interface ReportDiff {
   readonly flagged_count: number;
 }
 
-export function readReport(bytes: Uint8Array, role: Role, name: string): Report {
-  const parsed = reportSchemaFor(role).safeParse(parseSaved(bytes, name));
+export function readReport(bytes: Uint8Array, role: ReportRole, name: string): ResectionReport {
+  const parsed = buildReportSchema(role).safeParse(parseSaved(bytes, name));
   if (parsed.success) return parsed.data;
-  const faults = faultsOf(parsed.error);
-  throw new Refusal('invalid_request', [`${name} is not a valid ${role} report:`, ...faults].join('\n- '), faults);
+  throw toFaultsRefusal(`${name} is not a valid ${role} report:`, listFaults(parsed.error));
 }
 
-export function diffReports(vision: Report, implementation: Report, now: number): ReportDiff {
+export function diffReports(vision: ResectionReport, implementation: ResectionReport, now: number): ReportDiff {
   const { project } = vision;
   if (implementation.project !== project) {
     const both = `"${project}" and "${implementation.project}"`;
-    throw new Refusal('invalid_request', `The reports are of different projects, ${both}. Give two of the same.`);
+    refuse(`The reports are of different projects, ${both}. Give two of the same.`);
   }
-  const [said, found] = [vision, implementation].map(({ claims }) => new Map(claims.map((each) => [each.id, each])));
-  const ids = [...new Set([...vision.claims, ...implementation.claims].map(({ id }) => id))].sort();
+  const visionClaims = new Map(vision.claims.map((claim) => [claim.id, claim]));
+  const codeClaims = new Map(implementation.claims.map((claim) => [claim.id, claim]));
+  const ids = [...new Set([...visionClaims.keys(), ...codeClaims.keys()])].sort();
+  const alone = ids.filter((id) => !visionClaims.has(id) || !codeClaims.has(id));
+  if (alone.length > 0) refuse(`Only one of the reports has ${listSome(alone)}. Both must score the same claims.`);
   const rows = ids.flatMap((id) => {
-    const [one, other] = [said?.get(id), found?.get(id)];
+    const one = visionClaims.get(id);
+    const other = codeClaims.get(id);
     if (!one || !other) return [];
     const match = one.status === other.status;
     return {
-      ...{ id, description: one.description, headline: one.headline || other.headline },
-      ...{ vision_status: one.status, vision_evidence: one.evidence },
-      ...{ impl_status: other.status, impl_evidence: other.evidence },
-      ...(match ? { match } : { match, flag: 'status_mismatch' as const }),
+      id,
+      description: one.description,
+      headline: one.headline || other.headline,
+      vision_status: one.status,
+      vision_evidence: one.evidence,
+      impl_status: other.status,
+      impl_evidence: other.evidence,
+      match,
+      ...(!match && { flag: 'status_mismatch' as const }),
     };
   });
-  if (rows.length < ids.length) {
-    const alone = ids.filter((id) => !said?.has(id) || !found?.has(id));
-    throw new Refusal(
-      'invalid_request',
-      `Only one of the reports has ${listSome(alone)}. Both must score the same claims.`,
-    );
-  }
   const flagged = rows.filter(({ match }) => !match).length;
-  return { schema_version: 1, project, generated_at: timeOf(now), rows, flagged_count: flagged };
+  return { schema_version: 1, project, generated_at: formatTime(now), rows, flagged_count: flagged };
 }
 
 /** The format flags only a mismatch, but two sides that agree on `contradicted` have found something too. */
@@ -103,28 +104,22 @@ export function isFinding({ match, impl_status: status }: ReportDiff['rows'][num
   return !match || status === 'contradicted';
 }
 
-export function reportOf(audit: Audit, role: Role): Report {
-  const claims = rowsOf(audit).map(({ id, description, headline, [role]: score }) => {
-    if (!score) throw new Refusal('invalid_request', `${id} has no ${role} score, so there is no whole report.`);
+export function reportOf(audit: Audit, role: ReportRole): ResectionReport {
+  const claims = listClaimRows(audit).map(({ id, description, headline, [role]: score }) => {
+    if (!score) refuse(`${id} has no ${role} score, so there is no whole report.`);
     const criterion = score.criterion ?? (headline ? 'None was given.' : undefined);
     const problems = score.citations.flatMap((each) =>
       each.problem ? `${'path' in each ? `${each.path}:${each.line}` : each.source} (${each.problem})` : [],
     );
-    return {
-      id,
-      description,
-      headline,
-      status: score.status,
-      evidence: score.evidence,
-      falsification_criterion: criterion,
-      notes: problems.length > 0 ? `Unverified: ${problems.join('; ')}.` : undefined,
-    };
+    const { status, evidence } = score;
+    const notes = problems.length > 0 ? `Unverified: ${problems.join('; ')}.` : undefined;
+    return { id, description, headline, status, evidence, falsification_criterion: criterion, notes };
   });
-  if (claims.length === 0) throw new Refusal('invalid_request', 'This audit has no claims, so there is no report.');
+  if (claims.length === 0) refuse('This audit has no claims, so there is no report.');
   claims.sort((a, b) => (a.id < b.id ? -1 : 1));
-  return { schema_version: 1, role, project: audit.scope.title, generated_at: timeOf(audit.startedAt), claims };
+  return { schema_version: 1, role, project: audit.scope.title, generated_at: formatTime(audit.startedAt), claims };
 }
 
-function timeOf(milliseconds: number): string {
+function formatTime(milliseconds: number): string {
   return new Date(milliseconds).toISOString().replace(/\.\d+/, '');
 }

@@ -2,31 +2,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage, Refusal, refuse } from '../../core/common/errors.ts';
 import type { Backend, BackendFacts } from '../../platform/llm/backend.ts';
-import { addTallies, Budget } from '../../platform/llm/conversation/budget.ts';
-import type { Caller } from '../../platform/llm/conversation/caller.ts';
-import { failureFrom, withCaller } from '../../platform/llm/conversation/calling.ts';
-import { converse, type Task } from '../../platform/llm/conversation/conversation.ts';
-import { countInto } from '../../platform/llm/conversation/effort.ts';
-import { BYTES_PER_TOKEN } from '../../platform/llm/conversation/estimate.ts';
-import { Journal } from '../../platform/llm/conversation/journal.ts';
-import {
-  DEFAULT_QUIET_SECONDS,
-  LIMIT_NAMES,
-  withLimits,
-  type Amounts,
-} from '../../platform/llm/conversation/limits.ts';
-import type { Excluding } from '../agents/evidence/trees.ts';
+import { addTallies, Budget, BYTES_PER_TOKEN } from '../../platform/llm/conversation/budget.ts';
+import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
+import { runTask, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
+import { LIMIT_NAMES, withLimits, type Amounts } from '../../platform/llm/conversation/limits.ts';
+import type { Excluding } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
-import { saveAudit, type OpenAudit } from './kept.ts';
-import type { Question } from './questions.ts';
-import type { Audit, Step, StepName } from './record.ts';
-import { fitted } from './sources.ts';
-import { materialFor, pendingIn, withStep } from './steps.ts';
+import { findPendingStep, loadMaterial, updateStep, type StepQuestion } from './questions.ts';
+import type { Audit, AuditStep, StepName } from './record.ts';
+import { fitSources } from './sources.ts';
+import { saveAudit, type OpenAudit } from './store.ts';
 
-export interface Running extends Excluding {
+interface AuditRunOptions extends Excluding {
   readonly backend: BackendFacts;
   readonly connect: () => Promise<Backend>;
-  /** One that is not given stays as the audit has it. */
+  /** A limit that is not given stays as the audit has it. */
   readonly limits: Partial<Amounts>;
   readonly quietSeconds?: number;
   /** Stops once there is a list, so that the user can edit it. */
@@ -34,41 +24,42 @@ export interface Running extends Excluding {
   readonly onChange?: (audit: Audit, step: StepName) => void;
 }
 
-/** An answer, and one repair. */
+/** This allows an answer and one correction. */
 const MAX_ANSWERS = 2;
-/** An answer is cut at a line, so a spent limit may leave this much. */
+/** A tool's result is cut at a line, so a spent limit may leave this much. */
 const MIN_TOOL_BYTES = 1000;
 /** The rest is for the instructions and the claims. */
 const SOURCES_SHARE_OF_ROOM = 0.6;
 
 /** A cancel, a failure or the end of the budget still gives an audit, which says where it stopped. */
-export async function runAudit(open: OpenAudit, running: Running, host: Host): Promise<OpenAudit> {
-  const { backend, quietSeconds = DEFAULT_QUIET_SECONDS } = running;
-  const limits = withLimits(open.audit.limits, running.limits);
+export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: Host): Promise<OpenAudit> {
+  const { backend, quietSeconds } = options;
+  const limits = withLimits(open.audit.limits, options.limits);
   const budget = new Budget(limits, open.audit.spent, performance.now());
   const roomBytes = (backend.contextTokens - backend.outputTokens) * BYTES_PER_TOKEN;
-  const material = await materialFor(open, roomBytes, running, host);
-  const neverSend = [...new Set([...open.audit.neverSend, ...(running.neverSend ?? [])])];
-  let { audit, next } = pendingIn({ ...refitted(open.audit, roomBytes), limits, neverSend }, material);
+  const material = await loadMaterial(open, roomBytes, options, host);
+  const neverSend = [...new Set([...open.audit.neverSend, ...(options.neverSend ?? [])])];
+  let { audit, next } = findPendingStep({ ...refitSources(open.audit, roomBytes), limits, neverSend }, material);
 
-  const current = (): Audit => ({ ...audit, spent: budget.spent, spending: spendingWith(open.audit, backend, budget) });
+  const current = (): Audit => ({ ...audit, spent: budget.spent, spending: addSpending(open.audit, backend, budget) });
   let saved = open;
-  const journal = new Journal(async () => void (saved = await saveAudit({ ...saved, audit: current() }, host)));
+  const journal = new Journal(async () => {
+    saved = await saveAudit({ ...saved, audit: current() }, host);
+  });
   const work = async (caller: Caller): Promise<void> => {
-    while (next && (next.name === 'claims' || !running.claimsOnly)) {
+    while (next && (next.name === 'claims' || !options.claimsOnly)) {
       const { name, question } = next;
-      audit = withStep(audit, name, askedOf(audit.steps[name], backend));
-      const answered = await ask(question, audit.steps[name], caller, () => running.onChange?.(current(), name));
-      audit = withStep(audit, name, answered.step, answered.changes);
+      audit = updateStep(audit, name, startStep(audit.steps[name], backend));
+      const answered = await ask(question, audit.steps[name], caller, () => options.onChange?.(current(), name));
+      audit = updateStep(audit, name, answered.step, answered.changes);
       if (answered.step.state === 'stopped') return;
-      audit = { ...audit, notes: [...audit.notes, ...unreadIn(audit.steps[name], budget)] };
-      ({ audit, next } = pendingIn(audit, material));
+      audit = { ...audit, notes: [...audit.notes, ...noteToolLimit(audit.steps[name], budget)] };
+      ({ audit, next } = findPendingStep(audit, material));
     }
   };
   try {
     if (next) {
-      const calling = { backend: await running.connect(), budget, quietMs: quietSeconds * 1000, cancel: host.signal };
-      await withCaller({ ...calling, journal: () => journal.write() }, work);
+      await withCaller({ backend: await options.connect(), budget, quietSeconds, journal, cancel: host.signal }, work);
     }
     journal.failure = undefined;
     await journal.write();
@@ -80,59 +71,60 @@ export async function runAudit(open: OpenAudit, running: Running, host: Host): P
   return { ...saved, audit: { ...current(), notes } };
 }
 
-/** Rows that a packet brought stay in the step, so it stays unobserved. */
-function askedOf(step: Step, { route }: BackendFacts): Partial<Step> {
+/** Rows that came from a packet stay in the step, so its isolation stays `unobserved`. */
+function startStep(step: AuditStep, { route }: BackendFacts): Partial<AuditStep> {
   const isolation = step.isolation ?? 'enforced';
   return { state: 'waiting', by: 'model', route, isolation, failure: null, toolCalls: [...step.toolCalls] };
 }
 
-/** What it takes is counted into `step` as it goes. */
+/** The effort is counted into `step` in place. */
 async function ask(
-  question: Question,
-  step: Step,
+  question: StepQuestion,
+  step: AuditStep,
   caller: Caller,
   onChange: () => void,
-): Promise<{ step: Partial<Step>; changes?: Partial<Audit> }> {
+): Promise<{ step: Partial<AuditStep>; changes?: Partial<Audit> }> {
   let faults: string[] = [];
-  const task: Task<void> = {
+  const task: ModelTask<void> = {
     ...question,
-    mostMisses: MAX_ANSWERS,
+    maxRejections: MAX_ANSWERS,
     accept(input) {
       faults = question.take(input);
       if (faults.length > 0) throw new Refusal('invalid_plan', 'The answer was refused.', faults);
     },
   };
   onChange();
-  const failure = await converse(task, caller, countInto(step, onChange)).then(
+  const failure = await runTask(task, caller, { effort: step, onChange }).then(
     () => null,
-    (error: unknown) => failureFrom(error, caller.parts.signal),
+    (error: unknown) => caller.toFailure(error),
   );
   const result = await question.result();
   const ended = { pause: null, faults };
   if (!result || (failure && failure.code !== 'invalid_plan'))
     return { step: { ...ended, state: 'stopped', failure }, changes: result?.changes };
-  return { step: { ...ended, state: result.isWhole ? 'done' : 'short' }, changes: result.changes };
+  return { step: { ...ended, state: result.isComplete ? 'done' : 'short' }, changes: result.changes };
 }
 
-/** This limit stops no step: the reader is told to answer from what it has. */
-function unreadIn({ toolCalls }: Step, budget: Budget): Audit['notes'] {
+/** The limit on tool bytes stops no step, since the reader is told to answer from what it has. So it gets a note. */
+function noteToolLimit({ toolCalls }: AuditStep, budget: Budget): Audit['notes'] {
   const wasCut = toolCalls.some(({ status }) => status === 'truncated' || status === 'unavailable');
   if (!wasCut || budget.left('toolBytes') >= MIN_TOOL_BYTES) return [];
   const { label, flag, setting } = LIMIT_NAMES.toolBytes;
-  const message = `The audit is partial: the limit on ${label} kept the code reader from reading all that it asked for. Raise it (${flag}, abridge.${setting}) and audit again.`;
+  const cause = `The audit is partial: the limit on ${label} kept the code reader from reading all that it asked for.`;
+  const message = `${cause} Raise it (${flag}, abridge.${setting}) and audit again.`;
   return [{ code: 'budget_exhausted', message, partial: true }];
 }
 
-/** For a model whose context is smaller than what was gathered, until the documents have been scored. */
-function refitted(audit: Audit, roomBytes: number): Audit {
+/** Cuts the sources down for a model with a small context, unless the documents have already been scored. */
+function refitSources(audit: Audit, roomBytes: number): Audit {
   if (audit.vision.length > 0) return audit;
-  const { sources, leftOut } = fitted(audit.sources, roomBytes * SOURCES_SHARE_OF_ROOM);
+  const { sources, leftOut } = fitSources(audit.sources, roomBytes * SOURCES_SHARE_OF_ROOM);
   if (sources.length === 0) refuse("None of the documents fits in this model's context. Choose a larger one.");
   const earlier = audit.leftOut.filter(({ name }) => !leftOut.some((each) => each.name === name));
   return { ...audit, sources, leftOut: [...earlier, ...leftOut] };
 }
 
-function spendingWith({ spending }: Audit, { route, abilities }: BackendFacts, { tally }: Budget): Audit['spending'] {
+function addSpending({ spending }: Audit, { route, abilities }: BackendFacts, { tally }: Budget): Audit['spending'] {
   const earlier = spending.find((each) => isDeepStrictEqual(each.route, route));
   const own = { route, abilities, tally: earlier ? addTallies(earlier.tally, tally) : tally };
   return [...spending.filter((each) => each !== earlier), own];

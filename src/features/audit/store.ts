@@ -1,27 +1,37 @@
-// One file for each audit, which is never evicted.
+// Stored audits, one file each and never evicted: saving, listing, opening and forgetting them. None of this needs a key.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { digest } from '../../core/common/digest.ts';
 import { Refusal, refuse } from '../../core/common/errors.ts';
-import { listSome } from '../../core/common/words.ts';
+import { Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { loadLatest, saveLatest } from '../../platform/store/copies.ts';
 import { whileLocked } from '../../platform/store/lock.ts';
 import type { RecordFormat } from '../../platform/store/records.ts';
+import type { Host } from '../reading/host.ts';
+import { readDiff } from '../reading/reading.ts';
 import { runIdSchema } from '../refine/run-record.ts';
+import { findByPartialId } from '../refine/run-store.ts';
+import { repositoryAt } from '../refine/runs.ts';
 import { auditFolders, citedLedger } from '../review/cited.ts';
-import { citedAgainst } from './compare.ts';
+import type { Capture } from '../snapshot/capture.ts';
+import { commitsBetween } from '../snapshot/commit-log.ts';
+import { pin, unpin } from '../snapshot/pins.ts';
+import { resolveSelection } from '../snapshot/resolve.ts';
+import { loadSnapshot } from '../snapshot/snapshot-store.ts';
+import { whyStale } from '../snapshot/staleness.ts';
+import { listCitedAgainst } from './findings.ts';
 import { auditSchema, type Audit } from './record.ts';
 
 const FORMAT: RecordFormat<Audit> = { name: 'audit', version: 1, schema: auditSchema };
 
-export interface Audits {
+interface Audits {
   /** Newest first. */
   readonly audits: readonly Audit[];
   readonly unreadable: readonly { readonly id: string; readonly why: string }[];
 }
 
-export function versionOf(audit: Audit): string {
+function digestAudit(audit: Audit): string {
   return digest(JSON.stringify(audit));
 }
 
@@ -35,7 +45,7 @@ export class AuditStore {
     this.folders = auditFolders(repository, env);
   }
 
-  /** This repository's audits and those of patches. */
+  /** Lists this repository's audits and those of patches. */
   async list(): Promise<Audits> {
     const audits: Audit[] = [];
     const unreadable: { id: string; why: string }[] = [];
@@ -48,7 +58,7 @@ export class AuditStore {
         const id = runIdSchema.safeParse(name.replace(/\.json$/, '')).data;
         if (!id || seen.has(id)) continue;
         seen.add(id);
-        const loaded = await loadLatest(this.filesOf(id), FORMAT);
+        const loaded = await loadLatest(this.listCopies(id), FORMAT);
         if (loaded.state === 'unreadable') unreadable.push({ id, why: loaded.why });
         if (loaded.state === 'found' && (isOwn || [null, own].includes(loaded.value.repository)))
           audits.push(loaded.value);
@@ -57,73 +67,161 @@ export class AuditStore {
     return { audits: audits.sort((a, b) => b.startedAt - a.startedAt), unreadable };
   }
 
-  /** By its id, or a start or an end of it. With no name, the latest. */
+  /** Finds the audit whose id starts or ends with `name`, or the latest if no name is given. */
   async find(name: string | undefined): Promise<Audit> {
-    const found = await this.named(name);
+    const found = await this.findByName(name);
     if ('why' in found) throw new Refusal('artifact_invalid', `Audit ${found.id} ${found.why}. It is left as it is.`);
     return found;
   }
 
-  /** By its whole id, reading no other. Undefined if it is gone or unreadable. */
+  /** Loads one audit by its whole id. Returns undefined if it is gone or unreadable. */
   async load(id: string): Promise<Audit | undefined> {
-    const loaded = await loadLatest(this.filesOf(id), FORMAT);
+    const loaded = await loadLatest(this.listCopies(id), FORMAT);
     return loaded.state === 'found' ? loaded.value : undefined;
   }
 
-  /** Refused if the stored audit is no longer the version `replaced`. Returns the new version. */
+  /** Refuses if the stored audit is no longer the version `replaced`. Returns the new version. */
   async save(changing: Audit, replaced: string | undefined): Promise<string> {
-    // A copy, since a run goes on counting into its audit.
+    // This makes a copy, since a run goes on updating its audit.
     const audit = auditSchema.parse(changing);
-    const files = this.filesOf(audit.id);
+    const files = this.listCopies(audit.id);
     const write = async (): Promise<void> => {
-      await this.setCited(audit, citedAgainst(audit));
+      await this.setCited(audit, listCitedAgainst(audit));
       await saveLatest(files, FORMAT, audit);
     };
     const replace = async (): Promise<void> => {
       const stored = await loadLatest(files, FORMAT);
-      if (stored.state === 'found' && versionOf(stored.value) !== replaced)
+      if (stored.state === 'found' && digestAudit(stored.value) !== replaced)
         throw new Refusal('source_changed', `Audit ${audit.id} was changed elsewhere. Look at it again, then retry.`);
       await write();
     };
     await (replaced === undefined ? write() : whileLocked(files, replace));
-    return versionOf(audit);
+    return digestAudit(audit);
   }
 
-  /** Returns its id. */
+  /** Returns the audit's id. */
   async remove(name: string): Promise<string> {
-    const found = await this.named(name);
+    const found = await this.findByName(name);
     if (!('why' in found)) await this.setCited(found, []);
-    for (const file of this.filesOf(found.id)) await fs.rm(file, { force: true });
+    for (const file of this.listCopies(found.id)) await fs.rm(file, { force: true });
     return found.id;
   }
 
-  private filesOf(id: string): string[] {
+  private listCopies(id: string): string[] {
     return this.folders.map((folder) => path.join(folder, `${id}.json`));
   }
 
-  private async named(name: string | undefined): Promise<Audit | Audits['unreadable'][number]> {
+  private async findByName(name: string | undefined): Promise<Audit | Audits['unreadable'][number]> {
     const { audits, unreadable } = await this.list();
     if (name === undefined) {
-      // An earlier one must not pass for the latest.
+      // If the latest audit is unreadable, an earlier one must not pass for it.
       const [latest] = audits;
       const later = unreadable.find(({ id }) => id > (latest?.id ?? ''));
       return later ?? latest ?? refuse('There is no audit here yet. Start one with "abridge audit".');
     }
-    const all = [...audits, ...unreadable].filter(
-      ({ id }) => name !== '' && (id.startsWith(name) || id.endsWith(name)),
-    );
-    if (all[0] && all.length === 1) return all[0];
-    const problem = all[0]
-      ? `${name} could be ${listSome(all.map(({ id }) => id))}.`
-      : `There is no audit ${name} here.`;
-    return refuse(`${problem} "abridge audit list" lists them.`);
+    return findByPartialId([...audits, ...unreadable], name, { noun: 'audit', listCommand: 'abridge audit list' });
   }
 
-  private async setCited({ id, snapshot, repository }: Audit, spans: ReturnType<typeof citedAgainst>): Promise<void> {
+  private async setCited(
+    { id, snapshot, repository }: Audit,
+    spans: ReturnType<typeof listCitedAgainst>,
+  ): Promise<void> {
     const ledger = citedLedger(snapshot, repository === null ? undefined : this.repository, this.env);
     const wanted = spans.length > 0 ? `${id}-${digest(JSON.stringify(spans)).slice(0, 8)}` : undefined;
     const { values } = await ledger.read();
     if (wanted && !values.has(wanted)) await ledger.add(wanted, { spans });
     for (const name of values.keys()) if (name.startsWith(id) && name !== wanted) await ledger.remove(name);
   }
+}
+
+export interface OpenAudit {
+  readonly audit: Audit;
+  readonly capture: Capture;
+  /** The version of the stored audit that this came from, so that saving cannot undo what another window did. */
+  readonly version?: string;
+}
+
+export interface ListedAudits {
+  /** Newest first. `stale` says why an audit no longer describes its branch. */
+  readonly audits: readonly { readonly audit: Audit; readonly stale: string | null }[];
+  readonly unreadable: Audits['unreadable'];
+}
+
+function auditPinName(id: string): string {
+  return `audit-${id}`;
+}
+
+/** Stores a new audit, and pins its snapshot. */
+export async function keepAudit(open: OpenAudit, host: Host): Promise<OpenAudit> {
+  await pin(open.capture, readDiff(open.capture.snapshot).diff, auditPinName(open.audit.id), host);
+  return saveAudit(open, host);
+}
+
+export async function saveAudit(open: OpenAudit, { env }: Host): Promise<OpenAudit> {
+  return { ...open, version: await new AuditStore(open.capture.repository, env).save(open.audit, open.version) };
+}
+
+/** Opens the latest audit if no name is given. */
+export async function openAudit(folder: string | null, name: string | undefined, host: Host): Promise<OpenAudit> {
+  const repository = await repositoryAt(folder, host);
+  return openWithSnapshot(await new AuditStore(repository, host.env).find(name), repository, host);
+}
+
+/** Reloads the audit, which the command or another window may have changed. */
+export async function storedAudit(
+  { audit: { id }, capture }: OpenAudit,
+  { env }: Host,
+): Promise<OpenAudit | undefined> {
+  const audit = await new AuditStore(capture.repository, env).load(id);
+  return audit && { audit, capture, version: digestAudit(audit) };
+}
+
+export async function staleness({ audit, capture }: OpenAudit, host: Host): Promise<string | null> {
+  return (await whyStale(capture, audit.selection, host)) ?? null;
+}
+
+export async function listAudits(folder: string | null, host: Host): Promise<ListedAudits> {
+  const repository = await repositoryAt(folder, host);
+  const { audits, unreadable } = await new AuditStore(repository, host.env).list();
+  const listed = [];
+  for (const audit of audits) {
+    const stale = await openWithSnapshot(audit, repository, host).then(
+      (open) => staleness(open, host),
+      (error: unknown) => {
+        if (error instanceof Refusal) return error.message;
+        throw error;
+      },
+    );
+    listed.push({ audit, stale });
+  }
+  return { audits: listed, unreadable };
+}
+
+/** Returns the audit's id. Its snapshot stays only if something else refers to it. */
+export async function forgetAudit(folder: string | null, name: string, host: Host): Promise<string> {
+  const repository = await repositoryAt(folder, host);
+  const id = await new AuditStore(repository, host.env).remove(name);
+  await unpin(auditPinName(id), repository, host.env);
+  return id;
+}
+
+/** Returns the latest audit of the checked-out branch or of the project, if that many commits have been made since. */
+export async function auditDue(folder: string, commits: number, host: Host): Promise<Audit | undefined> {
+  const repository = await repositoryAt(folder, host);
+  if (!repository) return undefined;
+  const refs = new Refs(repository, host);
+  const { scope } = await resolveSelection({ repository, refs, env: host.env }, { kind: 'worktree' });
+  const { audits } = await new AuditStore(repository, host.env).list();
+  const latest = audits.find((each) => each.selection && each.scope.branch === scope.branch);
+  if (!latest || !scope.base?.commit) return undefined;
+  const base = latest.scope.head?.commit ?? null;
+  const recent = await commitsBetween(repository, host, { base, head: 'HEAD', most: commits });
+  // An audit of uncommitted work has no commit to count from.
+  const since = recent.filter(({ committedAt }) => base !== null || committedAt > latest.startedAt);
+  return since.length >= commits ? latest : undefined;
+}
+
+async function openWithSnapshot(audit: Audit, repository: Repository | undefined, host: Host): Promise<OpenAudit> {
+  const open = await loadSnapshot(audit.snapshot, audit.repository === null ? undefined : repository, host.env);
+  return { audit, capture: { ...open, scope: audit.scope }, version: digestAudit(audit) };
 }

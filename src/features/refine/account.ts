@@ -1,9 +1,9 @@
-// A run's part of the receipt. Public, as JSON.
+// A run's part of the receipt. It is public, as JSON.
 import { groupBy } from '../../core/common/collections.ts';
 import type { Note } from '../../core/common/note.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { CHECK_CONTEXT } from '../../platform/llm/conversation/failure.ts';
-import { costOf } from '../../platform/llm/rates.ts';
+import { computeCost } from '../../platform/llm/rates.ts';
 import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
 import type { Check, Receipt } from '../reading/receipt.ts';
 import type { PartitionRecord, RunRecord } from './run-record.ts';
@@ -12,15 +12,15 @@ export function partitionId(index: number): string {
   return `p${index + 1}`;
 }
 
-export function filesOf({ pieces }: Pick<PartitionRecord, 'pieces'>): string[] {
-  return [...new Set(pieces.map(({ path }) => path))];
+export function listFiles(partitions: readonly Pick<PartitionRecord, 'pieces'>[]): string[] {
+  return [...new Set(partitions.flatMap(({ pieces }) => pieces.map(({ path }) => path)))];
 }
 
-export function accountOf(run: RunRecord): ModelAccount {
+export function toModelAccount(run: RunRecord): ModelAccount {
   const { id, resumes, route, abilities, policy, question, withheld, limits, spent } = run;
   const partitions = run.partitions.map(({ pieces, rows, plan, ...rest }, index): PartitionAccount => ({
     id: partitionId(index),
-    files: filesOf({ pieces }),
+    files: listFiles([{ pieces }]),
     ...structuredClone(rest),
     summary: plan?.summary ? { text: plan.summary, by: 'model', checked: false } : null,
   }));
@@ -32,39 +32,48 @@ export function usageOf({ route, tally }: Pick<RunRecord, 'route' | 'tally'>, pe
   if (counts.attempts === 0) return { ...counts, period };
   if (!reported) return { ...counts, period, basis: 'unknown', tokens: null, cost: null };
   if (unreported.input === 0)
-    return { ...counts, period, basis: 'reported', tokens: reported, cost: costOf(route, reported) };
+    return { ...counts, period, basis: 'reported', tokens: reported, cost: computeCost(route, reported) };
   const tokens = { ...reported, input: reported.input + unreported.input, output: reported.output + unreported.output };
   return { ...counts, period, basis: 'estimated', tokens, cost: null };
 }
 
-export function notesOn({ partitions, spent, limits }: RunRecord): Note[] {
-  const alike = groupBy(partitions, ({ failure }) => (failure ? JSON.stringify(failure) : undefined));
-  const failures = [...alike.values()].flatMap((group) => {
+function collectNotes({ partitions, spent, limits }: RunRecord): Note[] {
+  const notes: Note[] = [];
+  for (const group of groupBy(partitions, ({ failure }) => JSON.stringify(failure)).values()) {
     const { failure } = group[0];
-    const files = [...new Set(group.flatMap(filesOf))];
-    const kept = `The local reading is kept as a fallback for ${listSome(files)}.`;
-    return failure ? { code: failure.code, message: `${failure.message} ${kept} ${failure.next}`, partial: true } : [];
-  });
-  const swept = [...new Set(partitions.filter(({ plan }) => plan?.foldsAll).flatMap(filesOf))];
-  const message = `The model asked to fold every line, or nearly, of ${count(swept.length, 'file')}: ${listSome(swept)}. Each hunk keeps a row. Open them before you trust that.`;
-  const open = partitions.filter(({ state }) => state === 'waiting' || state === 'running').flatMap(filesOf);
-  const going = `The run is still going, so this is the local reading of ${listSome([...new Set(open)])}. Open it again when it has ended.`;
-  const cut = [...new Set(partitions.filter(({ mayBeCut }) => mayBeCut).flatMap(filesOf))];
-  const short = `The server counted far fewer tokens than were sent, so the model may not have seen all of ${listSome(cut)}. ${CHECK_CONTEXT} Then run again with no reuse.`;
-  const overrun = `The run used ${formatNumber(spent.tokens)} tokens, past its limit of ${formatNumber(limits.tokens)}, since what is sent can only be estimated.`;
-  return [
-    ...failures,
-    ...(cut.length > 0 ? [{ code: 'request_may_be_cut', message: short }] : []),
-    ...(spent.tokens > limits.tokens ? [{ code: 'tokens_overrun', message: overrun }] : []),
-    ...(open.length > 0 ? [{ code: 'run_in_progress', message: going, partial: true }] : []),
-    ...(swept.length > 0 ? [{ code: 'model_folds_all', message }] : []),
-  ];
+    const kept = `The local reading is kept as a fallback for ${listSome(listFiles(group))}.`;
+    if (failure)
+      notes.push({ code: failure.code, message: `${failure.message} ${kept} ${failure.next}`, partial: true });
+  }
+  const cut = listFiles(partitions.filter(({ mayBeCut }) => mayBeCut));
+  if (cut.length > 0) {
+    const message = `The server counted far fewer tokens than were sent, so the model may not have seen all of ${listSome(cut)}.`;
+    notes.push({ code: 'request_may_be_cut', message: `${message} ${CHECK_CONTEXT} Then run again with no reuse.` });
+  }
+  if (spent.tokens > limits.tokens) {
+    const used = `The run used ${formatNumber(spent.tokens)} tokens, past its limit of ${formatNumber(limits.tokens)}`;
+    notes.push({ code: 'tokens_overrun', message: `${used}, since what is sent can only be estimated.` });
+  }
+  const pending = listFiles(partitions.filter(({ state }) => state === 'waiting' || state === 'running'));
+  if (pending.length > 0) {
+    const message = `The run is still going, so this is the local reading of ${listSome(pending)}. Open it again when it has ended.`;
+    notes.push({ code: 'run_in_progress', message, partial: true });
+  }
+  const folded = listFiles(partitions.filter(({ plan }) => plan?.foldsAll));
+  if (folded.length > 0) {
+    const message = `The model asked to fold every line, or nearly, of ${count(folded.length, 'file')}: ${listSome(folded)}.`;
+    notes.push({
+      code: 'model_folds_all',
+      message: `${message} Each hunk keeps a row. Open them before you trust that.`,
+    });
+  }
+  return notes;
 }
 
 /** Adds a run's outcome, cost and notes to the receipt of its reading. */
-export function withRun(receipt: Receipt, run: RunRecord, period: 'current' | 'historic'): Receipt {
+export function addRunToReceipt(receipt: Receipt, run: RunRecord, period: 'current' | 'historic'): Receipt {
   const { partitions, resumes } = run;
-  const notes = notesOn(run);
+  const notes = collectNotes(run);
   const isCancelled = partitions.some(({ state }) => state === 'unfinished');
   const plans = partitions.flatMap(({ plan }) => plan ?? []);
   const isCached = plans.length > 0 && partitions.every(({ delivery }) => delivery === 'cache');
@@ -83,6 +92,6 @@ export function withRun(receipt: Receipt, run: RunRecord, period: 'current' | 'h
     ),
     diagnostics: [...notes, ...receipt.diagnostics],
     usage: usageOf(run, period),
-    model: accountOf(run),
+    model: toModelAccount(run),
   };
 }

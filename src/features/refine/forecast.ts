@@ -1,15 +1,15 @@
-// `abridge.forecast/1`: what a refinement would send. Public: fields may be added, never removed.
+// `abridge.forecast/1`: what a refinement would send. It is public, so fields may be added but never removed.
 import { sumBy } from '../../core/common/collections.ts';
 import type { Note } from '../../core/common/note.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
 import type { Abilities, Route } from '../../platform/llm/backend.ts';
-import { tokensIn } from '../../platform/llm/conversation/estimate.ts';
+import { estimateTokens } from '../../platform/llm/conversation/budget.ts';
 import type { Amounts } from '../../platform/llm/conversation/limits.ts';
-import { costOf, type Cost } from '../../platform/llm/rates.ts';
+import { computeCost, type Cost } from '../../platform/llm/rates.ts';
 import type { Scope } from '../snapshot/selection.ts';
-import { filesOf, partitionId } from './account.ts';
-import { holds } from './partitions.ts';
+import { listFiles, partitionId } from './account.ts';
+import { containsLine } from './partitions.ts';
 import type { Prepared } from './prepare.ts';
 
 interface MoveEnd {
@@ -35,7 +35,7 @@ export interface Forecast extends Route {
   }[];
   readonly crossingMoves: readonly { readonly from: MoveEnd; readonly to: MoveEnd; readonly lines: number }[];
   readonly withheld: readonly Withheld[];
-  /** If every first plan is valid and no tool is used. */
+  /** The number of calls if every first plan is valid and no tool is used. */
   readonly calls: number;
   readonly tokens: { readonly basis: 'estimated'; readonly input: number; readonly output: number };
   readonly cost: (Cost & { readonly basis: 'estimated' }) | null;
@@ -43,34 +43,36 @@ export interface Forecast extends Route {
   readonly diagnostics: readonly Note[];
 }
 
-/** A guess at a plan and the thinking before it. No live model has been measured. */
+/** A guess at the size of a plan and of the thinking before it. No live model has been measured. */
 const OUTPUT_TOKENS = { perCall: 1000, perTokenOfDiff: 0.25 };
 
 export function forecastOf({ local, job, parts, limits, carried, notes }: Prepared): Forecast {
   const { backend, moves, exclusions, question } = job.request;
   const partitions = parts.map(({ partition, record }, index) => ({
     id: partitionId(index),
-    files: filesOf(record),
+    files: listFiles([record]),
     changedLines: record.changedLines,
     cached: record.state === 'accepted',
     miss: record.miss,
-    estimatedInputTokens: job.tokensToSend(partition),
+    estimatedInputTokens: job.estimateTokensToSend(partition),
   }));
-  const endAt = (diffLine: number): MoveEnd => ({
+  const toMoveEnd = (diffLine: number): MoveEnd => ({
     path: local.abridged.fileAt(diffLine)?.file.path ?? '',
     diffLine,
-    partition: partitions[parts.findIndex(({ partition }) => holds(partition, diffLine))]?.id ?? null,
+    partition: partitions[parts.findIndex(({ partition }) => containsLine(partition, diffLine))]?.id ?? null,
   });
   const toSend = parts.filter(({ record }) => record.state !== 'accepted');
   const input = sumBy(partitions, ({ cached, estimatedInputTokens }) => (cached ? 0 : estimatedInputTokens));
   const output = sumBy(toSend, ({ partition }) => {
-    const guess = OUTPUT_TOKENS.perCall + tokensIn(job.taskFor(partition).brief) * OUTPUT_TOKENS.perTokenOfDiff;
+    const guess =
+      OUTPUT_TOKENS.perCall + estimateTokens(job.createTask(partition).brief) * OUTPUT_TOKENS.perTokenOfDiff;
     return Math.min(backend.outputTokens, Math.round(guess));
   });
-  const cost = costOf(backend.route, { input, output, cacheRead: 0, cacheWrite: 0 });
+  const cost = computeCost(backend.route, { input, output, cacheRead: 0, cacheWrite: 0 });
   const callsLeft = Math.max(0, Math.min(limits.calls - carried.calls, limits.attempts - carried.attempts));
   const tokensLeft = Math.max(0, limits.tokens - carried.tokens);
-  const message = `The budget, ${count(callsLeft, 'call')} and ${formatNumber(tokensLeft)} tokens, is too small for all of it. The rest will keep its local reading.`;
+  const budget = `${count(callsLeft, 'call')} and ${formatNumber(tokensLeft)} tokens`;
+  const message = `The budget, ${budget}, is too small for all of it. The rest will keep its local reading.`;
   const isShort = toSend.length > callsLeft || input + output > tokensLeft;
   const { kind, title, base, head } = local.capture.scope;
   return {
@@ -82,7 +84,7 @@ export function forecastOf({ local, job, parts, limits, carried, notes }: Prepar
     question,
     partitions,
     crossingMoves: moves
-      .map(({ from, to, lines }) => ({ from: endAt(from), to: endAt(to), lines }))
+      .map(({ from, to, lines }) => ({ from: toMoveEnd(from), to: toMoveEnd(to), lines }))
       .filter(({ from, to }) => from.partition !== to.partition),
     withheld: exclusions.files,
     calls: toSend.length,

@@ -1,33 +1,49 @@
-// From a local reading to a job that is ready to send. Nothing here uses a key or a network.
-import { Refusal } from '../../core/common/errors.ts';
+// Settles all that needs no key or network: what a refinement sends, in which partitions, and which plans it reuses.
+import { groupBy } from '../../core/common/collections.ts';
+import { digest } from '../../core/common/digest.ts';
+import { Refusal, refuse } from '../../core/common/errors.ts';
 import type { Note } from '../../core/common/note.ts';
+import { count } from '../../core/common/words.ts';
+import { isChange, type DiffFile } from '../../core/diff/model.ts';
+import { toSpans } from '../../core/diff/spans.ts';
+import type { Compiled } from '../../core/fold/compile.ts';
+import { addressesModel } from '../../core/fold/guards/addressed.ts';
 import { alwaysShown } from '../../core/fold/rules/index.ts';
 import type { Settings } from '../../core/fold/settings.ts';
+import type { Edit } from '../../core/plan/plan.ts';
+import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
+import type { Move } from '../../core/reading/folds.ts';
 import { maskDiff } from '../../core/secrets/in-diff.ts';
 import { Exclusions } from '../../core/secrets/withheld.ts';
 import type { BackendFacts } from '../../platform/llm/backend.ts';
+import { BYTES_PER_TOKEN, estimateRequestTokens } from '../../platform/llm/conversation/budget.ts';
+import { emptyEffort } from '../../platform/llm/conversation/caller.ts';
+import { buildFirstRequest, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
 import { DEFAULT_LIMITS, NOTHING_SPENT, withLimits, type Amounts } from '../../platform/llm/conversation/limits.ts';
+import { defineTool, type ModelToolResult } from '../../platform/llm/tool.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import { readContext } from '../reading/context.ts';
 import { neverSentByRepository } from '../reading/exclusions.ts';
 import type { Host } from '../reading/host.ts';
 import { maskReading } from '../reading/masking.ts';
 import { createReading, type Reading } from '../reading/reading.ts';
+import { createTreeTools } from '../snapshot/tree-tools.ts';
 import { TreeReader } from '../snapshot/trees.ts';
-import { Job, type Part } from './job.ts';
-import { differenceBetween } from './reuse.ts';
-import type { RunRecord } from './run-record.ts';
+import { listRows, packPieces, splitIntoPieces, type Partition } from './partitions.ts';
+import { describeDifference, PlanReuse, readModelPlan, toStoredPlan } from './plans.ts';
+import { buildBrief, PREVIEW_PLAN, RUBRIC, SUBMIT_PLAN } from './rubric.ts';
+import type { PartitionRecord, RunIdentity, RunRecord, StoredPlan } from './run-record.ts';
 import { RunStore } from './run-store.ts';
 
 export const MAX_QUESTION_LENGTH = 2000;
 
 export interface RefineRequest {
   readonly backend: BackendFacts;
-  /** One that is not given is the resumed run's, or the default. */
+  /** A limit that is not given is the resumed run's, or the default. */
   readonly limits: Partial<Amounts>;
   readonly question?: string;
   readonly neverSend: readonly string[];
-  /** The exclusions in its settings, and in those of the folders above it, hold too. */
+  /** The exclusions in this folder's settings, and in those of the folders above it, apply too. */
   readonly workingFolder?: string;
   readonly reuse: boolean;
   readonly resume: boolean;
@@ -35,15 +51,16 @@ export interface RefineRequest {
 
 export interface Prepared {
   readonly local: Reading;
-  readonly job: Job;
-  readonly parts: readonly Part[];
+  readonly job: RefineJob;
+  readonly parts: readonly PreparedPartition[];
   readonly limits: Amounts;
+  /** What the resumed run had spent. */
   readonly carried: Amounts;
   readonly neverSend: readonly string[];
   readonly resumed: RunRecord | undefined;
   readonly latest: RunRecord | undefined;
   readonly store: RunStore;
-  /** The local reading's, to be given the plans. */
+  /** The request that folded the local reading. The model's plans are added to it. */
   readonly analysis: FoldRequest;
   readonly notes: readonly Note[];
 }
@@ -58,13 +75,10 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
     readContext(capture, diff, host),
     store.list(MAX_RUNS_CONSULTED),
   ]);
-  const resumed = request.resume ? stoppedRun(runs, capture.snapshot.id, request) : undefined;
-  const ofRepository = await neverSentByRepository(
-    capture,
-    { diff, context, workingFolder: request.workingFolder },
-    host,
-  );
-  const neverSend = [...new Set([...request.neverSend, ...(resumed?.neverSend ?? []), ...ofRepository])];
+  const resumed = request.resume ? findRunToResume(runs, capture.snapshot.id, request) : undefined;
+  const { workingFolder } = request;
+  const fromRepository = await neverSentByRepository(capture, { diff, context, workingFolder }, host);
+  const neverSend = [...new Set([...request.neverSend, ...(resumed?.neverSend ?? []), ...fromRepository])];
 
   const analysis = { diff, context, settings: local.settings, planned: [] };
   const settings: Settings =
@@ -74,7 +88,7 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
       ? local.folds
       : await host.analyzer.fold({ ...analysis, settings }, { signal: host.signal });
   const leftovers = createReading({ ...local, settings, folds: mechanical });
-  const job = new Job({
+  const job = new RefineJob({
     leftovers: maskReading(leftovers, maskDiff(diff, context.sources)).whole,
     moves: mechanical.moves,
     isAlwaysShown: alwaysShown(settings),
@@ -92,28 +106,15 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
     message: `The record of run ${id} ${why}, so its plans are not reused. "abridge forget ${id}" deletes it.`,
   }));
   if (request.resume && !resumed) {
-    notes.push({
-      code: 'nothing_to_resume',
-      message: 'No stopped run of this change has this model, so this run has a new budget.',
-    });
+    const message = 'No stopped run of this change has this model, so this run has a new budget.';
+    notes.push({ code: 'nothing_to_resume', message });
   }
   const limits = withLimits(resumed?.limits ?? DEFAULT_LIMITS, request.limits);
-  return {
-    local,
-    job,
-    parts,
-    limits,
-    carried: resumed?.spent ?? NOTHING_SPENT,
-    neverSend,
-    resumed,
-    latest: runs[0],
-    store,
-    analysis,
-    notes,
-  };
+  const carried = resumed?.spent ?? NOTHING_SPENT;
+  return { local, job, parts, limits, carried, neverSend, resumed, latest: runs[0], store, analysis, notes };
 }
 
-function stoppedRun(
+function findRunToResume(
   runs: readonly RunRecord[],
   snapshot: string,
   { backend, question }: RefineRequest,
@@ -121,13 +122,145 @@ function stoppedRun(
   const last = runs.find(
     (run) =>
       run.snapshot === snapshot &&
-      !differenceBetween({ ...run, route: backend.route, question: question ?? run.question }, run),
+      !describeDifference({ ...run, route: backend.route, question: question ?? run.question }, run),
   );
   if (last?.state === 'running') {
-    throw new Refusal(
-      'invalid_request',
-      `Run ${last.id} is still going, in process ${last.pid}. Wait for it, or cancel it.`,
-    );
+    refuse(`Run ${last.id} is still going, in process ${last.pid}. Wait for it, or cancel it.`);
   }
   return last?.state === 'complete' ? undefined : last;
+}
+
+interface JobRequest {
+  /** The diff with only the mechanical rules applied. */
+  readonly leftovers: AbridgedDiff;
+  readonly moves: readonly Move[];
+  readonly isAlwaysShown: (file: DiffFile) => boolean;
+  readonly exclusions: Exclusions;
+  readonly backend: BackendFacts;
+  readonly question: string | null;
+  readonly trees: (signal?: AbortSignal) => TreeReader;
+  /** Compiles edits against some of the files alone. */
+  readonly preview: (files: readonly number[], edits: readonly Edit[], signal?: AbortSignal) => Promise<Compiled>;
+}
+
+interface RunHistory {
+  /** The runs whose plans may be used, newest first. */
+  readonly runs: readonly RunRecord[];
+  readonly resumed: RunRecord | undefined;
+  readonly reuseIsOff: boolean;
+}
+
+export interface PreparedPartition {
+  readonly partition: Partition;
+  /** It is updated in place as the partition is sent. */
+  readonly record: PartitionRecord;
+}
+
+/** Raise this when a stored plan comes to mean something else, even though the rubric and the tools read the same. */
+const POLICY_VERSION = '1';
+/** Small enough that one changed file costs little to send again, and that a model attends to every line. */
+const MAX_PARTITION_BYTES = 24_000;
+/** A resent partition may be larger where that saves a call, since a full one has no room for a file to grow. */
+const MAX_RESENT_BYTES = 30_000;
+const MIN_PARTITION_BYTES = 1500;
+/** The rest of the context is left for the tools' answers. */
+const SHARE_OF_CONTEXT = 0.6;
+
+class RefineJob {
+  readonly identity: RunIdentity;
+
+  constructor(readonly request: JobRequest) {
+    const { system, tools } = buildFirstRequest(this.createTask([]));
+    const hasTrees = String(request.trees().hasTrees);
+    const briefTemplate = buildBrief([], '', false);
+    const policy = digest(POLICY_VERSION, system, JSON.stringify(tools), briefTemplate, hasTrees).slice(0, 16);
+    this.identity = { route: request.backend.route, policy, question: request.question };
+  }
+
+  async divide({ runs, resumed, reuseIsOff }: RunHistory, signal?: AbortSignal): Promise<PreparedPartition[]> {
+    const { leftovers, moves, isAlwaysShown, exclusions, backend, trees } = this.request;
+    const room = backend.contextTokens - backend.outputTokens - this.estimateTokensToSend([]);
+    const fitting = Math.floor(room * BYTES_PER_TOKEN * SHARE_OF_CONTEXT);
+    const maxBytes = Math.max(MIN_PARTITION_BYTES, Math.min(MAX_PARTITION_BYTES, fitting));
+    const withheld = new Set(exclusions.files.map(({ path }) => path));
+    const pieces = leftovers.files
+      .filter(({ file }) => !withheld.has(file.path) && !isAlwaysShown(file))
+      .flatMap((entry) => splitIntoPieces(leftovers, entry, maxBytes));
+
+    const reuse = new PlanReuse(runs, this.identity, createTreeTools(trees(signal), exclusions));
+    const { kept, rest } = await reuse.match(pieces);
+    // A file that addresses the model is sent apart, so that obeying it can fold no other file.
+    const suspects = new Set([...new Set(rest.map(({ entry }) => entry.file))].filter(addressesModel));
+    const groups = groupBy(rest, ({ entry }) => (suspects.has(entry.file) ? 'suspect' : 'plain'));
+    const packWithin = (bytes: number): Partition[] =>
+      [...groups.values()].flatMap((group) => packPieces(group, moves, bytes));
+    const usual = packWithin(maxBytes);
+    const roomy = kept.length > 0 && !resumed ? packWithin(Math.min(fitting, MAX_RESENT_BYTES)) : usual;
+    const packed = roomy.length < usual.length ? roomy : usual;
+    return [
+      ...kept.map(({ partition, plan, from }) =>
+        toPrepared(partition, { state: 'accepted', plan, delivery: from === resumed ? 'resumed' : 'cache' }),
+      ),
+      ...packed.map((partition) =>
+        toPrepared(partition, { miss: reuseIsOff && !resumed ? 'reuse is turned off' : reuse.explainMiss(partition) }),
+      ),
+    ].sort((a, b) => (a.partition[0]?.span.start ?? 0) - (b.partition[0]?.span.start ?? 0));
+  }
+
+  createTask(partition: Partition, signal?: AbortSignal): ModelTask<Omit<StoredPlan, 'consulted'>> {
+    const { leftovers, exclusions, question } = this.request;
+    const trees = this.request.trees(signal);
+    const preview = defineTool({ ...PREVIEW_PLAN, run: (input) => this.preview(input, partition, signal) });
+    return {
+      system: RUBRIC,
+      brief: buildBrief(partition, question, trees.hasTrees),
+      tools: [...createTreeTools(trees, exclusions), preview],
+      submit: SUBMIT_PLAN,
+      accept: (input) => toStoredPlan(input, leftovers.diff, partition),
+    };
+  }
+
+  estimateTokensToSend(partition: Partition): number {
+    return estimateRequestTokens(buildFirstRequest(this.createTask(partition)));
+  }
+
+  private async preview(input: unknown, partition: Partition, signal?: AbortSignal): Promise<ModelToolResult> {
+    let plan;
+    try {
+      plan = readModelPlan(input, this.request.leftovers.diff, partition);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const about = count(error.faults.length, 'fault');
+      return { status: 'error', about, note: 'It would be refused.', lines: error.faults };
+    }
+    const files = [...new Set(partition.map(({ entry }) => entry.index))].sort((a, b) => a - b);
+    const { restored } = await this.request.preview(files, plan.edits, signal);
+    const asked = new Set(plan.edits.flatMap(({ lines }) => lines));
+    const putBack = restored.filter(({ line }) => asked.has(line));
+    const changed = listRows(partition).filter(isChange);
+    const folded = changed.filter(({ line }) => asked.has(line)).length - putBack.length;
+    const about = `folds ${folded} of ${count(changed.length, 'changed line')}`;
+    const guards = [...groupBy(putBack, ({ guard }) => guard)].map(
+      ([guard, lines]) => `Put back, as ${guard}: ${lines.map(({ line }) => line).join(', ')}`,
+    );
+    const note = `It ${about}. More may be put back once the other parts are joined to it.`;
+    return { status: 'complete', about, note, lines: [...guards, ...plan.repairs] };
+  }
+}
+
+function toPrepared(partition: Partition, known: Partial<PartitionRecord>): PreparedPartition {
+  const rows = listRows(partition);
+  const record: PartitionRecord = {
+    pieces: partition.map(({ entry, digest: content, span }) => ({ path: entry.file.path, digest: content, span })),
+    rows: toSpans(rows.map(({ line }) => line)),
+    changedLines: rows.filter(isChange).length,
+    state: 'waiting',
+    delivery: 'fresh',
+    miss: null,
+    ...emptyEffort(),
+    plan: null,
+    failure: null,
+    ...known,
+  };
+  return { partition, record };
 }

@@ -1,26 +1,28 @@
 // Sends a prepared job and compiles what comes back. A cancel or a model's failure still gives a reading.
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage } from '../../core/common/errors.ts';
-import type { Backend } from '../../platform/llm/backend.ts';
+import { truncate } from '../../core/common/words.ts';
+import type { Backend, ToolCall } from '../../platform/llm/backend.ts';
 import { Budget } from '../../platform/llm/conversation/budget.ts';
-import { Journal } from '../../platform/llm/conversation/journal.ts';
-import { DEFAULT_PARALLEL, DEFAULT_QUIET_SECONDS } from '../../platform/llm/conversation/limits.ts';
+import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
+import { runTask } from '../../platform/llm/conversation/conversation.ts';
+import { DEFAULT_PARALLEL } from '../../platform/llm/conversation/limits.ts';
+import type { ModelToolResult } from '../../platform/llm/tool.ts';
 import type { Host } from '../reading/host.ts';
 import type { ModelAccount } from '../reading/model-account.ts';
 import { createReading, type Reading } from '../reading/reading.ts';
 import type { Receipt } from '../reading/receipt.ts';
 import { pin } from '../snapshot/pins.ts';
-import { accountOf, withRun } from './account.ts';
-import { plannedBy } from './plans.ts';
-import type { Prepared } from './prepare.ts';
-import { isWitnessed, saveWitness } from './replay-record.ts';
-import type { RunRecord } from './run-record.ts';
-import { newRunId } from './run-store.ts';
-import { sendParts } from './run.ts';
-import { holderOf } from './runs.ts';
+import { addRunToReceipt, toModelAccount } from './account.ts';
+import { collectPlannedEdits, digestToolResult } from './plans.ts';
+import type { Prepared, PreparedPartition } from './prepare.ts';
+import { PREVIEW_PLAN } from './rubric.ts';
+import type { RunRecord, StoredPlan } from './run-record.ts';
+import { digestReadingText, newRunId } from './run-store.ts';
+import { runPinName } from './runs.ts';
 
-export interface Sending {
-  /** Not called when every plan can be reused. */
+interface RefineOptions {
+  /** It is not called when every plan can be reused. */
   readonly connect: () => Promise<Backend>;
   readonly quietSeconds?: number;
   readonly parallel?: number;
@@ -29,53 +31,49 @@ export interface Sending {
   readonly onAccount?: (account: ModelAccount) => void;
 }
 
-export async function refine(prepared: Prepared, sending: Sending, host: Host): Promise<Reading> {
-  const { local, job, parts, store } = prepared;
-  const { started, quietSeconds = DEFAULT_QUIET_SECONDS, parallel = DEFAULT_PARALLEL } = sending;
+export async function refine(prepared: Prepared, options: RefineOptions, host: Host): Promise<Reading> {
+  const { local, parts, store } = prepared;
+  const { started, quietSeconds, parallel = DEFAULT_PARALLEL } = options;
   const budget = new Budget(prepared.limits, prepared.carried, started);
   let run = startRecord(prepared, budget);
   const current = (): RunRecord => ({ ...run, updatedAt: Date.now(), spent: budget.spent, tally: budget.tally });
   let pinned: Promise<void> | undefined;
   const journal = new Journal(async () => {
     // What was paid for is stored even if the snapshot cannot be kept, and a cancel stops neither.
-    pinned ??= pin(local.capture, local.abridged.diff, holderOf(run.id), { ...host, signal: undefined });
+    pinned ??= pin(local.capture, local.abridged.diff, runPinName(run.id), { ...host, signal: undefined });
     await pinned.finally(() => store.save(current()));
   });
-  const onChange = (): void => sending.onAccount?.(accountOf(current()));
+  const onChange = (): void => options.onAccount?.(toModelAccount(current()));
 
   try {
     onChange();
     if (parts.some(({ record }) => record.state === 'waiting')) {
       if (run.resumes) await store.claim(run.resumes, run.id);
-      const backend = await sending.connect();
-      const quietMs = quietSeconds * 1000;
-      await sendParts(parts, {
-        job,
-        backend,
-        budget,
-        quietMs,
-        parallel,
-        cancel: host.signal,
-        journal: () => journal.write(),
-        onChange,
-      });
+      const backend = await options.connect();
+      await withCaller({ backend, budget, quietSeconds, journal, cancel: host.signal }, (caller) =>
+        sendPartitions(prepared, caller, parallel, onChange),
+      );
     }
-    const plans = plannedBy(run.partitions);
+    const plans = collectPlannedEdits(run.partitions);
     const planned = plans.modelled.length > 0 && (await host.analyzer.fold({ ...prepared.analysis, ...plans }, {}));
     const commits = local.folds.remarks.filter(({ kind }) => kind === 'commit');
     const folds = planned ? { ...planned, remarks: [...planned.remarks, ...commits] } : local.folds;
-    const ended: RunRecord = { ...current(), state: stateOf(run) };
+    const ended: RunRecord = { ...current(), state: finalState(run) };
     const notes = [...local.notes, ...prepared.notes];
     const elapsedMs = performance.now() - started;
-    const readingAs = (id: string): Reading => {
-      const amendReceipt = (receipt: Receipt): Receipt => withRun(receipt, { ...ended, id }, 'current');
+    const buildReading = (id: string): Reading => {
+      const amendReceipt = (receipt: Receipt): Receipt => addRunToReceipt(receipt, { ...ended, id }, 'current');
       return createReading({ ...local, folds, notes, elapsedMs, amendReceipt });
     };
-    const reading = readingAs(run.id);
-    const twin = twinOf(run, prepared.latest);
-    if (twin && (await isWitnessed(store, twin.id, reading))) return readingAs(twin.id);
+    const reading = buildReading(run.id);
+    const repeated = findRepeatedRun(run, prepared.latest);
+    // The same plans give another text once the rules have changed.
+    const replayed = repeated && (await store.loadReplay(repeated.id).catch(() => undefined));
+    if (repeated && replayed?.text === digestReadingText(reading)) return buildReading(repeated.id);
 
-    await saveWitness(store, run.id, reading).catch((error: unknown) => (journal.failure ??= error));
+    await store.saveReplay(run.id, reading).catch((error: unknown) => {
+      journal.failure ??= error;
+    });
     run = ended;
     await journal.write();
     if (journal.failure === undefined) return reading;
@@ -84,6 +82,54 @@ export async function refine(prepared: Prepared, sending: Sending, host: Host): 
   } finally {
     await journal.close();
   }
+}
+
+/** Sends the waiting partitions, several at a time. However that ends, each one's record is given a state. */
+async function sendPartitions(
+  { job, parts }: Prepared,
+  caller: Caller,
+  parallel: number,
+  onChange: () => void,
+): Promise<void> {
+  const waiting = parts.filter(({ record }) => record.state === 'waiting').values();
+  const work = async (): Promise<void> => {
+    // The workers share one iterator, so each partition goes to one of them.
+    for (const part of waiting) {
+      await sendPartition(job, part, caller, onChange);
+      if (part.record.attempts > 0) await caller.options.journal.write();
+      onChange();
+    }
+  };
+  await Promise.all(Array.from({ length: parallel }, work));
+}
+
+async function sendPartition(
+  job: Prepared['job'],
+  { partition, record }: PreparedPartition,
+  caller: Caller,
+  onChange: () => void,
+): Promise<void> {
+  const consulted: StoredPlan['consulted'] = [];
+  const onToolResult = ({ name, input }: ToolCall, result: ModelToolResult): void => {
+    // The other tools read the repository, so the plan holds only while their results stay the same.
+    if (name === PREVIEW_PLAN.name) return;
+    consulted.push({ tool: name, about: truncate(result.about, 200), input, digest: digestToolResult(result) });
+  };
+  const onProgress = (): void => {
+    record.state = 'running';
+    onChange();
+  };
+  try {
+    caller.signal.throwIfAborted();
+    const task = { ...job.createTask(partition, caller.signal), onToolResult };
+    const plan = await runTask(task, caller, { effort: record, onChange: onProgress });
+    record.plan = { ...plan, consulted };
+    record.state = 'accepted';
+  } catch (error) {
+    record.failure = caller.toFailure(error);
+    record.state = record.failure.code === 'cancelled' ? 'unfinished' : 'fallback';
+  }
+  record.pause = null;
 }
 
 function startRecord({ local, job, parts, limits, neverSend, resumed }: Prepared, budget: Budget): RunRecord {
@@ -99,7 +145,7 @@ function startRecord({ local, job, parts, limits, neverSend, resumed }: Prepared
     snapshot: snapshot.id,
     scope,
     settings: local.settings,
-    ...job.asking,
+    ...job.identity,
     abilities: job.request.backend.abilities,
     neverSend: [...neverSend],
     withheld: [...job.request.exclusions.files],
@@ -111,14 +157,14 @@ function startRecord({ local, job, parts, limits, neverSend, resumed }: Prepared
   };
 }
 
-function stateOf({ partitions }: RunRecord): RunRecord['state'] {
+function finalState({ partitions }: RunRecord): RunRecord['state'] {
   if (partitions.some(({ state }) => state === 'unfinished')) return 'cancelled';
   return partitions.every(({ plan }) => plan) ? 'complete' : 'partial';
 }
 
 /** A run that sent nothing and only repeats the latest one needs no record of its own. */
-function twinOf(run: RunRecord, latest: RunRecord | undefined): RunRecord | undefined {
-  const gist = ({ snapshot, settings, route, policy, question, withheld, partitions }: RunRecord): unknown => [
+function findRepeatedRun(run: RunRecord, latest: RunRecord | undefined): RunRecord | undefined {
+  const essentials = ({ snapshot, settings, route, policy, question, withheld, partitions }: RunRecord): unknown => [
     snapshot,
     settings,
     route,
@@ -128,5 +174,5 @@ function twinOf(run: RunRecord, latest: RunRecord | undefined): RunRecord | unde
     partitions.map(({ rows, plan }) => [rows, plan]),
   ];
   const isRepeat = latest?.state === 'complete' && run.partitions.every(({ delivery }) => delivery === 'cache');
-  return isRepeat && isDeepStrictEqual(gist(run), gist(latest)) ? latest : undefined;
+  return isRepeat && isDeepStrictEqual(essentials(run), essentials(latest)) ? latest : undefined;
 }

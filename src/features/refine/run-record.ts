@@ -1,9 +1,13 @@
-// `abridge.run/1`: all that a run asked, spent and got. The receipt, reuse and resume are all read from it.
+// The stored forms of a run. `abridge.run/1` is all that it asked, spent and got, and is the source of the receipt,
+// of reuse and of resuming. `abridge.witness/2` is its replay record.
 import * as z from 'zod';
+import { noteSchema } from '../../core/common/note.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
+import { authorSchema, formSchema, remarkKindSchema } from '../../core/plan/plan.ts';
+import { findingSchema } from '../../core/reading/folds.ts';
 import { abilitiesSchema, routeSchema } from '../../platform/llm/backend.ts';
 import { tallySchema } from '../../platform/llm/conversation/budget.ts';
-import { effortSchema } from '../../platform/llm/conversation/effort.ts';
+import { effortSchema } from '../../platform/llm/conversation/caller.ts';
 import { failureSchema } from '../../platform/llm/conversation/failure.ts';
 import { amountsSchema } from '../../platform/llm/conversation/limits.ts';
 import { scopeSchema } from '../snapshot/selection.ts';
@@ -15,7 +19,7 @@ const position = z.int().min(0);
 export const spanSchema = z.object({ start: position, end: position });
 export const cutSchema = z.object({ start: position, end: position, placeholder: z.enum(['...', '…']) });
 
-/** `rows` count among the partition's own rows, from 0, so that the plan holds wherever they lie in another diff. */
+/** `rows` index the partition's own rows, from 0, so that the plan holds wherever they lie in another diff. */
 const editSchema = z.object({
   form: z.enum(['remove', 'fold', 'elide']),
   reason: z.string(),
@@ -25,11 +29,11 @@ const editSchema = z.object({
 
 const planSchema = z.object({
   edits: z.array(editSchema),
-  /** It leaves none of its partition's changed lines to read, or next to none. */
+  /** The plan leaves none, or next to none, of its partition's changed lines to read. */
   foldsAll: z.boolean(),
   summary: z.string().nullable(),
   repairs: z.array(z.string()),
-  /** The reads and searches that it rests on, each with a digest of what was found. */
+  /** The reads and searches that the plan depends on, each with a digest of its result. */
   consulted: z.array(z.object({ tool: z.string(), about: z.string(), input: z.unknown(), digest: z.string() })),
 });
 export type StoredPlan = z.infer<typeof planSchema>;
@@ -51,7 +55,7 @@ export type PartitionRecord = z.infer<typeof partitionSchema>;
 
 export const runSchema = z.object({
   id: runIdSchema,
-  /** A run that is found `running` with nobody running it was killed. */
+  /** A run that is stored as `running` but has no live process was killed. */
   state: z.enum(['running', 'complete', 'partial', 'cancelled']),
   startedAt: z.number(),
   updatedAt: z.number(),
@@ -70,12 +74,50 @@ export const runSchema = z.object({
   withheld: z.array(z.object({ path: z.string(), why: z.string() })),
   resumes: runIdSchema.nullable(),
   limits: amountsSchema,
-  /** With what the runs that it resumes had spent. */
+  /** It includes what the resumed runs had spent. */
   spent: amountsSchema,
   tally: tallySchema,
   partitions: z.array(partitionSchema),
 });
 export type RunRecord = z.infer<typeof runSchema>;
 
-/** Who was asked, and what. */
-export type Asking = Pick<RunRecord, 'route' | 'policy' | 'question'>;
+/** Which model was asked, and what. A plan is reused only between runs that agree on all of this. */
+export type RunIdentity = Pick<RunRecord, 'route' | 'policy' | 'question'>;
+
+const line = z.int();
+const links = z
+  .array(z.object({ label: z.string(), line }))
+  .readonly()
+  .optional();
+const omissionSchema = z.object({
+  id: z.string(),
+  by: authorSchema,
+  reason: z.string(),
+  detail: z.string().optional(),
+  mechanical: z.boolean(),
+  form: formSchema,
+  cuts: z.array(cutSchema).optional(),
+  links,
+  file: z.int(),
+  spans: z.array(spanSchema),
+  added: z.int(),
+  removed: z.int(),
+  context: z.int(),
+});
+/** What the compiler made of a run's plans. With the snapshot it gives the same text again, even if the rules have changed. */
+export const replaySchema = z.object({
+  /** A digest of the reading diff's text. Null where the text is now laid out in another way. */
+  text: z.string().nullable(),
+  notes: z.array(noteSchema),
+  elapsedMs: z.number(),
+  omissions: z.array(omissionSchema),
+  remarks: z.array(z.object({ line, kind: remarkKindSchema, text: z.string(), links })),
+  restored: z.array(z.object({ guard: z.string(), by: authorSchema, line })),
+  symbols: z.array(z.tuple([line, z.string().nullable()])),
+  moves: z.array(z.object({ from: line, to: line, fromEnd: line, toEnd: line, lines: z.int() })),
+  order: z.array(z.int()),
+  findings: z.array(findingSchema),
+  kept: z.array(line),
+  parsedFiles: z.int(),
+  unparsed: z.array(z.object({ path: z.string(), why: z.enum(['no source', 'too complex', 'parse error']) })),
+});

@@ -1,6 +1,6 @@
-// Earlier runs of a model: listed, opened again and forgotten. None of this needs a key or a network.
+// Lists, reopens and forgets a model's earlier runs. None of this needs a key or a network.
 import { isDeepStrictEqual } from 'node:util';
-import { Refusal } from '../../core/common/errors.ts';
+import { refuse } from '../../core/common/errors.ts';
 import { findRepository, type Repository } from '../../platform/git/repository.ts';
 import { readContext, settingsFor, type SettingsRequest } from '../reading/context.ts';
 import type { Host } from '../reading/host.ts';
@@ -10,31 +10,30 @@ import type { Receipt } from '../reading/receipt.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { unpin } from '../snapshot/pins.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
-import { usageOf, withRun } from './account.ts';
-import { plannedBy } from './plans.ts';
-import { digestOfText, loadWitness } from './replay-record.ts';
+import { addRunToReceipt, usageOf } from './account.ts';
+import { collectPlannedEdits } from './plans.ts';
 import type { RunRecord } from './run-record.ts';
-import { RunStore, type Runs } from './run-store.ts';
+import { digestReadingText, RunStore, type Runs } from './run-store.ts';
 
-export function holderOf(run: string): string {
+export function runPinName(run: string): string {
   return `run-${run}`;
 }
 
-/** Outside a repository, and for a null folder, there are still the runs of patches. */
+/** Outside a repository, or with a null folder, this still lists the runs of patches. */
 export async function listRuns(folder: string | null, host: Host): Promise<Runs> {
   return new RunStore(await repositoryAt(folder, host), host.env).list();
 }
 
-/** With no name, the latest. */
+/** Replays the latest run if no name is given. */
 export async function replay(folder: string | null, name: string | undefined, host: Host): Promise<Reading> {
-  const here = await repositoryAt(folder, host);
-  const store = new RunStore(here, host.env);
-  const run = await store.load(name === undefined ? await latestIn(store) : await store.find(name));
-  const open = await loadSnapshot(run.snapshot, run.repository === null ? undefined : here, host.env);
+  const repository = await repositoryAt(folder, host);
+  const store = new RunStore(repository, host.env);
+  const run = await store.load(name === undefined ? await findLatestId(store) : await store.find(name));
+  const open = await loadSnapshot(run.snapshot, run.repository === null ? undefined : repository, host.env);
   return rebuild(store, run, { ...open, scope: run.scope }, { inForce: run.settings }, host);
 }
 
-/** Undefined when the run has been forgotten. */
+/** Returns undefined if the run has been forgotten. */
 export async function reopenRun(
   id: string,
   capture: Capture,
@@ -51,21 +50,19 @@ export async function forgetRun(folder: string | null, name: string, host: Host)
   const store = new RunStore(repository, host.env);
   const id = await store.find(name);
   const run = await store.load(id).catch(() => undefined);
-  if (run?.state === 'running') throw new Refusal('invalid_request', `Run ${id} is still going. Cancel it first.`);
+  if (run?.state === 'running') refuse(`Run ${id} is still going. Cancel it first.`);
   await store.remove(id);
-  await unpin(holderOf(id), repository, host.env);
+  await unpin(runPinName(id), repository, host.env);
   return id;
 }
 
-async function latestIn(store: RunStore): Promise<string> {
+async function findLatestId(store: RunStore): Promise<string> {
   const { runs, unreadable } = await store.list(1);
-  // One that cannot be read is reported, and not passed over for an older one.
-  const id = unreadable[0]?.id ?? runs[0]?.id;
-  if (!id) throw new Refusal('invalid_request', 'No model has been run here yet, so there is nothing to replay.');
-  return id;
+  // An unreadable run is reported, and not skipped in favour of an older one.
+  return unreadable[0]?.id ?? runs[0]?.id ?? refuse('No model has been run here yet, so there is nothing to replay.');
 }
 
-/** Under other settings than the run's, or with no witness, its plans are compiled afresh. */
+/** Compiles the run's plans afresh if the settings differ from the run's, or if it has no replay record. */
 async function rebuild(
   store: RunStore,
   run: RunRecord,
@@ -73,35 +70,24 @@ async function rebuild(
   request: SettingsRequest,
   host: Host,
 ): Promise<Reading> {
-  const { diff, notes } = readDiff(capture.snapshot);
-  const amendReceipt = (receipt: Receipt): Receipt => withRun(receipt, run, 'historic');
-  const witness = isDeepStrictEqual(request.inForce, run.settings) ? await loadWitness(store, run.id) : undefined;
-  if (witness) {
-    const reading = createReading({ ...witness, capture, diff, settings: run.settings, amendReceipt });
+  const { diff, notes: diffNotes } = readDiff(capture.snapshot);
+  const amendReceipt = (receipt: Receipt): Receipt => addRunToReceipt(receipt, run, 'historic');
+  const record = isDeepStrictEqual(request.inForce, run.settings) ? await store.loadReplay(run.id) : undefined;
+  if (record) {
+    const reading = createReading({ ...record, capture, diff, settings: run.settings, amendReceipt });
     const message =
       'This is not the text that the run gave: its record was edited, or this version lays it out otherwise.';
-    if (witness.text === null || digestOfText(reading) === witness.text) return reading;
-    return createReading({
-      ...reading,
-      notes: [...reading.notes, { code: 'artifact_invalid', message, partial: true }],
-    });
+    if (record.text === null || digestReadingText(reading) === record.text) return reading;
+    const note = { code: 'artifact_invalid', message, partial: true };
+    return createReading({ ...reading, notes: [...reading.notes, note] });
   }
   const context = await readContext(capture, diff, host);
-  const { settings, notes: aboutSettings } = settingsFor(request, diff, context);
-  const folds = await host.analyzer.fold(
-    { diff, context, settings, ...plannedBy(run.partitions) },
-    { signal: host.signal },
-  );
-  const all = [...capture.scope.notes, ...notes, ...aboutSettings];
-  return createReading({
-    capture,
-    diff,
-    folds,
-    settings,
-    amendReceipt,
-    notes: all,
-    elapsedMs: run.updatedAt - run.startedAt,
-  });
+  const { settings, notes: settingsNotes } = settingsFor(request, diff, context);
+  const plans = collectPlannedEdits(run.partitions);
+  const folds = await host.analyzer.fold({ diff, context, settings, ...plans }, { signal: host.signal });
+  const notes = [...capture.scope.notes, ...diffNotes, ...settingsNotes];
+  const elapsedMs = run.updatedAt - run.startedAt;
+  return createReading({ capture, diff, folds, settings, amendReceipt, notes, elapsedMs });
 }
 
 export async function repositoryAt(folder: string | null, host: Host): Promise<Repository | undefined> {

@@ -1,10 +1,10 @@
-// A model's run, and the forecast of one, in plain words. Outside text is escaped here.
+// Describes a model's run, and the forecast of one, in plain words. Outside text is escaped here.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
 import type { Abilities, Route } from '../../platform/llm/backend.ts';
-import { isOnThisMachine } from '../../platform/llm/providers.ts';
+import { isLoopback } from '../../platform/llm/providers.ts';
 import type { Cost } from '../../platform/llm/rates.ts';
 import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
 import type { Forecast } from './forecast.ts';
@@ -14,7 +14,7 @@ export const SUMMARIES_HEADING = "The model's summary, unchecked";
 
 export function describeRoute({ model, endpoint }: Route): string {
   if (endpoint === null) return `${escapeLabel(model)}, through the editor`;
-  return escapeLabel(`${model} at ${endpoint}${isOnThisMachine(endpoint) ? ', a local server' : ''}`);
+  return escapeLabel(`${model} at ${endpoint}${isLoopback(endpoint) ? ', a local server' : ''}`);
 }
 
 export function describeUsage({ calls, attempts, period, tokens, basis, cost }: Usage): string {
@@ -54,25 +54,22 @@ export function describeFiles(files: readonly string[]): string {
   return escapeLabel(listSome(files));
 }
 
-/** "3 partitions: 2 planned, 1 reused." */
+/** Returns a sentence such as "3 partitions: 2 planned, 1 reused." */
 export function describePartitions({ partitions }: ModelAccount): string {
   if (partitions.length === 0) return 'There was nothing to send.';
   const states = groupBy(partitions, (each) => (each.state === 'accepted' ? describeState(each) : each.state));
-  return `${count(partitions.length, 'partition')}: ${[...states].map(([state, { length }]) => `${length} ${state}`).join(', ')}.`;
+  const counts = [...states].map(([state, { length }]) => `${length} ${state}`);
+  return `${count(partitions.length, 'partition')}: ${counts.join(', ')}.`;
 }
 
 export function describeWithheld(withheld: readonly Withheld[]): string[] {
-  return [...groupBy(withheld, ({ why }) => why)].map(([why, files]) =>
-    escapeLabel(
-      `Never sent (${why}): ${listSome(
-        files.map(({ path }) => path),
-        20,
-      )}.`,
-    ),
-  );
+  return [...groupBy(withheld, ({ why }) => why)].map(([why, files]) => {
+    const paths = files.map(({ path }) => path);
+    return escapeLabel(`Never sent (${why}): ${listSome(paths, 20)}.`);
+  });
 }
 
-/** What the backend cannot do, which a reader of the budget should know. */
+/** Says what the backend cannot do, which a reader of the budget should know. */
 export function describeInabilities({ reportsUsage, limitsOutput, seesAttempts }: Abilities): string[] {
   const sentences = [
     reportsUsage === 'never' && 'This backend reports no usage, so the budget counts tokens by estimate.',
@@ -82,12 +79,11 @@ export function describeInabilities({ reportsUsage, limitsOutput, seesAttempts }
   return sentences.length > 0 ? [sentences.join(' ')] : [];
 }
 
-/** How a file came by its folds, where that is not the model's plan. */
+/** Says where a file's folds came from, if not from the model's plan. */
 export function standingOf(path: string, model: ModelAccount | undefined): string | undefined {
   if (model?.withheld.some((file) => file.path === path)) return 'not sent';
-  return model?.partitions.some(({ state, files }) => state !== 'accepted' && files.includes(path))
-    ? 'fallback'
-    : undefined;
+  const fellBack = model?.partitions.some(({ state, files }) => state !== 'accepted' && files.includes(path));
+  return fellBack ? 'fallback' : undefined;
 }
 
 export function describeForecast({ partitions, calls, tokens, cost }: Forecast): string {
@@ -95,13 +91,10 @@ export function describeForecast({ partitions, calls, tokens, cost }: Forecast):
   const cached = partitions.length - calls;
   if (calls === 0) return `Nothing has to be sent: ${count(cached, 'partition')} can be reused.`;
   const toSend = partitions.filter((each) => !each.cached);
-  const lines = count(
-    sumBy(toSend, ({ changedLines }) => changedLines),
-    'changed line',
-  );
+  const changedLines = sumBy(toSend, (each) => each.changedLines);
   const files = count(new Set(toSend.flatMap((each) => each.files)).size, 'file');
   return [
-    `${lines} of ${files} would be sent, in ${count(calls, 'call')} if each first plan is valid.`,
+    `${count(changedLines, 'changed line')} of ${files} would be sent, in ${count(calls, 'call')} if each first plan is valid.`,
     ...(cached > 0 ? [`${count(cached, 'partition')} can be reused.`] : []),
     `Estimated: ${formatNumber(tokens.input)} tokens in and ${formatNumber(tokens.output)} out.`,
     cost ? `${describeCost(cost)}, by that estimate.` : 'No rate is known for this model.',

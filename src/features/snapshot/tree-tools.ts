@@ -1,14 +1,14 @@
-// The model's view of the repository: the snapshot's two trees, less what is withheld and with secrets masked.
+// The model's view of the repository: the snapshot's two trees, without withheld files and with secrets masked.
 import * as z from 'zod';
 import { count, truncate } from '../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../core/diff/escape.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import type { Screen } from '../../core/secrets/withheld.ts';
-import { badInput, type Tool, type ToolResult } from '../../platform/llm/conversation/tool.ts';
+import { defineTool, type ModelToolResult, type Tool } from '../../platform/llm/tool.ts';
 import type { TreeReader } from './trees.ts';
 
-const SIDE_OF = { before: 'old', after: 'new' } as const;
+const TREE_SIDES = { before: 'old', after: 'new' } as const;
 const MAX_LINES = 400;
 const MAX_FILES_SEARCHED = 50;
 const MAX_LINE_LENGTH = 400;
@@ -16,8 +16,8 @@ const NO_TREES = 'The snapshot does not hold this: it is a patch, or git no long
 const WITHHELD = 'This is withheld from you.';
 
 const tree = z.enum(['before', 'after']).default('after');
-/** With no other spelling left, an exclusion cannot be walked around. */
-export const plainPath = z
+/** Normalises a path, so that no other spelling of it can get around an exclusion. */
+export const plainPathSchema = z
   .string()
   .max(1000)
   .transform((path) => path.split('/').filter((part) => part !== '' && part !== '.'))
@@ -25,62 +25,46 @@ export const plainPath = z
   .refine((parts) => !/[\0\r\n]/.test(parts.join('')), 'must hold no line break or NUL')
   .transform((parts) => parts.join('/'));
 const line = z.int().min(1).nullish();
-const readSchema = z.object({ path: plainPath, tree, start_line: line, end_line: line });
+const readSchema = z.object({ path: plainPathSchema, tree, start_line: line, end_line: line });
 const searchSchema = z.object({
   text: z.string().regex(/^[^\0\r\n]{1,200}$/, 'must be one line of 1 to 200 characters'),
   tree,
-  path: plainPath.nullish(),
+  path: plainPathSchema.nullish(),
 });
 
-const STRING = { type: 'string' };
-const INTEGER = { type: 'integer' };
-const TREE = { type: 'string', enum: ['before', 'after'] };
-
-export function treeTools(trees: TreeReader, exclusions: Screen): Tool[] {
-  const tool = <T>(spec: Tool['spec'], schema: z.ZodType<T>, run: (input: T) => Promise<ToolResult>): Tool => ({
-    spec,
-    readsContext: true,
-    run: async (input) => {
-      const parsed = schema.safeParse(input);
-      return parsed.success ? run(parsed.data) : badInput(parsed.error);
-    },
-  });
+export function createTreeTools(trees: TreeReader, exclusions: Screen): Tool[] {
   return [
-    tool(
-      {
-        name: 'read_file',
-        description: `Read up to ${MAX_LINES} lines of a file, or list a folder, as it is before or after the change. These are the file's line numbers, never a plan's.`,
-        inputSchema: {
-          type: 'object',
-          properties: { path: STRING, tree: TREE, start_line: INTEGER, end_line: INTEGER },
-          required: ['path'],
-        },
-      },
-      readSchema,
-      (input) => read(input, trees, exclusions),
-    ),
-    tool(
-      {
-        name: 'search',
-        description:
-          'Find exact text, not a pattern, in the files before or after the change. "path" narrows it to a file or folder.',
-        inputSchema: { type: 'object', properties: { text: STRING, tree: TREE, path: STRING }, required: ['text'] },
-      },
-      searchSchema,
-      (input) => search(input, trees, exclusions),
-    ),
+    defineTool({
+      name: 'read_file',
+      description:
+        `Read up to ${MAX_LINES} lines of a file, or list a folder, as it is before or after the change. ` +
+        "These are the file's line numbers, never a plan's.",
+      input: readSchema,
+      run: (input) => readFile(input, trees, exclusions),
+    }),
+    defineTool({
+      name: 'search',
+      description:
+        'Find exact text, not a pattern, in the files before or after the change. "path" narrows it to a file or folder.',
+      input: searchSchema,
+      run: (input) => search(input, trees, exclusions),
+    }),
   ];
 }
 
-async function read(input: z.infer<typeof readSchema>, trees: TreeReader, exclusions: Screen): Promise<ToolResult> {
+async function readFile(
+  input: z.infer<typeof readSchema>,
+  trees: TreeReader,
+  exclusions: Screen,
+): Promise<ModelToolResult> {
   const { path } = input;
   const about = `${path || '.'} (${input.tree})`;
   const source = `${escapeLabel(path) || 'The root'}, ${input.tree} the change`;
-  const unavailable = (note: string): ToolResult => ({ status: 'unavailable', about, note });
+  const unavailable = (note: string): ModelToolResult => ({ status: 'unavailable', about, note });
   const withheld = unavailable(WITHHELD);
   if (exclusions.whyNothingAt(path)) return withheld;
 
-  const entry = await trees.entry(SIDE_OF[input.tree], path);
+  const entry = await trees.entry(TREE_SIDES[input.tree], path);
   if (entry.kind === 'folder') {
     const isListed = (each: string): boolean =>
       !(each.endsWith('/') ? exclusions.whyNothingAt(each) : exclusions.whyNot(each));
@@ -96,9 +80,9 @@ async function read(input: z.infer<typeof readSchema>, trees: TreeReader, exclus
   const text = decodeText(entry.bytes);
   if (exclusions.whyNot(path, text)) return withheld;
   if (entry.kind === 'link')
-    return { status: 'complete', about, note: `${source}, is a link to:`, lines: [shown(text)] };
+    return { status: 'complete', about, note: `${source}, is a link to:`, lines: [formatLine(text)] };
 
-  const all = linesOf(maskSecrets(text, path));
+  const all = splitLines(maskSecrets(text, path));
   const start = input.start_line ?? 1;
   const wantedEnd = Math.min(input.end_line ?? Infinity, all.length);
   if (start > Math.max(1, wantedEnd)) {
@@ -107,15 +91,19 @@ async function read(input: z.infer<typeof readSchema>, trees: TreeReader, exclus
   const lines = all.slice(start - 1, Math.min(wantedEnd, start + MAX_LINES - 1));
   const end = start + lines.length - 1;
   return {
-    status: end < wantedEnd || lines.some(isLong) ? 'truncated' : 'complete',
+    status: end < wantedEnd || lines.some(({ length }) => length > MAX_LINE_LENGTH) ? 'truncated' : 'complete',
     about,
     note: `${source}, lines ${start} to ${end}${end === all.length ? ', which is its last' : ''}.`,
-    lines: lines.map((each, index) => `${start + index}: ${shown(each)}`),
+    lines: lines.map((each, index) => `${start + index}: ${formatLine(each)}`),
   };
 }
 
-async function search(input: z.infer<typeof searchSchema>, trees: TreeReader, exclusions: Screen): Promise<ToolResult> {
-  const side = SIDE_OF[input.tree];
+async function search(
+  input: z.infer<typeof searchSchema>,
+  trees: TreeReader,
+  exclusions: Screen,
+): Promise<ModelToolResult> {
+  const side = TREE_SIDES[input.tree];
   const about = `"${input.text}" (${input.tree})`;
   const within = input.path ?? '';
   if (exclusions.whyNothingAt(within)) return { status: 'unavailable', about, note: WITHHELD };
@@ -132,8 +120,8 @@ async function search(input: z.infer<typeof searchSchema>, trees: TreeReader, ex
     const text = bytes ? decodeText(bytes) : '';
     if (exclusions.whyNot(path, text)) return [];
     // The masked text is searched, so that no secret can be guessed a character at a time.
-    return linesOf(maskSecrets(text, path)).flatMap((each, index) =>
-      each.includes(input.text) ? `${escapeLabel(path)}:${index + 1}: ${shown(each.trim())}` : [],
+    return splitLines(maskSecrets(text, path)).flatMap((each, index) =>
+      each.includes(input.text) ? `${escapeLabel(path)}:${index + 1}: ${formatLine(each.trim())}` : [],
     );
   });
   const isWhole = found.whole && allowed.length === files.size && [...files.values()].every(Boolean);
@@ -143,14 +131,10 @@ async function search(input: z.infer<typeof searchSchema>, trees: TreeReader, ex
     : { status: 'truncated', about, note: `${note} Not every file was searched, so there may be more.`, lines };
 }
 
-export function linesOf(text: string): string[] {
+export function splitLines(text: string): string[] {
   return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }
 
-function isLong(text: string): boolean {
-  return text.length > MAX_LINE_LENGTH;
-}
-
-export function shown(text: string): string {
+export function formatLine(text: string): string {
   return escapeLine(truncate(text, MAX_LINE_LENGTH)).text;
 }

@@ -1,32 +1,46 @@
 // Anthropic's Messages API. Its current models refuse a temperature, a forced tool and a prefilled answer.
 import { Anthropic } from '@anthropic-ai/sdk';
-import { AnthropicReader } from './anthropic-reader.ts';
-import { attempt, type Transport } from './attempt.ts';
-import type { Backend, ModelRequest, Turn } from './backend.ts';
-import { keyOf, withoutVariable } from './credentials.ts';
-import { replayableInput, wellFormed } from './json.ts';
-import { ModelError } from './model-error.ts';
-import { isBlank, neverBlank, NOTHING_SAID } from './placeholders.ts';
-import type { Connection } from './providers.ts';
+import * as z from 'zod';
+import {
+  EMPTY_PLACEHOLDER,
+  fixLoneSurrogates,
+  orPlaceholder,
+  parseToolInput,
+  streamReply,
+  toReplayableInput,
+  validateKey,
+  withoutEnvVariable,
+  type ReplyReader,
+  type Transport,
+} from './adapter.ts';
+import {
+  ModelError,
+  type SendOptions,
+  type ModelRequest,
+  type ProviderConnection,
+  type Reply,
+  type Tokens,
+  type ToolCall,
+  type Turn,
+} from './backend.ts';
 
 const CACHED = { type: 'ephemeral' } as const;
 
-export function connect(connection: Connection): Backend {
-  const { url, key, ...facts } = connection;
-  return {
-    ...facts,
-    async send(request, options) {
-      const apiKey = keyOf(connection);
-      // With no key, the SDK would look for one in the environment and in the user's files.
-      if (!apiKey) throw new ModelError('auth', 'The anthropic backend needs a key, and none was given.');
-      return attempt(connection, options, new AnthropicReader(), (transport) =>
-        clientFor(url, apiKey, transport).messages.create(wellFormed(bodyOf(facts.route.model, request))),
-      );
-    },
-  };
+export async function send(
+  connection: ProviderConnection,
+  request: ModelRequest,
+  options: SendOptions,
+): Promise<Reply> {
+  const { url, route } = connection;
+  const apiKey = validateKey(connection);
+  // With no key, the SDK would look for one in the environment and in the user's files.
+  if (!apiKey) throw new ModelError('auth', 'The anthropic backend needs a key, and none was given.');
+  return streamReply(connection, options, new AnthropicReader(), (transport) =>
+    createClient(url, apiKey, transport).messages.create(fixLoneSurrogates(buildBody(route.model, request))),
+  );
 }
 
-function clientFor(url: URL, apiKey: string, transport: Transport): Anthropic {
+function createClient(url: URL, apiKey: string, transport: Transport): Anthropic {
   const options = {
     ...transport,
     // The SDK adds the version to the path.
@@ -37,52 +51,198 @@ function clientFor(url: URL, apiKey: string, transport: Transport): Anthropic {
     openTelemetry: false,
     streamIdleTimeout: null,
   } as const;
-  return withoutVariable('ANTHROPIC_CUSTOM_HEADERS', () => new Anthropic(options));
+  return withoutEnvVariable('ANTHROPIC_CUSTOM_HEADERS', () => new Anthropic(options));
 }
 
-function bodyOf(model: string, request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+function buildBody(model: string, request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
   const { system, tools, turns, outputTokens } = request;
   return {
     model,
     max_tokens: outputTokens,
     stream: true,
-    ...(!isBlank(system) && { system: [{ type: 'text', text: system, cache_control: CACHED }] }),
+    ...(system.trim() !== '' && { system: [{ type: 'text', text: system, cache_control: CACHED }] }),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
     }),
-    messages: turns.map(messageOf),
+    messages: turns.map(toMessage),
     // Writing to the cache costs extra, which is wasted on a conversation that ends after one turn.
     ...(turns.length > 1 && { cache_control: CACHED }),
   };
 }
 
-function messageOf(turn: Turn): Anthropic.MessageParam {
+function toMessage(turn: Turn): Anthropic.MessageParam {
   switch (turn.role) {
     case 'user':
-      return { role: 'user', content: [{ type: 'text', text: neverBlank(turn.text) }] };
+      return { role: 'user', content: [{ type: 'text', text: orPlaceholder(turn.text) }] };
     case 'model':
-      return { role: 'assistant', content: replayOf(turn) };
+      return { role: 'assistant', content: toAssistantContent(turn) };
     case 'tools':
       return {
         role: 'user',
         content: turn.answers.map(({ callId, text, isError }) => ({
           type: 'tool_result',
           tool_use_id: callId,
-          content: neverBlank(text),
+          content: orPlaceholder(text),
           is_error: isError,
         })),
       };
   }
 }
 
-function replayOf({ text, calls, native }: Extract<Turn, { role: 'model' }>): Anthropic.ContentBlockParam[] {
+function toAssistantContent({ text, calls, native }: Extract<Turn, { role: 'model' }>): Anthropic.ContentBlockParam[] {
   const blocks: Anthropic.ContentBlockParam[] = Array.isArray(native)
     ? (native as Anthropic.ContentBlockParam[])
     : [
-        ...(isBlank(text) ? [] : [{ type: 'text', text } as const]),
-        ...calls.map(({ id, name, input }) => ({ type: 'tool_use', id, name, input: replayableInput(input) }) as const),
+        ...(text.trim() === '' ? [] : [{ type: 'text', text } as const]),
+        ...calls.map(
+          ({ id, name, input }) => ({ type: 'tool_use', id, name, input: toReplayableInput(input) }) as const,
+        ),
       ];
   // A turn may neither be empty nor end in thinking.
   const last = blocks.at(-1)?.type;
-  return last === 'text' || last === 'tool_use' ? blocks : [...blocks, { type: 'text', text: NOTHING_SAID }];
+  return last === 'text' || last === 'tool_use' ? blocks : [...blocks, { type: 'text', text: EMPTY_PLACEHOLDER }];
+}
+
+const STOP_REASONS = new Map<string, Reply['stop']>(
+  Object.entries({
+    end_turn: 'finished',
+    stop_sequence: 'finished',
+    tool_use: 'finished',
+    pause_turn: 'truncated',
+    max_tokens: 'truncated',
+    schema_enforcement_failed: 'truncated',
+    model_context_window_exceeded: 'overflow',
+    refusal: 'refused',
+  } satisfies Record<Anthropic.StopReason, Reply['stop']>),
+);
+
+const tokenCount = z.int().nonnegative().nullish();
+const usageSchema = z
+  .object({
+    input_tokens: tokenCount,
+    output_tokens: tokenCount,
+    cache_read_input_tokens: tokenCount,
+    cache_creation_input_tokens: tokenCount,
+  })
+  .nullish()
+  .catch(undefined);
+type ReportedUsage = z.infer<typeof usageSchema>;
+
+const blockSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string().default('') }),
+  z.object({ type: z.literal('thinking'), thinking: z.string().default(''), signature: z.string().default('') }),
+  z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: z.string().min(1), name: z.string(), input: z.unknown().optional() }),
+]);
+type Block = z.infer<typeof blockSchema>;
+
+const deltaSchema = z.object({
+  text: z.string().default(''),
+  thinking: z.string().default(''),
+  signature: z.string().default(''),
+  partial_json: z.string().default(''),
+});
+
+const typedSchema = z.looseObject({ type: z.string() });
+const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('message_start'), message: z.object({ usage: usageSchema }) }),
+  z.object({ type: z.literal('content_block_start'), index: z.int(), content_block: typedSchema }),
+  z.object({ type: z.literal('content_block_delta'), index: z.int(), delta: deltaSchema }),
+  z.object({
+    type: z.literal('message_delta'),
+    delta: z.object({ stop_reason: z.string().nullish() }),
+    usage: usageSchema,
+  }),
+  z.object({ type: z.literal('message_stop') }),
+]);
+
+// The protocol may gain kinds of event and of block, which a client must ignore.
+const EVENT_TYPES = new Set<string>(eventSchema.options.map((option) => option.shape.type.value));
+const BLOCK_TYPES = new Set<string>(blockSchema.options.map((option) => option.shape.type.value));
+
+interface PartialBlock {
+  readonly block: Block;
+  json: string;
+}
+
+/** Reads the raw events of a stream, because the SDK's own reader repairs tool input that was cut short. */
+export class AnthropicReader implements ReplyReader {
+  isOver = false;
+  private readonly blocks = new Map<number, PartialBlock>();
+  private stopReason: string | undefined;
+  private usageAtStart: ReportedUsage;
+  private usageAtEnd: ReportedUsage;
+
+  take(data: unknown): void {
+    if (!EVENT_TYPES.has(typedSchema.parse(data).type)) return;
+    const event = eventSchema.parse(data);
+    switch (event.type) {
+      case 'message_start':
+        this.usageAtStart = event.message.usage;
+        break;
+      case 'content_block_start':
+        if (BLOCK_TYPES.has(event.content_block.type)) {
+          this.blocks.set(event.index, { block: blockSchema.parse(event.content_block), json: '' });
+        }
+        break;
+      case 'content_block_delta':
+        appendDelta(this.blocks.get(event.index), event.delta);
+        break;
+      case 'message_delta':
+        this.stopReason = event.delta.stop_reason ?? this.stopReason;
+        this.usageAtEnd = event.usage ?? this.usageAtEnd;
+        break;
+      case 'message_stop':
+        this.isOver = true;
+    }
+  }
+
+  reply(): Reply | undefined {
+    if (!this.isOver || !this.stopReason) return undefined;
+    const calls: ToolCall[] = [];
+    const native: Block[] = [];
+    let text = '';
+    for (const { block, json } of this.blocks.values()) {
+      if (block.type === 'text') text += block.text;
+      if (block.type !== 'tool_use') {
+        if (isReplayable(block)) native.push(block);
+      } else if (this.stopReason === 'tool_use') {
+        // A gateway may give the whole input at the start of the block.
+        const input = json === '' ? (block.input ?? {}) : parseToolInput(json);
+        calls.push({ id: block.id, name: block.name, input });
+        native.push({ ...block, input: toReplayableInput(input) });
+      }
+    }
+    // A reply that stopped for an unknown reason counts as truncated.
+    return { stop: STOP_REASONS.get(this.stopReason) ?? 'truncated', text, calls, tokens: this.tokens(), native };
+  }
+
+  private tokens(): Tokens | undefined {
+    const latest = (name: keyof NonNullable<ReportedUsage>): number | undefined =>
+      this.usageAtEnd?.[name] ?? this.usageAtStart?.[name] ?? undefined;
+    const input = latest('input_tokens');
+    // The count at the start is of the first token only.
+    const output = this.usageAtEnd?.output_tokens ?? undefined;
+    if (input === undefined || output === undefined) return undefined;
+    const cacheRead = latest('cache_read_input_tokens') ?? 0;
+    const cacheWrite = latest('cache_creation_input_tokens') ?? 0;
+    // No request is free, so all zeros mean that a gateway did not report usage.
+    return input + output + cacheRead + cacheWrite === 0 ? undefined : { input, output, cacheRead, cacheWrite };
+  }
+}
+
+function appendDelta(partial: PartialBlock | undefined, delta: z.infer<typeof deltaSchema>): void {
+  if (!partial) return;
+  partial.json += delta.partial_json;
+  if (partial.block.type === 'text') partial.block.text += delta.text;
+  if (partial.block.type === 'thinking') {
+    partial.block.thinking += delta.thinking;
+    partial.block.signature = delta.signature || partial.block.signature;
+  }
+}
+
+/** The API refuses blank text, and thinking that was cut off before its signature. */
+function isReplayable(block: Block): boolean {
+  if (block.type === 'text') return block.text.trim() !== '';
+  return block.type !== 'thinking' || block.signature !== '';
 }

@@ -1,4 +1,4 @@
-// What the engine needs from a model, whichever protocol reaches it.
+// What Abridge needs from a model, whichever protocol reaches it.
 import * as z from 'zod';
 
 export const BACKEND_NAMES = ['anthropic', 'openai', 'vscode'] as const;
@@ -12,15 +12,15 @@ export type Route = z.infer<typeof routeSchema>;
 export const abilitiesSchema = z.object({
   /** `when_offered`: some servers that speak the protocol leave it out. */
   reportsUsage: z.enum(['always', 'when_offered', 'never']),
-  /** Without this, a limit on tokens can be overrun by the answers in flight. */
+  /** If false, the answers in flight can overrun a limit on tokens. */
   limitsOutput: z.boolean(),
-  /** Without this, something between Abridge and the model may retry unseen. */
+  /** If false, something between Abridge and the model may retry unseen. */
   seesAttempts: z.boolean(),
   cachesPrompts: z.boolean(),
 });
 export type Abilities = z.infer<typeof abilitiesSchema>;
 
-/** The editor's own models. Their adapter is the extension's, and the command can only tell of them. */
+/** The abilities of the editor's own models. Their adapter is in the extension, so the command can only list them. */
 export const EDITOR_ABILITIES: Abilities = {
   reportsUsage: 'never',
   limitsOutput: false,
@@ -32,14 +32,20 @@ export const EDITOR_ABILITIES: Abilities = {
 export interface BackendFacts {
   readonly route: Route;
   readonly abilities: Abilities;
-  /** For a request and its answer together. */
+  /** The room for a request and its answer together. */
   readonly contextTokens: number;
   readonly outputTokens: number;
 }
 
+/** What an HTTP adapter is built from. */
+export interface ProviderConnection extends BackendFacts {
+  readonly url: URL;
+  readonly key: string | undefined;
+}
+
 export interface Backend extends BackendFacts {
   /**
-   * Exactly one transport attempt, so that the caller's count is true. It rejects with a `ModelError`, or with the
+   * Makes exactly one transport attempt, so that the caller's count is true. Rejects with a `ModelError`, or with the
    * signal's reason once that is aborted.
    */
   send(request: ModelRequest, options: SendOptions): Promise<Reply>;
@@ -47,7 +53,7 @@ export interface Backend extends BackendFacts {
 
 export interface SendOptions {
   readonly signal: AbortSignal;
-  /** The attempt is given up as `stalled` after this long without a sign of life, before or during the answer. */
+  /** The attempt fails as `stalled` after this long without data, before or during the answer. */
   readonly quietMs: number;
 }
 
@@ -68,8 +74,8 @@ export interface ToolSpec {
 export type Turn =
   | { readonly role: 'user'; readonly text: string }
   | ({ readonly role: 'model' } & Pick<Reply, 'text' | 'calls' | 'native'>)
-  /** One answer for each call of the turn before. */
-  | { readonly role: 'tools'; readonly answers: readonly ToolAnswer[] };
+  /** Holds one result for each call of the previous turn. */
+  | { readonly role: 'tools'; readonly answers: readonly ToolCallResult[] };
 
 export interface ToolCall {
   readonly id: string;
@@ -78,7 +84,7 @@ export interface ToolCall {
   readonly input: unknown;
 }
 
-export interface ToolAnswer {
+export interface ToolCallResult {
   readonly callId: string;
   readonly text: string;
   readonly isError: boolean;
@@ -88,15 +94,15 @@ export interface Reply {
   /** `truncated` ran into the output limit, and `overflow` into the context's. */
   readonly stop: 'finished' | 'truncated' | 'overflow' | 'refused';
   readonly text: string;
-  /** Empty unless it finished. */
+  /** Empty unless the reply finished. */
   readonly calls: readonly ToolCall[];
-  /** Undefined when none was reported, which is not zero. */
+  /** Undefined when no usage was reported, which does not mean zero. */
   readonly tokens: Tokens | undefined;
-  /** The answer as its protocol has to be sent it again, such as with signed thinking. */
+  /** The reply in the form in which its protocol wants it sent back, such as with signed thinking. */
   readonly native?: unknown;
 }
 
-/** The four do not overlap: `input` leaves out what was read from or written to the provider's cache. */
+/** The four counts do not overlap: `input` leaves out what was read from or written to the provider's cache. */
 export const tokensSchema = z.object({
   input: z.number(),
   output: z.number(),
@@ -104,3 +110,36 @@ export const tokensSchema = z.object({
   cacheWrite: z.number(),
 });
 export type Tokens = z.infer<typeof tokensSchema>;
+
+export type ModelErrorKind =
+  /** The key or the account is not accepted, or the user withheld consent. */
+  | 'auth'
+  /** No such model or endpoint, or the endpoint does not speak this protocol. */
+  | 'not_found'
+  | 'unreachable'
+  | 'rate_limited'
+  /** Overloaded, or another fault on the provider's side. */
+  | 'unavailable'
+  /** This request is refused as it stands, so sending it again is no use. */
+  | 'rejected'
+  /** The answer began, and ended before it was whole. */
+  | 'cut'
+  | 'stalled';
+
+/** One attempt that failed. The message is a whole sentence, and holds no key. */
+export class ModelError extends Error {
+  readonly retryAfterMs: number | undefined;
+  /** The model may have done work that is billed, though none was reported. */
+  readonly mayBeBilled: boolean;
+
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+    details: { retryAfterMs?: number; mayBeBilled?: boolean } = {},
+  ) {
+    super(message);
+    this.name = 'ModelError';
+    this.retryAfterMs = details.retryAfterMs;
+    this.mayBeBilled = details.mayBeBilled ?? (kind === 'cut' || kind === 'stalled');
+  }
+}

@@ -3,39 +3,35 @@
 import http from 'node:http';
 import https from 'node:https';
 import { count } from '../../core/common/words.ts';
-import { serverName, statusError, type FailedResponse } from './http-errors.ts';
-import { ModelError } from './model-error.ts';
-import type { Connection } from './providers.ts';
-import { quotable } from './redaction.ts';
+import { ModelError, type ProviderConnection } from './backend.ts';
+import { cutError, describeServer, statusError, toSafeSentence, type FailedResponse } from './http-errors.ts';
 
 /** A longer delay makes a timer fire at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const MAX_ANSWER_BYTES = 32 * 2 ** 20;
-/** Far lower, because the time that an SDK takes to find the end of an event can grow with the square of its size. */
+/** This is far lower, because an SDK's time to find the end of an event can grow with the square of its size. */
 const MAX_EVENT_BYTES = 2 * 2 ** 20;
-const MAX_COMPLAINT_BYTES = 64 * 2 ** 10;
+const MAX_ERROR_BODY_BYTES = 64 * 2 ** 10;
 
 export class Exchange {
-  private readonly connection: Connection;
-  private readonly quietMs: number;
   private readonly closing = new AbortController();
   private quietTimer: NodeJS.Timeout | undefined;
   private response: http.IncomingMessage | undefined;
   private fault: ModelError | undefined;
-  private readonly complaint: Buffer[] = [];
+  private readonly errorBody: Buffer[] = [];
   private bytes = 0;
   private bytesAtLastEvent = 0;
 
-  constructor(connection: Connection, quietMs: number) {
-    this.connection = connection;
-    this.quietMs = quietMs;
-  }
+  constructor(
+    private readonly connection: ProviderConnection,
+    private readonly quietMs: number,
+  ) {}
 
   /** What went wrong on the wire. The SDKs wrap or swallow what their `fetch` throws. */
   get failure(): ModelError | undefined {
-    const refusal = this.refusal();
-    return refusal ? statusError(refusal, this.connection) : this.fault;
+    const failedResponse = this.failedResponse();
+    return failedResponse ? statusError(failedResponse, this.connection) : this.fault;
   }
 
   get status(): number | undefined {
@@ -50,14 +46,14 @@ export class Exchange {
     this.closing.signal.throwIfAborted();
     const url = new URL(address instanceof Request ? address.url : address);
     url.search = this.connection.url.search;
-    this.quietTimer = setTimeout(() => this.stall(), Math.min(this.quietMs, LONGEST_TIMER_MS));
+    this.quietTimer = setTimeout(() => this.stall(), Math.min(this.quietMs, MAX_TIMER_MS));
     this.response = await this.post(url, init);
     this.quietTimer.refresh();
     const chunks = this.read(this.response);
-    if (!this.refusal()) return new Response(chunks);
+    if (!this.failedResponse()) return new Response(chunks);
     for await (const chunk of chunks) {
-      this.complaint.push(chunk);
-      if (this.bytes > MAX_COMPLAINT_BYTES) break;
+      this.errorBody.push(chunk);
+      if (this.bytes > MAX_ERROR_BODY_BYTES) break;
     }
     throw new Error('The request was refused.');
   };
@@ -78,7 +74,9 @@ export class Exchange {
       // A kept connection that the server has since dropped would look like an answer that was cut and billed.
       request.shouldKeepAlive = false;
       let wasSent = false;
-      request.on('finish', () => (wasSent = true));
+      request.on('finish', () => {
+        wasSent = true;
+      });
       request.on('error', (error) => {
         reject(error);
         // Once there is a response, its reader meets the error after the data that came before it.
@@ -96,7 +94,7 @@ export class Exchange {
         this.quietTimer?.refresh();
         this.bytes += chunk.length;
         if (this.bytes > MAX_ANSWER_BYTES || this.bytes - this.bytesAtLastEvent > MAX_EVENT_BYTES) {
-          this.fail(new ModelError('cut', `${serverName(this.connection)} sent more than any answer can hold.`));
+          this.fail(new ModelError('cut', `${describeServer(this.connection)} sent more than any answer can hold.`));
           return;
         }
         yield chunk;
@@ -107,34 +105,30 @@ export class Exchange {
     }
   }
 
-  private refusal(): FailedResponse | undefined {
+  private failedResponse(): FailedResponse | undefined {
     if (!this.response) return undefined;
     const { statusCode: status = 0, headers } = this.response;
-    return status < 300 ? undefined : { status, headers, body: Buffer.concat(this.complaint).toString() };
+    return status < 300 ? undefined : { status, headers, body: Buffer.concat(this.errorBody).toString() };
   }
 
   private connectionError(error: NodeJS.ErrnoException, wasSent: boolean): ModelError {
-    const server = serverName(this.connection);
+    const server = describeServer(this.connection);
     if (error.code?.startsWith('HPE_')) return new ModelError('not_found', `${server} does not speak HTTP.`);
     if (wasSent && error.code === 'ECONNRESET') return cutError(this.connection);
     const reason = error.code === 'EPROTO' ? 'the TLS handshake failed' : error.message || error.code;
     return new ModelError(
       'unreachable',
-      `${server} could not be reached: ${quotable(reason ?? error.name, this.connection)}`,
+      `${server} could not be reached: ${toSafeSentence(reason ?? error.name, this.connection)}`,
     );
   }
 
   private stall(): void {
     const silence = count(this.quietMs / 1000, 'second');
-    this.fail(new ModelError('stalled', `${serverName(this.connection)} sent nothing for ${silence}.`));
+    this.fail(new ModelError('stalled', `${describeServer(this.connection)} sent nothing for ${silence}.`));
   }
 
   private fail(fault: ModelError): void {
     if (!this.closing.signal.aborted) this.fault = fault;
     this.close();
   }
-}
-
-export function cutError(connection: Connection): ModelError {
-  return new ModelError('cut', `${serverName(connection)} closed the connection before its answer was whole.`);
 }

@@ -1,27 +1,33 @@
 // OpenAI's chat completions, which most gateways and local servers speak too.
 import { OpenAI } from 'openai';
-import { attempt, type Transport } from './attempt.ts';
-import type { Backend, ModelRequest, Turn } from './backend.ts';
-import { keyOf, withoutVariable } from './credentials.ts';
-import { replayableInput, wellFormed } from './json.ts';
-import { OpenAiReader } from './openai-reader.ts';
-import { isBlank, neverBlank } from './placeholders.ts';
-import type { Connection } from './providers.ts';
+import * as z from 'zod';
+import { tryParseJson } from '../../core/common/json.ts';
+import {
+  fixLoneSurrogates,
+  orPlaceholder,
+  parseToolInput,
+  streamReply,
+  toReplayableInput,
+  validateKey,
+  withoutEnvVariable,
+  type ReplyReader,
+  type Transport,
+} from './adapter.ts';
+import type { SendOptions, ModelRequest, ProviderConnection, Reply, Tokens, ToolCall, Turn } from './backend.ts';
 
 const HOSTED_BY_OPENAI_OR_AZURE =
   /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)|api\.cognitive\.microsoft\.com)$/;
 
-export function connect(connection: Connection): Backend {
-  const { url, key, ...facts } = connection;
-  return {
-    ...facts,
-    async send(request, options) {
-      const apiKey = keyOf(connection);
-      return attempt(connection, options, new OpenAiReader(request.turns), (transport) =>
-        clientFor(url, apiKey, transport).chat.completions.create(wellFormed(bodyOf(connection, request))),
-      );
-    },
-  };
+export async function send(
+  connection: ProviderConnection,
+  request: ModelRequest,
+  options: SendOptions,
+): Promise<Reply> {
+  const apiKey = validateKey(connection);
+  const body = fixLoneSurrogates(buildBody(connection, request));
+  return streamReply(connection, options, new OpenAiReader(request.turns), (transport) =>
+    createClient(connection.url, apiKey, transport).chat.completions.create(body),
+  );
 }
 
 /** OpenAI's reasoning models refuse the older name, and many other servers ignore the newer one. */
@@ -29,7 +35,7 @@ export function outputLimitField(url: URL): 'max_completion_tokens' | 'max_token
   return HOSTED_BY_OPENAI_OR_AZURE.test(url.hostname) ? 'max_completion_tokens' : 'max_tokens';
 }
 
-function clientFor(url: URL, apiKey: string | undefined, transport: Transport): OpenAI {
+function createClient(url: URL, apiKey: string | undefined, transport: Transport): OpenAI {
   const options = {
     ...transport,
     baseURL: url.origin + url.pathname.replace(/\/+$/, ''),
@@ -40,10 +46,13 @@ function clientFor(url: URL, apiKey: string | undefined, transport: Transport): 
     project: null,
     webhookSecret: null,
   };
-  return withoutVariable('OPENAI_CUSTOM_HEADERS', () => new OpenAI(options));
+  return withoutEnvVariable('OPENAI_CUSTOM_HEADERS', () => new OpenAI(options));
 }
 
-function bodyOf({ route, url }: Connection, request: ModelRequest): OpenAI.ChatCompletionCreateParamsStreaming {
+function buildBody(
+  { route, url }: ProviderConnection,
+  request: ModelRequest,
+): OpenAI.ChatCompletionCreateParamsStreaming {
   const { system, tools, turns, outputTokens } = request;
   return {
     model: route.model,
@@ -57,30 +66,157 @@ function bodyOf({ route, url }: Connection, request: ModelRequest): OpenAI.ChatC
       })),
     }),
     messages: [
-      ...(isBlank(system) ? [] : [{ role: 'system', content: system } as const]),
-      ...turns.flatMap(messagesOf),
+      ...(system.trim() === '' ? [] : [{ role: 'system', content: system } as const]),
+      ...turns.flatMap(toMessages),
     ],
   };
 }
 
-function messagesOf(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
+function toMessages(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
   switch (turn.role) {
     case 'user':
-      return [{ role: 'user', content: neverBlank(turn.text) }];
+      return [{ role: 'user', content: orPlaceholder(turn.text) }];
     case 'model': {
-      if (turn.calls.length === 0) return [{ role: 'assistant', content: neverBlank(turn.text) }];
+      if (turn.calls.length === 0) return [{ role: 'assistant', content: orPlaceholder(turn.text) }];
       const calls = turn.calls.map(({ id, name, input }) => ({
         id,
         type: 'function' as const,
-        function: { name, arguments: JSON.stringify(replayableInput(input)) },
+        function: { name, arguments: JSON.stringify(toReplayableInput(input)) },
       }));
-      return [{ role: 'assistant', content: isBlank(turn.text) ? null : turn.text, tool_calls: calls }];
+      return [{ role: 'assistant', content: turn.text.trim() === '' ? null : turn.text, tool_calls: calls }];
     }
     case 'tools':
       return turn.answers.map(({ callId, text }) => ({
         role: 'tool',
         tool_call_id: callId,
-        content: neverBlank(text),
+        content: orPlaceholder(text),
       }));
   }
+}
+
+const STOP_REASONS = new Map<string, Reply['stop']>([
+  ['stop', 'finished'],
+  ['tool_calls', 'finished'],
+  ['function_call', 'finished'],
+  ['eos', 'finished'],
+  ['eos_token', 'finished'],
+  ['length', 'truncated'],
+  ['model_length', 'overflow'],
+  ['content_filter', 'refused'],
+]);
+
+const tokenCount = z.int().nonnegative();
+const usageSchema = z.object({
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  prompt_tokens_details: z.object({ cached_tokens: tokenCount.nullish() }).nullish(),
+});
+
+const argumentsSchema = z.union([z.string(), z.looseObject({}).transform((input) => JSON.stringify(input))]);
+const callDeltaSchema = z.object({
+  index: z.int().nullish(),
+  id: z.string().nullish(),
+  function: z.object({ name: z.string().nullish(), arguments: argumentsSchema.nullish() }).nullish(),
+});
+type CallDelta = z.infer<typeof callDeltaSchema>;
+
+const choiceSchema = z.object({
+  delta: z
+    .object({
+      content: z.string().nullish(),
+      refusal: z.string().nullish(),
+      tool_calls: z.array(callDeltaSchema).nullish(),
+    })
+    .nullish(),
+  finish_reason: z.string().nullish(),
+});
+
+const chunkSchema = z.object({
+  choices: z.array(choiceSchema).nullish(),
+  usage: usageSchema.nullish().catch(undefined),
+});
+
+interface PartialCall {
+  readonly index: CallDelta['index'];
+  id: string;
+  name: string;
+  json: string;
+}
+
+/** Reads the chunks of a completion, as OpenAI sends them and as local servers approximate them. */
+export class OpenAiReader implements ReplyReader {
+  /** Usage comes with the finish reason or after it. */
+  isOver = false;
+  private readonly calls: PartialCall[] = [];
+  private text = '';
+  private hasRefused = false;
+  private finishReason: string | undefined;
+  private tokens: Tokens | undefined;
+
+  constructor(private readonly earlierTurns: readonly Turn[]) {}
+
+  take(data: unknown): void {
+    const { choices, usage } = chunkSchema.parse(data);
+    if (usage) this.tokens = toTokenCounts(usage);
+    const { delta, finish_reason } = choices?.[0] ?? {};
+    this.text += (delta?.content ?? '') + (delta?.refusal ?? '');
+    if (delta?.refusal) this.hasRefused = true;
+    for (const callDelta of delta?.tool_calls ?? []) {
+      const call = this.findOrStartCall(callDelta);
+      call.id ||= callDelta.id ?? '';
+      call.name ||= callDelta.function?.name ?? '';
+      call.json += callDelta.function?.arguments ?? '';
+    }
+    if (finish_reason) this.finishReason = finish_reason;
+    // Some servers count as they go, and give the whole count only in a last chunk with no choice.
+    this.isOver = !!this.finishReason && !!usage && !choices?.length;
+  }
+
+  reply(): Reply | undefined {
+    // Gateways finish with `error` when the model behind them fails.
+    if (!this.finishReason || this.finishReason === 'error') return undefined;
+    // A reply that stopped for an unknown reason counts as truncated.
+    const stop = this.hasRefused ? 'refused' : (STOP_REASONS.get(this.finishReason) ?? 'truncated');
+    return { stop, text: this.text, calls: stop === 'finished' ? this.finishCalls() : [], tokens: this.tokens };
+  }
+
+  /** Some servers number no call, or number every call 0. */
+  private findOrStartCall(callDelta: CallDelta): PartialCall {
+    const { index, id } = callDelta;
+    const open =
+      typeof index === 'number'
+        ? this.calls.findLast((call) => call.index === index)
+        : (this.calls.findLast((call) => id && call.id === id) ?? this.calls.at(-1));
+    if (open && !startsNewCall(callDelta, open)) return open;
+    const call = { index, id: '', name: '', json: '' };
+    this.calls.push(call);
+    return call;
+  }
+
+  /** A result is matched to its call by id, so an id that is missing or already taken is replaced. */
+  private finishCalls(): ToolCall[] {
+    const earlier = this.earlierTurns.flatMap((turn) => (turn.role === 'model' ? turn.calls : []));
+    const taken = new Set(['', ...earlier.map((call) => call.id)]);
+    return this.calls.map(({ id, name, json }) => {
+      for (let serial = taken.size; taken.has(id); serial++) id = `call_${serial}`;
+      taken.add(id);
+      return { id, name: name || 'unnamed', input: parseToolInput(json) };
+    });
+  }
+}
+
+function startsNewCall({ id, function: called }: CallDelta, open: PartialCall): boolean {
+  if (!called?.name || !open.name) return false;
+  if (called.name !== open.name || (id && open.id && id !== open.id)) return true;
+  // The name may also be repeated on every delta of one call.
+  return (
+    Boolean(called.arguments?.trim()) && open.json.trimEnd().endsWith('}') && tryParseJson(open.json) !== undefined
+  );
+}
+
+function toTokenCounts(usage: z.infer<typeof usageSchema>): Tokens | undefined {
+  // No request is free, so all zeros mean that the server did not report usage.
+  if (usage.prompt_tokens + usage.completion_tokens === 0) return undefined;
+  const cacheRead = Math.min(usage.prompt_tokens_details?.cached_tokens ?? 0, usage.prompt_tokens);
+  return { input: usage.prompt_tokens - cacheRead, output: usage.completion_tokens, cacheRead, cacheWrite: 0 };
 }

@@ -1,10 +1,10 @@
 // The backends that are reached over HTTP. An SDK is loaded only when a request is about to be sent.
-import { Refusal } from '../../core/common/errors.ts';
-import type { Abilities, Backend, BackendFacts, BackendName } from './backend.ts';
+import { refuse } from '../../core/common/errors.ts';
+import type { Abilities, Backend, BackendFacts, BackendName, ProviderConnection, Reply } from './backend.ts';
 
 export type ProviderName = Exclude<BackendName, 'vscode'>;
 
-export interface ProviderChoice {
+interface ProviderChoice {
   readonly backend: ProviderName;
   readonly model?: string;
   readonly endpoint?: string;
@@ -14,15 +14,9 @@ export interface ProviderChoice {
 export interface Provider extends BackendFacts {
   /** The endpoint as it was given, with any query. Only the route's is stored or shown. */
   readonly url: URL;
-  /** A server of the user's own may need none. */
+  /** False for the user's own server, which may need no key. */
   readonly needsKey: boolean;
   connect(key: string | undefined): Promise<Backend>;
-}
-
-/** What an adapter is built from. */
-export interface Connection extends BackendFacts {
-  readonly url: URL;
-  readonly key: string | undefined;
 }
 
 interface Protocol {
@@ -32,7 +26,9 @@ interface Protocol {
   readonly endpointVariable: string;
   readonly abilities: Abilities;
   readonly contextTokens: number;
-  readonly load: () => Promise<{ connect(connection: Connection): Backend }>;
+  readonly load: () => Promise<{
+    send: (connection: ProviderConnection, ...args: Parameters<Backend['send']>) => Promise<Reply>;
+  }>;
 }
 
 export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
@@ -50,7 +46,7 @@ export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
     keyVariable: 'OPENAI_API_KEY',
     endpointVariable: 'OPENAI_BASE_URL',
     abilities: { reportsUsage: 'when_offered', limitsOutput: true, seesAttempts: true, cachesPrompts: false },
-    // The protocol cannot say, and a local model's is often no larger.
+    // The protocol does not report the context size, and a local model's is often no larger than this.
     contextTokens: 32_000,
     load: () => import('./openai.ts'),
   },
@@ -65,9 +61,7 @@ export function outputTokensFor(contextTokens: number): number {
 export function describeProvider(choice: ProviderChoice): Provider {
   const protocol = PROTOCOLS[choice.backend];
   const { backend, model = protocol.model, contextTokens = protocol.contextTokens } = choice;
-  if (!model) {
-    throw new Refusal('invalid_request', `The ${backend} backend has no default model. Name one (--model).`);
-  }
+  if (!model) refuse(`The ${backend} backend has no default model. Name one (--model).`);
   const url = parseEndpoint(choice.endpoint ?? protocol.endpoint);
   const facts = {
     route: { backend, model, endpoint: url.origin + url.pathname.replace(/\/+$/, '') },
@@ -79,25 +73,24 @@ export function describeProvider(choice: ProviderChoice): Provider {
     ...facts,
     url,
     needsKey: backend === 'anthropic' || url.origin === new URL(protocol.endpoint).origin,
-    connect: async (key) => (await protocol.load()).connect({ ...facts, url, key }),
+    async connect(key) {
+      const { send } = await protocol.load();
+      return { ...facts, send: (request, options) => send({ ...facts, url, key }, request, options) };
+    },
   };
 }
 
-/** No message repeats the text, which may hold a credential. */
+/** The errors never repeat the text, which may hold a credential. */
 export function parseEndpoint(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
-    throw new Refusal(
-      'invalid_request',
-      'The endpoint must be an http or https URL, such as http://localhost:11434/v1.',
-    );
+    refuse('The endpoint must be an http or https URL, such as http://localhost:11434/v1.');
   }
-  if (url.username || url.password) {
-    throw new Refusal('invalid_request', 'The endpoint may not hold a user name or password. Give the key on its own.');
-  }
+  if (url.username || url.password)
+    refuse('The endpoint may not hold a user name or password. Give the key on its own.');
   return url;
 }
 
-export function isOnThisMachine(endpoint: string): boolean {
+export function isLoopback(endpoint: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname);
 }

@@ -19,8 +19,8 @@ const RATES: ReadonlyMap<string, Tokens> = new Map([
   ['claude-haiku-4-5', { input: 1, output: 5, cacheWrite: 1.25, cacheRead: 0.1 }],
 ]);
 
-/** At list price, which a gateway or a contract may not charge. Null for a model with no known rate. */
-export function costOf({ backend, model }: Route, tokens: Tokens): Cost | null {
+/** Returns the cost at list price, which a gateway or a contract may not charge, or null if no rate is known. */
+export function computeCost({ backend, model }: Route, tokens: Tokens): Cost | null {
   const rate = backend === 'anthropic' ? RATES.get(model) : undefined;
   if (!rate) return null;
   const kinds = ['input', 'output', 'cacheWrite', 'cacheRead'] as const;

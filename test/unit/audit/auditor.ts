@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict';
 import { captureSelection } from '../../../src/features/abridge/abridge.ts';
 import { beginAudit, projectAt } from '../../../src/features/audit/begin.ts';
-import { auditToJson } from '../../../src/features/audit/json.ts';
-import { keepAudit } from '../../../src/features/audit/kept.ts';
 import { runAudit } from '../../../src/features/audit/run.ts';
+import { keepAudit } from '../../../src/features/audit/store.ts';
 import { auditState } from '../../../src/features/audit/view/state.ts';
-import { auditText } from '../../../src/features/audit/view/text.ts';
+import { auditText, auditToJson } from '../../../src/features/audit/view/text.ts';
 import { describeProvider } from '../../../src/platform/llm/providers.ts';
 import { runCommand } from '../../support/command.ts';
 import { startModelServer } from '../../support/model-server.ts';

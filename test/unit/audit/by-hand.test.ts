@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { parseSaved } from '../../../src/features/audit/answers.ts';
 import { answerStep, claimsOf, editClaims, nextPacket } from '../../../src/features/audit/by-hand.ts';
-import { openAudit } from '../../../src/features/audit/kept.ts';
-import { located, wholeSource } from '../../../src/features/audit/sources.ts';
+import { locateQuotation, toWholeSource } from '../../../src/features/audit/sources.ts';
+import { openAudit } from '../../../src/features/audit/store.ts';
 import { auditState } from '../../../src/features/audit/view/state.ts';
 import { auditText } from '../../../src/features/audit/view/text.ts';
 import { refusal } from '../../support/reading.ts';
@@ -80,8 +80,8 @@ describe('an audit by hand', () => {
   });
 
   it('finds a quotation however its document is wrapped, spaced or accented', () => {
-    const source = wholeSource('description', 'pr.md', 'Title\n\nThe cafe\u0301\u00a0is  \n  open.');
-    const { line, problem } = located({ source: 'pr.md', quote: 'The caf\u00e9 is open.' }, [source]);
+    const source = toWholeSource('description', 'pr.md', 'Title\n\nThe cafe\u0301\u00a0is  \n  open.');
+    const { line, problem } = locateQuotation({ source: 'pr.md', quote: 'The caf\u00e9 is open.' }, [source]);
     assert.deepEqual([line, problem], [3, null]);
   });
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { Change } from '../../../src/features/audit/change.ts';
-import { forgetAudit } from '../../../src/features/audit/kept.ts';
+import { ChangeReader } from '../../../src/features/audit/change.ts';
+import { forgetAudit } from '../../../src/features/audit/store.ts';
 import { readingToJson } from '../../../src/features/reading/json.ts';
 import { openReview } from '../../../src/features/review/reviewing.ts';
-import { renderResult } from '../../../src/platform/llm/conversation/tool.ts';
+import { renderToolResult } from '../../../src/platform/llm/tool.ts';
 import { readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { auditors, hunkOf, submit, unclaimedIn } from './auditor.ts';
@@ -77,11 +77,11 @@ describe("an audit and the change's hunks", () => {
   it('takes no hunk for read whose answer was cut for room', async () => {
     const repo = Repo.withBranch({ 'big.js': [null, steps(100)] });
     const { whole } = await readRepo(repo);
-    const change = new Change(whole, { hides: () => false });
+    const change = new ChangeReader(whole, { hides: () => false });
     const { id } = whole.files[0].hunks[0];
     const result = await change.tool().run({ id });
     assert.equal(result.status, 'complete');
-    assert.deepEqual([renderResult(result, 500).status, change.shown.has(id)], ['truncated', false]);
-    assert.deepEqual([renderResult(result, 5000).status, change.shown.has(id)], ['complete', true]);
+    assert.deepEqual([renderToolResult(result, 500).status, change.shown.has(id)], ['truncated', false]);
+    assert.deepEqual([renderToolResult(result, 5000).status, change.shown.has(id)], ['complete', true]);
   });
 });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { claimsOf, nextPacket } from '../../../src/features/audit/by-hand.ts';
-import { auditToJson } from '../../../src/features/audit/json.ts';
-import { isOwnOutput } from '../../../src/features/audit/own-output.ts';
+import { isOwnOutput } from '../../../src/features/audit/isolation.ts';
 import { diffReports, reportOf } from '../../../src/features/audit/resection.ts';
+import { auditToJson } from '../../../src/features/audit/view/text.ts';
 import { readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { auditors, submit, unclaimedIn } from './auditor.ts';

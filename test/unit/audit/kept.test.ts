@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { auditDue, forgetAudit, listAudits, openAudit } from '../../../src/features/audit/kept.ts';
+import { auditDue, forgetAudit, listAudits, openAudit } from '../../../src/features/audit/store.ts';
 import { filesUnder } from '../../support/refining.ts';
 import { auditors, findingsIn } from './auditor.ts';
 import { ANSWERS, sampleBranch } from './sample.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { saysTestsPass } from '../../../src/features/audit/test-results.ts';
+import { saysTestsPass } from '../../../src/features/audit/answers.ts';
 import { auditors, findingsIn, submit } from './auditor.ts';
 import { ANSWERS, cite, claim, oneClaim, sampleBranch, score } from './sample.ts';
 

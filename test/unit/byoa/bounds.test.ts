@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import net from 'node:net';
-import { BODY_BYTES, LIMITS } from '../../../src/features/agents/byoa/limits.ts';
+import { BODY_BYTES, LIMITS } from '../../../src/features/agents/byoa/api.ts';
 import { eventually } from '../../support/eventually.ts';
 import { times } from '../../support/text.ts';
 import { atEnd, Bench, cleanUpAfterEach, declaration, delta, errorOf, refusal } from './bench.ts';

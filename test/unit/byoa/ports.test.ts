@@ -3,8 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { isSetUp, PortTaken } from '../../../src/features/agents/byoa/app.ts';
-import { rememberedPorts } from '../../../src/features/agents/byoa/state.ts';
+import { isSetUp, listRememberedPorts, PortTaken } from '../../../src/features/agents/byoa/port.ts';
 import { scratch } from '../../support/scratch.ts';
 import { atEnd, Bench, cleanUpAfterEach, errorOf } from './bench.ts';
 
@@ -29,7 +28,7 @@ describe("a workspace's port", () => {
     const token = await benches[0].pair();
     assert.equal(errorOf(await benches[1].call('/mcp', { token, body: {} })), '401 unauthorized');
     for (const bench of benches) await bench.app.close();
-    assert.deepEqual(await rememberedPorts(path.join(parent, 'new')), new Set(ports));
+    assert.deepEqual(await listRememberedPorts(path.join(parent, 'new')), new Set(ports));
     for (const bench of benches.toReversed()) await bench.start();
     assert.deepEqual(
       benches.map(({ port }) => port),

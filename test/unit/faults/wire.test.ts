@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import * as z from 'zod';
-import { AnthropicReader } from '../../../src/platform/llm/anthropic-reader.ts';
-import { OpenAiReader } from '../../../src/platform/llm/openai-reader.ts';
+import { AnthropicReader } from '../../../src/platform/llm/anthropic.ts';
+import { OpenAiReader } from '../../../src/platform/llm/openai.ts';
 import { Bench, cleanUpAfterEach, CLIENT, declaration, delta, MODEL } from '../byoa/bench.ts';
 import { mangledJson, mangledText } from './mangled.ts';
 import { seeded } from './seeded.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { getEventListeners } from 'node:events';
 import { Readable } from 'node:stream';
-import { retryAfterMs } from '../../../src/platform/llm/retry-after.ts';
+import { parseRetryAfter } from '../../../src/platform/llm/http-errors.ts';
 import {
   BACKENDS,
   beginStream,
@@ -175,6 +175,6 @@ describe('the wait that a server asks for', () => {
     [{ 'retry-after': '-1' }, undefined],
     [{}, undefined],
   ]) {
-    it(`is ${expected} for ${JSON.stringify(headers)}`, () => assert.equal(retryAfterMs(headers, now), expected));
+    it(`is ${expected} for ${JSON.stringify(headers)}`, () => assert.equal(parseRetryAfter(headers, now), expected));
   }
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { tokensIn } from '../../../src/platform/llm/conversation/estimate.ts';
+import { estimateTokens } from '../../../src/platform/llm/conversation/budget.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readRepo } from '../../support/reading.ts';
 import {
@@ -40,7 +40,7 @@ describe('partitions', () => {
       local.abridged.diff.lines.map((text, index) => [index + 1, text]).slice(-400),
     );
     for (const { raw, body } of result.requests) {
-      assert.ok(tokensIn(raw) + (body.max_tokens ?? body.max_completion_tokens) <= 5000);
+      assert.ok(estimateTokens(raw) + (body.max_tokens ?? body.max_completion_tokens) <= 5000);
     }
   });
 

@@ -99,6 +99,11 @@ describe('reuse of plans', () => {
     assert.equal(await missFor(), "Abridge's instructions to the model have changed");
   });
 
+  it('keeps the policy digest, which stored plans need in order to be reused', async () => {
+    const { receipt } = await (await start()).refine(local);
+    assert.equal(receipt.model.policy, '4792c902bd3286c4');
+  });
+
   it('does not keep a plan that was made with a file that is now withheld', async () => {
     const refiner = await start();
     await refiner.refine(local, { contextTokens: 200_000 });

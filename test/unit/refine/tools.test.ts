@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { piecesOf } from '../../../src/features/refine/pieces.ts';
+import { splitIntoPieces } from '../../../src/features/refine/partitions.ts';
 import { readModelPlan } from '../../../src/features/refine/plans.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readPatch, readRepo } from '../../support/reading.ts';
@@ -167,8 +167,8 @@ describe("a model's tools", () => {
 
   it('take a range across two neighbouring pieces of one file', async () => {
     const short = await readChange(added({ 'a.ts': code('a', 2) }));
-    const [whole] = piecesOf(short.whole, short.whole.files[0], Infinity);
-    const halves = piecesOf(short.whole, short.whole.files[0], whole.bytes * 0.8);
+    const [whole] = splitIntoPieces(short.whole, short.whole.files[0], Infinity);
+    const halves = splitIntoPieces(short.whole, short.whole.files[0], whole.bytes * 0.8);
     const [first, last] = [halves[0], halves[1]].map(({ lines }) => lines.find(({ row }) => row).row.line);
     const { edits } = readModelPlan({ fold: [span(first, last)] }, short.whole.diff, halves);
     assert.deepEqual([edits[0].lines[0], edits[0].lines.at(-1)], [first, last]);

@@ -1,52 +1,46 @@
-// HTTP for local programs only: the guards, bounded bodies and the form of answers.
+// HTTP for local programs only: the guards, bounded bodies and the form of responses.
 import http from 'node:http';
 import { errorMessage } from '../../../core/common/errors.ts';
-import { LIMITS, type Timing } from './limits.ts';
+import { LIMITS, type ByoaTiming } from './api.ts';
 import { WireError } from './wire.ts';
 
-export interface Call {
+export interface HttpRequest {
   readonly method: string;
-  /** As sent: never decoded or normalised. */
+  /** The path as it was sent, never decoded or normalised. */
   readonly path: string;
   /** The name that the caller used for this server, since a connector accepts no other. */
   readonly origin: string;
   readonly headers: http.IncomingHttpHeaders;
-  readonly hungUp: AbortSignal;
-  readBody(mostBytes: number): Promise<string>;
+  readonly hangUpSignal: AbortSignal;
+  readBody(maxBytes: number): Promise<string>;
 }
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   headers?: Record<string, string>;
   body?: string | Uint8Array;
 }
 
-export function jsonAnswer(value: unknown, status = 200, headers: Record<string, string> = {}): Answer {
+export function jsonResponse(value: unknown, status = 200, headers: Record<string, string> = {}): HttpResponse {
   return { status, headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(value) };
 }
 
-export function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    throw new WireError(400, 'invalid_request', 'The body is not JSON.');
-  }
-}
-
 export function createServer(
-  timing: Timing,
-  answer: (call: Call) => Promise<Answer>,
+  timing: ByoaTiming,
+  answer: (call: HttpRequest) => Promise<HttpResponse>,
   onProblem: (message: string) => void,
 ): http.Server {
   const serve = async (request: http.IncomingMessage, response: http.ServerResponse): Promise<void> => {
-    let outcome: Answer;
+    let outcome: HttpResponse;
     try {
       outcome = await answer(admit(request, response));
     } catch (error) {
       // Work that was cancelled because its caller hung up has not failed.
       if (!(error instanceof WireError) && !response.destroyed)
         onProblem(`An agent's request failed: ${errorMessage(error)}`);
-      outcome = errorAnswer(error instanceof WireError ? error : new WireError(500, 'server_error', 'It failed.'));
+      const { status, code, message, extra } =
+        error instanceof WireError ? error : new WireError(500, 'server_error', 'It failed.');
+      outcome = jsonResponse({ error: code, error_description: message, ...extra.fields }, status, extra.headers);
     }
     const headers = { ...outcome.headers, 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
     response.writeHead(outcome.status, headers).end(outcome.body);
@@ -57,7 +51,7 @@ export function createServer(
       requestTimeout: timing.requestMs,
       headersTimeout: timing.requestMs,
       connectionsCheckingInterval: timing.sweepMs,
-      // Well over the interval between polls that are not held, so a socket is not closed as it is reused.
+      // This is well over the interval between polls that are not held, so a socket is not closed just as it is reused.
       keepAliveTimeout: 30_000,
     },
     (request, response) => void serve(request, response).catch(() => response.destroy()),
@@ -66,8 +60,8 @@ export function createServer(
   return server;
 }
 
-/** Keeps out web pages, also under a name that was pointed at this machine, and whatever came through a proxy. */
-function admit(request: http.IncomingMessage, response: http.ServerResponse): Call {
+/** Refuses web pages, even under a name that was pointed at this machine, and anything that came through a proxy. */
+function admit(request: http.IncomingMessage, response: http.ServerResponse): HttpRequest {
   const { headers, socket } = request;
   const host = request.headersDistinct.host?.join().toLowerCase();
   if (host !== `127.0.0.1:${socket.localPort}` && host !== `localhost:${socket.localPort}`)
@@ -84,29 +78,28 @@ function admit(request: http.IncomingMessage, response: http.ServerResponse): Ca
     path,
     origin: `http://${host}`,
     headers,
-    hungUp: hangUp.signal,
-    readBody: (mostBytes) => readBody(request, mostBytes),
+    hangUpSignal: hangUp.signal,
+    readBody: (maxBytes) => readBody(request, maxBytes),
   };
 }
 
 /** The rest of a body that is too large is read and dropped, since closing could lose the answer. */
-function readBody(request: http.IncomingMessage, mostBytes: number): Promise<string> {
+function readBody(request: http.IncomingMessage, maxBytes: number): Promise<string> {
   return new Promise((resolve, reject) => {
-    const cutShort = (): void => reject(new WireError(400, 'invalid_request', 'The body was cut short.'));
-    if (request.destroyed) return cutShort();
+    const onCutShort = (): void => reject(new WireError(400, 'invalid_request', 'The body was cut short.'));
+    if (request.destroyed) return onCutShort();
     const chunks: Buffer[] = [];
     let bytes = 0;
-    const keep = (chunk: Buffer): void => {
+    const onData = (chunk: Buffer): void => {
       bytes += chunk.length;
-      if (bytes <= mostBytes) return void chunks.push(chunk);
-      request.off('data', keep).resume();
-      reject(new WireError(413, 'validation_error', `The body is over ${mostBytes} bytes.`));
+      if (bytes <= maxBytes) {
+        chunks.push(chunk);
+        return;
+      }
+      request.off('data', onData).resume();
+      reject(new WireError(413, 'validation_error', `The body is over ${maxBytes} bytes.`));
     };
-    request.on('data', keep).on('error', cutShort);
+    request.on('data', onData).on('error', onCutShort);
     request.on('end', () => resolve(Buffer.concat(chunks).toString('utf8')));
   });
-}
-
-function errorAnswer({ status, code, message, extra }: WireError): Answer {
-  return jsonAnswer({ error: code, error_description: message, ...extra.fields }, status, extra.headers);
 }

@@ -1,39 +1,41 @@
 // The app's state, which the routes and the editor both act on.
-import type { AppOptions } from './api.ts';
-import { Connections } from './connections.ts';
-import type { Timing } from './limits.ts';
+import { errorMessage } from '../../../core/common/errors.ts';
+import type { AppOptions, ByoaTiming } from './api.ts';
 import { Outbox } from './outbox.ts';
-import { Pairing } from './pairing.ts';
+import { Connections, Pairing } from './pairing.ts';
 import type { HeldPort } from './port.ts';
-import { Sessions } from './sessions.ts';
-import { Store } from './store.ts';
+import { SessionRegistry } from './sessions.ts';
+import { ByoaStore, type PairedConnection } from './store.ts';
 
 export class Hub {
+  readonly changes: ChangeNotifier;
+  readonly connections: Connections;
   readonly pairing: Pairing;
-  readonly sessions: Sessions;
+  readonly sessions: SessionRegistry;
   readonly outbox: Outbox;
   isClosed = false;
   private readonly sweeper: NodeJS.Timeout;
 
-  static async load(options: AppOptions, timing: Timing, held: HeldPort, onChange: () => void): Promise<Hub> {
-    const store = new Store(options.folder, held.port, timing.saveEveryMs, (problem) => options.onProblem(problem));
+  static async load(options: AppOptions, timing: ByoaTiming, held: HeldPort): Promise<Hub> {
+    const store = new ByoaStore(options.folder, held.port, timing.saveEveryMs, options.onProblem);
     const messages = await store.loadMessages();
-    const connections = new Connections(await store.loadConnections(), store, timing.now, onChange);
-    const hub = new Hub(options, timing, store, connections, onChange);
-    hub.outbox.restore(messages, held.afterKill, (id) => connections.has(id));
+    const hub = new Hub(options, timing, store, await store.loadConnections());
+    hub.outbox.restore(messages, held.afterKill, (id) => hub.connections.has(id));
     await hub.saved();
     return hub;
   }
 
   private constructor(
     readonly options: AppOptions,
-    readonly timing: Timing,
-    private readonly store: Store,
-    readonly connections: Connections,
-    onChange: () => void,
+    readonly timing: ByoaTiming,
+    private readonly store: ByoaStore,
+    paired: PairedConnection[],
   ) {
+    this.changes = new ChangeNotifier(options.onProblem);
+    const onChange = (): void => this.changes.notify();
+    this.connections = new Connections(paired, store, timing.now, onChange);
     this.pairing = new Pairing(options, timing);
-    this.sessions = new Sessions(timing, onChange);
+    this.sessions = new SessionRegistry(timing, onChange);
     this.outbox = new Outbox(this.sessions, store, timing, onChange);
     this.sweeper = setInterval(() => {
       this.sessions.sweep();
@@ -41,7 +43,7 @@ export class Hub {
     }, timing.sweepMs).unref();
   }
 
-  /** Settles when every change is on disk, but for the latest text of replies in mid-stream. */
+  /** Settles when every change is on disk, except for the latest text of replies that are still streaming. */
   saved(): Promise<void> {
     return this.store.writes.settled();
   }
@@ -49,8 +51,8 @@ export class Hub {
   revoke(connectionId: string): void {
     if (!this.connections.has(connectionId)) return;
     this.connections.remove(connectionId);
-    this.outbox.endAllOf(connectionId);
-    for (const session of this.sessions.under(connectionId)) this.sessions.forget(session);
+    this.outbox.endConnection(connectionId);
+    for (const session of this.sessions.ofConnection(connectionId)) this.sessions.forget(session);
   }
 
   async close(): Promise<void> {
@@ -61,5 +63,34 @@ export class Hub {
     this.connections.saveLastSeen();
     await this.saved();
     await this.store.writes.flush();
+  }
+}
+
+/** Notifies listeners once after each step of work, so that they never see or disturb a half-made change. */
+class ChangeNotifier {
+  private readonly listeners = new Set<{ listener: () => void }>();
+  private isDue = false;
+
+  constructor(private readonly onProblem: (message: string) => void) {}
+
+  listen(listener: () => void): { dispose(): void } {
+    const entry = { listener };
+    this.listeners.add(entry);
+    return { dispose: () => this.listeners.delete(entry) };
+  }
+
+  notify(): void {
+    if (this.isDue) return;
+    this.isDue = true;
+    queueMicrotask(() => {
+      this.isDue = false;
+      for (const { listener } of [...this.listeners]) {
+        try {
+          listener();
+        } catch (error) {
+          this.onProblem(`A change in an agent's state could not be shown: ${errorMessage(error)}`);
+        }
+      }
+    });
   }
 }

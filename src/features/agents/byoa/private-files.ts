@@ -5,7 +5,7 @@ import path from 'node:path';
 import { errorCode, Refusal } from '../../../core/common/errors.ts';
 import { loadRecord, saveRecord, type Loaded, type RecordFormat } from '../../../platform/store/records.ts';
 
-export async function namesIn(folder: string): Promise<string[]> {
+export async function listFolder(folder: string): Promise<string[]> {
   try {
     return await fs.readdir(folder);
   } catch (error) {
@@ -14,7 +14,7 @@ export async function namesIn(folder: string): Promise<string[]> {
   }
 }
 
-/** A file that the system will not read just now may be sound, so it is not taken for damaged. */
+/** A file that the system will not read just now may be intact, so it is not treated as damaged. */
 export async function loadOrRefuse<T>(file: string, format: RecordFormat<T>): Promise<Loaded<T>> {
   const loaded = await loadRecord(file, format);
   if (loaded.state === 'unreadable' && loaded.why.startsWith('cannot be read'))
@@ -38,7 +38,7 @@ export async function createOnce<T extends object>(file: string, format: RecordF
     await fs.link(draft, file).catch(() => fs.copyFile(draft, file, fs.constants.COPYFILE_EXCL));
     return true;
   } catch (error) {
-    if (errorCode(error) === 'EEXIST' && (await namesIn(path.dirname(file))).includes(path.basename(file)))
+    if (errorCode(error) === 'EEXIST' && (await listFolder(path.dirname(file))).includes(path.basename(file)))
       return false;
     throw error;
   } finally {

@@ -1,13 +1,14 @@
 // What a connector may send and what it is told, under the names that BYOA 0.1 gives them.
 import * as z from 'zod';
+import { tryParseJson } from '../../../core/common/json.ts';
 
 // eslint-disable-next-line no-control-regex -- these are the characters to keep out
 const UNPRINTABLE = /[\u0000-\u001f\u007f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/;
 
-function label(longest: number): z.ZodString {
+function label(maxLength: number): z.ZodString {
   return z
     .string()
-    .refine((text) => text.length <= longest, `must have at most ${longest} characters`)
+    .refine((text) => text.length <= maxLength, `must have at most ${maxLength} characters`)
     .refine((text) => text.trim() !== '', 'must not be blank')
     .refine((text) => !UNPRINTABLE.test(text), 'must have no control or invisible characters');
 }
@@ -17,33 +18,33 @@ const version = label(64);
 const location = label(4096);
 const timestamp = label(40).refine((text) => !Number.isNaN(Date.parse(text)), 'must be a date');
 
-export const displayName = label(255);
-export const MESSAGE_LENGTH = 65_536;
-const DELTA_LENGTH = 16_384;
+export const displayNameSchema = label(255);
+export const MAX_WIRE_MESSAGE_LENGTH = 65_536;
+const MAX_DELTA_LENGTH = 16_384;
 
-export const pairStart = z.object({
+export const pairStartSchema = z.object({
   client: z.object({
     host: id,
-    connector: displayName,
+    connector: displayNameSchema,
     connector_version: version,
     host_version: version.optional(),
-    machine_name: displayName.optional(),
+    machine_name: displayNameSchema.optional(),
   }),
 });
-export type Client = z.infer<typeof pairStart>['client'];
+export type PairingClient = z.infer<typeof pairStartSchema>['client'];
 
-export const pairPoll = z.object({ device_code: z.string().min(1).max(128) });
+export const pairPollSchema = z.object({ device_code: z.string().min(1).max(128) });
 
 const setting = z.object({
   id,
-  name: displayName,
-  value: displayName.nullable(),
-  choices: z.array(z.object({ value: displayName, name: displayName })).max(64),
+  name: displayNameSchema,
+  value: displayNameSchema.nullable(),
+  choices: z.array(z.object({ value: displayNameSchema, name: displayNameSchema })).max(64),
 });
-export type Setting = z.infer<typeof setting>;
+export type AgentSetting = z.infer<typeof setting>;
 const settings = z.array(setting).max(16);
 
-export const registration = z.object({
+export const registrationSchema = z.object({
   host_session_id: id,
   host: id,
   host_version: version.optional(),
@@ -51,42 +52,44 @@ export const registration = z.object({
   started_at: timestamp,
   workspace: z
     .object({
-      folder_name: displayName.optional(),
+      folder_name: displayNameSchema.optional(),
       path: location.optional(),
       git_remote: location.optional(),
-      branch: displayName.optional(),
+      branch: displayNameSchema.optional(),
     })
     .default({}),
   capabilities: z.object({ interrupt: z.boolean(), stream: z.boolean(), settings: settings.default([]) }),
 });
-export type Registration = z.infer<typeof registration>;
+export type Registration = z.infer<typeof registrationSchema>;
 
-export const presence = z.object({
+export const presenceSchema = z.object({
   state: z.enum(['ready', 'busy', 'blocked']),
   cause: z.literal('permission').optional(),
   idle_since: timestamp.optional(),
   settings: settings.optional(),
 });
-export type Presence = z.infer<typeof presence>;
+export type Presence = z.infer<typeof presenceSchema>;
 
 const numbered = z.object({ message_id: id, seq: z.int().nonnegative() });
-export const turnEvent = z.discriminatedUnion('type', [
+export const turnEventSchema = z.discriminatedUnion('type', [
   numbered.extend({ type: z.literal('queued') }),
   numbered.extend({ type: z.literal('started') }),
   numbered.extend({
     type: z.literal('delta'),
-    text: z.string().refine((text) => text.length <= DELTA_LENGTH, `must have at most ${DELTA_LENGTH} characters`),
+    text: z
+      .string()
+      .refine((text) => text.length <= MAX_DELTA_LENGTH, `must have at most ${MAX_DELTA_LENGTH} characters`),
   }),
-  numbered.extend({ type: z.literal('tool'), name: displayName, title: displayName }),
+  numbered.extend({ type: z.literal('tool'), name: displayNameSchema, title: displayNameSchema }),
   numbered.extend({ type: z.literal('done') }),
-  numbered.extend({ type: z.literal('error'), reason: displayName }),
-  numbered.extend({ type: z.literal('interrupted'), reason: displayName }),
-  numbered.extend({ type: z.literal('withdrawn'), reason: displayName.optional() }),
+  numbered.extend({ type: z.literal('error'), reason: displayNameSchema }),
+  numbered.extend({ type: z.literal('interrupted'), reason: displayNameSchema }),
+  numbered.extend({ type: z.literal('withdrawn'), reason: displayNameSchema.optional() }),
 ]);
-export type TurnEvent = z.infer<typeof turnEvent>;
-export const eventBatch = z.object({ events: z.array(turnEvent).max(256) });
+export type TurnEvent = z.infer<typeof turnEventSchema>;
+export const eventBatchSchema = z.object({ events: z.array(turnEventSchema).max(256) });
 
-export const messageCommand = z.object({
+export const messageCommandSchema = z.object({
   type: z.literal('message'),
   message_id: z.string(),
   kind: z.enum(['chat', 'task', 'reply', 'notice']),
@@ -96,11 +99,13 @@ export const messageCommand = z.object({
   stream: z.boolean(),
   set: z.record(z.string(), z.string()).optional(),
 });
-export type MessageCommand = z.infer<typeof messageCommand>;
-export type Command = MessageCommand | { type: 'interrupt'; message_id: string };
+export type MessageCommand = z.infer<typeof messageCommandSchema>;
+export type WireCommand = MessageCommand | { type: 'interrupt'; message_id: string };
 
 /** An answer other than success. Choose the status with care: 401 and 403 stop a connector for good. */
 export class WireError extends Error {
+  override name = 'WireError';
+
   constructor(
     readonly status: number,
     readonly code: string,
@@ -108,7 +113,6 @@ export class WireError extends Error {
     readonly extra: { fields?: Record<string, unknown>; headers?: Record<string, string> } = {},
   ) {
     super(description);
-    this.name = 'WireError';
   }
 }
 
@@ -125,7 +129,14 @@ export function unauthorized(): WireError {
   return new WireError(401, 'unauthorized', 'The token is missing, unknown or revoked.', { headers });
 }
 
-export function parsed<T>(schema: z.ZodType<T>, json: unknown, status: 400 | 422 = 422): T {
+/** A connector backs off from this and tries again. */
+export function closingError(): WireError {
+  return new WireError(503, 'server_error', 'The editor window is closing.');
+}
+
+export function parseBody<T>(schema: z.ZodType<T>, body: string, status: 400 | 422 = 422): T {
+  const json = tryParseJson(body);
+  if (json === undefined) throw new WireError(400, 'invalid_request', 'The body is not JSON.');
   const result = schema.safeParse(json);
   if (result.success) return result.data;
   const [fault] = result.error.issues;

@@ -1,12 +1,153 @@
-import { AGENT_NAMES, type Agent, type AgentName } from './agent.ts';
-import { CLAUDE } from './claude.ts';
-import { CODEX } from './codex.ts';
-import { findProgram, trustedPath } from './programs.ts';
+// The agents that Abridge can run, and the flags that make each start afresh and read-only.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import * as z from 'zod';
+import { Refusal } from '../../../core/common/errors.ts';
+import { tryParseJson } from '../../../core/common/json.ts';
+import { findProgram, listTrustedPathFolders, type AgentExit } from './agent-process.ts';
 
-export const AGENTS: Readonly<Record<AgentName, Agent>> = { claude: CLAUDE, codex: CODEX };
+export const agentNameSchema = z.enum(['claude', 'codex']);
+export type AgentName = z.infer<typeof agentNameSchema>;
+export const AGENT_NAMES = agentNameSchema.options;
 
-/** It only looks, and starts nothing. Given the working folder, it passes over what `explain` would. */
+/** `other` is a cloud provider, a token, or a kind that the agent does not name. */
+export type AgentLogin = 'subscription' | 'api_key' | 'other';
+
+/** How far the agent's own flags enforce each restriction. Abridge adds no sandbox. */
+export type Restraints = Readonly<
+  Record<'noWrites' | 'noShell' | 'noFileReads' | 'noRepositorySettings' | 'noSession', 'supported' | 'best_effort'>
+>;
+
+export interface AgentProfile {
+  readonly title: string;
+  readonly restraints: Restraints;
+  /** What its flags cannot rule out, in plain words. */
+  readonly notEnforced: readonly string[];
+  /** Set where an older version accepts every flag, but does not honour one of them. */
+  readonly oldestVersion?: string;
+  /** Variables that would bill a key in place of the login. */
+  readonly keyVariables: readonly string[];
+  readonly endpointVariable: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly loginCommand: string;
+  readonly statusArgs: readonly string[];
+  /** Reads the output of a status command that succeeded. Returns undefined unless it confirms a login. */
+  parseLogin(status: AgentExit): AgentLogin | undefined;
+  /** The prompt goes on standard input. */
+  args(model: string | undefined, env: NodeJS.ProcessEnv): string[];
+  /** Matches the line with which the agent rejects a flag, before it reads the prompt. */
+  readonly unknownFlag: RegExp;
+}
+
+const claudeStatusSchema = z.object({
+  loggedIn: z.literal(true),
+  authMethod: z.string().optional().catch(undefined),
+  apiKeySource: z.string().optional().catch(undefined),
+});
+
+const CLAUDE: AgentProfile = {
+  title: 'Claude Code',
+  restraints: {
+    noWrites: 'supported',
+    noShell: 'supported',
+    noFileReads: 'supported',
+    noRepositorySettings: 'supported',
+    noSession: 'supported',
+  },
+  notEnforced: ["Hooks that your organisation's managed settings set still run."],
+  // Before this version, some tools could get past --tools on a first launch.
+  oldestVersion: '2.1.186',
+  keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+  endpointVariable: 'ANTHROPIC_BASE_URL',
+  // An @path in the diff would otherwise attach that file, with no tool involved.
+  env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
+  loginCommand: 'claude auth login',
+  statusArgs: ['auth', 'status'],
+  parseLogin({ stdout }) {
+    const status = claudeStatusSchema.safeParse(tryParseJson(stdout)).data;
+    if (!status) return undefined;
+    if (status.apiKeySource !== undefined || status.authMethod?.startsWith('api_key')) return 'api_key';
+    return status.authMethod === 'claude.ai' ? 'subscription' : 'other';
+  },
+  // --bare would shut out as much as --safe-mode, but the user's login too.
+  args: (model) => [
+    ...['--print', '--output-format', 'text', '--no-session-persistence'],
+    ...['--safe-mode', '--setting-sources', 'user', '--strict-mcp-config', '--disable-slash-commands', '--no-chrome'],
+    ...['--tools', '', '--disallowedTools', '*', '--permission-mode', 'dontAsk'],
+    ...(model === undefined ? [] : ['--model', model]),
+  ],
+  unknownFlag: /^error: (?:unknown option|option '--permission-mode).*/m,
+};
+
+/** These go through --disable, which rejects an unknown name that --config would ignore. */
+const CODEX_DISABLED_FEATURES = [
+  ...['shell_tool', 'view_image', 'browser_use', 'computer_use', 'image_generation'],
+  ...['hooks', 'plugins', 'apps', 'multi_agent'],
+];
+const CODEX_SETTINGS = [
+  'approval_policy=never',
+  'web_search=disabled',
+  'project_doc_max_bytes=0',
+  'project_root_markers=[]',
+];
+const loginStoreSchema = z.enum(['file', 'keyring', 'auto']);
+
+const CODEX: AgentProfile = {
+  title: 'Codex',
+  restraints: {
+    noWrites: 'supported',
+    noShell: 'supported',
+    noFileReads: 'best_effort',
+    noRepositorySettings: 'supported',
+    noSession: 'supported',
+  },
+  notEnforced: [
+    'Codex has no switch for all of its tools, and its sandbox stops writes but not reads: a tool left on could read a withheld file.',
+    "Your own AGENTS.md and skills, and your organisation's settings, may still load.",
+  ],
+  keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  endpointVariable: 'OPENAI_BASE_URL',
+  env: {},
+  loginCommand: 'codex login',
+  statusArgs: ['login', 'status'],
+  parseLogin({ stdout, stderr }) {
+    const how = /^Logged in(.*)/m.exec(`${stderr}\n${stdout}`)?.[1];
+    if (how === undefined) return undefined;
+    return how.includes('ChatGPT') ? 'subscription' : how.includes('API key') ? 'api_key' : 'other';
+  },
+  args: (model, env) => [
+    ...['exec', '--sandbox', 'read-only', '--ephemeral', '--ignore-user-config', '--ignore-rules'],
+    ...['--skip-git-repo-check', '--color', 'never'],
+    ...CODEX_DISABLED_FEATURES.flatMap((feature) => ['--disable', feature]),
+    ...[...CODEX_SETTINGS, ...readCarriedSettings(env)].flatMap((setting) => ['--config', setting]),
+    ...(model === undefined ? [] : ['--model', model]),
+    '-',
+  ],
+  unknownFlag: /^error: (?:unexpected argument|unrecognized subcommand|unknown feature flag).*/im,
+};
+
+/** The user's config.toml is ignored because of its MCP servers, but it also names the login's store and the provider. */
+function readCarriedSettings(env: NodeJS.ProcessEnv): string[] {
+  const file = path.join(env.CODEX_HOME || path.join(env.HOME ?? os.homedir(), '.codex'), 'config.toml');
+  const [topLevel = ''] = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split(/^\s*\[/m) : [];
+  const readValue = (key: string): string | undefined =>
+    new RegExp(`^\\s*["']?${key}["']?\\s*=\\s*["']([^"']*)`, 'm').exec(topLevel)?.[1];
+  if ((readValue('model_provider') ?? 'openai') !== 'openai' || readValue('openai_base_url')) {
+    throw new Refusal(
+      'capability_unavailable',
+      `${file} names a provider of your own. Codex must run without that file, ` +
+        'and would send the change to OpenAI instead. Give it "abridge packet" yourself.',
+    );
+  }
+  const store = loginStoreSchema.safeParse(readValue('cli_auth_credentials_store')).data;
+  return store ? [`cli_auth_credentials_store=${store}`] : [];
+}
+
+export const AGENTS: Readonly<Record<AgentName, AgentProfile>> = { claude: CLAUDE, codex: CODEX };
+
+/** Starts no program. Given the working folder, it skips the same folders as `explain` does. */
 export function installedAgents(env: NodeJS.ProcessEnv, workingFolder?: string): AgentName[] {
-  const folders = trustedPath(env, workingFolder);
+  const folders = listTrustedPathFolders(env, workingFolder);
   return AGENT_NAMES.filter((name) => findProgram(name, folders) !== undefined);
 }

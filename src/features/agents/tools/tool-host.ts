@@ -1,4 +1,4 @@
-// From a tool's arguments to the snapshot or the review that it means.
+// Resolves a tool's arguments to the snapshot or the review that they name.
 import path from 'node:path';
 import * as z from 'zod';
 import { Refusal, refuse } from '../../../core/common/errors.ts';
@@ -10,13 +10,13 @@ import type { GitSelection } from '../../snapshot/selection.ts';
 import { subjectOf, withholding, type Subject } from '../evidence/subject.ts';
 import { handoffIdSchema, openHandoff, stateForAgent } from '../handoff.ts';
 
-/** What an adapter lends to the tools. They reach no repository but these. */
+/** What the MCP server or the editor gives the tools. They can reach no repository but these. */
 export interface ToolHost {
   /** The first is the default. */
   folders(): Promise<readonly string[]>;
   hostFor(folder: string): Host;
   neverSend(folder: string): readonly string[];
-  /** As the caller names itself. */
+  /** The name that the caller gives itself. */
   readonly agent: string;
 }
 
@@ -29,7 +29,7 @@ const selectionSchema = z.object({
     .describe('Add uncommitted work to the branch, take only that work, or only what is staged.'),
   repository: z.string().optional().describe("A folder's name, where the workspace has several repositories."),
 });
-type Selected = z.infer<typeof selectionSchema>;
+type SelectionInput = z.infer<typeof selectionSchema>;
 
 export const snapshotSchema = z
   .string()
@@ -41,44 +41,58 @@ export const reviewSchema = selectionSchema.extend({
   handoff: handoffIdSchema.optional().describe("The id in the reviewer's message, in place of a selection."),
 });
 
-export interface RepositoryContext {
+interface RepositoryContext {
   readonly host: Host;
   readonly neverSend: readonly string[];
   readonly workingFolder: string;
 }
 
-export async function subjectFor(
-  desk: ToolHost,
-  { snapshot, ...selected }: z.infer<typeof changeSchema>,
+/** The subject is not masked yet. */
+export async function openSubject(
+  toolHost: ToolHost,
+  { snapshot, ...input }: z.infer<typeof changeSchema>,
   depth?: Depth,
 ): Promise<RepositoryContext & { readonly subject: Subject }> {
-  const selection = snapshot === undefined ? toSelection(selected) : ({ kind: 'stored', id: snapshot } as const);
-  return inRepository(desk, selected, snapshot && 'snapshot', async (seated) => {
-    const { host, workingFolder } = seated;
-    const subject = subjectOf(await captureSelection(workingFolder, selection, host), { depth }, host);
-    return { ...seated, subject: await withholding(subject, seated, host) };
+  const selection = snapshot === undefined ? toSelection(input) : ({ kind: 'stored', id: snapshot } as const);
+  return inRepository(toolHost, input, snapshot && 'snapshot', async (context) => {
+    const { host, workingFolder } = context;
+    return { ...context, subject: subjectOf(await captureSelection(workingFolder, selection, host), { depth }, host) };
   });
 }
 
-export function reviewFor(desk: ToolHost, { handoff, ...selected }: z.infer<typeof reviewSchema>): Promise<OpenReview> {
-  return inRepository(desk, selected, handoff && 'handoff', async ({ host, workingFolder: folder, neverSend }) => {
+export async function openMaskedSubject(
+  toolHost: ToolHost,
+  input: z.infer<typeof changeSchema>,
+  depth?: Depth,
+): Promise<{ subject: Subject; host: Host }> {
+  const { subject, host, ...excluding } = await openSubject(toolHost, input, depth);
+  return { subject: await withholding(subject, excluding, host), host };
+}
+
+/** `skipFolding` is faster, but leaves the threads out of reading order. */
+export function openAgentReview(
+  toolHost: ToolHost,
+  { handoff, ...selection }: z.infer<typeof reviewSchema>,
+  { skipFolding = false } = {},
+): Promise<OpenReview> {
+  return inRepository(toolHost, selection, handoff && 'handoff', async ({ host, workingFolder: folder, neverSend }) => {
     if (handoff !== undefined) return openHandoff(handoff, { folder, neverSend }, host);
-    // Comments stand on their lines however much is folded.
-    const reading = await abridge({ folder, selection: toSelection(selected), settings: { depth: 'none' } }, host);
-    const review = await openReview(reading, host);
+    // Comments stay on their lines at any depth.
+    const request = { folder, selection: toSelection(selection), settings: { depth: 'none' }, skipFolding } as const;
+    const review = await openReview(await abridge(request, host), host);
     return { ...review, state: await stateForAgent(review, { neverSend }, host) };
   });
 }
 
 /** An id is looked for in each repository in turn. A selection means the first, or the one that it names. */
 async function inRepository<T>(
-  desk: ToolHost,
-  { repository, revision, base, uncommitted }: Selected,
+  toolHost: ToolHost,
+  { repository, revision, base, uncommitted }: SelectionInput,
   id: string | undefined,
-  open: (seated: RepositoryContext) => Promise<T>,
+  open: (context: RepositoryContext) => Promise<T>,
 ): Promise<T> {
   if (id && (revision ?? base ?? uncommitted) !== undefined) refuse(`Give "${id}" or a selection, not both.`);
-  const all = await desk.folders();
+  const all = await toolHost.folders();
   const folders = all.filter((each) => repository === undefined || [each, path.basename(each)].includes(repository));
   if (all.length === 0) refuse('No folder is open. Open the repository first.');
   if (folders.length === 0 || (folders.length > 1 && repository !== undefined && !id))
@@ -86,7 +100,11 @@ async function inRepository<T>(
   let failure: unknown;
   for (const folder of id ? folders : folders.slice(0, 1)) {
     try {
-      return await open({ host: desk.hostFor(folder), neverSend: desk.neverSend(folder), workingFolder: folder });
+      return await open({
+        host: toolHost.hostFor(folder),
+        neverSend: toolHost.neverSend(folder),
+        workingFolder: folder,
+      });
     } catch (error) {
       if (!(error instanceof Refusal) || error.code !== 'artifact_invalid') throw error;
       failure ??= error;
@@ -95,7 +113,7 @@ async function inRepository<T>(
   throw failure;
 }
 
-function toSelection({ revision, base, uncommitted }: Selected): GitSelection {
+function toSelection({ revision, base, uncommitted }: SelectionInput): GitSelection {
   if (!uncommitted)
     return revision === undefined ? { kind: 'branch', base } : { kind: 'revision', spec: revision, base };
   if (uncommitted === 'include') {

@@ -53,7 +53,7 @@ const auditStateSchema = z.object({
 export type AuditState = z.infer<typeof auditStateSchema>;
 
 export const toAuditSchema = auditStateSchema.extend({
-  /** The first is the one to take. */
+  /** The first is the recommended one. */
   actions: z.array(z.object({ action: actionSchema, label: z.string() })),
   isEditable: z.boolean(),
 });

@@ -1,17 +1,22 @@
-// Audits in a terminal. Outside text is on one line and indented, so it cannot pass for a heading.
+// Audits as the command prints them: as text, or as the public `abridge.audit/1` and `abridge.audits/1`.
+// In text, outside words are on one line and indented, so that they cannot pass for a heading.
 import { count, formatNumber } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { ListedAudits } from '../kept.ts';
+import { toJson } from '../../reading/json.ts';
+import { usageOf } from '../../refine/account.ts';
+import { countFindings, listClaimRows, outcomeOf } from '../findings.ts';
+import { nextStep, type Audit } from '../record.ts';
 import { isFinding, type ReportDiff } from '../resection.ts';
-import { squeezed } from '../sources.ts';
+import { measureSource, normalizeWhitespace } from '../sources.ts';
+import type { ListedAudits } from '../store.ts';
 import type { AuditState, ClaimState, Place } from './messages.ts';
 import { describeAudit } from './state.ts';
 
 export function auditText({ title, outcome, notes, claims, groups, facts }: AuditState): string {
-  return paragraphs([
+  return joinParagraphs([
     [title, `${outcome.label}: ${outcome.summary}`, ...notes],
-    ...claims.map(claimLines),
-    ...groups.map(({ title, places }) => [title, ...places.map((place) => `  ${placeText(place)}`)]),
+    ...claims.map(formatClaim),
+    ...groups.map(({ title, places }) => [title, ...places.map((place) => `  ${formatPlace(place)}`)]),
     facts,
   ]);
 }
@@ -24,12 +29,12 @@ export function auditsText({ audits, unreadable }: ListedAudits): string {
     }),
     ...unreadable.map(({ id, why }) => `${id}  Its record ${escapeLabel(why)}.`),
   ];
-  return paragraphs([lines.length > 0 ? lines : ['There is no audit here yet.']]);
+  return joinParagraphs([lines.length > 0 ? lines : ['There is no audit here yet.']]);
 }
 
 export function reportDiffText({ rows }: ReportDiff): string {
-  const line = (text: string): string => escapeLabel(squeezed(text));
-  return paragraphs([
+  const line = (text: string): string => escapeLabel(normalizeWhitespace(text));
+  return joinParagraphs([
     [`${formatNumber(rows.filter(isFinding).length)} of ${count(rows.length, 'claim')} flagged.`],
     ...rows
       .toSorted((a, b) => Number(a.match) - Number(b.match) || Number(isFinding(b)) - Number(isFinding(a)))
@@ -41,24 +46,65 @@ export function reportDiffText({ rows }: ReportDiff): string {
   ]);
 }
 
-function claimLines({ id, description, headline, findings, quotation, sides, ruling }: ClaimState): string[] {
+function formatClaim({ id, description, headline, findings, quotation, sides, ruling }: ClaimState): string[] {
   return [
     `${findings.length > 0 ? '!' : '·'} ${id}${headline ? ' (headline)' : ''}: ${description}`,
     ...(findings.length > 0 ? [`    Flagged: ${findings.join('; ')}.`] : []),
-    ...(quotation ? [`    Rests on ${placeText(quotation)}`] : []),
+    ...(quotation ? [`    Rests on ${formatPlace(quotation)}`] : []),
     ...sides.flatMap(({ title, status, evidence, criterion, places }) => [
       `    ${title}, by a model: ${status}. ${evidence}`.trimEnd(),
-      ...places.map((place) => `      ${placeText(place)}`),
+      ...places.map((place) => `      ${formatPlace(place)}`),
       ...(criterion ? [`      Criterion: ${criterion}`] : []),
     ]),
     ...(ruling ? [`    A model's ruling: ${ruling}`] : []),
   ];
 }
 
-function placeText({ label, warning, text }: Place): string {
+function formatPlace({ label, warning, text }: Place): string {
   return [label, warning && `[${warning}]`, text].filter(Boolean).join(' ');
 }
 
-function paragraphs(all: readonly (readonly string[])[]): string {
+function joinParagraphs(all: readonly (readonly string[])[]): string {
   return `${all.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}
+
+export function auditToJson(audit: Audit, stale: string | null, packet?: string): string {
+  const { sources, leftOut, notes, steps, unclaimed, limits, spent, spending } = audit;
+  return toJson({
+    schema: 'abridge.audit/1',
+    ...summarize(audit, stale),
+    verdicts: { by: 'model', testsWereRun: false },
+    sources: sources.map((source) => ({ kind: source.kind, name: source.name, bytes: measureSource(source) })),
+    leftOut,
+    notes,
+    steps,
+    claims: listClaimRows(audit),
+    unclaimed,
+    budget: { limits, spent },
+    usage: spending.map((each) => ({ ...each.route, ...usageOf(each, 'current'), period: undefined })),
+    packet,
+  });
+}
+
+export function auditsToJson({ audits, unreadable }: ListedAudits): string {
+  return toJson({
+    schema: 'abridge.audits/1',
+    audits: audits.map(({ audit, stale }) => summarize(audit, stale)),
+    unreadable,
+  });
+}
+
+function summarize(audit: Audit, stale: string | null): object {
+  const { id, startedAt, snapshot, subject, scope } = audit;
+  return {
+    id,
+    startedAt: new Date(startedAt).toISOString(),
+    snapshot: { id: snapshot },
+    subject,
+    scope,
+    stale,
+    outcome: outcomeOf(audit),
+    next: nextStep(audit) ?? null,
+    findings: countFindings(audit),
+  };
 }

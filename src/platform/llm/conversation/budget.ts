@@ -1,10 +1,10 @@
 // One allowance for a whole request. Everything is reserved before it is sent, so parallel work cannot overdraw it.
 import * as z from 'zod';
-import { tokensSchema, type Tokens } from '../backend.ts';
-import { exhausted, Stop } from './failure.ts';
-import type { Amounts, Dimension } from './limits.ts';
+import { tokensSchema, type ModelRequest, type Reply, type Tokens } from '../backend.ts';
+import { RunStopped, toLimitFailure } from './failure.ts';
+import type { Amounts, LimitName } from './limits.ts';
 
-/** What one invocation used, apart from what an earlier one left it. */
+/** What one invocation used, not counting what an earlier one spent. */
 export const tallySchema = z.object({
   calls: z.number(),
   attempts: z.number(),
@@ -12,20 +12,20 @@ export const tallySchema = z.object({
   toolBytes: z.number(),
   /** Null until a provider reports some. */
   reported: tokensSchema.nullable(),
-  /** For attempts that may be billed and have no report, those in flight among them. */
+  /** Estimates for the attempts that may be billed and have no report, including those in flight. */
   unreported: z.object({ input: z.number(), output: z.number() }),
 });
-export type Tally = z.infer<typeof tallySchema>;
+type Tally = z.infer<typeof tallySchema>;
 
-export interface Reservation {
+interface Reservation {
   readonly outputTokens: number;
-  /** With what the provider reported, with an estimate of the answer, or as refused before any work was done. */
-  settle(outcome: { reported: Tokens } | { estimatedOutput: number } | 'free'): void;
-  /** Nothing was sent after all. */
+  /** Replaces the reservation with what the provider reported, with an estimate, or with nothing if no work was done. */
+  settle(outcome: { reported?: Tokens; estimatedOutput?: number }): void;
+  /** Undoes the reservation when nothing was sent after all. */
   release(): void;
 }
 
-/** Less than this is no room for a useful answer. */
+/** A smaller output limit leaves no room for a useful answer. */
 const MIN_OUTPUT_TOKENS = 1000;
 
 export class Budget {
@@ -62,11 +62,11 @@ export class Budget {
     };
   }
 
-  left(dimension: Dimension): number {
-    return Math.max(0, this.limits[dimension] - this.spent[dimension]);
+  left(limit: LimitName): number {
+    return Math.max(0, this.limits[limit] - this.spent[limit]);
   }
 
-  /** Waits where other attempts hold the tokens, since they mostly give some back. Throws a `Stop`. */
+  /** Waits while other attempts hold the tokens, since they usually give some back. Throws a `RunStopped`. */
   async reserve(
     wanted: { readonly isRetry: boolean; readonly input: number; readonly output: number },
     signal: AbortSignal,
@@ -79,30 +79,32 @@ export class Budget {
     if (this.left('attempts') < 1) this.refuse('attempts');
     if (output < Math.min(wanted.output, MIN_OUTPUT_TOKENS)) this.refuse('tokens');
 
-    const count = (step: number): void => {
-      this.own.calls += isRetry ? 0 : step;
-      this.own.attempts += step;
+    const countAttempts = (amount: number): void => {
+      this.own.calls += isRetry ? 0 : amount;
+      this.own.attempts += amount;
     };
-    count(1);
+    countAttempts(1);
     this.addUnreported(input, output);
-    let done = (): void => undefined;
-    const flight = new Promise<void>((resolve) => (done = resolve));
-    this.inFlight.add(flight);
-    const settle: Reservation['settle'] = (outcome) => {
+    let onSettled = (): void => undefined;
+    const settled = new Promise<void>((resolve) => {
+      onSettled = resolve;
+    });
+    this.inFlight.add(settled);
+    const settle: Reservation['settle'] = ({ reported, estimatedOutput }) => {
       this.addUnreported(-input, -output);
-      if (outcome !== 'free' && 'reported' in outcome) this.own.reported = sum(this.own.reported, outcome.reported);
-      else if (outcome !== 'free') this.addUnreported(input, outcome.estimatedOutput);
-      this.inFlight.delete(flight);
-      done();
+      if (reported) this.own.reported = addTokens(this.own.reported, reported);
+      else if (estimatedOutput !== undefined) this.addUnreported(input, estimatedOutput);
+      this.inFlight.delete(settled);
+      onSettled();
     };
     const release = (): void => {
-      count(-1);
-      settle('free');
+      countAttempts(-1);
+      settle({});
     };
     return { outputTokens: output, settle, release };
   }
 
-  /** The caller has cut the answer to what is `left`. */
+  /** The caller has already cut the result to what is left. */
   spendOnTool(bytes: number): void {
     this.own.toolCalls++;
     this.own.toolBytes += bytes;
@@ -113,8 +115,8 @@ export class Budget {
     this.own.unreported.output += output;
   }
 
-  private refuse(dimension: Dimension): never {
-    throw new Stop(exhausted(dimension, this.limits[dimension]));
+  private refuse(limit: LimitName): never {
+    throw new RunStopped(toLimitFailure(limit, this.limits[limit]));
   }
 }
 
@@ -124,7 +126,7 @@ export function addTallies(one: Tally, other: Tally): Tally {
     attempts: one.attempts + other.attempts,
     toolCalls: one.toolCalls + other.toolCalls,
     toolBytes: one.toolBytes + other.toolBytes,
-    reported: other.reported ? sum(one.reported, other.reported) : one.reported,
+    reported: other.reported ? addTokens(one.reported, other.reported) : one.reported,
     unreported: {
       input: one.unreported.input + other.unreported.input,
       output: one.unreported.output + other.unreported.output,
@@ -132,11 +134,32 @@ export function addTallies(one: Tally, other: Tally): Tally {
   };
 }
 
-function sum(earlier: Tokens | null, { input, output, cacheRead, cacheWrite }: Tokens): Tokens {
+function addTokens(earlier: Tokens | null, { input, output, cacheRead, cacheWrite }: Tokens): Tokens {
   return {
     input: input + (earlier?.input ?? 0),
     output: output + (earlier?.output ?? 0),
     cacheRead: cacheRead + (earlier?.cacheRead ?? 0),
     cacheWrite: cacheWrite + (earlier?.cacheWrite ?? 0),
   };
+}
+
+/** Code runs at three to four bytes a token, so estimates err high. */
+export const BYTES_PER_TOKEN = 3;
+/** What a provider adds around messages and tools. */
+const FRAMING_TOKENS = 300;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+export function estimateRequestTokens({ system, tools, turns }: Omit<ModelRequest, 'outputTokens'>): number {
+  const texts = turns.map((turn) => {
+    if (turn.role === 'tools') return turn.answers.map(({ text }) => text).join('');
+    return turn.role === 'user' ? turn.text : JSON.stringify(turn.native ?? [turn.text, turn.calls]);
+  });
+  return FRAMING_TOKENS + estimateTokens(system + JSON.stringify(tools) + texts.join(''));
+}
+
+export function estimateReplyTokens({ text, calls }: Reply): number {
+  return estimateTokens(text + JSON.stringify(calls));
 }

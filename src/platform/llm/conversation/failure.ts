@@ -1,8 +1,8 @@
-// Why a model's work stopped, and what the reader can do about it.
+// Why a model's work stopped, and what the user can do about it.
 import * as z from 'zod';
 import { formatNumber } from '../../../core/common/words.ts';
-import type { ModelError, ModelErrorKind } from '../model-error.ts';
-import { LIMIT_NAMES, type Dimension } from './limits.ts';
+import type { ModelError, ModelErrorKind } from '../backend.ts';
+import { LIMIT_NAMES, type LimitName } from './limits.ts';
 
 export const failureSchema = z.object({
   code: z.enum(['auth_unconfirmed', 'provider_failure', 'invalid_plan', 'budget_exhausted', 'cancelled', 'failed']),
@@ -11,10 +11,11 @@ export const failureSchema = z.object({
 });
 export type Failure = z.infer<typeof failureSchema>;
 
-export class Stop extends Error {
+export class RunStopped extends Error {
+  override name = 'RunStopped';
+
   constructor(readonly failure: Failure) {
     super(failure.message);
-    this.name = 'Stop';
   }
 }
 
@@ -24,27 +25,27 @@ export const CANCELLED: Failure = {
   next: 'Resume it to finish.',
 };
 export const INTERRUPTED: Failure = { ...CANCELLED, message: 'The run ended before it had finished.' };
-export const ANOTHER_MODEL = 'Read it as it is, or try another model.';
+export const TRY_ANOTHER_MODEL = 'Read it as it is, or try another model.';
 export const CHECK_CONTEXT = "Check the model's context size (--context-tokens, abridge.contextTokens).";
 
-const LATER = 'Resume the run later.';
+const RESUME_LATER = 'Resume the run later.';
 const NEXT_STEPS: Readonly<Record<ModelErrorKind, string>> = {
   auth: 'Check the key and the account, then resume.',
   not_found: 'Check the names of the model and the endpoint.',
   unreachable: 'Check the endpoint and the network, then resume.',
-  rate_limited: LATER,
-  unavailable: LATER,
+  rate_limited: RESUME_LATER,
+  unavailable: RESUME_LATER,
   rejected: 'Check that the model takes tools and requests of this size (--context-tokens, abridge.contextTokens).',
-  cut: LATER,
+  cut: RESUME_LATER,
   stalled: 'Resume the run. A slow model needs longer (--max-quiet-seconds, abridge.maxQuietSeconds).',
 };
 
-export function failureOf({ kind, message, retryAfterMs }: ModelError): Failure {
+export function toModelFailure({ kind, message, retryAfterMs }: ModelError): Failure {
   const next = retryAfterMs ? `The provider asks for a wait of ${describeWait(retryAfterMs)}. Resume after that.` : '';
   return { code: kind === 'auth' ? 'auth_unconfirmed' : 'provider_failure', message, next: next || NEXT_STEPS[kind] };
 }
 
-export function exhausted(dimension: Dimension, limit: number): Failure {
+export function toLimitFailure(dimension: LimitName, limit: number): Failure {
   const { label, flag, setting } = LIMIT_NAMES[dimension];
   return {
     code: 'budget_exhausted',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** What one request may spend, and what it has spent. Public, in the receipt. */
+/** What one request may spend, or what it has spent. This is public, in the receipt. */
 export const amountsSchema = z.object({
   seconds: z.number(),
   calls: z.number(),
@@ -9,7 +9,7 @@ export const amountsSchema = z.object({
   tokens: z.number(),
 });
 export type Amounts = z.infer<typeof amountsSchema>;
-export type Dimension = keyof Amounts;
+export type LimitName = keyof Amounts;
 export const DIMENSIONS = amountsSchema.keyof().options;
 
 export const DEFAULT_LIMITS: Amounts = {
@@ -23,14 +23,14 @@ export const NOTHING_SPENT: Amounts = { seconds: 0, calls: 0, attempts: 0, toolB
 export const DEFAULT_QUIET_SECONDS = 120;
 export const DEFAULT_PARALLEL = 4;
 
-const A_DAY = 86_400;
-export const secondsSchema = z.number().positive().max(A_DAY);
+const MAX_SECONDS = 86_400;
+export const secondsSchema = z.number().positive().max(MAX_SECONDS);
 export const limitSchema = z.int().min(0);
 export const parallelSchema = z.int().min(1).max(16);
 export const contextTokensSchema = z.int().min(4000);
 
 /** How each limit is named to a person, and how it is set. */
-export const LIMIT_NAMES: Readonly<Record<Dimension, { label: string; flag: string; setting: string }>> = {
+export const LIMIT_NAMES: Readonly<Record<LimitName, { label: string; flag: string; setting: string }>> = {
   seconds: { label: 'seconds', flag: '--max-seconds', setting: 'maxSeconds' },
   calls: { label: 'calls', flag: '--max-calls', setting: 'maxCalls' },
   attempts: { label: 'attempts', flag: '--max-attempts', setting: 'maxAttempts' },
@@ -38,14 +38,14 @@ export const LIMIT_NAMES: Readonly<Record<Dimension, { label: string; flag: stri
   tokens: { label: 'tokens', flag: '--max-tokens', setting: 'maxTokens' },
 };
 
-export function withLimits(base: Amounts, chosen: Partial<Amounts>): Amounts {
-  return amountsSchema.parse(Object.fromEntries(DIMENSIONS.map((name) => [name, chosen[name] ?? base[name]])));
+export function withLimits(base: Amounts, overrides: Partial<Amounts>): Amounts {
+  return amountsSchema.parse(Object.fromEntries(DIMENSIONS.map((name) => [name, overrides[name] ?? base[name]])));
 }
 
-/** From the names that flags and settings share. */
-export function limitsIn(asked: {
-  readonly [Name in Dimension as `max${Capitalize<Name>}`]?: number;
+/** Reads the limits from options, under the names that flags and settings share. */
+export function limitsIn(options: {
+  readonly [Name in LimitName as `max${Capitalize<Name>}`]?: number;
 }): Partial<Amounts> {
-  const { maxSeconds, maxCalls, maxAttempts, maxToolBytes, maxTokens } = asked;
+  const { maxSeconds, maxCalls, maxAttempts, maxToolBytes, maxTokens } = options;
   return { seconds: maxSeconds, calls: maxCalls, attempts: maxAttempts, toolBytes: maxToolBytes, tokens: maxTokens };
 }
