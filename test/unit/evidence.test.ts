@@ -109,7 +109,9 @@ describe('evidence in pages', () => {
       text(`function ${'name'.repeat(15)}${n}() {`, ...times(20, (row) => `  step${n}(${row});`), last);
     const lastLines = ['  done();', `  key = "AKIA${'Q7'.repeat(8)}";`, '  // -----BEGIN RSA PRIVATE KEY-----'];
     const repo = Repo.withBranch({
-      ...Object.fromEntries(times(120, (n) => [`f${n}.js`, [source(n, '}'), source(n, lastLines[n % 3])]])),
+      ...Object.fromEntries(
+        Array.from({ length: 120 }, (_, n) => [`f${n}.js`, [source(n, '}'), source(n, lastLines[n % 3])]]),
+      ),
       'far.js': [
         '// -----BEGIN RSA PRIVATE KEY-----\n' + source('far', '}'),
         '// -----BEGIN RSA PRIVATE KEY-----\n' + source('far', '};'),
