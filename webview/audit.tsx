@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import type { ClaimState, FromAudit, Place, Side, ToAudit } from '../src/features/audit/view/messages.ts';
-import { Button } from './controls.tsx';
-import { List, Mark, Status } from './parts.tsx';
+import { Button, List, Mark, Status } from './controls.tsx';
 
 type Send = (message: FromAudit) => void;
 

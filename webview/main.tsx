@@ -9,7 +9,7 @@ import {
 } from '../src/features/provenance/view/messages.ts';
 import { AuditPage } from './audit.tsx';
 import { ReviewPanel } from './panel.tsx';
-import { ProvenancePage } from './provenance/page.tsx';
+import { ProvenancePage } from './provenance.tsx';
 
 type Message = FromPanel | FromProvenance | FromAudit;
 
@@ -31,7 +31,7 @@ function drawAudit(data: unknown, into: HTMLElement): void {
 
 let timeline: Extract<ToProvenance, { type: 'timeline' }> | undefined;
 
-/** A timeline is always followed by a selection, whose rows are its own. */
+/** A timeline is always followed by a selection that refers to its rows, so the page is drawn only then. */
 function drawProvenance(data: unknown, into: HTMLElement): void {
   const message = toProvenanceSchema.safeParse(data).data;
   if (message?.type === 'timeline') timeline = message;
@@ -39,5 +39,7 @@ function drawProvenance(data: unknown, into: HTMLElement): void {
 }
 
 const draw = { provenance: drawProvenance, audit: drawAudit }[document.body.dataset.page ?? ''] ?? drawReview;
-window.addEventListener('message', (event: MessageEvent<unknown>) => root && draw(event.data, root));
+window.addEventListener('message', (event: MessageEvent<unknown>) => {
+  if (root) draw(event.data, root);
+});
 send({ type: 'ready' });

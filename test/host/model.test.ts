@@ -19,8 +19,8 @@ const USUAL = { backend: 'vscode', model: TEST_MODEL };
 const text = () => editor().document.getText();
 const lineInside = (seed) => code(seed).split('\n')[4];
 const isAbout = (file, { brief }) => pathsOf(brief).includes(file);
-const sentIn = (requests) => requests.flatMap(({ brief }) => pathsOf(brief)).sort();
-const statesOf = ({ partitions }) => partitions.map(({ state, failure }) => failure?.code ?? state);
+const listSentPaths = (requests) => requests.flatMap(({ brief }) => pathsOf(brief)).sort();
+const listStates = ({ partitions }) => partitions.map(({ state, failure }) => failure?.code ?? state);
 
 describe("refining with the editor's model", () => {
   const { showInformationMessage, showErrorMessage } = vscode.window;
@@ -63,7 +63,9 @@ describe("refining with the editor's model", () => {
     vscode.window.showErrorMessage = async (message) => void errors.push(message);
   });
   beforeEach(() => {
-    [asked, answer, errors] = [[], 'Send', []];
+    asked = [];
+    answer = 'Send';
+    errors = [];
     model.script = standInModel;
     model.requests.length = model.sent.length = 0;
   });
@@ -103,7 +105,8 @@ describe("refining with the editor's model", () => {
 
   it('changes the text only when asked, either way, and keeps the cursor on its line', async () => {
     await read();
-    const [local, { version }] = [text(), editor().document];
+    const local = text();
+    const { version } = editor().document;
     const line = lineInside('b');
     const row = putCursorOn(code('b').split('\n')[0]);
     const onRow = cursorLine();
@@ -163,7 +166,7 @@ describe("refining with the editor's model", () => {
     };
     await command('abridge.refine');
     const [run] = runs();
-    assert.deepEqual([run.state, ...statesOf(run)], ['partial', 'accepted', 'provider_failure']);
+    assert.deepEqual([run.state, ...listStates(run)], ['partial', 'accepted', 'provider_failure']);
     assert.equal(run.tally.attempts, model.requests.length);
     await command('abridge.showRefined');
     assert.match(text(), /^# Partial\.[^]*^# .*The quota is used up\. .*fallback for b\.js/m);
@@ -176,7 +179,7 @@ describe("refining with the editor's model", () => {
       throw vscode.LanguageModelError.NoPermissions('Not signed in');
     };
     await command('abridge.refine');
-    assert.deepEqual([statesOf(runs()[0]), model.requests.length], [['auth_unconfirmed'], 1]);
+    assert.deepEqual([listStates(runs()[0]), model.requests.length], [['auth_unconfirmed'], 1]);
     assert.match(runs()[0].partitions[0].failure.message, /Not signed in/);
   });
 
@@ -203,12 +206,12 @@ describe("refining with the editor's model", () => {
     await command('abridge.cancel');
     await refining;
     assert.ok(token.isCancellationRequested);
-    assert.deepEqual([statesOf(runs()[0]), runs()[0].tally.attempts], [['accepted', 'cancelled'], 2]);
+    assert.deepEqual([listStates(runs()[0]), runs()[0].tally.attempts], [['accepted', 'cancelled'], 2]);
 
     model.script = standInModel;
     await command('abridge.resume');
     const [stopped, resumed] = runs();
-    assert.deepEqual(sentIn(model.requests.slice(2)), ['b.js']);
+    assert.deepEqual(listSentPaths(model.requests.slice(2)), ['b.js']);
     assert.deepEqual(
       [resumed.state, resumed.resumes, resumed.question, resumed.spent.attempts],
       ['complete', stopped.id, 'Is it safe?', model.requests.length],
@@ -248,7 +251,7 @@ describe("refining with the editor's model", () => {
       // An automatic run would have this one refused, or be a second.
       await command('abridge.refineWithQuestion', 'Who asked?');
       assert.deepEqual([errors, runs().map(({ question }) => question)], [[], ['Who asked?']]);
-      assert.deepEqual([sentIn(own.requests), other.requests, model.requests], [['a.js'], [], []]);
+      assert.deepEqual([listSentPaths(own.requests), other.requests, model.requests], [['a.js'], [], []]);
       assert.match(asked[0], /Never sent.*b\.js.*c\.js/);
     } finally {
       await Promise.all([own.close(), other.close()]);

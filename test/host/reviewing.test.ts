@@ -17,14 +17,14 @@ const hoverAt = async (row, column) => {
   return hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join('\n');
 };
 
-/** Where the cursor is after each of these commands. */
-async function stopsOf(...names) {
-  const stops = [];
+/** Returns where the cursor is after each of these commands. */
+async function runAndListCursorLines(...names) {
+  const cursorLines = [];
   for (const name of names) {
     await command(`abridge.${name}`);
-    stops.push(cursorLine().replace('@@ ', ''));
+    cursorLines.push(cursorLine().replace('@@ ', ''));
   }
-  return stops;
+  return cursorLines;
 }
 
 /** The hunks whose headings offer to mark them unread. */
@@ -34,7 +34,7 @@ async function readHunks() {
   return headings.filter((_, index) => hovers[index].includes('Mark unread')).map(({ name }) => name);
 }
 
-/** As the comment widget would. */
+/** Saves a comment as the comment widget would. */
 function commentOn(rowText, body) {
   const row = putCursorOn(rowText);
   const range = new vscode.Range(row, 0, row, 0);
@@ -46,18 +46,22 @@ describe('carrying a review along', () => {
   let repo;
   beforeEach(async () => {
     await closeAll();
-    await abridge((repo = new ReviewedBranch()));
+    repo = new ReviewedBranch();
+    await abridge(repo);
   });
 
   it('goes to the next and the previous hunk, across files and no further than the ends', async () => {
-    assert.deepEqual(await stopsOf('previousHunk', 'nextHunk', 'nextHunk', 'previousHunk'), [
+    assert.deepEqual(await runAndListCursorLines('previousHunk', 'nextHunk', 'nextHunk', 'previousHunk'), [
       'apple',
       'birch',
       'cedar',
       'birch',
     ]);
     putCursorOn('+    fennel');
-    assert.deepEqual(await stopsOf('nextHunk', 'previousHunk'), ['+    fennel = {"id": order.id}', 'elder']);
+    assert.deepEqual(await runAndListCursorLines('nextHunk', 'previousHunk'), [
+      '+    fennel = {"id": order.id}',
+      'elder',
+    ]);
     assert.deepEqual(await readHunks(), []);
   });
 
@@ -91,7 +95,7 @@ describe('carrying a review along', () => {
   });
 
   it('leads to what is gone once everything is read, and marks nothing from there', async () => {
-    await stopsOf(...times(6, () => 'markReadAndNext'));
+    await runAndListCursorLines(...times(6, () => 'markReadAndNext'));
     repo.git('checkout', 'main', '--', 'app/two.py');
     repo.git('commit', '-q', '-m', 'Revert');
     await command('abridge.refresh');

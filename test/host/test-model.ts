@@ -14,8 +14,8 @@ const INFORMATION = {
   capabilities: { toolCalling: true },
 };
 
-const textOf = (parts) => parts.map((part) => part.value ?? '').join('');
-const briefIn = (messages) => textOf(messages[1].content);
+const joinText = (parts) => parts.map((part) => part.value ?? '').join('');
+const readBrief = (messages) => joinText(messages[1].content);
 
 /** Before 1.127 the editor keeps a late cancel from the provider, so tokens are watched where they are handed in. */
 function watchTokens(sent) {
@@ -24,7 +24,7 @@ function watchTokens(sent) {
     (await selectChatModels(selector)).map((chat) => ({
       ...chat,
       sendRequest(messages, options, token) {
-        sent.push({ brief: briefIn(messages), token });
+        sent.push({ brief: readBrief(messages), token });
         return chat.sendRequest(messages, options, token);
       },
     }));
@@ -40,12 +40,12 @@ export function registerTestModel() {
     async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
       const parts = messages.flatMap(({ content }) => content);
       const request = {
-        brief: briefIn(messages),
+        brief: readBrief(messages),
         tools: tools.map(({ name }) => name),
         calls: parts.filter((part) => part instanceof vscode.LanguageModelToolCallPart),
         answers: parts
           .filter((part) => part instanceof vscode.LanguageModelToolResultPart)
-          .map(({ callId, content }) => ({ callId, text: textOf(content) })),
+          .map(({ callId, content }) => ({ callId, text: joinText(content) })),
       };
       const id = model.requests.push(request);
       const { calls, fault } = await model.script(request);

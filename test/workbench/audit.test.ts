@@ -65,7 +65,7 @@ function script({ body }) {
   });
 }
 
-// One visit, in order: each test goes on from the one before.
+// The tests share one window, and each goes on from the one before.
 describe('a reviewer audits what a branch claims', () => {
   let editor, server, repo, w, panel;
   const claim = (id) => panel.getByRole('article', { name: `Claim ${id}` });

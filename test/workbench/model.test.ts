@@ -20,7 +20,7 @@ function filesUnder(folder) {
     .flatMap((entry) => (entry.isFile() ? path.join(entry.parentPath, entry.name) : []));
 }
 
-// One visit, in order: each test goes on from the one before.
+// The tests share one window, and each goes on from the one before.
 describe('a newcomer refines a branch', () => {
   let editor, server, repo, w;
   let isStalling = true;

@@ -15,13 +15,10 @@ describe('reviewing the sample branch', function () {
   let w;
   before(async () => {
     w = await open(repo.folder);
-    w.page.on(
-      'console',
-      (message) =>
-        /Content Security Policy/.test(message.text()) &&
-        /panel\.js|vscode-webview|nonce/.test(message.location().url + message.text()) &&
-        violations.push(message.text()),
-    );
+    w.page.on('console', (message) => {
+      const isOurs = /panel\.js|vscode-webview|nonce/.test(message.location().url + message.text());
+      if (isOurs && /Content Security Policy/.test(message.text())) violations.push(message.text());
+    });
   });
 
   it('starts from the palette with the tree, the panel and the focused reading diff', async () => {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 
 export const markSchema = z.enum(['waiting', 'running', 'done', 'stopped']);
-export type Mark = z.infer<typeof markSchema>;
+export type StatusMark = z.infer<typeof markSchema>;
 
 export const outcomeSchema = z.object({
   kind: z.enum(['running', 'complete', 'partial', 'failed', 'cancelled']),
@@ -35,7 +35,7 @@ export type ModelState = z.infer<typeof modelStateSchema>;
 export const panelStateSchema = z.object({
   title: z.string(),
   scope: z.array(z.object({ label: z.string(), value: z.string(), why: z.string() })),
-  /** Each is sent back by its position when pressed. */
+  /** The buttons. A press is reported by the button's position. */
   actions: z.array(z.object({ label: z.string(), primary: z.boolean() })),
   stages: z.array(z.object({ label: z.string(), state: markSchema, time: z.string() })),
   outcome: outcomeSchema.nullable(),
@@ -50,7 +50,7 @@ export type PanelState = z.infer<typeof panelStateSchema>;
 
 export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
-  /** The label guards against a press that crosses with a new state. */
+  /** The label shows whether the state changed while the press was on its way. */
   z.object({ type: z.literal('action'), index: z.int(), label: z.string() }),
   z.object({ type: z.literal('segment'), index: z.int(), label: z.string() }),
 ]);

@@ -1,10 +1,8 @@
 // Registers each way into Abridge, and loads the rest only when one is used. Most windows never review anything.
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { agentStateFolder } from '../../features/agents/vscode/state-folder.ts';
-import { registerChat } from './entry/chat.ts';
-import { registerFiles } from './entry/files.ts';
-import { registerViews } from './entry/views.ts';
+import { registerEntryPoints } from '../../features/abridge/vscode/entry.ts';
+import { findAgentStateFolder, registerChat } from '../../features/agents/vscode/entry.ts';
 import type { Product } from './product.ts';
 
 interface Manifest {
@@ -12,42 +10,38 @@ interface Manifest {
   readonly languageModelTools: readonly { readonly name: string }[];
 }
 
-let started: Product | undefined;
+let product: Product | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const { commands, languageModelTools } = (context.extension.packageJSON as { contributes: Manifest }).contributes;
-  const product = (): Product => {
-    if (started) return started;
-    standIns.dispose();
+  const load = (): Product => {
+    if (product) return product;
+    stubs.dispose();
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- no command may arrive between the two registrations
     const { start } = require(context.asAbsolutePath('dist/product.cjs')) as typeof import('./product.ts');
-    return (started = start(context, { tree: views.tree, filesChanged: files.changed }));
+    product = start(context, entryPoints);
+    return product;
   };
-  const startIfWanted = (): void => {
-    const agents = agentStateFolder(context.globalStorageUri);
+  const loadForBackgroundWork = (): void => {
+    const agents = findAgentStateFolder(context);
     const offersAudits = vscode.workspace.getConfiguration('abridge').get('offerAuditAfterCommits');
-    if (offersAudits || (agents && fs.existsSync(agents))) product();
+    if (offersAudits || (agents && fs.existsSync(agents))) load();
   };
-  const standIns = vscode.Disposable.from(
-    vscode.workspace.onDidChangeConfiguration(startIfWanted),
+  const stubs = vscode.Disposable.from(
+    vscode.workspace.onDidChangeConfiguration(loadForBackgroundWork),
     ...commands.map(({ command }) =>
       vscode.commands.registerCommand(command, (...args: unknown[]) => {
-        product();
+        load();
         return vscode.commands.executeCommand(command, ...args);
       }),
     ),
   );
-  const [views, files] = [registerViews(product), registerFiles(product)];
-  const tools = languageModelTools.map(({ name }) => name);
-  context.subscriptions.push(
-    standIns,
-    views,
-    files,
-    registerChat(product, tools, context.asAbsolutePath('dist/cli.cjs')),
-  );
-  startIfWanted();
+  context.subscriptions.push(stubs);
+  const entryPoints = registerEntryPoints(context, load);
+  registerChat(context, languageModelTools, (name) => load().chatTool(name));
+  loadForBackgroundWork();
 }
 
 export function deactivate(): Promise<unknown> | undefined {
-  return started?.stop();
+  return product?.stop();
 }

@@ -1,16 +1,16 @@
-// Gives a change to the user's own agent: by the clipboard, or by running it once.
+// Gives a change to the user's own agent: by the clipboard, or by running the agent once.
 import * as vscode from 'vscode';
-import { Refusal, refuse } from '../../../core/common/errors.ts';
+import { refuse } from '../../../core/common/errors.ts';
 import { count, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { Hosts } from '../../abridge/vscode/hosts.ts';
-import { inertLabel } from '../../abridge/vscode/inert.ts';
-import type { PlainDocuments } from '../../abridge/vscode/plain-documents.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
-import { signalOf } from '../../abridge/vscode/signal.ts';
+import type { Review } from '../../abridge/vscode/reviews/review.ts';
+import type { SharedServices } from '../../abridge/vscode/services.ts';
+import { toAbortSignal } from '../../abridge/vscode/workbench/events.ts';
+import { requireTrust } from '../../abridge/vscode/workbench/git.ts';
+import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import type { Host } from '../../reading/host.ts';
-import { modelSettings, neverSent } from '../../refine/vscode/settings.ts';
-import { packet, type PacketRequest } from '../evidence/packet.ts';
+import { readExclusions, readModelSettings, readNeverSend } from '../../refine/vscode/settings.ts';
+import { packet } from '../evidence/packet.ts';
 import { subjectOf, type Subject } from '../evidence/subject.ts';
 import type { AgentName } from '../explain/agent.ts';
 import { AGENTS, installedAgents } from '../explain/agents.ts';
@@ -20,91 +20,85 @@ import { describeExplanation, explanationLabel } from '../explain/text.ts';
 
 export class Explainer {
   private readonly closing = new AbortController();
-  private going: Promise<unknown> | undefined;
+  private activeRun: Promise<unknown> | undefined;
 
-  constructor(
-    private readonly hosts: Hosts,
-    private readonly documents: PlainDocuments,
-  ) {}
+  constructor(private readonly services: SharedServices) {}
 
   async copyPacket(review: Review): Promise<void> {
-    const host = this.hosts.for(review.folder);
-    const { text, withheld } = await packet(subjectFor(review, host), requestFor(review), host);
+    const host = this.services.hosts.for(review.folder);
+    const request = { only: [], ...readExclusions(review.folder) };
+    const { text, withheld } = await packet(createSubject(review, host), request, host);
     await vscode.env.clipboard.writeText(text);
-    const left = withheld.length > 0 ? ` Withheld: ${listSome(withheld.map(({ path }) => path))}.` : '';
-    void vscode.window.showInformationMessage(
-      inertLabel(`The review packet is on the clipboard: ${count(Buffer.byteLength(text), 'byte')}.${left}`),
-    );
+    const note = withheld.length > 0 ? ` Withheld: ${listSome(withheld.map(({ path }) => path))}.` : '';
+    const message = `The review packet is on the clipboard: ${count(Buffer.byteLength(text), 'byte')}.${note}`;
+    void vscode.window.showInformationMessage(inertLabel(message));
   }
 
   async explain(review: Review): Promise<void> {
-    if (!vscode.workspace.isTrusted)
-      throw new Refusal('capability_unavailable', 'No agent is run in an untrusted workspace. Trust it first.');
-    if (this.going) refuse('An agent is explaining a change already. Wait for it, or cancel it.');
+    requireTrust('No agent is run in an untrusted workspace. Trust it first.');
+    if (this.activeRun) refuse('An agent is explaining a change already. Wait for it, or cancel it.');
     const workingFolder = review.folder ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? process.cwd();
     const agent = await pickAgent(review, workingFolder);
     if (agent === 'clipboard') return this.copyPacket(review);
     if (!agent) return;
-    const title = `Abridge: asking ${AGENTS[agent].title}`;
-    const asking = Promise.resolve(
-      vscode.window.withProgress(
-        { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-        (_, token) => {
-          const signal = AbortSignal.any([signalOf(token), this.closing.signal]);
-          const host = { ...this.hosts.for(review.folder), signal };
-          const request = { ...requestFor(review), agent, workingFolder, maxSeconds: modelSettings().maxSeconds };
-          return explain(subjectFor(review, host), request, host).catch((error: unknown) => {
-            if (!signal.aborted) throw error;
-            return undefined;
-          });
-        },
-      ),
-    );
-    this.going = asking.catch(() => undefined);
-    const explanation = await asking.finally(() => (this.going = undefined));
+    const running = this.run(review, agent, workingFolder);
+    this.activeRun = running.catch(() => undefined);
+    const explanation = await running.finally(() => {
+      this.activeRun = undefined;
+    });
     if (explanation && (explanation.text || explanation.receipt.outcome !== 'cancelled'))
       await this.show(review, explanation);
   }
 
   async stop(): Promise<void> {
     this.closing.abort();
-    await this.going;
+    await this.activeRun;
+  }
+
+  private async run(review: Review, agent: AgentName, workingFolder: string): Promise<Explanation | undefined> {
+    const title = `Abridge: asking ${AGENTS[agent].title}`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    return vscode.window.withProgress(options, (_, token) => {
+      const signal = AbortSignal.any([toAbortSignal(token), this.closing.signal]);
+      const host = { ...this.services.hosts.for(review.folder), signal };
+      const { maxSeconds } = readModelSettings();
+      const request = { only: [], neverSend: readNeverSend(review.folder), agent, workingFolder, maxSeconds };
+      return explain(createSubject(review, host), request, host).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+        return undefined;
+      });
+    });
   }
 
   private async show({ reading }: Review, { text, receipt, snapshot }: Explanation): Promise<void> {
-    const account = describeExplanation(receipt);
-    if (!text) return void vscode.window.showWarningMessage(inertLabel(account[0] ?? ''));
+    const summary = describeExplanation(receipt);
+    if (!text) {
+      void vscode.window.showWarningMessage(inertLabel(summary[0] ?? ''));
+      return;
+    }
     const heading = `${escapeLabel(reading.capture.scope.title)}, snapshot ${snapshot.id.slice(0, 12)}`;
-    const words = text.trimEnd().split(/\r?\n/);
-    // The account comes first, so that the agent's words cannot pass for it.
-    await this.documents.show(
-      'Explanation',
-      [heading, ...account, '', explanationLabel(receipt), '', ...words, ''].join('\n'),
-    );
+    // Our summary comes first, so that the agent's words cannot pass for it.
+    const lines = [heading, ...summary, '', explanationLabel(receipt), '', ...text.trimEnd().split(/\r?\n/), ''];
+    await this.services.documents.show('Explanation', lines.join('\n'));
   }
 }
 
-/** Always asked, since the choice is the consent to send code. */
+/** This always asks, since the choice is the consent to send code. */
 async function pickAgent({ reading }: Review, workingFolder: string): Promise<AgentName | 'clipboard' | undefined> {
-  const agents = installedAgents(process.env, workingFolder).map((name) => ({
-    label: AGENTS[name].title,
-    detail:
-      'Runs it once, read-only and on its own login. It sends the change to its provider, less files with secrets.',
-    choice: name,
+  const detail =
+    'Runs it once, read-only and on its own login. It sends the change to its provider, less files with secrets.';
+  const agents = installedAgents(process.env, workingFolder).map((value) => ({
+    label: AGENTS[value].title,
+    detail,
+    value,
   }));
-  const copy = { label: 'Copy the review packet', detail: 'To paste into any agent.', choice: 'clipboard' as const };
-  const placeHolder =
-    agents.length > 0
-      ? inertLabel(`Who should explain ${reading.capture.scope.title}?`)
-      : 'Neither claude nor codex is on PATH';
-  return (await vscode.window.showQuickPick([...agents, copy], { placeHolder }))?.choice;
+  const copy = { label: 'Copy the review packet', detail: 'To paste into any agent.', value: 'clipboard' as const };
+  const question = inertLabel(`Who should explain ${reading.capture.scope.title}?`);
+  const placeHolder = agents.length > 0 ? question : 'Neither claude nor codex is on PATH';
+  return (await vscode.window.showQuickPick([...agents, copy], { placeHolder }))?.value;
 }
 
-/** By the default rules, which are those of the commands that the packet names. */
-function subjectFor({ reading }: Review, host: Host): Subject {
+/** The change is folded by the default rules, as the commands that the packet names would fold it. */
+function createSubject({ reading }: Review, host: Host): Subject {
   return subjectOf(reading.capture, { depth: 'mechanical' }, host);
-}
-
-function requestFor({ folder }: Review): PacketRequest {
-  return { only: [], neverSend: neverSent(folder), workingFolder: folder ?? undefined };
 }

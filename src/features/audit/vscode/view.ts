@@ -1,89 +1,145 @@
-// The Claims panel. It exists only once an audit has been begun or opened.
+// The Claims panel and its buttons. It exists only once an audit has been begun or opened.
 import * as vscode from 'vscode';
-import { showError } from '../../abridge/vscode/inert.ts';
-import { showPage } from '../../abridge/vscode/panel/html.ts';
-import { poll } from '../../review/vscode/polling.ts';
-import { fromAuditSchema, type FromAudit, type ToAudit } from '../view/messages.ts';
+import { refuse } from '../../../core/common/errors.ts';
+import type { SharedServices } from '../../abridge/vscode/services.ts';
+import { poll } from '../../abridge/vscode/workbench/events.ts';
+import { WebviewPage } from '../../abridge/vscode/workbench/webview.ts';
+import { showStatus, validateLength } from '../../abridge/vscode/workbench/window.ts';
+import type { Host } from '../../reading/host.ts';
+import { readExclusions } from '../../refine/vscode/settings.ts';
+import { MAX_CLAIM_LENGTH } from '../answers.ts';
+import { answerStep, claimsOf, editClaims, nextPacket } from '../by-hand.ts';
+import type { OpenAudit } from '../kept.ts';
+import { MAX_CLAIMS, nextStep, type Audit } from '../record.ts';
+import { fromAuditSchema, type Action, type FromAudit, type ToAudit } from '../view/messages.ts';
 import { auditState } from '../view/state.ts';
-import { act, actionsFor, editClaim, isEditable } from './actions.ts';
-import { AUDIT_VIEW, type Auditor } from './auditor.ts';
-import { openPlace, type PlaceParts } from './places.ts';
+import { getFolder, type Auditor } from './auditor.ts';
+import { openCitation } from './citations.ts';
+
+type ClaimList = ReturnType<typeof claimsOf>;
 
 const CHECK_EVERY_MS = 3000;
+const STATUS_MS = 8000;
 
-export class AuditView implements vscode.WebviewViewProvider {
+export class AuditView extends WebviewPage<FromAudit> {
   private readonly appeared = new vscode.EventEmitter<void>();
-  private view: vscode.WebviewView | undefined;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    private readonly services: SharedServices,
     private readonly auditor: Auditor,
-    private readonly parts: PlaceParts,
-  ) {}
-
-  register(log: vscode.LogOutputChannel): vscode.Disposable {
-    const { auditor } = this;
-    return vscode.Disposable.from(
-      vscode.window.registerWebviewViewProvider(AUDIT_VIEW, this, {
-        webviewOptions: { retainContextWhenHidden: true },
-      }),
+  ) {
+    const { context, log } = services;
+    super(context.extensionUri, 'audit', fromAuditSchema);
+    const subject = (): OpenAudit | undefined => (this.view?.visible ? auditor.shown : undefined);
+    const check = (open: OpenAudit): Promise<void> => auditor.refresh(open);
+    context.subscriptions.push(
       auditor.onDidChange(() => this.post()),
-      poll(
-        {
-          subject: () => (this.view?.visible ? auditor.shown : undefined),
-          check: (open) => auditor.check(open),
-          everyMs: CHECK_EVERY_MS,
-          wakers: [this.appeared.event],
-        },
-        log,
-      ),
-      this.appeared,
+      poll({ subject, check, everyMs: CHECK_EVERY_MS, wakeOn: [this.appeared.event] }, log),
     );
   }
 
-  resolveWebviewView(view: vscode.WebviewView): void {
-    this.view = view;
-    showPage(view.webview, this.extensionUri, 'audit');
-    const listener = vscode.Disposable.from(
-      view.onDidChangeVisibility(() => this.refresh()),
-      view.webview.onDidReceiveMessage((data: unknown) => {
-        const message = fromAuditSchema.safeParse(data).data;
-        if (message) this.receive(message).catch(showError);
-      }),
-    );
-    view.onDidDispose(() => {
-      listener.dispose();
-      this.view = undefined;
-    });
-  }
-
-  private async receive(message: FromAudit): Promise<void> {
-    const { auditor, parts } = this;
-    switch (message.type) {
-      case 'ready':
-        return this.refresh();
-      case 'act':
-        return act(message.action, auditor, parts.hosts);
-      case 'claim':
-        return editClaim(message, auditor);
-      case 'open':
-        return auditor.shown && openPlace(message.destination, auditor.shown, parts);
-    }
-  }
-
-  private refresh(): void {
+  protected onVisibilityChange(): void {
     this.post();
     this.appeared.fire();
   }
 
+  protected async receive(message: FromAudit): Promise<void> {
+    if (message.type === 'ready') return this.onVisibilityChange();
+    const { shown } = this.auditor;
+    if (!shown) return;
+    switch (message.type) {
+      case 'act':
+        return this.press(message.action, shown);
+      case 'claim':
+        return this.editClaim(message, shown.audit);
+      case 'open':
+        return openCitation(message.destination, shown, this.services);
+    }
+  }
+
   private post(): void {
-    const { shown, stale, step } = this.auditor;
+    const { shown, staleReason, step } = this.auditor;
     if (!shown || !this.view?.visible) return;
+    const { audit } = shown;
     const message: ToAudit = {
-      ...auditState(shown.audit, stale, step),
-      actions: actionsFor(shown.audit, stale !== null, step !== undefined),
-      isEditable: !step && isEditable(shown.audit),
+      ...auditState(audit, staleReason, step),
+      actions: step ? [{ action: 'cancel', label: 'Cancel' }] : listActions(audit, staleReason !== null),
+      isEditable: !step && audit.vision.length === 0 && nextStep(audit) !== 'claims',
     };
     void this.view.webview.postMessage(message);
   }
+
+  private async press(action: Action, shown: OpenAudit): Promise<void> {
+    const { auditor } = this;
+    switch (action) {
+      case 'run':
+        return auditor.run();
+      case 'cancel':
+        return auditor.cancel();
+      case 'again':
+        return auditor.startAgain(shown.audit, getFolder(shown));
+      case 'revise':
+        return this.editList((list) => list);
+      case 'add': {
+        const description = await askForClaim('');
+        return description ? this.editList((list) => [...list, { description, headline: false }]) : undefined;
+      }
+      case 'copyPacket':
+        return auditor.update(copyNextPacket);
+      case 'pasteAnswer': {
+        const answer = { name: 'The clipboard', bytes: Buffer.from(await vscode.env.clipboard.readText()) };
+        return auditor.update((open, host) => answerStep(open, answer, readExclusions(getFolder(open)), host));
+      }
+    }
+  }
+
+  private async editClaim({ id, edit }: Extract<FromAudit, { type: 'claim' }>, audit: Audit): Promise<void> {
+    const index = audit.claims.findIndex((claim) => claim.id === id);
+    const claim = audit.claims[index];
+    if (!claim) return;
+    const description = edit === 'reword' ? await askForClaim(claim.description) : claim.description;
+    if (!description) return;
+    if (this.auditor.shown?.audit !== audit) refuse('The list has changed meanwhile. Edit the claim again.');
+    if (edit === 'remove') return this.editList((list) => list.toSpliced(index, 1));
+    const headline = edit === 'headline' ? !claim.headline : claim.headline;
+    return this.editList((list) => list.map((each, at) => (at === index ? { ...each, description, headline } : each)));
+  }
+
+  private editList(edit: (list: ClaimList) => ClaimList): Promise<void> {
+    return this.auditor.update((open, host) =>
+      editClaims(open, { claims: edit(claimsOf(open.audit)) }, 'The list', host),
+    );
+  }
+}
+
+function listActions(audit: Audit, isStale: boolean): ToAudit['actions'] {
+  const next = nextStep(audit);
+  const isUntried = next && audit.steps[next].state === 'waiting';
+  const startLabel = next === 'claims' ? 'List Claims with Model' : 'Score with Model';
+  const actions: [action: Action, label: string, isOffered: unknown][] = [
+    ['again', 'Audit Again', isStale],
+    ['run', isUntried ? startLabel : 'Resume', next],
+    ['add', 'Add Claim…', audit.vision.length === 0 && audit.claims.length < MAX_CLAIMS],
+    ['copyPacket', 'Copy Packet', next],
+    ['pasteAnswer', 'Paste Answer', next],
+    ['revise', 'Edit Claims in a New Audit', audit.vision.length > 0],
+  ];
+  return actions.flatMap(([action, label, isOffered]) => (isOffered ? { action, label } : []));
+}
+
+function askForClaim(value: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: 'Abridge: a claim that the code could prove false',
+    value,
+    ignoreFocusOut: true,
+    validateInput: (text) => validateLength(text, MAX_CLAIM_LENGTH),
+  });
+}
+
+async function copyNextPacket(shown: OpenAudit, host: Host): Promise<OpenAudit> {
+  const { open, packet } = await nextPacket(shown, readExclusions(getFolder(shown)), host);
+  if (packet === undefined) return open;
+  await vscode.env.clipboard.writeText(packet);
+  showStatus('copied. Give it to a fresh agent, and copy its answer.', STATUS_MS);
+  return open;
 }

@@ -3,8 +3,8 @@ import type * as vscode from 'vscode';
 import { count } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import type { HunkEntry } from '../../../core/reading/inventory.ts';
-import { codeBlock, paragraph } from '../../abridge/vscode/inert.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
+import type { Review } from '../../abridge/vscode/reviews/review.ts';
+import { codeBlock, paragraph } from '../../abridge/vscode/workbench/inert.ts';
 import type { Turn } from '../activity.ts';
 import { holds } from '../view/lookup.ts';
 import { describeEntity, describeSession, momentOf, oneLine } from '../view/words.ts';
@@ -12,16 +12,16 @@ import { describeEntity, describeSession, momentOf, oneLine } from '../view/word
 const MAX_PROMPTS = 2;
 const MAX_PROMPT_LENGTH = 500;
 
-/** A failure is `grave`. The others say only what the record lacks, and are common. */
-export function factsOn({ provenance }: Review, { id }: HunkEntry, only?: 'grave' | 'mild'): string[] {
+/** `failures` are failed tests. `gaps` say only what the record lacks, and are common. */
+export function listProvenanceFacts({ provenance }: Review, { id }: HunkEntry, only?: 'failures' | 'gaps'): string[] {
   const facts = provenance?.found?.lookup.hunks.get(id)?.facts ?? [];
   return facts
-    .filter(({ kind }) => !only || (kind === 'last_test_failed') === (only === 'grave'))
+    .filter(({ kind }) => !only || only === (kind === 'last_test_failed' ? 'failures' : 'gaps'))
     .map(({ text }) => escapeLabel(text));
 }
 
-/** A prompt is in a block of code, where no link in it is one. */
-export function originOf(review: Review, hunk: HunkEntry): vscode.MarkdownString[] {
+/** Each prompt goes in a code block, so that no link in it can be followed. */
+export function renderOrigin(review: Review, hunk: HunkEntry): vscode.MarkdownString[] {
   const lookup = review.provenance?.found?.lookup;
   if (!lookup) return [];
   const turns = lookup.turnsBehind(hunk.id);
@@ -43,6 +43,6 @@ export function originOf(review: Review, hunk: HunkEntry): vscode.MarkdownString
     ...(writer
       ? [paragraph('Written, with no recorded prompt, by'), codeBlock([describeEntity(lookup, writer)], 'text')]
       : []),
-    ...factsOn(review, hunk).map((fact) => paragraph(`⚠ ${fact}`)),
+    ...listProvenanceFacts(review, hunk).map((fact) => paragraph(`⚠ ${fact}`)),
   ];
 }

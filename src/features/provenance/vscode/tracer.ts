@@ -1,73 +1,57 @@
-// Traces the review on show, after it can be read and never before.
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { errorMessage } from '../../../core/common/errors.ts';
 import { diffText } from '../../../core/diff/model.ts';
-import type { Hosts } from '../../abridge/vscode/hosts.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
-import type { Reviews } from '../../abridge/vscode/reviews.ts';
-import { whileReviewing } from '../../review/vscode/polling.ts';
-import type { FileReads } from '../reads/of-change.ts';
+import type { Review } from '../../abridge/vscode/reviews/review.ts';
+import { pollCurrentReview, type SharedServices } from '../../abridge/vscode/services.ts';
 import type { Verdict } from '../trace.ts';
 import { findSources, type TraceSources } from '../trace/sources.ts';
 import { decide, loadDecisions, withDecisions } from '../trace/store.ts';
 import { TraceLookup } from '../view/lookup.ts';
 import { gatherOnThread, type Gathered } from './gatherer.ts';
 
-export interface Provenance {
-  readonly sources: TraceSources;
-  /** Undefined when nothing was found, so that nothing takes up room. */
-  readonly found?: { readonly lookup: TraceLookup; readonly reads: readonly FileReads[] };
-}
+/** Tracing starts this late so that it never holds up the reading diff. */
+const MS_BEFORE_TRACING = 300;
+const CHECK_DECISIONS_EVERY_MS = 2000;
 
-const MS_FOR_READING_TO_SHOW = 300;
-const DECISIONS_EVERY_MS = 2000;
-
-export class Tracer {
-  /** Only the latest is kept, since a long history takes much memory. */
+/** Finds where the current review's change came from, and sets `review.provenance`. */
+export class ProvenanceTracer {
+  /** Only the latest trace is kept, since a long history takes much memory. */
   private latest: { readonly key: string; readonly sources: TraceSources; readonly gathered?: Gathered } | undefined;
-  private applied = '';
+  private appliedDecisions = '';
   private controller: AbortController | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly hosts: Hosts,
-    private readonly reviews: Reviews,
-    private readonly log: vscode.LogOutputChannel,
-  ) {}
-
-  register(): vscode.Disposable {
-    return vscode.Disposable.from(
-      this.reviews.onDidSwitch((review) => this.soon(review)),
-      this.reviews.onDidReplace(({ before, after }) => (after.provenance = before.provenance)),
-      whileReviewing(this.reviews, DECISIONS_EVERY_MS, (review) => this.applyDecisions(review), this.log),
+  constructor(private readonly services: SharedServices) {
+    const { context, reviews } = services;
+    context.subscriptions.push(
+      reviews.onDidSwitch((review) => this.traceSoon(review)),
+      reviews.onDidReplace(({ before, after }) => {
+        after.provenance = before.provenance;
+      }),
       new vscode.Disposable(() => this.cancel()),
     );
+    pollCurrentReview(services, CHECK_DECISIONS_EVERY_MS, (review) => this.applyDecisions(review));
   }
 
-  /** Reads the sources again, which may have grown. */
+  /** Reads the sources again, since they may have grown. */
   async trace(review: Review): Promise<void> {
+    const { context, hosts } = this.services;
     this.cancel();
-    const { signal } = (this.controller = new AbortController());
-    const host = { ...this.hosts.for(review.folder), signal };
-    const editorUserFolder = path.dirname(path.dirname(this.context.globalStorageUri.fsPath));
+    this.controller = new AbortController();
+    const { signal } = this.controller;
+    const host = { ...hosts.for(review.folder), signal };
+    const editorUserFolder = path.dirname(path.dirname(context.globalStorageUri.fsPath));
     try {
       const sources = await findSources(review.reading.capture, { editorUserFolder }, host);
-      const job = (): Parameters<typeof gatherOnThread>[1] => ({
-        sources,
-        text: diffText(review.reading.whole.diff),
-        gitPath: host.gitPath,
-        env: { ...host.env },
-      });
-      const gathered = sources.isEmpty
-        ? undefined
-        : await gatherOnThread(this.context.asAbsolutePath('dist/trace-worker.cjs'), job(), signal);
+      let gathered: Gathered | undefined;
+      if (!sources.isEmpty) {
+        const job = { sources, text: diffText(review.reading.whole.diff), gitPath: host.gitPath, env: { ...host.env } };
+        gathered = await gatherOnThread(context.asAbsolutePath('dist/trace-worker.cjs'), job, signal);
+      }
       signal.throwIfAborted();
-      [this.latest, this.applied] = [
-        { key: review.key, sources, gathered: gathered && saysAnything(gathered) ? gathered : undefined },
-        '',
-      ];
+      this.latest = { key: review.key, sources, gathered: gathered && hasEvidence(gathered) ? gathered : undefined };
+      this.appliedDecisions = '';
       await this.applyDecisions(review);
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -79,15 +63,13 @@ export class Tracer {
     await this.applyDecisions(review);
   }
 
-  private soon(review: Review): void {
+  private traceSoon(review: Review): void {
+    const { reviews, log } = this.services;
     this.cancel();
-    for (const key of this.reviews.loadedKeys) {
-      const other = key === review.key ? undefined : this.reviews.ifLoaded(key);
-      if (other) other.provenance = undefined;
-    }
-    const trace = (): void =>
-      void this.trace(review).catch((error: unknown) => this.log.warn(`Tracing failed: ${errorMessage(error)}`));
-    this.timer = setTimeout(trace, MS_FOR_READING_TO_SHOW);
+    for (const other of reviews.listLoaded()) if (other.key !== review.key) other.provenance = undefined;
+    this.timer = setTimeout(() => {
+      this.trace(review).catch((error: unknown) => log.warn(`Tracing failed: ${errorMessage(error)}`));
+    }, MS_BEFORE_TRACING);
   }
 
   private async applyDecisions({ key, reading: { capture } }: Review): Promise<void> {
@@ -95,17 +77,17 @@ export class Tracer {
     if (latest?.key !== key) return;
     const { sources, gathered } = latest;
     const decisions = JSON.stringify(gathered ? [...(await loadDecisions(capture, process.env))] : []);
-    if (decisions === this.applied) return;
+    if (decisions === this.appliedDecisions) return;
     const found = gathered && {
       lookup: new TraceLookup(await withDecisions(gathered.trace, capture, process.env)),
       reads: gathered.reads,
     };
-    const review = this.reviews.ifLoaded(key);
+    const review = this.services.reviews.findLoaded(key);
     if (!review || latest !== this.latest) return;
-    this.applied = decisions;
-    const isNews = !!(found ?? review.provenance?.found) || sources.hasAgentCommits;
+    this.appliedDecisions = decisions;
+    const changesViews = !!(found ?? review.provenance?.found) || sources.hasAgentCommits;
     review.provenance = { sources, found };
-    if (isNews) this.reviews.noteProgress(review);
+    if (changesViews) this.services.reviews.notifyUpdated(review);
   }
 
   private cancel(): void {
@@ -114,9 +96,7 @@ export class Tracer {
   }
 }
 
-function saysAnything({ trace: { hunks, sessions, entities, notes } }: Gathered): boolean {
-  return (
-    hunks.length + sessions.length + notes.length > 0 ||
-    entities.some(({ kind }) => kind === 'test-run' || kind === 'pull-request')
-  );
+function hasEvidence({ trace: { hunks, sessions, entities, notes } }: Gathered): boolean {
+  const hasAttachments = entities.some(({ kind }) => kind === 'test-run' || kind === 'pull-request');
+  return hasAttachments || hunks.length + sessions.length + notes.length > 0;
 }

@@ -1,17 +1,16 @@
 // The Provenance panel: a timeline and the Evidence Drawer. It exists only while there is something to show.
 import * as vscode from 'vscode';
-import { showError } from '../../abridge/vscode/inert.ts';
-import { showPage } from '../../abridge/vscode/panel/html.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
-import type { Reviews } from '../../abridge/vscode/reviews.ts';
-import type { EntityRef } from '../trace.ts';
+import type { SharedServices } from '../../abridge/vscode/services.ts';
+import type { ReviewTree } from '../../abridge/vscode/tree/view.ts';
+import { WebviewPage } from '../../abridge/vscode/workbench/webview.ts';
+import { setContextKeys } from '../../abridge/vscode/workbench/window.ts';
 import { drawerFor, EMPTY_DRAWER, overviewDrawer, relatedTo } from '../view/drawer.ts';
 import { refOfKey, type TraceLookup } from '../view/lookup.ts';
 import { fromProvenanceSchema, type FromProvenance, type TimelineQuery, type ToProvenance } from '../view/messages.ts';
 import { comparisonOf } from '../view/runs.ts';
 import { timelineOf, type Timeline } from '../view/timeline.ts';
-import type { EvidenceSelection, Located } from './selection.ts';
-import type { Tracer } from './tracer.ts';
+import type { EvidenceSelection } from './selection.ts';
+import type { ProvenanceTracer } from './tracer.ts';
 
 export const PROVENANCE_VIEW = 'abridge.provenance';
 
@@ -24,74 +23,58 @@ const COMMANDS = new Map([
   ['Attach…', 'abridge.attachEvidence'],
 ]);
 
-export class ProvenanceView implements vscode.WebviewViewProvider {
-  private view: vscode.WebviewView | undefined;
+export class ProvenanceView extends WebviewPage<FromProvenance> {
   private query: TimelineQuery = { zoom: 2, by: 'date', filter: 'everything', search: '' };
-  private drawn:
-    { readonly lookup: TraceLookup; readonly query: TimelineQuery; readonly timeline: Timeline } | undefined;
-  /** An entity can have several rows, and a heading has none. */
-  private chosenRow: { readonly row: number; readonly what: unknown } | undefined;
+  private drawn: { lookup: TraceLookup; query: TimelineQuery; timeline: Timeline } | undefined;
+  /** The clicked row is remembered, because an entity can have several rows and a heading has no entity. */
+  private clicked: { readonly row: number; readonly evidence: unknown } | undefined;
   private typing: NodeJS.Timeout | undefined;
   private isOffered = false;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
-    private readonly reviews: Reviews,
-    private readonly tracer: Tracer,
+    private readonly services: SharedServices,
+    private readonly tracer: ProvenanceTracer,
     private readonly selection: EvidenceSelection,
-  ) {}
-
-  /** Only while it is in view, so that otherwise the tree does not move with the cursor. */
-  readonly onDidLocate: vscode.Event<Located> = (listener) =>
-    this.selection.onDidChange((located) => void (located && this.view?.visible && listener(located)));
-
-  register(): vscode.Disposable {
-    const update = (): void =>
-      void (this.drawn?.lookup !== this.reviews.current?.provenance?.found?.lookup && this.post());
-    return vscode.Disposable.from(
-      vscode.window.registerWebviewViewProvider(PROVENANCE_VIEW, this, {
-        webviewOptions: { retainContextWhenHidden: true },
+    tree: ReviewTree,
+  ) {
+    const { context, reviews } = services;
+    super(context.extensionUri, 'provenance', fromProvenanceSchema);
+    const update = (): void => {
+      if (this.drawn?.lookup !== reviews.current?.provenance?.found?.lookup) this.post();
+    };
+    context.subscriptions.push(
+      reviews.onDidSwitch(update),
+      reviews.onDidUpdate(update),
+      selection.onDidChange((location) => {
+        // The tree moves with the cursor only while this panel is in view.
+        if (location && this.view?.visible) tree.select(location.entry, location.hunk);
+        this.post();
       }),
-      this.reviews.onDidSwitch(update),
-      this.reviews.onDidProgress(update),
-      this.selection.onDidChange(() => this.post()),
     );
   }
 
-  resolveWebviewView(view: vscode.WebviewView): void {
-    this.view = view;
-    showPage(view.webview, this.extensionUri, 'provenance');
-    const listener = vscode.Disposable.from(
-      view.onDidChangeVisibility(() => this.post()),
-      view.webview.onDidReceiveMessage((data: unknown) => {
-        const [message, review] = [fromProvenanceSchema.safeParse(data).data, this.reviews.current];
-        if (!message || !review) return;
-        this.receive(message, review).catch(showError);
-      }),
-    );
-    view.onDidDispose(() => {
-      listener.dispose();
-      this.view = undefined;
-    });
+  protected onVisibilityChange(): void {
+    this.post();
   }
 
-  private async receive(message: FromProvenance, review: Review): Promise<void> {
+  protected async receive(message: FromProvenance): Promise<void> {
+    const review = this.services.reviews.current;
+    if (!review) return;
     const edge = 'link' in message ? this.drawn?.lookup.edges.get(message.link) : undefined;
     switch (message.type) {
       case 'ready':
         this.drawn = undefined;
         return this.post();
-      case 'query':
+      case 'query': {
+        const isTyping = message.query.search !== this.query.search;
         clearTimeout(this.typing);
-        this.typing = setTimeout(
-          () => this.post(message.query),
-          message.query.search === this.query.search ? 0 : MS_FOR_TYPING,
-        );
+        this.typing = setTimeout(() => this.post(message.query), isTyping ? MS_FOR_TYPING : 0);
         return;
+      }
       case 'select': {
-        const what = refOfKey(message.key);
-        this.chosenRow = message.row === undefined ? undefined : { row: message.row, what };
-        return this.selection.choose(review, what);
+        const evidence = refOfKey(message.key);
+        this.clicked = message.row === undefined ? undefined : { row: message.row, evidence };
+        return this.selection.select(review, evidence);
       }
       case 'decide':
         return edge && this.tracer.decide(review, edge.id, { review: message.verdict });
@@ -101,34 +84,34 @@ export class ProvenanceView implements vscode.WebviewViewProvider {
       }
       case 'action': {
         const command = COMMANDS.get(message.label);
-        return command ? vscode.commands.executeCommand(command) : this.selection.choose(review, undefined);
+        return command ? vscode.commands.executeCommand(command) : this.selection.select(review, undefined);
       }
     }
   }
 
   private post(query = this.query): void {
     this.query = query;
-    const found = this.reviews.current?.provenance?.found;
-    if (this.isOffered !== !!found) void vscode.commands.executeCommand('setContext', 'abridge.traced', !!found);
+    const found = this.services.reviews.current?.provenance?.found;
+    if (this.isOffered !== !!found) setContextKeys({ traced: !!found });
     this.isOffered = !!found;
     if (!found) this.drawn = undefined;
     if (!found || !this.view?.visible) return;
     const { lookup, reads } = found;
     const send = (message: ToProvenance): void => void this.view?.webview.postMessage(message);
     if (this.drawn?.lookup !== lookup || this.drawn.query !== query) {
-      [this.drawn, this.chosenRow] = [{ lookup, query, timeline: timelineOf(lookup, query) }, undefined];
+      this.drawn = { lookup, query, timeline: timelineOf(lookup, query) };
+      this.clicked = undefined;
       send({ type: 'timeline', query, rows: [...this.drawn.timeline.rows] });
     }
-    const what = this.selection.current;
-    const ref: EntityRef | undefined = what && 'kind' in what ? what : undefined;
+    const evidence = this.selection.current;
     const { rowOf } = this.drawn.timeline;
-    const related = ref ? relatedTo(lookup, ref).flatMap((key) => rowOf.get(key) ?? []) : [];
-    const drawer = !what
-      ? overviewDrawer(lookup, reads)
-      : 'kind' in what
-        ? drawerFor(lookup, what, reads)
-        : { ...EMPTY_DRAWER, title: 'Two runs, side by side', tables: [comparisonOf(what)] };
-    const row = this.chosenRow && this.chosenRow.what === what ? this.chosenRow.row : (related[0] ?? -1);
+    const related =
+      evidence && 'kind' in evidence ? relatedTo(lookup, evidence).flatMap((key) => rowOf.get(key) ?? []) : [];
+    let drawer;
+    if (!evidence) drawer = overviewDrawer(lookup, reads);
+    else if ('kind' in evidence) drawer = drawerFor(lookup, evidence, reads);
+    else drawer = { ...EMPTY_DRAWER, title: 'Two runs, side by side', tables: [comparisonOf(evidence)] };
+    const row = this.clicked && this.clicked.evidence === evidence ? this.clicked.row : (related[0] ?? -1);
     send({ type: 'selection', row, related, drawer, actions: [OVERVIEW, ...COMMANDS.keys()] });
   }
 }

@@ -1,10 +1,10 @@
-// What the user has entrusted to the extension: keys, and leave to send a repository's code along a route.
+// What the user has entrusted to the extension: API keys, and consent to send a repository's code to a model.
 import * as vscode from 'vscode';
 import { digest } from '../../../core/common/digest.ts';
 import type { Abilities, BackendFacts, Route } from '../../../platform/llm/backend.ts';
 import type { Amounts } from '../../../platform/llm/conversation/limits.ts';
 import type { Provider } from '../../../platform/llm/providers.ts';
-import { inertLabel } from '../../abridge/vscode/inert.ts';
+import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import type { OpenAudit } from '../../audit/kept.ts';
 import { describeSources } from '../../audit/view/state.ts';
 import type { Capture } from '../../snapshot/capture.ts';
@@ -12,8 +12,8 @@ import type { Forecast } from '../forecast.ts';
 import { describeForecast, describeInabilities, describeLimits, describeRoute, describeWithheld } from '../text.ts';
 import { describeCancelling } from './editor-backend.ts';
 
-const KEY = 'key.';
-const CONSENT = 'consent.';
+const KEY_PREFIX = 'key.';
+const CONSENT_PREFIX = 'consent.';
 const HELD_BACK = 'Files that usually hold secrets, and those in abridge.neverSend, are held back.';
 
 export class ModelAccess {
@@ -22,18 +22,15 @@ export class ModelAccess {
     private readonly memento: vscode.Memento,
   ) {}
 
-  async keyFor(provider: Provider): Promise<string | undefined> {
-    return this.secrets.get(nameOfKey(provider));
+  async getKey(provider: Provider): Promise<string | undefined> {
+    return this.secrets.get(toSecretName(provider));
   }
 
-  /** An empty answer keeps the stored key, or means none where none is needed. False when the user left. */
+  /** Resolves to false if the user backs out. An empty answer keeps the stored key, if there is one. */
   async askForKey(provider: Provider): Promise<boolean> {
-    const hasKey = (await this.keyFor(provider)) !== undefined;
-    const ifEmpty = hasKey
-      ? 'Leave it empty to keep the stored one.'
-      : provider.needsKey
-        ? ''
-        : 'Leave it empty if the server needs none.';
+    const hasKey = (await this.getKey(provider)) !== undefined;
+    const ifNoKey = provider.needsKey ? '' : 'Leave it empty if the server needs none.';
+    const ifEmpty = hasKey ? 'Leave it empty to keep the stored one.' : ifNoKey;
     const typed = await vscode.window.showInputBox({
       title: inertLabel(`API key for ${provider.url.host}`),
       prompt: `It is kept in the editor's secret storage, and sent to this host alone. ${ifEmpty}`,
@@ -43,47 +40,49 @@ export class ModelAccess {
     });
     if (typed?.trim()) {
       // Secret storage cannot be listed, so the names are kept beside it.
-      await this.memento.update(nameOfKey(provider), true);
-      await this.secrets.store(nameOfKey(provider), typed.trim());
+      await this.memento.update(toSecretName(provider), true);
+      await this.secrets.store(toSecretName(provider), typed.trim());
     }
     return typed !== undefined;
   }
 
   /** Asks once for each repository and route, and for each patch. */
-  consents(capture: Capture, forecast: Forecast): Promise<boolean> {
-    return this.agrees(nameOfConsent(capture, forecast), `Send this change to ${describeRoute(forecast)}?`, [
+  confirmRefining(capture: Capture, forecast: Forecast): Promise<boolean> {
+    return this.confirmOnce(toConsentName(capture, forecast), `Send this change to ${describeRoute(forecast)}?`, [
       describeForecast(forecast),
       ...describeTools(capture),
       [HELD_BACK, ...describeWithheld(forecast.withheld)].join(' '),
       describeSpending(forecast.budget, forecast, forecast.abilities),
-      ...describeAsking(capture),
+      ...describeConsent(capture),
     ]);
   }
 
-  /** Asked apart, since an audit also sends commit messages and whole documents. */
-  consentsToAudit(
+  /** This is a separate consent, since an audit also sends commit messages and whole documents. */
+  confirmAuditing(
     { audit, capture }: OpenAudit,
     { route, abilities }: BackendFacts,
     limits: Amounts,
   ): Promise<boolean> {
     const andChange = audit.subject === 'change' ? ', and so would the change' : '';
-    return this.agrees(`${nameOfConsent(capture, route)}.audit`, `Audit with ${describeRoute(route)}?`, [
+    return this.confirmOnce(`${toConsentName(capture, route)}.audit`, `Audit with ${describeRoute(route)}?`, [
       `${describeSources(audit)} would be sent${andChange}.`,
       ...describeTools(capture),
       HELD_BACK,
       describeSpending({ limits, spent: audit.spent }, route, abilities),
-      ...describeAsking(capture),
+      ...describeConsent(capture),
     ]);
   }
 
   async forgetAll(): Promise<void> {
-    for (const name of this.memento.keys().filter((each) => each.startsWith(KEY) || each.startsWith(CONSENT))) {
-      if (name.startsWith(KEY)) await this.secrets.delete(name);
+    for (const name of this.memento
+      .keys()
+      .filter((each) => each.startsWith(KEY_PREFIX) || each.startsWith(CONSENT_PREFIX))) {
+      if (name.startsWith(KEY_PREFIX)) await this.secrets.delete(name);
       await this.memento.update(name, undefined);
     }
   }
 
-  private async agrees(name: string, question: string, paragraphs: readonly string[]): Promise<boolean> {
+  private async confirmOnce(name: string, question: string, paragraphs: readonly string[]): Promise<boolean> {
     if (this.memento.get(name) === true) return true;
     const detail = paragraphs.map(inertLabel).join('\n\n');
     const answer = await vscode.window.showInformationMessage(inertLabel(question), { modal: true, detail }, 'Send');
@@ -102,15 +101,15 @@ function describeSpending(budget: Forecast['budget'], route: Route, abilities: A
   return [describeLimits(budget), ...describeInabilities(abilities), ...describeCancelling(route)].join(' ');
 }
 
-function describeAsking({ repository }: Capture): string[] {
+function describeConsent({ repository }: Capture): string[] {
   return repository ? [`You are asked once for this model and ${repository.cwd}.`] : [];
 }
 
-/** By origin, so that a changed endpoint never gets another's key. */
-function nameOfKey({ route, url }: Provider): string {
-  return `${KEY}${route.backend}.${url.origin}`;
+/** The name holds the origin, so that a changed endpoint never gets another's key. */
+function toSecretName({ route, url }: Provider): string {
+  return `${KEY_PREFIX}${route.backend}.${url.origin}`;
 }
 
-function nameOfConsent({ repository, snapshot }: Capture, { backend, endpoint, model }: Route): string {
-  return CONSENT + digest(repository?.commonDir ?? snapshot.id, backend, endpoint ?? '', model).slice(0, 32);
+function toConsentName({ repository, snapshot }: Capture, { backend, endpoint, model }: Route): string {
+  return CONSENT_PREFIX + digest(repository?.commonDir ?? snapshot.id, backend, endpoint ?? '', model).slice(0, 32);
 }

@@ -3,10 +3,10 @@ import * as vscode from 'vscode';
 import { errorMessage, Refusal } from '../../../core/common/errors.ts';
 import type { Backend, BackendFacts, BackendName } from '../../../platform/llm/backend.ts';
 import { describeProvider, parseEndpoint, PROTOCOLS, type ProviderName } from '../../../platform/llm/providers.ts';
-import { inertLabel } from '../../abridge/vscode/inert.ts';
+import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import type { ModelAccess } from './access.ts';
-import { editorBackend, nameOf } from './editor-backend.ts';
-import { modelSettings, saveChoice, type ModelChoice } from './settings.ts';
+import { createEditorBackend, toModelName } from './editor-backend.ts';
+import { readModelSettings, saveModelChoice, type ModelChoice } from './settings.ts';
 
 export interface ChosenModel {
   readonly facts: BackendFacts;
@@ -24,24 +24,26 @@ const BACKENDS: readonly (vscode.QuickPickItem & { readonly backend: BackendName
 ];
 const LOCAL_ENDPOINT = 'http://localhost:11434/v1';
 
-/** Asks only for what is missing. Undefined when the user left. */
-export async function configuredModel(access: ModelAccess): Promise<ChosenModel | undefined> {
-  const before = modelSettings();
+/** Returns the configured model, after asking for whatever is missing. Resolves to undefined if the user backs out. */
+export async function ensureModel(access: ModelAccess): Promise<ChosenModel | undefined> {
+  const before = readModelSettings();
   const isChosen = before.backend === 'anthropic' || (before.backend && before.model);
   if (!isChosen && !(await chooseModel(access, before.backend))) return undefined;
 
-  const { backend, model, endpoint, contextTokens } = modelSettings();
+  const { backend, model, endpoint, contextTokens } = readModelSettings();
   if (backend === undefined) return undefined;
   if (backend === 'vscode') {
-    const found = (await vscode.lm.selectChatModels()).find((each) => [nameOf(each), each.id].includes(model ?? ''));
+    const found = (await vscode.lm.selectChatModels()).find((each) =>
+      [toModelName(each), each.id].includes(model ?? ''),
+    );
     const next = 'Sign in to its provider, or run "Abridge: Choose Model".';
     if (!found) throw new Refusal('capability_unavailable', `The editor has no model ${model} at present. ${next}`);
-    const facts = editorBackend(found, contextTokens);
+    const facts = createEditorBackend(found, contextTokens);
     return { facts, connect: () => Promise.resolve(facts) };
   }
   const provider = describeProvider({ backend, model, endpoint, contextTokens });
-  if (provider.needsKey && !(await access.keyFor(provider)) && !(await access.askForKey(provider))) return undefined;
-  return { facts: provider, connect: async () => provider.connect(await access.keyFor(provider)) };
+  if (provider.needsKey && !(await access.getKey(provider)) && !(await access.askForKey(provider))) return undefined;
+  return { facts: provider, connect: async () => provider.connect(await access.getKey(provider)) };
 }
 
 /** No setting changes unless every step is answered. */
@@ -52,7 +54,7 @@ export async function chooseModel(access: ModelAccess, known?: BackendName): Pro
   };
   const backend = known ?? (await vscode.window.showQuickPick(BACKENDS, options))?.backend;
   const choice = backend && (await (backend === 'vscode' ? chooseEditorModel() : chooseProvider(backend, access)));
-  if (choice) await saveChoice(choice);
+  if (choice) await saveModelChoice(choice);
   return !!choice;
 }
 
@@ -64,37 +66,30 @@ async function chooseEditorModel(): Promise<ModelChoice | undefined> {
   }
   const items = models.map((each) => ({
     label: inertLabel(each.name),
-    description: inertLabel(nameOf(each)),
-    model: nameOf(each),
+    description: inertLabel(toModelName(each)),
+    model: toModelName(each),
   }));
   const picked = await vscode.window.showQuickPick(items, { title: "Abridge: which of the editor's models?" });
   return picked && { backend: 'vscode', model: picked.model };
 }
 
 async function chooseProvider(backend: ProviderName, access: ModelAccess): Promise<ModelChoice | undefined> {
-  const settings = modelSettings();
+  const settings = readModelSettings();
   const current = (settings.backend ?? backend) === backend ? settings : undefined;
   let endpoint = current?.endpoint;
   if (backend === 'openai') {
-    endpoint = await ask(
-      'Endpoint',
-      `Ollama's is ${LOCAL_ENDPOINT}, and OpenAI's is ${PROTOCOLS.openai.endpoint}.`,
-      endpoint ?? LOCAL_ENDPOINT,
-      parseEndpoint,
-    );
+    const prompt = `Ollama's is ${LOCAL_ENDPOINT}, and OpenAI's is ${PROTOCOLS.openai.endpoint}.`;
+    endpoint = await askForText('Endpoint', prompt, endpoint ?? LOCAL_ENDPOINT, parseEndpoint);
     if (endpoint === undefined) return undefined;
   }
-  const model = await ask(
-    'Model',
-    'Its name, as the server knows it. It has to support tools.',
-    current?.model ?? PROTOCOLS[backend].model,
-  );
+  const prompt = 'Its name, as the server knows it. It has to support tools.';
+  const model = await askForText('Model', prompt, current?.model ?? PROTOCOLS[backend].model);
   if (model === undefined || !(await access.askForKey(describeProvider({ backend, model, endpoint }))))
     return undefined;
   return { backend, endpoint, model: model === PROTOCOLS[backend].model ? undefined : model };
 }
 
-async function ask(
+async function askForText(
   title: string,
   prompt: string,
   value = '',
@@ -108,7 +103,6 @@ async function ask(
       return inertLabel(errorMessage(error));
     }
   };
-  return (
-    await vscode.window.showInputBox({ title: `Abridge: ${title}`, prompt, value, validateInput, ignoreFocusOut: true })
-  )?.trim();
+  const options = { title: `Abridge: ${title}`, prompt, value, validateInput, ignoreFocusOut: true };
+  return (await vscode.window.showInputBox(options))?.trim();
 }

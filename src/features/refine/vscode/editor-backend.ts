@@ -23,11 +23,11 @@ const ERROR_KINDS: Readonly<Record<string, ModelErrorKind>> = {
 /** The editor takes no limit on an answer, so an endless one is ended here. */
 const MAX_ANSWER_LENGTH = 2 ** 20;
 
-export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
+export function toModelName({ vendor, id }: vscode.LanguageModelChat): string {
   return `${vendor}/${id}`;
 }
 
-/** Older editors keep a cancelled token from the provider once its answer has begun. */
+/** Older editors do not pass a cancellation on to the provider once its answer has begun. */
 export function describeCancelling({ backend }: Route): string[] {
   const isPassedOn = vscode.version.localeCompare('1.127', 'en', { numeric: true }) >= 0;
   return backend === 'vscode' && !isPassedOn
@@ -35,10 +35,10 @@ export function describeCancelling({ backend }: Route): string[] {
     : [];
 }
 
-export function editorBackend(model: vscode.LanguageModelChat, contextTokens: number | undefined): Backend {
+export function createEditorBackend(model: vscode.LanguageModelChat, contextTokens: number | undefined): Backend {
   const outputTokens = outputTokensFor(contextTokens ?? model.maxInputTokens);
   return {
-    route: { backend: 'vscode', model: nameOf(model), endpoint: null },
+    route: { backend: 'vscode', model: toModelName(model), endpoint: null },
     abilities: EDITOR_ABILITIES,
     contextTokens: contextTokens ?? model.maxInputTokens + outputTokens,
     outputTokens,
@@ -55,13 +55,15 @@ async function send(
   const source = new vscode.CancellationTokenSource();
   let giveUp: (reason: unknown) => void = () => undefined;
   // A provider need not heed its token, so the wait ends here whatever it does.
-  const givenUp = new Promise<never>((_, reject) => (giveUp = reject));
+  const givenUp = new Promise<never>((_, reject) => {
+    giveUp = reject;
+  });
   const onAbort = (): void => giveUp(signal.reason);
   const stalled = new ModelError('stalled', `The editor's model said nothing for ${quietMs / 1000} s.`);
   const quiet = setTimeout(() => giveUp(stalled), quietMs);
   signal.addEventListener('abort', onAbort);
   try {
-    return await Promise.race([converse(model, request, source.token, () => quiet.refresh()), givenUp]);
+    return await Promise.race([streamReply(model, request, source.token, () => quiet.refresh()), givenUp]);
   } finally {
     signal.removeEventListener('abort', onAbort);
     source.cancel();
@@ -70,11 +72,11 @@ async function send(
   }
 }
 
-async function converse(
+async function streamReply(
   model: vscode.LanguageModelChat,
   { system, tools, turns }: ModelRequest,
   token: vscode.CancellationToken,
-  onLife: () => void,
+  onActivity: () => void,
 ): Promise<Reply> {
   // The editor has no system role.
   const messages = [vscode.LanguageModelChatMessage.User(system), ...turns.map(toMessage)];
@@ -85,7 +87,7 @@ async function converse(
     const { stream } = await model.sendRequest(messages, options, token);
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
-      onLife();
+      onActivity();
       if (part instanceof vscode.LanguageModelTextPart) text += part.value;
       if (part instanceof vscode.LanguageModelToolCallPart)
         calls.push({ id: part.callId, name: part.name, input: part.input });

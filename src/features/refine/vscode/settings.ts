@@ -8,7 +8,7 @@ import {
   parallelSchema,
   secondsSchema,
 } from '../../../platform/llm/conversation/limits.ts';
-import { configurationFor, parseSettings } from '../../abridge/vscode/settings.ts';
+import { getConfiguration, parseSettings } from '../../abridge/vscode/workbench/settings.ts';
 
 const schema = z.object({
   backend: backendNameSchema.optional(),
@@ -24,7 +24,6 @@ const schema = z.object({
   parallel: parallelSchema.optional(),
   cache: z.boolean().default(true),
 });
-export type ModelSettings = z.infer<typeof schema>;
 
 export interface ModelChoice {
   readonly backend: BackendName;
@@ -32,34 +31,39 @@ export interface ModelChoice {
   readonly endpoint?: string;
 }
 
-/** Only the user's own: a workspace comes with the checkout, and must not decide where code goes or what is spent. */
-function ownValue(name: string): unknown {
-  const value = configurationFor(null).inspect(name)?.globalValue;
+/** A workspace's settings come with the checkout, so they must not decide where code goes or what is spent. */
+function readUserSetting(name: string): unknown {
+  const value = getConfiguration(null).inspect(name)?.globalValue;
   return value === '' || value === null ? undefined : value;
 }
 
-export function modelSettings(): ModelSettings {
-  return parseSettings(schema, ownValue);
+export function readModelSettings(): z.infer<typeof schema> {
+  return parseSettings(schema, readUserSetting);
 }
 
 export function refinesAutomatically(): boolean {
-  return ownValue('refineAutomatically') === true;
+  return readUserSetting('refineAutomatically') === true;
 }
 
 /** Each level adds to the others, where VS Code would have it replace them. */
-export function neverSent(folder: string | null): string[] {
+export function readNeverSend(folder: string | null): string[] {
   // Any folder of the window may lie inside the repository, or be the one that a patch came from.
   const folders = [folder, ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)];
   return folders.flatMap((each) => {
-    const levels = configurationFor(each).inspect('neverSend');
+    const levels = getConfiguration(each).inspect('neverSend');
     return [levels?.globalValue, levels?.workspaceValue, levels?.workspaceFolderValue].flatMap(
       (value) => parseSettings(z.object({ neverSend: globsSchema }), () => value).neverSend,
     );
   });
 }
 
-export async function saveChoice(choice: ModelChoice): Promise<void> {
+/** Returns what keeps a repository's files from being sent to a model or an agent. */
+export function readExclusions(folder: string | null): { neverSend: string[]; workingFolder: string | undefined } {
+  return { neverSend: readNeverSend(folder), workingFolder: folder ?? undefined };
+}
+
+export async function saveModelChoice(choice: ModelChoice): Promise<void> {
   for (const name of ['endpoint', 'model', 'backend'] as const) {
-    await configurationFor(null).update(name, choice[name], vscode.ConfigurationTarget.Global);
+    await getConfiguration(null).update(name, choice[name], vscode.ConfigurationTarget.Global);
   }
 }

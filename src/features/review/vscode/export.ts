@@ -1,22 +1,31 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { refuse } from '../../../core/common/errors.ts';
 import { readingAsHtml } from '../../abridge/html/page.ts';
-import type { Hosts } from '../../abridge/vscode/hosts.ts';
-import { inertLabel } from '../../abridge/vscode/inert.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
+import type { Review } from '../../abridge/vscode/reviews/review.ts';
+import type { Hosts } from '../../abridge/vscode/workbench/git.ts';
+import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
+import { confirm, showStatus } from '../../abridge/vscode/workbench/window.ts';
 import { toJson } from '../../reading/json.ts';
 import { secretsInComments, secretsInPage } from '../exported-secrets.ts';
+import type { PlacedThread, ReviewState } from '../review-store.ts';
+import { describeExcludedThreads } from '../reviewing.ts';
 import { commentsAsMarkdown, commentsForGitHub } from '../text/comments.ts';
 import { describeComments } from '../text/progress.ts';
 import { Tracer } from '../tracing.ts';
-import { requireOpenThreads } from './comments/open.ts';
 
 const FORMATS = [
   { format: 'markdown', label: 'Markdown', detail: 'For an agent or a pull request.' },
   { format: 'github', label: 'GitHub review', detail: "The JSON that GitHub's create-review call takes." },
 ] as const;
 
-/** To the clipboard and to a new document. The argument may name the format. */
+export function requireOpenThreads(state: ReviewState): PlacedThread[] {
+  const open = state.threads.filter(({ resolved }) => !resolved);
+  const [advice = 'Press C on a line of the reading diff to write one.'] = describeExcludedThreads(state);
+  return open.length > 0 ? open : refuse(`There is no open comment here. ${advice}`);
+}
+
+/** Puts the open comments on the clipboard and in a new document. The argument may name the format. */
 export async function exportComments(
   { reading, state, folder }: Review,
   argument: unknown,
@@ -26,23 +35,22 @@ export async function exportComments(
   const placeHolder = `Export ${describeComments(state.threads)}`;
   const choice =
     FORMATS.find(({ format }) => format === argument) ?? (await vscode.window.showQuickPick(FORMATS, { placeHolder }));
-  if (!choice || !(await mayWrite(secretsInComments(reading, state)))) return;
-  const isMarkdown = choice.format === 'markdown';
-  const content = isMarkdown
-    ? commentsAsMarkdown(reading, state)
-    : toJson(commentsForGitHub(reading, state, await new Tracer(reading.capture, hosts.for(folder)).byMyers()));
+  if (!choice || !(await confirmSecrets(secretsInComments(reading, state)))) return;
+  const language = choice.format === 'markdown' ? 'markdown' : 'json';
+  const content =
+    language === 'markdown'
+      ? commentsAsMarkdown(reading, state)
+      : toJson(commentsForGitHub(reading, state, await new Tracer(reading.capture, hosts.for(folder)).byMyers()));
   await vscode.env.clipboard.writeText(content);
-  await vscode.window.showTextDocument(
-    await vscode.workspace.openTextDocument({ content, language: isMarkdown ? 'markdown' : 'json' }),
-  );
-  vscode.window.setStatusBarMessage('Abridge: the comments are on the clipboard too.', 5000);
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content, language }));
+  showStatus('the comments are on the clipboard too.');
 }
 
-/** The argument may be where to save it. */
+/** The argument may say where to save the page. */
 export async function exportHtml({ reading, state, folder }: Review, argument: unknown): Promise<void> {
-  if (!(await mayWrite(secretsInPage(reading, state)))) return;
+  if (!(await confirmSecrets(secretsInPage(reading, state)))) return;
   const name = `${reading.capture.scope.title.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(0, 80)}.html`;
-  // Beside the repository, where it does not turn up as uncommitted work.
+  // The default is beside the repository, where the page does not turn up as uncommitted work.
   const defaultUri = folder === null ? undefined : vscode.Uri.file(path.join(path.dirname(folder), name));
   const target =
     argument instanceof vscode.Uri && argument.path.endsWith('.html')
@@ -50,11 +58,10 @@ export async function exportHtml({ reading, state, folder }: Review, argument: u
       : await vscode.window.showSaveDialog({ defaultUri, filters: { HTML: ['html'] } });
   if (!target) return;
   await vscode.workspace.fs.writeFile(target, Buffer.from(readingAsHtml(reading, state)));
-  void vscode.window.showInformationMessage(
-    inertLabel(`Saved ${target.fsPath}. It holds every line of the change, folded ones too.`),
-  );
+  const message = `Saved ${target.fsPath}. It holds every line of the change, folded ones too.`;
+  void vscode.window.showInformationMessage(inertLabel(message));
 }
 
-async function mayWrite(secrets: string | undefined): Promise<boolean> {
-  return !secrets || !!(await vscode.window.showWarningMessage(inertLabel(secrets), { modal: true }, 'Export Anyway'));
+async function confirmSecrets(warning: string | undefined): Promise<boolean> {
+  return !warning || confirm(inertLabel(warning), 'Export Anyway');
 }

@@ -1,70 +1,80 @@
 // Marking what is read, and moving from one hunk to another.
-import * as vscode from 'vscode';
-import { Refusal } from '../../../core/common/errors.ts';
+import { serialQueue } from '../../../core/common/async.ts';
+import { refuse } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
-import type { Editors } from '../../abridge/vscode/document/editors.ts';
-import { goneChanges } from '../../abridge/vscode/document/gone.ts';
-import type { Anchor } from '../../abridge/vscode/document/reading-document.ts';
-import type { Review } from '../../abridge/vscode/review.ts';
+import type { ReviewPosition } from '../../abridge/vscode/commands/target.ts';
+import { goneChanges } from '../../abridge/vscode/document/reading-document.ts';
+import type { Editors } from '../../abridge/vscode/reviews/editors.ts';
+import { toAnchor, type Review } from '../../abridge/vscode/reviews/review.ts';
+import { pollCurrentReview, type SharedServices } from '../../abridge/vscode/services.ts';
+import { showStatus } from '../../abridge/vscode/workbench/window.ts';
 import type { ReviewItem } from '../marks.ts';
-import { anchorOf, nextUnread, stopAt, stopsAround, stopsIn } from './stops.ts';
-import type { Sync } from './sync.ts';
 
-const STATUS_MS = 5000;
+const RELOAD_EVERY_MS = 1500;
 
-export interface Position {
-  readonly review: Review;
-  /** Undefined above the first file. */
-  readonly anchor: Anchor | undefined;
-}
+/** Brings in marks and comments from the store, whether this window, another or the command wrote them. */
+export class StoreSync {
+  private readonly enqueue = serialQueue();
 
-export class Marking {
-  constructor(
-    private readonly editors: Editors,
-    private readonly sync: Sync,
-  ) {}
-
-  async setRead(review: Review, stops: readonly ReviewItem[], read: boolean): Promise<void> {
-    await review.notebook.setRead(stops, read).finally(() => this.sync.now(review));
+  constructor(private readonly services: SharedServices) {
+    pollCurrentReview(services, RELOAD_EVERY_MS, (review) => this.reload(review));
   }
 
-  /** On a file's heading, all of the file. */
-  async toggle({ review, anchor }: Position): Promise<void> {
-    if (!anchor) throw new Refusal('invalid_request', "Put the cursor on a hunk or a file's heading first.");
-    const here = stopAt(review, anchor);
-    const stops = anchor.line === undefined ? stopsIn(review, anchor.entry) : here ? [here] : [];
-    if (stops.length === 0) return say('the rules folded all of this, so it needs no mark.');
-    await this.setRead(review, stops, !stops.every((stop) => review.state.read.has(stop)));
+  /** Loads are queued, so that an earlier state never replaces a later one. */
+  reload(review: Review): Promise<void> {
+    return this.enqueue(async () => {
+      const state = await review.store.load();
+      if (state !== review.state) await this.services.editors.update(review, { state });
+    });
   }
 
-  /** Anywhere but in a hunk it only moves on, so that nothing is marked unseen. */
-  async markAndGoOn(position: Position): Promise<void> {
-    const { review, anchor } = position;
-    const here = anchor && stopAt(review, anchor);
-    if (here) await this.setRead(review, [here], true);
-    await this.goToUnread(position);
-  }
-
-  async goToUnread({ review, anchor }: Position): Promise<void> {
-    const next = nextUnread(review, anchor);
-    if (next) return this.goTo(review, next);
-    const gone = goneChanges(review.reading);
-    if (!gone[0]) return say('everything is read.');
-    await this.editors.showGone(review, gone[0]);
-    say(`${count(gone.length, 'change is', 'changes are')} gone since you last looked.`);
-  }
-
-  async step({ review, anchor }: Position, direction: 'next' | 'previous'): Promise<void> {
-    const { before, after } = stopsAround(review, anchor);
-    const stop = direction === 'next' ? after[0] : before.at(-1);
-    return stop ? this.goTo(review, stop) : say(`there is no ${direction} hunk.`);
-  }
-
-  private async goTo(review: Review, stop: ReviewItem): Promise<void> {
-    await this.editors.show(review, anchorOf(stop), { atTop: true });
+  async setRead(review: Review, items: readonly ReviewItem[], read: boolean): Promise<void> {
+    await review.store.setRead(items, read).finally(() => this.reload(review));
   }
 }
 
-function say(message: string): void {
-  vscode.window.setStatusBarMessage(`Abridge: ${message}`, STATUS_MS);
+export async function toggleRead({ review, anchor }: ReviewPosition, sync: StoreSync): Promise<void> {
+  const items = review.listItemsToMark(anchor ?? refuse("Put the cursor on a hunk or a file's heading first."));
+  if (items.length === 0) return showStatus('the rules folded all of this, so it needs no mark.');
+  await sync.setRead(review, items, !review.areRead(items));
+}
+
+/** Outside a hunk this only moves on, so that nothing is marked unseen. */
+export async function markReadAndNext(position: ReviewPosition, sync: StoreSync, editors: Editors): Promise<void> {
+  const { review, anchor } = position;
+  const item = anchor && review.findItem(anchor);
+  if (item) await sync.setRead(review, [item], true);
+  await goToUnread(position, editors);
+}
+
+export async function goToUnread({ review, anchor }: ReviewPosition, editors: Editors): Promise<void> {
+  const next = review.findNextUnread(anchor);
+  if (next) {
+    await editors.show(review, toAnchor(next), { atTop: true });
+    return;
+  }
+  const gone = goneChanges(review.reading);
+  if (!gone[0]) return showStatus('everything is read.');
+  await editors.showGone(review, gone[0]);
+  showStatus(`${count(gone.length, 'change is', 'changes are')} gone since you last looked.`);
+}
+
+export async function goToHunk(
+  position: ReviewPosition,
+  direction: 'next' | 'previous',
+  editors: Editors,
+): Promise<void> {
+  const { before, after } = position.review.splitItems(position.anchor);
+  const item = direction === 'next' ? after[0] : before.at(-1);
+  if (item) await editors.show(position.review, toAnchor(item), { atTop: true });
+  else showStatus(`there is no ${direction} hunk.`);
+}
+
+export async function toggleSinceLastVisit(review: Review, editors: Editors): Promise<void> {
+  if (review.narrowed) return editors.narrow(review, undefined);
+  if (!review.previousVisit) refuse('You have looked at no earlier version of this change, so all of it is new.');
+  await editors.narrow(review, review.previousVisit);
+  const [first] = review.visibleItems;
+  const item = review.findNextUnread() ?? first;
+  await editors.show(review, item && toAnchor(item), { rowsAbove: item === first ? Infinity : undefined });
 }

@@ -1,25 +1,24 @@
-import * as vscode from 'vscode';
+// Where a command acts: on its argument, or else at the cursor.
 import * as z from 'zod';
-import { Refusal } from '../../../../core/common/errors.ts';
+import { refuse } from '../../../../core/common/errors.ts';
 import { fileRows, isChange, type Row } from '../../../../core/diff/model.ts';
-import { countChanged, type FileEntry } from '../../../../core/reading/inventory.ts';
+import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
-import type { Position } from '../../../review/vscode/marking.ts';
-import type { Editors } from '../document/editors.ts';
-import { gapsOn, sourceRowOf } from '../document/reading-document.ts';
-import type { Review } from '../review.ts';
-import type { Reviews } from '../reviews.ts';
+import { findSourceRow, listGaps, type ReadingAnchor } from '../document/reading-document.ts';
+import type { Editors } from '../reviews/editors.ts';
+import type { Review } from '../reviews/review.ts';
+import type { SharedServices } from '../services.ts';
 
-/** What a tree item or a hover link points at. */
-const targetSchema = z.object({
-  review: z.string(),
-  file: z.int(),
-  line: z.int().optional(),
-  omissions: z.array(z.string()).optional(),
+/** The argument that a tree item or a hover link passes. */
+const argumentSchema = z.object({
+  target: z.object({
+    review: z.string(),
+    file: z.int(),
+    line: z.int().optional(),
+    omissions: z.array(z.string()).optional(),
+  }),
 });
-export type Target = z.infer<typeof targetSchema>;
-
-const argumentSchema = z.object({ target: targetSchema });
+export type TargetArgument = z.infer<typeof argumentSchema>['target'];
 
 export interface CursorTarget {
   readonly review: Review;
@@ -29,61 +28,47 @@ export interface CursorTarget {
   readonly omissions: readonly Omission[];
 }
 
-/** Where a command acts: on its argument, or else at the cursor. */
-export async function spotOf(argument: unknown, reviews: Reviews, editors: Editors): Promise<CursorTarget> {
-  const target = argumentSchema.safeParse(argument).data?.target ?? (await targetAtCursor(editors));
+/** Unlike a cursor target, a position tells a file's heading from its first line. */
+export interface ReviewPosition {
+  readonly review: Review;
+  /** Undefined above the first file. */
+  readonly anchor: ReadingAnchor | undefined;
+}
+
+export async function resolveTarget(argument: unknown, { reviews, editors }: SharedServices): Promise<CursorTarget> {
+  const target = argumentSchema.safeParse(argument).data?.target ?? (await readCursor(editors));
   const review = target && (await reviews.get(target.review));
   const entry = target && review?.abridged.files[target.file];
-  if (!review || !entry) throw new Refusal('invalid_request', 'Put the cursor on a row of a reading diff first.');
+  if (!review || !entry) refuse('Put the cursor on a row of a reading diff first.');
   const rows = fileRows(entry.file);
-  return {
-    review,
-    entry,
-    row: rows.find((row) => row.line === target.line) ?? rows.find(isChange),
-    omissions: target.omissions?.flatMap((id) => review.abridged.omission(id) ?? []) ?? [],
-  };
+  const row = rows.find(({ line }) => line === target.line) ?? rows.find(isChange);
+  return { review, entry, row, omissions: target.omissions?.flatMap((id) => review.abridged.omission(id) ?? []) ?? [] };
 }
 
-/** Like a spot, but it tells a file's heading from its first line, and may lie above the first file. */
-export async function positionOf(argument: unknown, reviews: Reviews, editors: Editors): Promise<Position> {
+export async function resolvePosition(
+  argument: unknown,
+  { reviews, editors }: SharedServices,
+): Promise<ReviewPosition> {
   const target = argumentSchema.safeParse(argument).data?.target;
-  const review = target ? await reviews.get(target.review) : reviewInView(reviews, editors);
+  const review = target ? await reviews.get(target.review) : editors.activeReview();
   const entry = target && review.abridged.files[target.file];
   if (entry) return { review, anchor: { entry, line: target.line } };
-  const editor = editors.editorOf(review);
-  const open = editor && (await editors.settled(editor.document));
-  const row = editor?.selection.active.line ?? 0;
+  const editor = editors.findEditor(review);
+  const open = editor && (await editors.lookUpSettled(editor.document));
   if (!open) return { review, anchor: undefined };
-  return { review: open.review, anchor: row <= open.rendered.preambleLength ? undefined : open.rendered.anchorAt(row) };
+  const row = editor.selection.active.line;
+  const anchor = row <= open.rendered.preambleLength ? undefined : open.rendered.findAnchor(row);
+  return { review: open.review, anchor };
 }
 
-export function reviewInView(reviews: Reviews, editors: Editors): Review {
-  const document = vscode.window.activeTextEditor?.document;
-  const review = (document && editors.reviewOf(document)) ?? reviews.current;
-  if (!review) throw new Refusal('invalid_request', 'There is no reading diff yet. Run "Abridge branch" first.');
-  return review;
-}
-
-/** The largest, where a row has several. */
-export function mainOmissionOf({ omissions }: CursorTarget): Omission {
-  const omission = omissions.toSorted((a, b) => countChanged(b) - countChanged(a))[0];
-  if (!omission) throw new Refusal('invalid_request', 'Nothing is omitted at this row. Rows with an omission show ▸.');
-  return omission;
-}
-
-async function targetAtCursor(editors: Editors): Promise<Target | undefined> {
+async function readCursor(editors: Editors): Promise<TargetArgument | undefined> {
   const editor = await editors.settledEditor();
   const open = editor && editors.lookUp(editor.document);
-  const anchor = editor && open?.rendered.anchorAt(editor.selection.active.line);
+  const anchor = editor && open?.rendered.findAnchor(editor.selection.active.line);
   if (!editor || !open || !anchor) return undefined;
   const row = open.rendered.rows[editor.selection.active.line];
   const around = row?.kind === 'line' ? open.review.abridged.omissionAt(row.row) : undefined;
-  const gaps = row?.kind === 'marker' ? [row.gap] : gapsOn(row);
-  const omissions = gaps.length > 0 ? gaps.map((gap) => gap.omission) : around ? [around] : [];
-  return {
-    review: open.review.key,
-    file: anchor.entry.index,
-    line: sourceRowOf(row)?.line,
-    omissions: omissions.map(({ id }) => id),
-  };
+  const gaps = row?.kind === 'marker' ? [row.gap] : listGaps(row);
+  const omissions = gaps.length === 0 && around ? [around.id] : gaps.map((gap) => gap.omission.id);
+  return { review: open.review.key, file: anchor.entry.index, line: findSourceRow(row)?.line, omissions };
 }

@@ -1,19 +1,17 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../../../../core/common/collections.ts';
 import { isOnSide, SIDES } from '../../../../core/diff/model.ts';
 import { displayOf, hintText, remarkText, type Stretch } from '../../../../core/reading/display.ts';
 import { changedWords } from '../../../../core/reading/emphasis.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { GONE_LABEL } from '../../../../core/reading/news.ts';
 import { diffLineOf } from '../../../../core/reading/text.ts';
-import { factsOn } from '../../../provenance/vscode/hover.ts';
-import type { ReviewState } from '../../../review/review-store.ts';
+import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
 import { describeProgress } from '../../../review/text/progress.ts';
-import { stopAt, stopsIn } from '../../../review/vscode/stops.ts';
-import type { Review } from '../review.ts';
-import type { Reviews } from '../reviews.ts';
-import type { Editors, OpenDocument } from './editors.ts';
-import type { ReadingDocument } from './reading-document.ts';
-import { createStyles, type StyleName } from './styles.ts';
+import type { Editors, ReviewDocument } from '../reviews/editors.ts';
+import type { Review } from '../reviews/review.ts';
+import type { Reviews } from '../reviews/reviews.ts';
+import { rowRange } from '../workbench/documents.ts';
 
 /** Each line number costs the editor a style rule, so only rows near the screen are painted. */
 const ROWS_AROUND_SCREEN = 150;
@@ -22,80 +20,111 @@ const READ = '✓ read';
 const GONE_PREFIX: Stretch = [0, `! ${GONE_LABEL}`.length];
 const NO_BREAK_SPACE = '\u00a0';
 
-type Paint = (style: StyleName, stretch?: Stretch, renderOptions?: vscode.DecorationInstanceRenderOptions) => void;
+type Style = vscode.DecorationRenderOptions;
 
-interface Painted {
-  readonly rendered: ReadingDocument;
-  readonly state: ReviewState;
-  readonly provenance: Review['provenance'];
-  readonly rows: ReadonlySet<number>;
-}
+const colour = (id: string): vscode.ThemeColor => new vscode.ThemeColor(id);
+const QUIET = colour('abridge.quietForeground');
+const OMISSION = colour('abridge.omissionForeground');
+const WARNING = colour('editorWarning.foreground');
+const background = (id: string): Style => ({ isWholeLine: true, backgroundColor: colour(`abridge.${id}Background`) });
+const border = (borderColor: vscode.ThemeColor, borderWidth: string): Style => ({
+  isWholeLine: true,
+  borderStyle: 'solid',
+  borderColor,
+  borderWidth,
+});
+const words = (kind: string): Style => ({
+  backgroundColor: colour(`diffEditor.${kind}TextBackground`),
+  borderRadius: '2px',
+  // High-contrast themes have a border and no background.
+  outlineColor: colour(`diffEditor.${kind}TextBorder`),
+  outlineStyle: 'dashed',
+  outlineWidth: '1px',
+});
+
+const STYLES = {
+  added: background('added'),
+  removed: background('removed'),
+  addedWords: words('inserted'),
+  removedWords: words('removed'),
+  file: { ...background('heading'), ...border(colour('abridge.headingBorder'), '1px 0') },
+  quiet: { color: QUIET },
+  divider: { ...border(QUIET, '0 0 1px'), color: QUIET, fontWeight: 'bold' },
+  gone: { ...background('gone'), ...border(WARNING, '0 0 0 3px'), color: colour('editor.foreground') },
+  goneText: { fontWeight: 'bold' },
+  marker: background('omission'),
+  markerText: { color: OMISSION, cursor: 'pointer' },
+  expanded: border(OMISSION, '0 0 0 2px'),
+  invisible: { color: WARNING, outline: '1px solid', fontWeight: 'bold' },
+  numbers: { before: { color: colour('editorLineNumber.foreground'), fontStyle: 'normal', fontWeight: 'normal' } },
+  warning: { after: { color: WARNING, margin: '0 0 0 3ch' } },
+  note: { after: { color: OMISSION, fontStyle: 'italic', margin: '0 0 0 3ch' } },
+  read: { opacity: '0.6' },
+  progress: { after: { color: colour('testing.iconPassed'), fontWeight: 'normal', margin: '0 0 0 3ch' } },
+  hint: { after: { color: QUIET, fontStyle: 'italic', margin: '0 0 0 3ch' } },
+} satisfies Record<string, Style>;
+
+type Paint = (style: keyof typeof STYLES, stretch?: Stretch, options?: vscode.DecorationInstanceRenderOptions) => void;
 
 export function registerDecorations(editors: Editors, reviews: Reviews): vscode.Disposable {
-  const styles = createStyles();
-  const painted = new WeakMap<vscode.TextEditor, Painted>();
+  const rangeBehavior = vscode.DecorationRangeBehavior.ClosedClosed;
+  const types = Object.entries(STYLES).map(([name, style]) => ({
+    name,
+    type: vscode.window.createTextEditorDecorationType({ rangeBehavior, ...style }),
+  }));
+  const painted = new WeakMap<vscode.TextEditor, { inputs: unknown[]; rows: ReadonlySet<number> }>();
 
   const update = (editor: vscode.TextEditor): void => {
     const open = editors.lookUp(editor.document);
     if (!open) return;
+    const inputs = [open.rendered, open.review.state, open.review.provenance];
     const before = painted.get(editor);
-    const isCovered = (row: number): boolean =>
-      before?.rendered === open.rendered &&
-      before.state === open.review.state &&
-      before.provenance === open.review.provenance &&
-      before.rows.has(row);
-    if (before && [...rowsNearScreen(editor, ROWS_BEFORE_REPAINT)].every(isCovered)) return;
-    const rows = rowsNearScreen(editor, ROWS_AROUND_SCREEN);
-    painted.set(editor, {
-      rendered: open.rendered,
-      state: open.review.state,
-      provenance: open.review.provenance,
-      rows,
-    });
-    const decorations = decorate(open, editor.document, rows);
-    for (const [name, style] of Object.entries(styles)) editor.setDecorations(style, decorations.get(name) ?? []);
+    const isCurrent = before?.inputs.every((input, index) => input === inputs[index]);
+    if (isCurrent && [...listRowsNearScreen(editor, ROWS_BEFORE_REPAINT)].every((row) => before?.rows.has(row))) return;
+    const rows = listRowsNearScreen(editor, ROWS_AROUND_SCREEN);
+    painted.set(editor, { inputs, rows });
+    const byStyle = groupBy(decorate(open, editor.document, rows), ({ style }) => style);
+    for (const { name, type } of types) editor.setDecorations(type, byStyle.get(name) ?? []);
   };
   const updateAll = (): void => vscode.window.visibleTextEditors.forEach(update);
 
   updateAll();
   return vscode.Disposable.from(
-    ...Object.values(styles),
-    reviews.onDidProgress(updateAll),
+    ...types.map(({ type }) => type),
+    reviews.onDidUpdate(updateAll),
     vscode.window.onDidChangeVisibleTextEditors(updateAll),
     vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => update(textEditor)),
     vscode.workspace.onDidChangeTextDocument(updateAll),
   );
 }
 
-function rowsNearScreen({ visibleRanges, document }: vscode.TextEditor, margin: number): Set<number> {
+function listRowsNearScreen({ visibleRanges, document }: vscode.TextEditor, margin: number): Set<number> {
   const rows = new Set<number>();
-  for (const { start, end } of visibleRanges.length > 0 ? visibleRanges : [new vscode.Range(0, 0, 0, 0)]) {
+  for (const { start, end } of visibleRanges.length > 0 ? visibleRanges : [rowRange(0)]) {
     const last = Math.min(end.line + margin, document.lineCount - 1);
     for (let row = Math.max(0, start.line - margin); row <= last; row++) rows.add(row);
   }
   return rows;
 }
 
-function decorate(
-  open: OpenDocument,
-  document: vscode.TextDocument,
-  rows: Iterable<number>,
-): Map<string, vscode.DecorationOptions[]> {
-  const decorations = new Map<string, vscode.DecorationOptions[]>();
+type Decoration = vscode.DecorationOptions & { readonly style: string };
+
+function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Iterable<number>): Decoration[] {
+  const decorations: Decoration[] = [];
   for (const index of rows) {
     const { length } = document.lineAt(index).text;
     const paint: Paint = (style, [start, end] = [0, length], renderOptions) => {
-      const decoration = { range: new vscode.Range(index, start, index, end), renderOptions };
-      if (!decorations.get(style)?.push(decoration)) decorations.set(style, [decoration]);
+      decorations.push({ style, range: new vscode.Range(index, start, index, end), renderOptions });
     };
     const row = open.rendered.rows[index];
     if (row) paintRow(open, row, index, paint);
     else if (open.rendered.dividers.has(index)) paint('divider');
     else if (index < open.rendered.preambleLength) paint('quiet');
-    const { progress, isRead } = progressAt(open.review, row);
+    if (!row) continue;
+    const { progress, isRead } = findProgress(open.review, row);
     if (isRead) paint('read');
-    const endings = { progress, ...(row && remarksAt(open.review, row)) };
-    for (const style of ['progress', 'odd', 'example', 'hint'] as const) {
+    const endings = { progress, ...describeRemarks(open.review, row), hint: hintText(row) };
+    for (const style of ['progress', 'warning', 'note', 'hint'] as const) {
       const contentText = endings[style];
       if (contentText) paint(style, [length, length], { after: { contentText } });
     }
@@ -103,45 +132,42 @@ function decorate(
   return decorations;
 }
 
-function remarksAt(review: Review, row: ReadingRow): Partial<Record<'odd' | 'example' | 'hint', string>> {
+function describeRemarks(review: Review, row: ReadingRow): { warning: string; note: string | undefined } {
   if (row.kind !== 'hunk') {
-    const odd = [remarkText(row, 'odd'), row.kind === 'line' && citedAt(review, row.row.line)].filter(Boolean);
-    return { odd: odd.join('  '), example: remarkText(row, 'example'), hint: hintText(row) };
+    const warnings = [remarkText(row, 'odd'), row.kind === 'line' && describeCitation(review, row.row.line)];
+    return { warning: warnings.filter(Boolean).join('  '), note: remarkText(row, 'example') };
   }
-  const [grave, mild] = [factsOn(review, row.hunk, 'grave'), factsOn(review, row.hunk, 'mild')];
-  const odd = [review.abridged.asides.labels.get(row.hunk.hunk) ?? [], grave.map((fact) => `⚠ ${fact}`)].flat();
-  return { odd: odd.join(' '), example: mild.join(' · '), hint: hintText(row) };
+  const failures = listProvenanceFacts(review, row.hunk, 'failures').map((fact) => `⚠ ${fact}`);
+  const warnings = [review.abridged.asides.labels.get(row.hunk.hunk) ?? [], failures].flat();
+  return { warning: warnings.join(' '), note: listProvenanceFacts(review, row.hunk, 'gaps').join(' · ') };
 }
 
-/** Only where a citation starts. */
-function citedAt({ state: { cited } }: Review, line: number): string | undefined {
+/** Only the first line of a citation gets the remark. */
+function describeCitation({ state: { cited } }: Review, line: number): string | undefined {
   const claims = cited.get(line)?.filter((claim) => !cited.get(line - 1)?.includes(claim));
   return claims?.length ? `⚠ cited by a model against ${claims.join(', ')}` : undefined;
 }
 
 /** A heading says how much is read, and the rows under it grow fainter. */
-function progressAt(review: Review, row: ReadingRow | undefined): { progress?: string; isRead?: boolean } {
+function findProgress(review: Review, row: ReadingRow): { progress?: string; isRead?: boolean } {
   const { read } = review.state;
-  if (!row || row.kind === 'envelope' || read.size === 0) return {};
+  if (row.kind === 'envelope' || read.size === 0) return {};
   if (row.kind === 'file') {
-    const stops = stopsIn(review, row.entry);
-    const done = new Set(stops.filter((stop) => read.has(stop)));
-    return {
-      progress: done.size === 0 ? '' : done.size === stops.length ? READ : describeProgress({ stops, read: done }),
-    };
+    const items = review.listFileItems(row.entry);
+    const done = new Set(items.filter((item) => read.has(item)));
+    if (done.size === 0) return {};
+    return { progress: done.size === items.length ? READ : describeProgress({ stops: items, read: done }) };
   }
-  const stop = stopAt(review, { entry: row.entry, line: diffLineOf(row) });
-  const isRead = !!stop && read.has(stop);
+  const item = review.findItem({ entry: row.entry, line: diffLineOf(row) });
+  const isRead = !!item && read.has(item);
   return row.kind === 'hunk' ? { progress: isRead ? READ : '' } : { isRead };
 }
 
-function paintRow({ review, rendered }: OpenDocument, row: ReadingRow, index: number, paint: Paint): void {
+function paintRow({ review, rendered }: ReviewDocument, row: ReadingRow, index: number, paint: Paint): void {
   if (row.kind === 'file') return paint('file');
   const numbers = SIDES.map((side) => (row.kind === 'line' && isOnSide(row.row, side) ? String(row.row[side]) : ''));
-  const contentText = numbers
-    .map((number) => number.padStart(rendered.numberWidth, NO_BREAK_SPACE) + NO_BREAK_SPACE)
-    .join('');
-  paint('numbers', [0, 0], { before: { contentText } });
+  const padded = numbers.map((number) => number.padStart(rendered.numberWidth, NO_BREAK_SPACE) + NO_BREAK_SPACE);
+  paint('numbers', [0, 0], { before: { contentText: padded.join('') } });
 
   const isGoneLine = rendered.gone.quoted.has(index);
   if (isGoneLine || rendered.gone.listed.has(index)) {
@@ -157,11 +183,11 @@ function paintRow({ review, rendered }: OpenDocument, row: ReadingRow, index: nu
 
   const { hunk } = row.hunk;
   const { kind } = row.row;
-  const afterMarker = ([start, end]: Stretch): Stretch => [start + 1, end + 1];
-  for (const mark of displayOf(hunk, row.row, row.text).marks) paint('unseen', afterMarker(mark));
+  const skipMarker = ([start, end]: Stretch): Stretch => [start + 1, end + 1];
+  for (const mark of displayOf(hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
   if (review.abridged.omissionAt(row.row) && !review.folding.full) paint('expanded');
   if (kind === 'context') return;
   paint(kind);
-  for (const words of row.text === row.row.text ? changedWords(hunk, row.row) : [])
-    paint(`${kind}Words`, afterMarker(words));
+  if (row.text !== row.row.text) return;
+  for (const stretch of changedWords(hunk, row.row)) paint(`${kind}Words`, skipMarker(stretch));
 }

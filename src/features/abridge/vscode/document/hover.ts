@@ -7,65 +7,46 @@ import { describeOmission } from '../../../../core/reading/describe.ts';
 import { gapSize } from '../../../../core/reading/display.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Gap } from '../../../../core/reading/layout.ts';
-import { originOf } from '../../../provenance/vscode/hover.ts';
-import { stopAt, stopsIn } from '../../../review/vscode/stops.ts';
-import type { Target } from '../commands/target.ts';
-import { fencedDiff, inertMarkdown, paragraph } from '../inert.ts';
-import type { Review } from '../review.ts';
-import { READING_DOCUMENTS } from '../uris.ts';
-import type { Editors } from './editors.ts';
-import { gapsOn, sourceRowOf } from './reading-document.ts';
+import { renderOrigin } from '../../../provenance/vscode/hover.ts';
+import type { TargetArgument } from '../commands/target.ts';
+import type { Editors } from '../reviews/editors.ts';
+import type { Review } from '../reviews/review.ts';
+import { READING_DOCUMENTS } from '../workbench/documents.ts';
+import { diffBlock, inertMarkdown, paragraph } from '../workbench/inert.ts';
+import { findSourceRow, listGaps } from './reading-document.ts';
 
-const LINKED_COMMANDS = [
-  'abridge.toggleOmission',
-  'abridge.openOmission',
-  'abridge.openFile',
-  'abridge.openDiff',
-  'abridge.goToLine',
-  'abridge.followLink',
-  'abridge.shouldNotBeFolded',
-  'abridge.toggleRead',
-  'abridge.trace',
-] as const;
 const MAX_LINKS = 6;
 const MAX_PREVIEW_ROWS = 10;
+const MAX_PREVIEW_LENGTH = 160;
 
-type Action = [label: string, command: (typeof LINKED_COMMANDS)[number], target: Target];
+/** The command's name is given without `abridge.`. */
+type CommandLink = [label: string, command: string, target: TargetArgument];
 
-/** Hovers stay off the code itself: they answer on our own rows, on hints and on line numbers. */
+/** Hovers stay off the code itself. They answer on headings, markers, hints and line numbers. */
 export function registerHover(editors: Editors): vscode.Disposable {
   return vscode.languages.registerHoverProvider(READING_DOCUMENTS, {
     provideHover(document, position) {
       const open = editors.lookUp(document);
       const row = open?.rendered.rows[position.line];
       if (!open || !row || row.kind === 'envelope') return undefined;
+      const { review } = open;
       const { range } = document.lineAt(position.line);
-      const target: Target = { review: open.review.key, file: row.entry.index, line: sourceRowOf(row)?.line };
-      const gaps =
-        row.kind === 'marker' || position.isEqual(range.end)
-          ? gapsOn(row).filter((gap) => row.kind === 'marker' || !isSpacing(gap))
-          : [];
-      const remarks = row.kind === 'line' && position.isEqual(range.end) ? row.remarks : [];
-      if (gaps.length + remarks.length > 0) {
-        const parts = [
-          ...remarks.flatMap((remark) => [paragraph(remark.text), ...linksOnward(open.review, remark.links, target)]),
-          ...gaps.flatMap((gap) =>
-            explain(open.review, gap, { ...target, line: gap.rows[0].line, omissions: [gap.omission.id] }),
-          ),
-        ];
-        return new vscode.Hover(parts, row.kind === 'marker' ? range : new vscode.Range(position, position));
-      }
+      const point = new vscode.Range(position, position);
+      const target = { review: review.key, file: row.entry.index, line: findSourceRow(row)?.line };
+      const isAtEnd = position.isEqual(range.end);
+      const gaps = listGaps(row).filter((gap) => row.kind === 'marker' || (isAtEnd && !isSpacing(gap)));
+      const remarks = row.kind === 'line' && isAtEnd ? row.remarks : [];
+      const parts = [
+        ...remarks.flatMap((remark) => [paragraph(remark.text), ...renderGoToLinks(review, remark.links, target)]),
+        ...gaps.flatMap((gap) => renderGap(review, gap, target)),
+      ];
+      if (parts.length > 0) return new vscode.Hover(parts, row.kind === 'marker' ? range : point);
+
       const isHeading = row.kind === 'file' || row.kind === 'hunk';
       if (position.character > 0 && !isHeading) return undefined;
-      const opening = links(
-        ...contextAction(gapsOn(row).filter(isSpacing), target),
-        ['Open file', 'abridge.openFile', target],
-        ['Open in diff editor', 'abridge.openDiff', target],
-        ...markAction(open.review, row.entry, target),
-        ...(open.review.provenance?.found ? [['Show evidence', 'abridge.trace', target] satisfies Action] : []),
-      );
-      const origin = 'hunk' in row ? originOf(open.review, row.hunk) : [];
-      return new vscode.Hover([...origin, opening], isHeading ? range : new vscode.Range(position, position));
+      const origin = 'hunk' in row ? renderOrigin(review, row.hunk) : [];
+      const links = listRowLinks(review, row.entry, listGaps(row).filter(isSpacing), target);
+      return new vscode.Hover([...origin, renderLinks(links)], isHeading ? range : point);
     },
   });
 }
@@ -74,53 +55,55 @@ function isSpacing({ omission }: Gap): boolean {
   return omission.form === 'spacing';
 }
 
-/** Unchanged and blank lines have no row or hint, so their heading leads to them. */
-function contextAction(gaps: readonly Gap[], target: Target): Action[] {
-  const omissions = gaps.map(({ omission }) => omission.id);
-  const label = gaps.every(({ open }) => open) ? 'Hide context' : 'Show context';
-  return gaps.length > 0 ? [[label, 'abridge.toggleOmission', { ...target, omissions }]] : [];
-}
-
-function markAction(review: Review, entry: FileEntry, target: Target): Action[] {
-  const stops =
-    target.line === undefined ? stopsIn(review, entry) : [stopAt(review, { entry, line: target.line }) ?? []].flat();
-  const isRead = stops.every((stop) => review.state.read.has(stop));
-  return stops.length > 0 ? [[isRead ? 'Mark unread' : 'Mark read', 'abridge.toggleRead', target]] : [];
+function listRowLinks(review: Review, entry: FileEntry, spacing: Gap[], target: TargetArgument): CommandLink[] {
+  const links: CommandLink[] = [];
+  // Unchanged and blank lines have no marker or hint, so their heading leads to them.
+  if (spacing.length > 0) {
+    const label = spacing.every(({ open }) => open) ? 'Hide context' : 'Show context';
+    links.push([label, 'toggleOmission', { ...target, omissions: spacing.map(({ omission }) => omission.id) }]);
+  }
+  links.push(['Open file', 'openFile', target], ['Open in diff editor', 'openDiff', target]);
+  const items = review.listItemsToMark({ entry, line: target.line });
+  if (items.length > 0) links.push([review.areRead(items) ? 'Mark unread' : 'Mark read', 'toggleRead', target]);
+  if (review.provenance?.found) links.push(['Show evidence', 'trace', target]);
+  return links;
 }
 
 /** Rows of the diff go only into strings that may run no command. */
-function explain(review: Review, gap: Gap, target: Target): vscode.MarkdownString[] {
-  const account = paragraph(`${gapSize(gap)} · ${describeOmission(gap.omission)}`);
-  const actions = [
-    links(
-      [gap.open ? 'Collapse' : 'Expand', 'abridge.toggleOmission', target],
-      ['Open exact bytes', 'abridge.openOmission', target],
-      ['This should not be folded', 'abridge.shouldNotBeFolded', target],
-    ),
-    ...linksOnward(review, gap.omission.links, target),
+function renderGap(review: Review, gap: Gap, rowTarget: TargetArgument): vscode.MarkdownString[] {
+  const target = { ...rowTarget, line: gap.rows[0].line, omissions: [gap.omission.id] };
+  const parts = [
+    paragraph(`${gapSize(gap)} · ${describeOmission(gap.omission)}`),
+    renderLinks([
+      [gap.open ? 'Collapse' : 'Expand', 'toggleOmission', target],
+      ['Open exact bytes', 'openOmission', target],
+      ['This should not be folded', 'shouldNotBeFolded', target],
+    ]),
+    ...renderGoToLinks(review, gap.omission.links, target),
   ];
-  if (gap.open) return [account, ...actions];
+  if (gap.open) return parts;
   const rows = gap.rows
     .slice(0, MAX_PREVIEW_ROWS)
-    .map((row) => MARKERS[row.kind] + truncate(escapeLine(row.text.replace(/\r$/, '')).text, 160));
-  return [account, ...actions, fencedDiff(rows, MAX_PREVIEW_ROWS, gap.rows.length)];
+    .map((row) => MARKERS[row.kind] + truncate(escapeLine(row.text.replace(/\r$/, '')).text, MAX_PREVIEW_LENGTH));
+  return [...parts, diffBlock(rows, MAX_PREVIEW_ROWS, gap.rows.length)];
 }
 
-function linksOnward(review: Review, onward: readonly Link[] = [], from: Target): vscode.MarkdownString[] {
-  const actions = onward.slice(0, MAX_LINKS).map(({ label, line }): Action => {
-    const target = { review: review.key, file: review.abridged.fileAt(line)?.index ?? from.file, line };
-    return [`Go to ${label}`, 'abridge.goToLine', target];
+function renderGoToLinks(review: Review, all: readonly Link[] = [], from: TargetArgument): vscode.MarkdownString[] {
+  const links = all.slice(0, MAX_LINKS).map(({ label, line }): CommandLink => {
+    const file = review.abridged.fileAt(line)?.index ?? from.file;
+    return [`Go to ${label}`, 'goToLine', { review: review.key, file, line }];
   });
-  if (onward.length > MAX_LINKS) actions.push([`All ${count(onward.length, 'place')}…`, 'abridge.followLink', from]);
-  return actions.length > 0 ? [links(...actions)] : [];
+  if (all.length > MAX_LINKS) links.push([`All ${count(all.length, 'place')}…`, 'followLink', from]);
+  return links.length > 0 ? [renderLinks(links)] : [];
 }
 
-function links(...actions: Action[]): vscode.MarkdownString {
-  const texts = actions.map(
+/** The result is trusted to run only the commands that it links to. */
+function renderLinks(links: readonly CommandLink[]): vscode.MarkdownString {
+  const texts = links.map(
     ([label, command, target]) =>
-      `[${inertMarkdown(label)}](command:${command}?${encodeURIComponent(JSON.stringify([{ target }]))})`,
+      `[${inertMarkdown(label)}](command:abridge.${command}?${encodeURIComponent(JSON.stringify([{ target }]))})`,
   );
   const markdown = new vscode.MarkdownString(texts.join(' · '));
-  markdown.isTrusted = { enabledCommands: LINKED_COMMANDS };
+  markdown.isTrusted = { enabledCommands: links.map(([, command]) => `abridge.${command}`) };
   return markdown;
 }

@@ -1,20 +1,39 @@
 import { pausing } from '../../../../core/common/async.ts';
-import { flatMap } from '../../../../core/common/collections.ts';
+import { flatMap, groupBy } from '../../../../core/common/collections.ts';
 import type { Row } from '../../../../core/diff/model.ts';
 import { rowText } from '../../../../core/reading/display.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import { layOutInParts, type Gap, type LayoutOptions, type ReadingRow } from '../../../../core/reading/layout.ts';
+import { goneAfterFile, goneAtEnd, type Gone } from '../../../../core/reading/news.ts';
 import { diffLineOf } from '../../../../core/reading/text.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { describeNotes, describeResult, describeScope, describeSettings } from '../../../reading/summary.ts';
 import { describePartitions, describeRoute } from '../../../refine/text.ts';
 import { describeSince } from '../../../review/text/progress.ts';
-import { goneRowsAmong, type GoneChange, type GoneRows } from './gone.ts';
 
-/** A place that survives rendering again, which a row's number does not. Within a snapshot a diff line names one file, side and line. */
-export interface Anchor {
+/** A place that survives rendering again, unlike a row's index. In one snapshot, a diff line names a file, side and line. */
+export interface ReadingAnchor {
   readonly entry: FileEntry;
   readonly line?: number;
+}
+
+/** A change that is gone since the last visit. It has no line of this diff to stand beside, so it gets rows of its own. */
+export interface GoneChange {
+  readonly gone: Gone;
+  /** The file after which it is listed. Undefined when that file has left the change, and it is listed at the end. */
+  readonly entry: FileEntry | undefined;
+  /** Its position in that list. */
+  readonly index: number;
+}
+
+/** The indexes of the rows that show what is gone. */
+interface GoneRows {
+  /** Every row of a list, whether that follows a file or ends the document. */
+  readonly listed: ReadonlySet<number>;
+  /** The rows that quote a line that is gone, in a list or in a hunk. */
+  readonly quoted: ReadonlySet<number>;
+  /** The first row of each change, by the file after which it is listed. */
+  readonly headings: ReadonlyMap<FileEntry | undefined, readonly number[]>;
 }
 
 const MAX_NOTES = 4;
@@ -24,83 +43,81 @@ const WHOLLY_FOLDED = '# Wholly folded: mechanical rules account for every chang
 /** One rendering of a reading diff: its text, and what each row of that text is. */
 export class ReadingDocument {
   readonly text: string;
-  /** Undefined for the preamble and the space between files. */
+  /** A row is undefined in the preamble and between files. */
   readonly rows: readonly (ReadingRow | undefined)[];
   readonly preambleLength: number;
   /** The rows at which wholly folded files begin. A series of patches can have several. */
-  readonly dividers: ReadonlySet<number>;
-  /** Digits in the largest line number. */
+  readonly dividers = new Set<number>();
+  /** The digits in the largest line number. */
   readonly numberWidth: number;
   readonly gone: GoneRows;
 
-  /** The same as the constructor gives, without holding up other extensions for long. */
-  static async withPauses(reading: Reading, asked: LayoutOptions): Promise<ReadingDocument> {
+  /** Gives the same as the constructor, without holding up other extensions for long. */
+  static async renderWithPauses(reading: Reading, requested: LayoutOptions): Promise<ReadingDocument> {
     const parts: ReadingRow[][] = [];
     const pause = pausing();
-    for (const part of layOutInParts(reading.abridged, optionsFor(reading, asked))) {
+    for (const part of layOutInParts(reading.abridged, resolveOptions(reading, requested))) {
       parts.push(part);
       await pause();
     }
-    return new ReadingDocument(reading, asked, parts);
+    return new ReadingDocument(reading, requested, parts);
   }
 
-  constructor(reading: Reading, asked: LayoutOptions, laidOut?: readonly ReadingRow[][]) {
-    const options = optionsFor(reading, asked);
-    const lines = preamble(reading, options).map((line) => `# ${line}`);
+  constructor(reading: Reading, requested: LayoutOptions, parts?: readonly ReadingRow[][]) {
+    const { abridged } = reading;
+    const options = resolveOptions(reading, requested);
+    const lines = buildPreamble(reading, options).map((line) => `# ${line}`);
     const rows: (ReadingRow | undefined)[] = lines.map(() => undefined);
+    const add = (text: string, row?: ReadingRow): void => {
+      lines.push(text);
+      rows.push(row);
+    };
     this.preambleLength = lines.length;
     let largest = 99;
-    const dividers = new Set<number>();
-    const { abridged } = reading;
     let wasFolded = false;
-    for (const row of flatMap(laidOut ?? [...layOutInParts(abridged, options)], (part) => part)) {
+    for (const row of flatMap(parts ?? [...layOutInParts(abridged, options)], (part) => part)) {
       if (row.kind === 'file') {
         const isFolded = options.expanded !== 'all' && abridged.isWhollyFolded(row.entry);
         if (isFolded && !wasFolded) {
-          rows.push(undefined, undefined);
-          dividers.add(lines.push('', WHOLLY_FOLDED) - 1);
+          add('');
+          this.dividers.add(lines.length);
+          add(WHOLLY_FOLDED);
         }
         wasFolded = isFolded;
       }
-      if (row.kind === 'file' || (row.kind === 'envelope' && rows.at(-1)?.kind !== 'envelope')) {
-        rows.push(undefined);
-        lines.push('');
-      }
+      if (row.kind === 'file' || (row.kind === 'envelope' && rows.at(-1)?.kind !== 'envelope')) add('');
       if (row.kind === 'line') largest = Math.max(largest, row.row.old, row.row.new);
-      rows.push(row);
-      lines.push(rowText(row));
+      add(rowText(row), row);
     }
     this.text = lines.join('\n');
     this.rows = rows;
-    this.dividers = dividers;
-    this.gone = goneRowsAmong(rows, reading);
+    this.gone = findGoneRows(rows, reading);
     this.numberWidth = String(largest).length;
   }
 
-  anchorAt(index: number): Anchor | undefined {
-    const isInFile = (row: ReadingRow | undefined): row is Exclude<ReadingRow, { kind: 'envelope' }> =>
-      !!row && row.kind !== 'envelope';
+  findAnchor(index: number): ReadingAnchor | undefined {
     const own = this.rows[index];
-    // What is gone is in no hunk, so a key pressed there must not mark the one above.
+    // What is gone is in no hunk, so a key pressed there must not mark the hunk above.
     if (own?.kind === 'fact' && this.gone.listed.has(index)) return { entry: own.entry, line: PAST_LAST_LINE };
     let start = index;
     // A fact belongs to the row above it, which may be in a hunk.
     while (this.rows[start]?.kind === 'fact') start--;
-    const row = this.rows.find(
-      (each, at): each is Exclude<ReadingRow, { kind: 'envelope' }> => at >= start && isInFile(each),
-    );
-    return row && { entry: row.entry, line: row.kind === 'file' ? undefined : diffLineOf(row) };
+    const row = this.rows.find((each, at) => at >= start && each && each.kind !== 'envelope');
+    if (!row || row.kind === 'envelope') return undefined;
+    return { entry: row.entry, line: row.kind === 'file' ? undefined : diffLineOf(row) };
   }
 
-  /** The row that shows a place, or that stands for it while it is folded. */
-  indexOf({ entry, line }: Anchor): number {
+  /** Returns the index of the row that shows the anchor, or that stands for it while it is folded. */
+  findRow({ entry, line }: ReadingAnchor): number {
     const heading = this.rows.findIndex((row) => row?.kind === 'file' && row.entry === entry);
     if (line === undefined || heading < 0) return Math.max(heading, 0);
-    let nearest = Math.max(heading, 0);
-    for (let index = heading, row; (row = this.rows[index]); index++) {
+    const hidesLine = (gap: Gap): boolean => !gap.open && gap.rows.some((each) => each.line === line);
+    let nearest = heading;
+    for (let index = heading; index < this.rows.length; index++) {
+      const row = this.rows[index];
+      if (!row) break;
       const rowLine = diffLineOf(row) ?? 0;
-      if (rowLine === line || gapsOn(row).some((gap) => !gap.open && gap.rows.some((each) => each.line === line)))
-        return index;
+      if (rowLine === line || listGaps(row).some(hidesLine)) return index;
       if (rowLine < line && row.kind !== 'hunk' && row.kind !== 'fact') nearest = index;
     }
     return nearest;
@@ -111,39 +128,76 @@ export class ReadingDocument {
   }
 }
 
-export function gapsOn(row: ReadingRow | undefined): readonly Gap[] {
+export function listGaps(row: ReadingRow | undefined): readonly Gap[] {
   if (!row || row.kind === 'envelope') return [];
   return row.kind === 'marker' ? [row.gap, ...row.hints] : row.hints;
 }
 
-/** The source row that a document row shows or stands for. */
-export function sourceRowOf(row: ReadingRow | undefined): Row | undefined {
+/** Returns the diff's row that a document's row shows or stands for. */
+export function findSourceRow(row: ReadingRow | undefined): Row | undefined {
   if (row?.kind === 'line') return row.row;
   if (row?.kind === 'marker') return row.gap.rows[0];
   return row?.kind === 'hunk' ? row.rows[0] : undefined;
 }
 
-/** With no file on show, the one document still has to list what is gone. */
-function optionsFor({ abridged }: Reading, asked: LayoutOptions): LayoutOptions {
-  return abridged.order.length > 0 ? asked : { ...asked, only: undefined };
+/** Returns the changes in the order of their rows. */
+export function goneChanges({ since, abridged }: Reading): GoneChange[] {
+  const byPath = groupBy(since?.news.gone.filter(({ after }) => !after) ?? [], ({ file }) => file.path);
+  const listed = abridged.order.filter((entry) => abridged.asides.afterFile.has(entry));
+  const paths = new Set(listed.map(({ file }) => file.path));
+  const atEnd = [...byPath].flatMap(([path, own]) => (paths.has(path) ? [] : own));
+  return [
+    ...listed.flatMap((entry) => (byPath.get(entry.file.path) ?? []).map((gone, index) => ({ gone, entry, index }))),
+    ...atEnd.map((gone, index) => ({ gone, entry: undefined, index })),
+  ];
 }
 
-function preamble({ capture, receipt, abridged, since }: Reading, { expanded, only }: LayoutOptions): string[] {
+/** A list ends its file or the document, so its rows are found by counting back from there. */
+function findGoneRows(rows: readonly (ReadingRow | undefined)[], reading: Reading): GoneRows {
+  const changes = groupBy(goneChanges(reading), ({ entry }) => entry ?? 'end');
+  const listed = new Set<number>();
+  const quoted = new Set<number>();
+  const headings = new Map<FileEntry | undefined, number[]>();
+  const addList = (entry: FileEntry | undefined, lastRow: number): void => {
+    const list = (entry ? goneAfterFile : goneAtEnd)(changes.get(entry ?? 'end')?.map(({ gone }) => gone) ?? []);
+    const starts: number[] = [];
+    list.forEach(({ role }, offset) => {
+      const index = lastRow + 1 - list.length + offset;
+      listed.add(index);
+      if (role === 'line') quoted.add(index);
+      if (role === 'heading') starts.push(index);
+    });
+    headings.set(entry, starts);
+  };
+  rows.forEach((row, index) => {
+    if (row?.kind === 'line')
+      reading.abridged.asides.afterLine.get(row.row.line)?.forEach((_, offset) => quoted.add(index + 1 + offset));
+    if (rows[index + 1]) return;
+    if (row?.kind === 'fact') addList(row.entry, index);
+    if (row?.kind === 'envelope' && row.line === undefined) addList(undefined, index);
+  });
+  return { listed, quoted, headings };
+}
+
+/** With no file to show, the one document still has to list what is gone. */
+function resolveOptions({ abridged }: Reading, requested: LayoutOptions): LayoutOptions {
+  return abridged.order.length > 0 ? requested : { ...requested, only: undefined };
+}
+
+function buildPreamble({ capture, receipt, abridged, since }: Reading, { expanded, only }: LayoutOptions): string[] {
+  const { model, outcome } = receipt;
   const result = expanded === 'all' ? 'The full diff, with nothing folded' : describeResult(receipt);
   const part = only
     ? ` This is file ${abridged.order.indexOf(only) + 1} of ${abridged.order.length}; the tree leads to the others.`
     : '';
   const notes = describeNotes(receipt);
-  const more = notes.length > MAX_NOTES ? ['The Abridge panel has more notes.'] : [];
-  const outcome = receipt.outcome === 'complete' ? '' : 'Partial. ';
-  const { model } = receipt;
   return [
     `${describeScope(capture.scope)}.`,
-    `${outcome}${result}.${part}`,
+    `${outcome === 'complete' ? '' : 'Partial. '}${result}.${part}`,
     ...(since ? [describeSince(since)] : []),
     ...describeSettings(receipt.settings),
     ...(model ? [`Refined with ${describeRoute(model)}.`, describePartitions(model)] : []),
     ...notes.slice(0, MAX_NOTES),
-    ...more,
+    ...(notes.length > MAX_NOTES ? ['The Abridge panel has more notes.'] : []),
   ];
 }

@@ -1,9 +1,8 @@
-// What the panel says of a model's run: the one that is going, the one that waits to be shown, or the one on show.
+// What the panel says of a model's run.
 import { count, formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import { DIMENSIONS, LIMIT_NAMES } from '../../../../platform/llm/conversation/limits.ts';
 import type { ModelAccount, PartitionAccount } from '../../../reading/model-account.ts';
-import type { Receipt } from '../../../reading/receipt.ts';
 import { describeNotes } from '../../../reading/summary.ts';
 import {
   describeFiles,
@@ -16,9 +15,10 @@ import {
   SUMMARIES_HEADING,
 } from '../../../refine/text.ts';
 import { describeCancelling } from '../../../refine/vscode/editor-backend.ts';
-import type { Going } from '../../../refine/vscode/refiner.ts';
+import type { Refiner } from '../../../refine/vscode/refiner.ts';
 import type { ModelState } from '../../panel-messages.ts';
-import { OUTCOMES } from './state.ts';
+import type { Review } from '../reviews/review.ts';
+import { OUTCOME_LABELS } from './state.ts';
 
 const MARKS = {
   waiting: 'waiting',
@@ -28,50 +28,41 @@ const MARKS = {
   unfinished: 'stopped',
 } as const;
 
-export function modelState(onShow: Receipt, going: Going | undefined, held: Receipt | undefined): ModelState | null {
-  if (going) {
-    const { account, controller } = going;
+/** Describes the active run, or else the result that waits to be shown, or else the run that the review shows. */
+export function buildModelState(review: Review, refiner: Refiner): ModelState | null {
+  const active = refiner.findActiveRun(review);
+  if (active) {
+    const { account, controller } = active;
     const label = controller.signal.aborted ? 'Cancelling' : account ? 'Refining' : 'Preparing';
     const summary = account ? describePartitions(account) : 'Nothing has been sent.';
-    return { ...ofAccount(account), outcome: { kind: 'running', label, summary } };
+    return { ...buildAccount(account), outcome: { kind: 'running', label, summary } };
   }
-  const receipt = held ?? onShow;
+  const pending = refiner.findPendingResult(review);
+  const { receipt } = pending ?? review.reading;
   const { model, outcome, lines, usage } = receipt;
   if (!model) return null;
-  const offer = held
-    ? ` The refined reading shows ${formatNumber(lines.shown)} of ${count(lines.changed, 'line')}.`
-    : '';
-  const said = new Set(describeNotes(onShow));
+  const size = `${formatNumber(lines.shown)} of ${count(lines.changed, 'line')}`;
+  const summary = describePartitions(model) + (pending ? ` The refined reading shows ${size}.` : '');
+  const shownNotes = new Set(describeNotes(review.reading.receipt));
   return {
-    ...ofAccount(model),
-    outcome: {
-      kind: outcome,
-      label: outcome === 'complete' ? 'Refined' : OUTCOMES[outcome],
-      summary: describePartitions(model) + offer,
-    },
-    notes: describeNotes(receipt).filter((note) => !said.has(note)),
+    ...buildAccount(model),
+    outcome: { kind: outcome, label: outcome === 'complete' ? 'Refined' : OUTCOME_LABELS[outcome], summary },
+    notes: describeNotes(receipt).filter((note) => !shownNotes.has(note)),
     usage: describeUsage(usage),
   };
 }
 
-function ofAccount(account: ModelAccount | undefined): Omit<ModelState, 'outcome'> {
-  const nothing = {
-    route: '',
-    partitions: [],
-    meters: [],
-    notes: [],
-    usage: '',
-    facts: [],
-    summaryHeading: SUMMARIES_HEADING,
-  };
-  if (!account) return nothing;
+function buildAccount(account: ModelAccount | undefined): Omit<ModelState, 'outcome'> {
+  const common = { notes: [], usage: '', summaryHeading: SUMMARIES_HEADING };
+  if (!account) return { ...common, route: '', partitions: [], meters: [], facts: [] };
   const { budget, question, withheld, abilities, resumes } = account;
   return {
-    ...nothing,
+    ...common,
     route: describeRoute(account),
     partitions: account.partitions.map(toRow),
     meters: DIMENSIONS.map((name) => {
-      const [spent, limit] = [Math.round(budget.spent[name]), budget.limits[name]];
+      const spent = Math.round(budget.spent[name]);
+      const limit = budget.limits[name];
       return { label: LIMIT_NAMES[name].label, text: `${formatNumber(spent)} / ${formatNumber(limit)}`, spent, limit };
     }),
     facts: [

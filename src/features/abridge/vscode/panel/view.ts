@@ -1,114 +1,119 @@
 import * as vscode from 'vscode';
+import { count } from '../../../../core/common/words.ts';
+import { isChange, sideOf } from '../../../../core/diff/model.ts';
+import { describeReason, signedCounts } from '../../../../core/reading/describe.ts';
+import { countChanged } from '../../../../core/reading/inventory.ts';
 import type { Reading } from '../../../reading/reading.ts';
+import { totalOf, type ReasonTotal } from '../../../reading/receipt.ts';
 import { describePartitions } from '../../../refine/text.ts';
 import type { Refiner } from '../../../refine/vscode/refiner.ts';
-import { fromPanelSchema, type PanelState } from '../../panel-messages.ts';
-import type { Editors } from '../document/editors.ts';
+import { fromPanelSchema, type FromPanel, type PanelState } from '../../panel-messages.ts';
 import { PANEL_VIEW } from '../ids.ts';
-import { inertLabel } from '../inert.ts';
-import type { Review } from '../review.ts';
-import type { Reviews } from '../reviews.ts';
-import type { Runner } from '../runner.ts';
-import { actionsFor, type Action } from './actions.ts';
-import { showPage } from './html.ts';
-import { modelState } from './model-state.ts';
-import { showOmissions } from './omission-list.ts';
+import type { Editors } from '../reviews/editors.ts';
+import type { Review } from '../reviews/review.ts';
+import type { SharedServices } from '../services.ts';
+import { inertLabel } from '../workbench/inert.ts';
+import { WebviewPage } from '../workbench/webview.ts';
+import { listButtons } from './buttons.ts';
+import { buildModelState } from './model-state.ts';
 import { panelContent } from './state.ts';
 
-const MS_TO_HOLD_PLACE = 4000;
+const MS_TO_STAY_IN_FRONT = 4000;
 
-export class Panel implements vscode.WebviewViewProvider {
-  private view: vscode.WebviewView | undefined;
-  private heldUntil: number | undefined;
+export class ReviewPanel extends WebviewPage<FromPanel> {
+  private inFrontUntil: number | undefined;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
-    private readonly runner: Runner,
+    private readonly services: SharedServices,
     private readonly refiner: Refiner,
-    private readonly reviews: Reviews,
-    private readonly editors: Editors,
-  ) {}
-
-  register(): vscode.Disposable {
-    return vscode.Disposable.from(
-      this.runner.onDidChange(() => this.post()),
-      this.reviews.onDidProgress(() => this.post()),
-      this.refiner.onDidChange(() => this.post()),
-      this.refiner.onDidEnd(({ review, result }) => this.announce(review, result)),
+  ) {
+    const { context, runner, reviews } = services;
+    super(context.extensionUri, 'panel', fromPanelSchema);
+    context.subscriptions.push(
+      runner.onDidChange(() => this.post()),
+      reviews.onDidUpdate(() => this.post()),
+      refiner.onDidChange(() => this.post()),
+      refiner.onDidEnd(({ review, result }) => this.announceResult(review, result)),
     );
   }
 
-  /** The editor opens its Comments view in our place for a window's first comment, unless it is set to do otherwise. */
-  holdPlace(): void {
-    const isForFirstOnly = vscode.workspace.getConfiguration('comments').get('openView') !== 'file';
-    if (isForFirstOnly) this.heldUntil ??= Date.now() + MS_TO_HOLD_PLACE;
+  /** For a window's first comment, the editor opens its Comments view over this one. The panel then comes back once. */
+  stayInFront(): void {
+    const opensForEveryFile = vscode.workspace.getConfiguration('comments').get('openView') === 'file';
+    if (!opensForEveryFile) this.inFrontUntil ??= Date.now() + MS_TO_STAY_IN_FRONT;
   }
 
-  resolveWebviewView(view: vscode.WebviewView): void {
-    this.view = view;
-    showPage(view.webview, this.extensionUri, 'panel');
-    const listener = vscode.Disposable.from(
-      view.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
-      view.onDidChangeVisibility(() => {
-        if (view.visible || Date.now() > (this.heldUntil ?? 0)) return;
-        this.heldUntil = 0;
-        view.show(true);
-      }),
-    );
-    view.onDidDispose(() => {
-      listener.dispose();
-      this.view = undefined;
-    });
+  protected onVisibilityChange(view: vscode.WebviewView): void {
+    if (view.visible || Date.now() > (this.inFrontUntil ?? 0)) return;
+    this.inFrontUntil = 0;
+    view.show(true);
   }
 
-  private get review(): Review | undefined {
-    return this.runner.current ? this.runner.current.review : this.reviews.current;
+  protected async receive(message: FromPanel): Promise<unknown> {
+    if (message.type === 'ready') return this.post();
+    const { runner, editors } = this.services;
+    const { index, label } = message;
+    if (message.type === 'action') {
+      const button = listButtons(runner, this.refiner)[index];
+      return button?.label === label && button.press();
+    }
+    const review = runner.panelReview;
+    if (!review || this.buildState().bar[index]?.label !== label) return undefined;
+    // The bar's first segment is for the lines that are shown.
+    const total = review.reading.receipt.lines.omitted[index - 1];
+    return total ? showOmissions(editors, review, total) : editors.show(review);
   }
 
-  private state(): PanelState {
-    const actions = this.actions().map(({ label, primary = false }) => ({ label, primary }));
-    const { review, refiner } = this;
-    const model = review
-      ? modelState(review.reading.receipt, refiner.goingFor(review), refiner.resultFor(review)?.receipt)
-      : null;
-    return { ...panelContent(this.runner.current, review, model !== null), actions, model };
+  private buildState(): PanelState {
+    const { runner } = this.services;
+    const review = runner.panelReview;
+    const actions = listButtons(runner, this.refiner).map(({ label, primary = false }) => ({ label, primary }));
+    const model = review ? buildModelState(review, this.refiner) : null;
+    return { ...panelContent(runner.current, review, model !== null), actions, model };
   }
 
   private post(): void {
-    void this.view?.webview.postMessage(this.state());
+    void this.view?.webview.postMessage(this.buildState());
   }
 
-  private async receive(data: unknown): Promise<void> {
-    const message = fromPanelSchema.safeParse(data).data;
-    if (!message) return;
-    if (message.type === 'ready') return this.post();
-    const { index, label } = message;
-    if (this.state()[message.type === 'action' ? 'actions' : 'bar'][index]?.label !== label) return;
-    if (message.type === 'action') return void (await this.actions()[index]?.act());
-    const { review } = this;
-    const total = review?.reading.receipt.lines.omitted[index - 1];
-    if (review) await (total ? showOmissions(this.editors, review, total) : this.editors.show(review));
-  }
-
-  private actions(): Action[] {
-    return actionsFor(this.runner, this.refiner, this.review);
-  }
-
-  /** A result never takes the place of what is being read, so a reader who cannot see the panel is told of it. */
-  private async announce(review: Review, { receipt }: Reading): Promise<void> {
-    if (this.view?.visible && this.review?.key === review.key) return;
-    const { model, candidate } = receipt;
-    const hasPlans = model?.partitions.some(({ state }) => state === 'accepted');
-    const news = candidate === 'fallback' ? 'is not wholly refined' : 'is refined';
-    const message = `${review.reading.capture.scope.title} ${news}. ${model ? describePartitions(model) : ''}`;
+  /** A result never replaces what is being read, so a reader who cannot see the panel gets a notification. */
+  private async announceResult(review: Review, { receipt: { model, candidate } }: Reading): Promise<void> {
+    const { runner, reviews } = this.services;
+    if (this.view?.visible && runner.panelReview?.key === review.key) return;
+    const outcome = candidate === 'fallback' ? 'is not wholly refined' : 'is refined';
+    const message = `${review.reading.capture.scope.title} ${outcome}. ${model ? describePartitions(model) : ''}`;
     const show = 'Show Refined Reading';
-    const answer = await vscode.window.showInformationMessage(
-      inertLabel(message),
-      ...(hasPlans ? [show] : []),
-      'Show Receipt',
-    );
+    const offers = model?.partitions.some(({ state }) => state === 'accepted') ? [show] : [];
+    const answer = await vscode.window.showInformationMessage(inertLabel(message), ...offers, 'Show Receipt');
     if (!answer) return;
-    this.reviews.switchTo(await this.reviews.get(review.key));
+    reviews.switchTo(await reviews.get(review.key));
     await vscode.commands.executeCommand(answer === show ? 'abridge.showRefined' : `${PANEL_VIEW}.focus`);
   }
+}
+
+/** Leads from a reason in the receipt to the lines that were folded for it. */
+async function showOmissions(editors: Editors, review: Review, { by, reason }: ReasonTotal): Promise<void> {
+  const items = review.abridged.files.flatMap((entry) =>
+    [...review.abridged.omittedRows(entry)].flatMap(([omission, rows]) => {
+      const total = totalOf(omission);
+      if (total.by !== by || total.reason !== reason || countChanged(omission) === 0) return [];
+      const row = rows.find(isChange) ?? rows[0];
+      const detail = omission.detail ?? (by === 'model' ? omission.reason : '');
+      return {
+        label: inertLabel(`${entry.file.path}:${row[sideOf(row)]}`),
+        description: inertLabel(`${signedCounts(omission)} ${detail}`),
+        ids: [omission.id],
+        anchor: { entry, line: row.line },
+      };
+    }),
+  );
+  const [first] = items;
+  if (!first) return;
+  const ids = items.flatMap((item) => item.ids);
+  const all = { label: `Expand all ${count(items.length, 'place')}`, ids, anchor: first.anchor };
+  const options = { placeHolder: inertLabel(`Folded as ${describeReason({ by, reason })}`), matchOnDescription: true };
+  const picked = items.length === 1 ? first : await vscode.window.showQuickPick([all, ...items], options);
+  if (!picked) return;
+  await editors.setExpanded(review, picked.ids, true);
+  await editors.show(review, picked.anchor);
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { count, formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
-import type { DiffFile } from '../../../../core/diff/model.ts';
+import type { DiffFile, FileStatus } from '../../../../core/diff/model.ts';
 import {
   describeFileFacts,
   describeOmission,
@@ -12,37 +12,60 @@ import {
 } from '../../../../core/reading/describe.ts';
 import { gapSize, hunkName, shownOfTotal } from '../../../../core/reading/display.ts';
 import { countChanged, countRows } from '../../../../core/reading/inventory.ts';
-import { factsOn } from '../../../provenance/vscode/hover.ts';
+import type { Gone } from '../../../../core/reading/news.ts';
+import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
 import { standingOf } from '../../../refine/text.ts';
-import { toUri } from '../uris.ts';
-import { isRead, type GoneNode, type TreeNode } from './nodes.ts';
+import { fromUri, toUri } from '../workbench/documents.ts';
+import type { TreeNode } from './nodes.ts';
 
 export const REVEAL_COMMAND = 'abridge.reveal';
 
-const MAX_LISTED_OPEN = 6;
+const MAX_EXPANDED_CHILDREN = 6;
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+/** The letters and colours that Source Control uses. */
+const BADGES = new Map(
+  Object.entries({
+    added: ['A', 'added'],
+    deleted: ['D', 'deleted'],
+    modified: ['M', 'modified'],
+    renamed: ['R', 'renamed'],
+    copied: ['C', 'renamed'],
+    typechange: ['T', 'modified'],
+    conflicted: ['!', 'conflicting'],
+  } satisfies Record<FileStatus, [letter: string, colour: string]>),
+);
+
+export function provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
+  const address = fromUri(uri);
+  const badge = address?.kind === 'entry' && BADGES.get(address.status);
+  if (!badge) return undefined;
+  const [letter, colour] = badge;
+  return new vscode.FileDecoration(
+    letter,
+    undefined,
+    new vscode.ThemeColor(`gitDecoration.${colour}ResourceForeground`),
+  );
+}
 
 export function toTreeItem(node: TreeNode): vscode.TreeItem {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
-  const read = isRead(node.review, node.stops);
+  const read = node.review.areRead(node.items);
   const checkbox = { state: read ? Checked : Unchecked, tooltip: read ? 'Mark unread' : 'Mark read' };
+  const isRevealable = 'target' in node || node.kind === 'goneChange';
   return {
     id: node.id,
     contextValue: node.kind,
-    command:
-      'target' in node || node.kind === 'goneChange'
-        ? { command: REVEAL_COMMAND, title: 'Reveal', arguments: [node] }
-        : undefined,
-    checkboxState: node.stops.length > 0 ? checkbox : undefined,
-    ...itemOf(node),
+    command: isRevealable ? { command: REVEAL_COMMAND, title: 'Reveal', arguments: [node] } : undefined,
+    checkboxState: node.items.length > 0 ? checkbox : undefined,
+    ...describeNode(node),
   };
 }
 
-function itemOf(node: TreeNode): vscode.TreeItem {
+function describeNode(node: TreeNode): vscode.TreeItem {
   switch (node.kind) {
     case 'findings': {
       const iconPath = new vscode.ThemeIcon('eye');
-      const collapsibleState = node.findings.length > MAX_LISTED_OPEN ? Collapsed : Expanded;
+      const collapsibleState = node.findings.length > MAX_EXPANDED_CHILDREN ? Collapsed : Expanded;
       return { label: 'Worth a look', description: formatNumber(node.findings.length), iconPath, collapsibleState };
     }
     case 'gone':
@@ -51,49 +74,38 @@ function itemOf(node: TreeNode): vscode.TreeItem {
         description: count(node.changes.length, 'change'),
         tooltip: 'The change made these when you last looked, and no longer does.',
         iconPath: new vscode.ThemeIcon('discard'),
-        collapsibleState: node.changes.length > MAX_LISTED_OPEN ? Collapsed : Expanded,
+        collapsibleState: node.changes.length > MAX_EXPANDED_CHILDREN ? Collapsed : Expanded,
       };
     case 'goneChange':
-      return goneItem(node);
-    case 'folded': {
-      const tooltip = 'Mechanical rules folded every change in these files.';
-      const description = count(node.entries.length, 'file');
+      return toGoneItem(node.change.gone);
+    case 'folded':
       return {
         label: 'Wholly folded',
-        description,
-        tooltip,
+        description: count(node.entries.length, 'file'),
+        tooltip: 'Mechanical rules folded every change in these files.',
         iconPath: new vscode.ThemeIcon('fold'),
         collapsibleState: Collapsed,
       };
-    }
     case 'folder':
       return { label: escapeLabel(node.name), iconPath: vscode.ThemeIcon.Folder, collapsibleState: Expanded };
     case 'finding':
-      return findingItem(node);
+      return toLocationItem(node.entry.file, node.finding.line, escapeLabel(node.finding.text), 'info');
     case 'file':
-      return fileItem(node);
+      return toFileItem(node);
     case 'hunk':
-      return hunkItem(node);
+      return toHunkItem(node);
     case 'omission':
-      return omissionItem(node);
+      return toOmissionItem(node);
   }
 }
 
-function findingItem({ entry: { file }, finding }: TreeNode & { kind: 'finding' }): vscode.TreeItem {
-  return placeItem(file, finding.line, escapeLabel(finding.text), 'info');
-}
-
-function goneItem({
-  change: {
-    gone: { file, rows },
-  },
-}: GoneNode): vscode.TreeItem {
+function toGoneItem({ file, rows }: Gone): vscode.TreeItem {
   const facts = [describeStatus(file), ...describeFileFacts(file)].filter(Boolean).join('. ');
-  return placeItem(file, rows[0]?.new ?? null, rows[0] ? signedCounts(countRows(rows)) : facts, 'diff-removed');
+  return toLocationItem(file, rows[0]?.new ?? null, rows[0] ? signedCounts(countRows(rows)) : facts, 'diff-removed');
 }
 
-/** The place comes first, because a narrow tree cuts off the end of a row. */
-function placeItem(file: DiffFile, line: number | null, text: string, icon: string): vscode.TreeItem {
+/** The location comes first, because a narrow tree cuts off the end of a row. */
+function toLocationItem(file: DiffFile, line: number | null, text: string, icon: string): vscode.TreeItem {
   const place = escapeLabel(file.path) + (line === null ? '' : `:${line}`);
   return {
     label: path.posix.basename(place),
@@ -104,34 +116,28 @@ function placeItem(file: DiffFile, line: number | null, text: string, icon: stri
   };
 }
 
-function fileItem({ review, entry, inFolder }: TreeNode & { kind: 'file' }): vscode.TreeItem {
+function toFileItem({ review, entry, inFolder }: TreeNode & { kind: 'file' }): vscode.TreeItem {
   const { file } = entry;
   const name = escapeLabel(file.path);
   const folder = path.posix.dirname(name);
   const counts = countChanged(entry) > 0 ? shownOfTotal(review.abridged, entry) : '';
-  const summary = [describeStatus(file) || 'modified', counts && `${counts} changed lines shown`]
-    .filter(Boolean)
-    .join(', ');
+  const summary = [describeStatus(file) || 'modified', counts && `${counts} changed lines shown`].filter(Boolean);
+  const facts = [name, summary.join(', '), ...describeFileFacts(file)];
+  const modelTag = standingOf(file.path, review.reading.receipt.model);
+  const details = [counts, ...listTags(file), modelTag, folder === '.' || inFolder ? '' : folder];
   return {
     label: path.posix.basename(name),
-    description: [
-      counts,
-      ...tagsOf(file),
-      standingOf(file.path, review.reading.receipt.model),
-      folder === '.' || inFolder ? '' : folder,
-    ]
-      .filter(Boolean)
-      .join(' · '),
-    tooltip: [name, summary, ...describeFileFacts(file)].join('\n'),
-    accessibilityInformation: { label: [name, summary, ...describeFileFacts(file)].join(', ') },
+    description: details.filter(Boolean).join(' · '),
+    tooltip: facts.join('\n'),
+    accessibilityInformation: { label: facts.join(', ') },
     resourceUri: toUri({ kind: 'entry', review: review.key, status: file.status }, file.path),
     iconPath: vscode.ThemeIcon.File,
     collapsibleState: entry.hunks.length > 0 ? Collapsed : None,
   };
 }
 
-/** What the counts alone would not give away. */
-function tagsOf(file: DiffFile): string[] {
+/** Lists what the counts alone would not show. */
+function listTags(file: DiffFile): string[] {
   const modeChanged = file.old.mode && file.new.mode && file.old.mode !== file.new.mode;
   const content = {
     text: '',
@@ -147,20 +153,20 @@ function tagsOf(file: DiffFile): string[] {
   ];
 }
 
-function hunkItem({ review, hunk }: TreeNode & { kind: 'hunk' }): vscode.TreeItem {
-  const [name, counts] = [hunkName(hunk), shownOfTotal(review.abridged, hunk)];
+function toHunkItem({ review, hunk }: TreeNode & { kind: 'hunk' }): vscode.TreeItem {
+  const name = hunkName(hunk);
+  const counts = shownOfTotal(review.abridged, hunk);
+  const facts = listProvenanceFacts(review, hunk);
   return {
     label: name,
-    description: [counts, review.narrowed?.since.news.owners.get(hunk.hunk), ...factsOn(review, hunk)]
-      .filter(Boolean)
-      .join(' · '),
-    tooltip: [name, `${signedCounts(hunk)}, ${counts} changed lines shown`, ...factsOn(review, hunk)].join('\n'),
+    description: [counts, review.narrowed?.since.news.owners.get(hunk.hunk), ...facts].filter(Boolean).join(' · '),
+    tooltip: [name, `${signedCounts(hunk)}, ${counts} changed lines shown`, ...facts].join('\n'),
     iconPath: new vscode.ThemeIcon(hunk.symbol ? 'symbol-method' : 'diff'),
     collapsibleState: review.abridged.omissionsInHunk(hunk).length > 0 ? Collapsed : None,
   };
 }
 
-function omissionItem({ gap, review }: TreeNode & { kind: 'omission' }): vscode.TreeItem {
+function toOmissionItem({ gap, review }: TreeNode & { kind: 'omission' }): vscode.TreeItem {
   const open = review.isExpanded(gap.omission.id);
   return {
     label: describeReason(gap.omission),

@@ -4,104 +4,71 @@ import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts
 import type { Gap } from '../../../../core/reading/layout.ts';
 import { visibleFindings, type LocatedFinding } from '../../../reading/findings.ts';
 import type { ReviewItem } from '../../../review/marks.ts';
-import { stopsOnShow } from '../../../review/vscode/stops.ts';
-import type { Target } from '../commands/target.ts';
-import { goneChanges, type GoneChange } from '../document/gone.ts';
-import type { Review } from '../review.ts';
+import type { TargetArgument } from '../commands/target.ts';
+import { goneChanges, type GoneChange } from '../document/reading-document.ts';
+import type { Review } from '../reviews/review.ts';
 
 export interface TreeOptions {
   readonly byFolder: boolean;
   readonly hideRead: boolean;
 }
 
-interface Common {
+interface BaseNode {
   readonly id: string;
   readonly review: Review;
   readonly parent: TreeNode | undefined;
-  /** What its checkbox marks. With none, it has no checkbox. */
-  readonly stops: readonly ReviewItem[];
+  /** What its checkbox marks. A node with no items has no checkbox. */
+  readonly items: readonly ReviewItem[];
 }
 
-interface InFile extends Common {
+interface NodeInFile extends BaseNode {
   readonly entry: FileEntry;
   /** Menus pass the node to commands, which read this. */
-  readonly target: Target;
+  readonly target: TargetArgument;
 }
 
-export type PlaceNode = InFile &
-  (
-    | { readonly kind: 'file'; readonly inFolder: boolean }
-    | { readonly kind: 'hunk'; readonly hunk: HunkEntry }
-    | { readonly kind: 'omission'; readonly gap: Gap }
-    | { readonly kind: 'finding'; readonly finding: LocatedFinding }
-  );
-
-export type GoneNode = Common & { readonly kind: 'goneChange'; readonly change: GoneChange };
-
 export type TreeNode =
-  | PlaceNode
-  | GoneNode
-  | (Common & { readonly kind: 'gone'; readonly changes: readonly GoneChange[] })
-  | (Common & { readonly kind: 'findings'; readonly findings: readonly LocatedFinding[] })
-  | (Common & { readonly kind: 'folded'; readonly entries: readonly FileEntry[] })
-  | (Common & {
+  | (NodeInFile & { readonly kind: 'file'; readonly inFolder: boolean })
+  | (NodeInFile & { readonly kind: 'hunk'; readonly hunk: HunkEntry })
+  | (NodeInFile & { readonly kind: 'omission'; readonly gap: Gap })
+  | (NodeInFile & { readonly kind: 'finding'; readonly finding: LocatedFinding })
+  | (BaseNode & { readonly kind: 'goneChange'; readonly change: GoneChange })
+  | (BaseNode & { readonly kind: 'gone'; readonly changes: readonly GoneChange[] })
+  | (BaseNode & { readonly kind: 'findings'; readonly findings: readonly LocatedFinding[] })
+  | (BaseNode & { readonly kind: 'folded'; readonly entries: readonly FileEntry[] })
+  | (BaseNode & {
       readonly kind: 'folder';
-      readonly entries: readonly FileEntry[];
+      readonly entries: FileEntry[];
       readonly path: string;
       readonly name: string;
     });
 
-export class Nodes {
-  private readonly stopsByFile: ReadonlyMap<FileEntry, readonly ReviewItem[]>;
+/** Builds the nodes of one review's tree as they are asked for. */
+export class TreeNodes {
+  private readonly itemsByFile: ReadonlyMap<FileEntry, readonly ReviewItem[]>;
 
   constructor(
     private readonly review: Review,
     private readonly options: TreeOptions,
   ) {
-    this.stopsByFile = groupBy(stopsOnShow(review), ({ entry }) => entry);
+    this.itemsByFile = groupBy(review.visibleItems, ({ entry }) => entry);
   }
 
-  roots(): TreeNode[] {
-    const { review } = this;
-    const { order } = review.abridged;
-    const findings = visibleFindings(review.reading);
-    const changes = goneChanges(review.reading);
-    const folded = order.filter((entry) => review.abridged.isWhollyFolded(entry));
-    const toRead = order.filter(
-      (entry) => !review.abridged.isWhollyFolded(entry) && !this.isHidden(this.stopsIn(entry)),
-    );
-    const common = (id: string): Common => ({ id: `${review.key}/${id}`, review, parent: undefined, stops: [] });
-    return [
-      ...(findings.length > 0 ? [{ ...common('findings'), kind: 'findings', findings } as const] : []),
-      ...(this.options.byFolder
-        ? this.inFolder('', toRead, undefined)
-        : toRead.map((entry) => this.file(entry, undefined, false))),
-      ...(changes.length > 0 ? [{ ...common('gone'), kind: 'gone', changes } as const] : []),
-      ...(folded.length > 0 ? [{ ...common('folded'), kind: 'folded', entries: folded } as const] : []),
-    ];
-  }
-
-  childrenOf(parent: TreeNode): TreeNode[] {
+  listChildren(parent?: TreeNode): TreeNode[] {
+    if (!parent) return this.listRoots();
     switch (parent.kind) {
       case 'findings':
-        return this.findings(parent.findings, parent);
+        return parent.findings.map((finding, index) => this.findingNode(finding, index, parent));
       case 'gone':
-        return parent.changes.map((change, index) => ({
-          kind: 'goneChange',
-          id: `${parent.id}/${index}`,
-          review: this.review,
-          parent,
-          stops: [],
-          change,
-        }));
+        return parent.changes.map((change, index) => ({ ...childNode(parent, index), kind: 'goneChange', change }));
       case 'folded':
-        return parent.entries.map((entry) => this.file(entry, parent, false));
+        return parent.entries.map((entry) => this.fileNode(entry, parent, false));
       case 'folder':
-        return this.inFolder(parent.path, parent.entries, parent);
+        return this.listFolder(parent.path, parent.entries, parent);
       case 'file':
-        return this.hunks(parent);
+        return this.listHunks(parent);
       case 'hunk':
-        return this.omissions(parent);
+        return this.listOmissions(parent, parent.hunk);
       case 'omission':
       case 'finding':
       case 'goneChange':
@@ -109,108 +76,108 @@ export class Nodes {
     }
   }
 
-  /** A hunk's row, or its file's. Undefined where that is hidden. */
-  find(entry: FileEntry, hunk: HunkEntry | undefined, among = this.roots()): TreeNode | undefined {
-    const node = among.find((each) =>
-      'entries' in each
-        ? each.entries.includes(entry)
-        : each.kind === 'hunk'
-          ? each.hunk === hunk
-          : each.kind === 'file' && each.entry === entry,
-    );
-    return node && (this.find(entry, hunk, this.childrenOf(node)) ?? node);
-  }
-
-  private file(entry: FileEntry, parent: TreeNode | undefined, inFolder: boolean): TreeNode {
-    const { review } = this;
-    const target = { review: review.key, file: entry.index };
-    return {
-      kind: 'file',
-      id: `${review.key}/${entry.id}`,
-      review,
-      parent,
-      entry,
-      target,
-      inFolder,
-      stops: this.stopsIn(entry),
-    };
-  }
-
-  /** A folder that holds only a folder shares its row. */
-  private inFolder(path: string, entries: readonly FileEntry[], parent: TreeNode | undefined): TreeNode[] {
-    const { review } = this;
-    const nextFolder = (prefix: string, { file }: FileEntry): string | undefined =>
-      /^[^/]*\//.exec(file.path.slice(prefix.length))?.[0];
-    const sorted = entries.toSorted((a, b) => a.file.path.localeCompare(b.file.path, 'en'));
-    const folders = [...groupBy(sorted, (entry) => nextFolder(path, entry))].map(([first, inside]): TreeNode => {
-      let own = path + first;
-      for (let more; (more = nextFolder(own, inside[0])) && inside.every((entry) => nextFolder(own, entry) === more);)
-        own += more;
-      const stops = inside.flatMap((entry) => this.stopsIn(entry));
-      return {
-        kind: 'folder',
-        id: `${review.key}/d:${own}`,
-        review,
-        parent,
-        stops,
-        entries: inside,
-        path: own,
-        name: own.slice(path.length, -1),
-      };
+  /** Returns the hunk's node, or else its file's. Returns undefined if the file is hidden. */
+  find(entry: FileEntry, hunk: HunkEntry | undefined, parent?: TreeNode): TreeNode | undefined {
+    const node = this.listChildren(parent).find((each) => {
+      if ('entries' in each) return each.entries.includes(entry);
+      return each.kind === 'hunk' ? each.hunk === hunk : each.kind === 'file' && each.entry === entry;
     });
+    return node ? this.find(entry, hunk, node) : parent;
+  }
+
+  private listRoots(): TreeNode[] {
+    const { abridged, reading } = this.review;
+    const findings = visibleFindings(reading);
+    const changes = goneChanges(reading);
+    const folded = abridged.order.filter((entry) => abridged.isWhollyFolded(entry));
+    const toRead = abridged.order.filter(
+      (entry) => !abridged.isWhollyFolded(entry) && !this.isHidden(this.listItems(entry)),
+    );
+    const files = this.options.byFolder
+      ? this.listFolder('', toRead, undefined)
+      : toRead.map((entry) => this.fileNode(entry, undefined, false));
     return [
-      ...folders,
-      ...sorted.filter((entry) => !nextFolder(path, entry)).map((entry) => this.file(entry, parent, true)),
+      ...(findings.length > 0 ? [{ ...this.baseNode('findings'), kind: 'findings', findings } as const] : []),
+      ...files,
+      ...(changes.length > 0 ? [{ ...this.baseNode('gone'), kind: 'gone', changes } as const] : []),
+      ...(folded.length > 0 ? [{ ...this.baseNode('folded'), kind: 'folded', entries: folded } as const] : []),
     ];
   }
 
-  private findings(findings: readonly LocatedFinding[], parent: TreeNode): TreeNode[] {
-    const { review } = this;
-    return findings.map((finding, index) => {
-      const { entry } = finding;
-      const line = finding.diffLine ?? undefined;
-      const omission = line === undefined ? undefined : review.abridged.omissionAt({ line });
-      const target = { review: review.key, file: entry.index, line, omissions: omission ? [omission.id] : [] };
-      return { kind: 'finding', id: `${parent.id}/${index}`, review, parent, stops: [], entry, target, finding };
+  private listFolder(prefix: string, entries: readonly FileEntry[], parent: TreeNode | undefined): TreeNode[] {
+    const sorted = entries.toSorted((a, b) => a.file.path.localeCompare(b.file.path, 'en'));
+    const folders = [...groupBy(sorted, (entry) => findNextFolder(prefix, entry)).values()].map((inside): TreeNode => {
+      // A folder that holds only a folder shares its row.
+      const path = findCommonFolder(prefix, inside);
+      const items = inside.flatMap((entry) => this.listItems(entry));
+      const name = path.slice(prefix.length, -1);
+      return { ...this.baseNode(`d:${path}`), kind: 'folder', parent, items, entries: inside, path, name };
     });
+    const files = sorted.filter((entry) => !findNextFolder(prefix, entry));
+    return [...folders, ...files.map((entry) => this.fileNode(entry, parent, true))];
   }
 
-  private hunks(parent: PlaceNode): TreeNode[] {
+  private listHunks(file: TreeNode & NodeInFile): TreeNode[] {
     const { abridged, narrowed } = this.review;
-    return parent.entry.hunks.flatMap((hunk) => {
-      const stops = parent.stops.filter((stop) => stop.hunk === hunk);
-      if (this.isHidden(stops) || (narrowed && !narrowed.since.news.owners.has(hunk.hunk))) return [];
-      const line = hunk.hunk.rows.find(isChange)?.line;
-      return { ...within(parent, hunk.id, line, abridged.omissionsInHunk(hunk)), kind: 'hunk', hunk, stops };
+    return file.entry.hunks.flatMap((hunk) => {
+      const items = file.items.filter((item) => item.hunk === hunk);
+      if (this.isHidden(items) || (narrowed && !narrowed.since.news.owners.has(hunk.hunk))) return [];
+      const omissions = abridged.omissionsInHunk(hunk).map(({ id }) => id);
+      const target = { ...file.target, line: hunk.hunk.rows.find(isChange)?.line, omissions };
+      return { ...childNode(file, hunk.id), kind: 'hunk', entry: file.entry, target, hunk, items };
     });
   }
 
-  private omissions(parent: PlaceNode & { kind: 'hunk' }): TreeNode[] {
+  private listOmissions(parent: TreeNode & NodeInFile, { hunk }: HunkEntry): TreeNode[] {
     const { review } = this;
-    return [...groupBy(parent.hunk.hunk.rows, (row) => review.abridged.omissionAt(row))].map(([omission, rows]) => {
+    return [...groupBy(hunk.rows, (row) => review.abridged.omissionAt(row))].map(([omission, rows]) => {
       const gap = { omission, rows, open: review.isExpanded(omission.id) };
-      return {
-        ...within(parent, omission.id, (rows.find(isChange) ?? rows[0]).line, [omission]),
-        kind: 'omission',
-        gap,
-      };
+      const target = { ...parent.target, line: (rows.find(isChange) ?? rows[0]).line, omissions: [omission.id] };
+      return { ...childNode(parent, omission.id), kind: 'omission', entry: parent.entry, target, gap };
     });
   }
 
-  private stopsIn(entry: FileEntry): readonly ReviewItem[] {
-    return this.stopsByFile.get(entry) ?? [];
+  private baseNode(id: string): BaseNode {
+    return { id: `${this.review.key}/${id}`, review: this.review, parent: undefined, items: [] };
   }
 
-  private isHidden(stops: readonly ReviewItem[]): boolean {
-    return this.options.hideRead && isRead(this.review, stops);
+  private fileNode(entry: FileEntry, parent: TreeNode | undefined, inFolder: boolean): TreeNode {
+    const target = { review: this.review.key, file: entry.index };
+    return { ...this.baseNode(entry.id), kind: 'file', parent, entry, target, inFolder, items: this.listItems(entry) };
+  }
+
+  private findingNode(finding: LocatedFinding, index: number, parent: TreeNode): TreeNode {
+    const { entry } = finding;
+    const line = finding.diffLine ?? undefined;
+    const omission = line === undefined ? undefined : this.review.abridged.omissionAt({ line });
+    const target = { review: this.review.key, file: entry.index, line, omissions: omission ? [omission.id] : [] };
+    return { ...childNode(parent, index), kind: 'finding', entry, target, finding };
+  }
+
+  private listItems(entry: FileEntry): readonly ReviewItem[] {
+    return this.itemsByFile.get(entry) ?? [];
+  }
+
+  private isHidden(items: readonly ReviewItem[]): boolean {
+    return this.options.hideRead && this.review.areRead(items);
   }
 }
 
-export function isRead({ state }: Review, stops: readonly ReviewItem[]): boolean {
-  return stops.length > 0 && stops.every((stop) => state.read.has(stop));
+function childNode(parent: TreeNode, id: string | number): BaseNode {
+  return { id: `${parent.id}/${id}`, review: parent.review, parent, items: [] };
 }
 
-function within(parent: PlaceNode, id: string, line: number | undefined, omissions: readonly { id: string }[]): InFile {
-  const target = { ...parent.target, line, omissions: omissions.map((omission) => omission.id) };
-  return { id: `${parent.id}/${id}`, review: parent.review, entry: parent.entry, parent, target, stops: [] };
+/** Returns the first folder of the path after `prefix`, with its slash. */
+function findNextFolder(prefix: string, { file }: FileEntry): string | undefined {
+  return /^[^/]*\//.exec(file.path.slice(prefix.length))?.[0];
+}
+
+function findCommonFolder(prefix: string, entries: readonly [FileEntry, ...FileEntry[]]): string {
+  let common = prefix;
+  let next = findNextFolder(common, entries[0]);
+  while (next && entries.every((entry) => findNextFolder(common, entry) === next)) {
+    common += next;
+    next = findNextFolder(common, entries[0]);
+  }
+  return common;
 }

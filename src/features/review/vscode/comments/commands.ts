@@ -1,23 +1,23 @@
-// Each takes what the comment widget passes, or else acts on the comment at the cursor.
+// Each command takes what the comment widget passes, or else acts on the comment at the cursor.
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { errorMessage, Refusal, refuse } from '../../../../core/common/errors.ts';
 import { truncate } from '../../../../core/common/words.ts';
-import { inertLabel } from '../../../abridge/vscode/inert.ts';
-import type { Review } from '../../../abridge/vscode/review.ts';
-import type { Reviews } from '../../../abridge/vscode/reviews.ts';
-import { fromUri } from '../../../abridge/vscode/uris.ts';
-import type { Sync } from '../sync.ts';
-import type { Draft, Drafts, RestoredComment } from './drafts.ts';
-import { openCaptured } from './elsewhere.ts';
-import { pointedAt } from './pointing.ts';
-import type { CommentThreads, Shown, ShownComment } from './threads.ts';
+import type { Review } from '../../../abridge/vscode/reviews/review.ts';
+import type { Reviews } from '../../../abridge/vscode/reviews/reviews.ts';
+import { fromUri } from '../../../abridge/vscode/workbench/documents.ts';
+import { inertLabel } from '../../../abridge/vscode/workbench/inert.ts';
+import { confirm, pickOne } from '../../../abridge/vscode/workbench/window.ts';
+import type { StoreSync } from '../marking.ts';
+import type { CommentDraft, CommentDrafts, RestoredComment } from './drafts.ts';
+import { findTopic } from './locations.ts';
+import type { CommentThreads, ShownComment, ShownThread } from './threads.ts';
 
-const having = <T>(key: string): z.ZodType<T> =>
+const objectWithKey = <T>(key: string): z.ZodType<T> =>
   z.custom<T>((value) => typeof value === 'object' && value !== null && key in value);
-const viewSchema = having<vscode.CommentThread>('collapsibleState');
-const commentSchema = having<ShownComment>('stored');
-const restoredSchema = having<RestoredComment>('draft');
+const viewSchema = objectWithKey<vscode.CommentThread>('collapsibleState');
+const commentSchema = objectWithKey<ShownComment>('stored');
+const restoredSchema = objectWithKey<RestoredComment>('draft');
 const replySchema = z.object({ thread: viewSchema, text: z.string() });
 
 const IN_EDITOR = { inEditor: true };
@@ -26,76 +26,83 @@ export class CommentCommands {
   constructor(
     private readonly reviews: Reviews,
     private readonly threads: CommentThreads,
-    private readonly drafts: Drafts,
-    private readonly sync: Sync,
+    private readonly drafts: CommentDrafts,
+    private readonly sync: StoreSync,
   ) {}
 
-  async begin(given: vscode.TextEditor | undefined): Promise<void> {
+  async begin(active: vscode.TextEditor | undefined): Promise<void> {
     const review = this.reviews.current;
-    const editor =
-      given && review && !fromUri(given.document.uri)
-        ? await this.threads.untilCommentable(() => openCaptured(review, given))
-        : given;
+    const isOtherFile = active && review && !fromUri(active.document.uri);
+    const editor = isOtherFile ? await this.threads.openForComment(review, active) : active;
     if (!editor || !fromUri(editor.document.uri)) refuse('Put the cursor on a row of a reading diff first.');
     // The editor starts no second thread on a row, and would only collapse the first.
-    const { end } = editor.selection;
-    const taken = this.threads.at(editor, end.line).find(({ view }) => view.range?.end.line === end.line);
-    await (taken ? this.replyIn(taken) : vscode.commands.executeCommand('workbench.action.addComment'));
+    const row = editor.selection.end.line;
+    const existing = this.threads.listOnRow(editor.document, row).find(({ view }) => view.range?.end.line === row);
+    await (existing ? this.askForReply(existing) : vscode.commands.executeCommand('workbench.action.addComment'));
   }
 
   /** Starts a thread, or adds to one. Returns the thread as it then stands. */
-  async save(argument: unknown): Promise<Pick<Shown, 'review' | 'thread'> | undefined> {
+  async save(argument: unknown): Promise<Pick<ShownThread, 'review' | 'thread'> | undefined> {
     const { thread: view, text } = replySchema.parse(argument);
-    if (this.drafts.takeForShow(view)) return new Promise(() => undefined);
-    const [address, shown] = [fromUri(view.uri), this.threads.behind(view)];
+    // The editor would empty the box if a probe's command finished.
+    if (this.drafts.receiveProbe(view)) return new Promise(() => undefined);
+    const address = fromUri(view.uri);
+    const shown = this.threads.findByView(view);
     if (!address || (shown && text.trim() === '')) return shown;
-    const [review, draft] = await Promise.all([this.reviews.get(address.review), this.drafts.in(view)]);
-    const id = await this.keeping(text, review, async () => {
-      const { notebook } = review;
-      const topic =
-        draft?.topic ?? shown?.thread.topic ?? (await notebook.topicFor(pointedAt(review, address, view.range)));
-      return write(review, { topic, replyTo: shown?.thread.id }, text);
+    const [review, draft] = await Promise.all([this.reviews.get(address.review), this.drafts.findByView(view)]);
+    const id = await this.storeOrCopy(text, review, async () => {
+      const topic = draft?.topic ?? shown?.thread.topic ?? (await findTopic(review, address, view.range));
+      return storeComment(review, { topic, replyTo: shown?.thread.id }, text);
     });
-    // The box closes last, so that the reader's next key finds the comment in the review. Drawing it may begin a draft.
-    const finished = await this.drafts.in(view);
+    // The box closes last, so that the reader's next key finds the comment in the review.
+    // Drawing the comment may have begun a draft, so it is looked up again.
+    const finished = await this.drafts.findByView(view);
     if (finished) this.drafts.end(finished);
     else if (!shown) view.dispose();
-    await backToText();
+    await focusEditor();
     const thread = review.state.threads.find((each) => each.id === id);
     return thread && { review, thread };
   }
 
   async reply(argument: unknown): Promise<void> {
-    if (replySchema.safeParse(argument).success) return void (await this.save(argument));
-    const shown = await this.shownFor(undefined);
-    if (shown) await this.replyIn(shown);
+    if (replySchema.safeParse(argument).success) {
+      await this.save(argument);
+      return;
+    }
+    const shown = await this.chooseThread();
+    if (shown) await this.askForReply(shown);
   }
 
-  /** The thread whose button was pressed, or else the one at the cursor. */
-  threadFor(argument: unknown): Promise<Shown | undefined> {
-    return this.shownFor(viewSchema.safeParse(argument).data);
+  /** Returns the thread whose button was pressed, or else the one at the cursor. */
+  async chooseThread(argument?: unknown): Promise<ShownThread | undefined> {
+    const view = viewSchema.safeParse(argument).data;
+    if (view) return this.threads.findByView(view);
+    const editor = vscode.window.activeTextEditor;
+    const here = editor ? this.threads.listOnRow(editor.document, editor.selection.active.line) : [];
+    if (here.length === 0) refuse('Put the cursor on a line that has a comment first.');
+    return pickByBody(here, ({ thread }) => thread.comments[0]?.body ?? '');
   }
 
   async setResolved(argument: unknown, resolved: boolean): Promise<void> {
-    const shown = await this.threadFor(argument);
+    const shown = await this.chooseThread(argument);
     if (!shown) return;
-    await shown.review.notebook.resolve(shown.thread.id, resolved);
-    await this.sync.now(shown.review);
+    await shown.review.store.resolve(shown.thread.id, resolved);
+    await this.sync.reload(shown.review);
   }
 
   async edit(argument: unknown): Promise<void> {
-    const comment = await this.commentFor(argument);
+    const comment = await this.chooseComment(argument);
     if (!comment) return;
-    if (comment.stored.agent !== undefined) refuse("An agent's words cannot be edited. Reply to them, or delete them.");
-    // The widget's own editor cannot be given the keyboard, and a box holds one line.
-    if (comment === argument || comment.stored.body.includes('\n')) {
-      return replace(comment, { ...comment, mode: vscode.CommentMode.Editing });
+    const { stored, parent } = comment;
+    if (stored.agent !== undefined) refuse("An agent's words cannot be edited. Reply to them, or delete them.");
+    // The widget's own editor cannot be given the keyboard, so the palette uses an input box. That holds only one line.
+    if (comment === argument || stored.body.includes('\n')) {
+      const editing = { ...comment, mode: vscode.CommentMode.Editing };
+      const isSame = (other: vscode.Comment): boolean => commentSchema.safeParse(other).data?.stored.id === stored.id;
+      parent.comments = parent.comments.map((each) => (isSame(each) ? editing : each));
+      return;
     }
-    const body = await vscode.window.showInputBox({
-      title: 'Abridge: edit',
-      value: comment.stored.body,
-      ignoreFocusOut: true,
-    });
+    const body = await vscode.window.showInputBox({ title: 'Abridge: edit', value: stored.body, ignoreFocusOut: true });
     if (body !== undefined) await this.saveEdit({ ...comment, body });
   }
 
@@ -103,116 +110,98 @@ export class CommentCommands {
     const restored = restoredSchema.safeParse(argument).data;
     if (restored) return this.saveRestored(restored);
     const comment = commentSchema.parse(argument);
-    const text = textOf(comment);
-    const shown = await this.shownFor(comment.parent);
+    const text = readBody(comment);
+    const shown = await this.chooseThread(comment.parent);
     if (!shown || text === comment.stored.body) return this.cancelEdit(comment);
-    const { id, body: was } = comment.stored;
-    await this.keeping(text, shown.review, () => shown.review.notebook.edit(shown.thread.id, id, text, was));
+    const { id, body: original } = comment.stored;
+    await this.storeOrCopy(text, shown.review, () => shown.review.store.edit(shown.thread.id, id, text, original));
     this.threads.endEdit(comment);
-    await backToText();
+    await focusEditor();
   }
 
   async cancelEdit(argument: unknown): Promise<void> {
-    const draft = this.drafts.named(restoredSchema.safeParse(argument).data?.draft ?? '');
+    const draft = this.drafts.findByKey(restoredSchema.safeParse(argument).data?.draft ?? '');
     if (draft) this.drafts.end(draft);
     else this.threads.endEdit(commentSchema.parse(argument));
-    await backToText();
+    await focusEditor();
   }
 
   async remove(argument: unknown): Promise<void> {
-    const comment = await this.commentFor(argument);
-    const shown = comment && this.threads.behind(comment.parent);
-    // Its words would still go, and the buttons that stop them would vanish with the thread.
-    if (shown?.live.standing === 'waiting' || shown?.live.standing === 'running')
+    const comment = await this.chooseComment(argument);
+    const shown = comment && this.threads.findByView(comment.parent);
+    if (!shown) return;
+    const { status } = shown.live;
+    // The agent would still get the comment, and the buttons that stop it would vanish with the thread.
+    if (status === 'waiting' || status === 'running')
       refuse('This comment is with an agent. Stop or withdraw it first.');
-    if (shown?.live.standing === 'ended') refuse("Dismiss the agent's notice first.");
-    const detail = inertLabel(truncate(comment?.stored.body ?? '', 200));
-    if (!shown || !(await vscode.window.showWarningMessage('Delete this comment?', { modal: true, detail }, 'Delete')))
-      return;
-    await shown.review.notebook.remove(shown.thread.id, comment.stored.id, comment.stored.body);
-    await this.sync.now(shown.review);
+    if (status === 'ended') refuse("Dismiss the agent's notice first.");
+    const { id, body } = comment.stored;
+    if (!(await confirm('Delete this comment?', 'Delete', inertLabel(truncate(body, 200))))) return;
+    await shown.review.store.remove(shown.thread.id, id, body);
+    await this.sync.reload(shown.review);
     this.threads.endEdit(comment);
   }
 
   private async saveRestored(comment: RestoredComment): Promise<void> {
-    const draft = this.drafts.named(comment.draft);
+    const draft = this.drafts.findByKey(comment.draft);
     if (!draft) return;
     const review = await this.reviews.get(draft.review);
-    await this.keeping(textOf(comment), review, () => write(review, draft, textOf(comment)));
+    await this.storeOrCopy(readBody(comment), review, () => storeComment(review, draft, readBody(comment)));
     this.drafts.end(draft);
-    await backToText();
+    await focusEditor();
   }
 
-  private async replyIn({ review, thread }: Shown): Promise<void> {
+  private async askForReply({ review, thread }: ShownThread): Promise<void> {
     const text = await vscode.window.showInputBox({ title: 'Abridge: reply', ignoreFocusOut: true });
     if (text === undefined) return;
-    await this.keeping(text, review, () => review.notebook.reply(thread.id, text, IN_EDITOR));
-    await backToText();
+    await this.storeOrCopy(text, review, () => review.store.reply(thread.id, text, IN_EDITOR));
+    await focusEditor();
   }
 
-  /** The widget empties its box whatever happens, so words that cannot be stored go to the clipboard. */
-  private async keeping<T>(text: string, review: Review, store: () => Promise<T>): Promise<T> {
-    const written = await store().catch(async (error: unknown) => {
+  /** The widget empties its box whatever happens, so text that cannot be stored goes to the clipboard. */
+  private async storeOrCopy<T>(text: string, review: Review, store: () => Promise<T>): Promise<T> {
+    const result = await store().catch(async (error: unknown) => {
       if (text.trim() === '') throw error;
       await vscode.env.clipboard.writeText(text);
-      throw new Refusal(
-        'artifact_invalid',
-        `The comment could not be saved, so it is on the clipboard. ${errorMessage(error)}`,
-      );
+      const message = `The comment could not be saved, so it is on the clipboard. ${errorMessage(error)}`;
+      throw new Refusal('artifact_invalid', message);
     });
-    await this.sync.now(review);
-    return written;
+    await this.sync.reload(review);
+    return result;
   }
 
-  private async shownFor(view: vscode.CommentThread | undefined): Promise<Shown | undefined> {
-    if (view) return this.threads.behind(view);
-    const editor = vscode.window.activeTextEditor;
-    const here = editor ? this.threads.at(editor) : [];
-    if (here.length === 0) throw new Refusal('invalid_request', 'Put the cursor on a line that has a comment first.');
-    return pickOne(here, ({ thread }) => thread.comments[0]?.body ?? '');
-  }
-
-  private async commentFor(argument: unknown): Promise<ShownComment | undefined> {
+  private async chooseComment(argument: unknown): Promise<ShownComment | undefined> {
     const given = commentSchema.safeParse(argument).data;
-    const comments = given ? [given] : (await this.shownFor(undefined))?.view.comments;
-    return pickOne(
-      comments?.flatMap((each) => commentSchema.safeParse(each).data ?? []) ?? [],
-      ({ stored }) => stored.body,
-    );
+    if (given) return given;
+    const comments = (await this.chooseThread())?.view.comments ?? [];
+    const stored = comments.flatMap((each) => commentSchema.safeParse(each).data ?? []);
+    return pickByBody(stored, (comment) => comment.stored.body);
   }
 }
 
-/** Returns the thread's id. A box is padded with a space for a moment, which is no part of what was typed. */
-async function write(
-  { notebook }: Review,
-  { topic, replyTo }: Pick<Draft, 'topic' | 'replyTo'>,
+/** Returns the thread's id. */
+async function storeComment(
+  { store }: Review,
+  { topic, replyTo }: Pick<CommentDraft, 'topic' | 'replyTo'>,
   typed: string,
 ): Promise<string> {
+  // A probe pads an empty box with a space for a moment. That space is no part of what was typed.
   const text = typed.replace(/^ (?! )/, '');
-  return replyTo
-    ? notebook.reply(replyTo, text, IN_EDITOR).then(() => replyTo)
-    : notebook.commentOn(topic, text, IN_EDITOR);
+  if (!replyTo) return store.commentOn(topic, text, IN_EDITOR);
+  await store.reply(replyTo, text, IN_EDITOR);
+  return replyTo;
 }
 
-function textOf({ body }: vscode.Comment): string {
+function readBody({ body }: vscode.Comment): string {
   return typeof body === 'string' ? body : body.value;
 }
 
-function replace({ parent, stored }: ShownComment, next: ShownComment): void {
-  parent.comments = parent.comments.map((each) =>
-    commentSchema.safeParse(each).data?.stored.id === stored.id ? next : each,
-  );
-}
-
-async function pickOne<T>(choices: readonly T[], labelOf: (choice: T) => string): Promise<T | undefined> {
-  if (choices.length < 2) return choices[0];
-  const items = choices.map((choice) => ({
-    label: inertLabel(truncate(labelOf(choice).replace(/\s+/g, ' '), 100)),
-    choice,
+function pickByBody<T>(values: readonly T[], getBody: (value: T) => string): Promise<T | undefined> {
+  return pickOne(values, { placeHolder: 'Which comment?' }, (value) => ({
+    label: inertLabel(truncate(getBody(value).replace(/\s+/g, ' '), 100)),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which comment?' }))?.choice;
 }
 
-async function backToText(): Promise<void> {
+async function focusEditor(): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
 }

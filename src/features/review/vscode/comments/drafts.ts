@@ -3,17 +3,16 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { errorMessage } from '../../../../core/common/errors.ts';
-import type { Editors } from '../../../abridge/vscode/document/editors.ts';
-import type { Reviews } from '../../../abridge/vscode/reviews.ts';
-import { fromUri } from '../../../abridge/vscode/uris.ts';
-import { topicSchema } from '../../comments.ts';
+import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
+import type { SharedServices } from '../../../abridge/vscode/services.ts';
+import { findOpenDocument, fromUri, isSameUri } from '../../../abridge/vscode/workbench/documents.ts';
+import { topicSchema, type Topic } from '../../comments.ts';
 import { describePlace } from '../../text/progress.ts';
-import { BOX_SCHEME, isForNewThread, submitForShow, threadIdOf } from './boxes.ts';
-import { pointedAt } from './pointing.ts';
-import { moveThread, seatsOf } from './seats.ts';
+import { BOX_SCHEME, isForNewThread, parseThreadId, submitProbe } from './boxes.ts';
+import { findTopic, locateComment, moveThread, type CommentLocation } from './locations.ts';
 import type { CommentThreads } from './threads.ts';
 
-const savedSchema = z.object({
+const savedDraftSchema = z.object({
   format: z.literal('abridge.draft/1'),
   review: z.string(),
   topic: topicSchema,
@@ -21,17 +20,17 @@ const savedSchema = z.object({
   replyTo: z.string().optional(),
   text: z.string(),
 });
-type Saved = z.infer<typeof savedSchema>;
+type SavedDraft = z.infer<typeof savedDraftSchema>;
 
-export interface Draft extends Pick<Saved, 'review' | 'topic' | 'replyTo'> {
+export interface CommentDraft extends Pick<SavedDraft, 'review' | 'topic' | 'replyTo'> {
   readonly key: string;
   readonly view: vscode.CommentThread;
-  /** The editor's id for its thread. One that came back after a reload has only its box to be known by. */
-  box: string | vscode.TextDocument | undefined;
-  rendering: object | undefined;
+  /** The editor's id for its thread. A draft that was restored after a reload is known only by its box's document. */
+  box?: string | vscode.TextDocument;
+  rendering?: ReadingDocument;
 }
 
-/** A draft that came back, as a comment that is being edited. No other box can be given text. */
+/** A restored draft is shown as a comment that is being edited, because no other box can be given text. */
 export interface RestoredComment extends vscode.Comment {
   readonly draft: string;
 }
@@ -40,182 +39,179 @@ const KEY_PREFIX = 'draft.';
 /** A box is gone for a moment whenever its editor is drawn again. */
 const MS_BEFORE_BOX_IS_GONE = 1000;
 
-export class Drafts {
-  private readonly drafts = new Map<string, Draft>();
+export class CommentDrafts {
+  private readonly drafts = new Map<string, CommentDraft>();
   private readonly beginning = new Map<vscode.CommentThread, Promise<unknown>>();
-  private readonly asked = new Set<string>();
-  private asking: { readonly id: string; isAnswered: boolean } | undefined;
-  private lastAsk: Promise<unknown> | undefined;
+  private readonly probedThreadIds = new Set<string>();
+  private readonly memento: vscode.Memento;
+  private activeProbe: { readonly threadId: string; isAnswered: boolean } | undefined;
+  private lastProbe: Promise<unknown> | undefined;
+  private positioning: Promise<unknown> = Promise.resolve();
   private goneTimer: NodeJS.Timeout | undefined;
-  private seating: Promise<unknown> = Promise.resolve();
+  private readonly warn = (error: unknown): void => this.services.log.warn(errorMessage(error));
 
   constructor(
-    private readonly parts: { readonly reviews: Reviews; readonly editors: Editors; readonly threads: CommentThreads },
-    private readonly memento: vscode.Memento,
-    private readonly log: vscode.LogOutputChannel,
-  ) {}
-
-  register(): vscode.Disposable {
-    const warn = (error: unknown): void => this.log.warn(errorMessage(error));
-    const seat = (): void => void (this.seating = this.seating.then(() => this.seatAll()).catch(warn));
-    const ask = (): Promise<unknown> | undefined => {
-      const box = this.unknownBox();
-      if (box) this.lastAsk = this.askForThread(box).catch(warn);
-      return this.asking && this.lastAsk;
+    private readonly services: SharedServices,
+    private readonly threads: CommentThreads,
+  ) {
+    const { context, reviews, editors } = services;
+    this.memento = context.workspaceState;
+    const probe = (): Promise<unknown> | undefined => this.probeActiveBox();
+    const position = (): void => {
+      this.positioning = this.positioning.then(() => this.positionAll()).catch(this.warn);
     };
-    // The first try fails if the keyboard leaves the box at once, as for the palette.
-    this.parts.editors.beforeDrawing = () => (this.asking ? this.lastAsk?.then(ask) : ask());
-    return vscode.Disposable.from(
-      this.parts.reviews.onDidSwitch(seat),
-      vscode.window.onDidChangeActiveTextEditor(ask),
+    // A probe fails if the keyboard leaves the box at once, as for the palette. So another may follow it.
+    editors.beforeRender = () => (this.activeProbe ? this.lastProbe?.then(probe) : probe());
+    context.subscriptions.push(
+      reviews.onDidSwitch(position),
+      vscode.window.onDidChangeActiveTextEditor(probe),
       vscode.window.onDidChangeVisibleTextEditors(() => {
-        seat();
+        position();
         clearTimeout(this.goneTimer);
-        this.goneTimer = setTimeout(() => this.saveOnScreen(), MS_BEFORE_BOX_IS_GONE);
+        this.goneTimer = setTimeout(() => this.saveVisibleBoxes(), MS_BEFORE_BOX_IS_GONE);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (this.parts.editors.lookUp(document)) seat();
+        if (editors.lookUp(document)) position();
         if (document.uri.scheme !== BOX_SCHEME) return;
-        this.saveText(document);
-        void ask();
+        this.saveBox(document);
+        void probe();
       }),
       new vscode.Disposable(() => clearTimeout(this.goneTimer)),
     );
   }
 
-  /** True if this submission is the one that was asked for, only to learn the thread. */
-  takeForShow(view: vscode.CommentThread): boolean {
-    if (!this.asking || this.asking.isAnswered) return false;
-    this.asking.isAnswered = true;
-    this.beginning.set(
-      view,
-      this.begin(view, this.asking.id).catch((error: unknown) => this.log.warn(errorMessage(error))),
-    );
+  /** Returns true if this submission is our own probe, and then begins a draft for its thread. */
+  receiveProbe(view: vscode.CommentThread): boolean {
+    if (!this.activeProbe || this.activeProbe.isAnswered) return false;
+    this.activeProbe.isAnswered = true;
+    this.beginning.set(view, this.begin(view, this.activeProbe.threadId).catch(this.warn));
     return true;
   }
 
-  async in(view: vscode.CommentThread): Promise<Draft | undefined> {
+  async findByView(view: vscode.CommentThread): Promise<CommentDraft | undefined> {
     await this.beginning.get(view);
     return [...this.drafts.values()].find((draft) => draft.view === view);
   }
 
-  named(key: string): Draft | undefined {
+  findByKey(key: string): CommentDraft | undefined {
     return this.drafts.get(key);
   }
 
-  /** It is saved or discarded. The box of a reply stays, for the next one. */
-  end(draft: Draft): void {
+  /** Ends a draft that was saved or discarded. The box of a reply stays, for the next reply. */
+  end(draft: CommentDraft): void {
     void this.memento.update(draft.key, undefined);
-    if (this.parts.threads.behind(draft.view)) return;
+    if (this.threads.findByView(draft.view)) return;
     this.drafts.delete(draft.key);
     this.beginning.delete(draft.view);
     draft.view.dispose();
   }
 
-  /** The box that has the keyboard, if its thread is still to be asked for. */
-  private unknownBox(): vscode.TextEditor | undefined {
+  /** Probes the box that has the keyboard, unless its thread is known. Returns the probe that is under way, if any. */
+  private probeActiveBox(): Promise<unknown> | undefined {
+    if (this.activeProbe) return this.lastProbe;
     const box = vscode.window.activeTextEditor;
-    const id = box && threadIdOf(box.document);
-    if (!box || !id || this.asking || this.asked.has(id)) return undefined;
-    // In a thread with a comment that is being edited, the editor would submit that instead.
-    const mustWait = box.document.getText() === '' || this.parts.threads.isEditing;
-    return mustWait && !isForNewThread(box.document) ? undefined : box;
+    const threadId = box && parseThreadId(box.document);
+    if (!box || !threadId || this.probedThreadIds.has(threadId)) return undefined;
+    // In a thread with a comment that is being edited, the editor would submit that comment instead.
+    const mustWait = box.document.getText() === '' || this.threads.isEditing;
+    if (mustWait && !isForNewThread(box.document)) return undefined;
+    this.lastProbe = this.probe(box, threadId).catch(this.warn);
+    return this.lastProbe;
   }
 
-  private async askForThread(box: vscode.TextEditor): Promise<void> {
-    const asking = (this.asking = { id: threadIdOf(box.document) ?? '', isAnswered: false });
-    await submitForShow(box).finally(() => (this.asking = undefined));
-    if (asking.isAnswered) this.asked.add(asking.id);
+  private async probe(box: vscode.TextEditor, threadId: string): Promise<void> {
+    const probe = { threadId, isAnswered: false };
+    this.activeProbe = probe;
+    await submitProbe(box).finally(() => {
+      this.activeProbe = undefined;
+    });
+    if (probe.isAnswered) this.probedThreadIds.add(threadId);
   }
 
-  private async begin(view: vscode.CommentThread, box: string): Promise<void> {
+  private async begin(view: vscode.CommentThread, threadId: string): Promise<void> {
     const address = fromUri(view.uri);
-    const review = address && this.parts.reviews.ifLoaded(address.review);
+    const review = this.services.reviews.findByUri(view.uri);
     if (!address || !review) return;
-    const answered = this.parts.threads.behind(view)?.thread;
-    const topic = answered?.topic ?? (await review.notebook.topicFor(pointedAt(review, address, view.range)));
+    const answered = this.threads.findByView(view)?.thread;
+    const topic = answered?.topic ?? (await findTopic(review, address, view.range));
     const key = KEY_PREFIX + randomUUID();
-    this.drafts.set(key, { key, review: review.key, topic, replyTo: answered?.id, view, box, rendering: undefined });
-    this.saveOnScreen();
-    if (!answered) view.label = labelOf(topic);
+    this.drafts.set(key, { key, review: review.key, topic, replyTo: answered?.id, view, box: threadId });
+    this.saveVisibleBoxes();
+    if (!answered) view.label = describeDraft(topic);
   }
 
-  private saveText(document: vscode.TextDocument): void {
+  private saveBox(document: vscode.TextDocument): void {
     const text = document.getText();
+    const threadId = parseThreadId(document);
     for (const draft of this.drafts.values()) {
-      const isOwnText = typeof draft.box !== 'string' && text === this.savedAs(draft.key)?.text;
-      if (isOwnText && threadIdOf(document) === undefined) draft.box = document;
-      if (draft.box === document || (draft.box && draft.box === threadIdOf(document))) this.save(draft, text);
+      // The box of a restored draft is recognised by its text.
+      const isOwnText = typeof draft.box !== 'string' && text === this.readSaved(draft.key)?.text;
+      if (isOwnText && threadId === undefined) draft.box = document;
+      if (draft.box === document || (draft.box && draft.box === threadId)) this.save(draft, text);
     }
   }
 
-  /** Nothing tells of a box that is discarded, but that it is no longer among the editors while its document is. */
-  private saveOnScreen(): void {
-    const onScreen = vscode.window.visibleTextEditors.map(({ document }) => document);
-    for (const document of onScreen) if (document.uri.scheme === BOX_SCHEME) this.saveText(document);
+  /** No event tells of a discarded box. The only sign is that its thread's document is in view and the box is not. */
+  private saveVisibleBoxes(): void {
+    const visible = vscode.window.visibleTextEditors.map(({ document }) => document);
+    for (const document of visible) if (document.uri.scheme === BOX_SCHEME) this.saveBox(document);
     for (const draft of this.drafts.values()) {
-      const isInView = onScreen.some(({ uri }) => uri.toString() === draft.view.uri.toString());
-      if (typeof draft.box === 'string' && isInView && !onScreen.map(threadIdOf).includes(draft.box))
-        this.save(draft, '');
+      const isBoxGone = typeof draft.box === 'string' && !visible.map(parseThreadId).includes(draft.box);
+      if (isBoxGone && visible.some(({ uri }) => isSameUri(uri, draft.view.uri))) this.save(draft, '');
     }
   }
 
-  private save({ key, review, topic, replyTo }: Draft, text: string): void {
-    const saved: Saved = { format: 'abridge.draft/1', review, topic, replyTo, text };
+  private save({ key, review, topic, replyTo }: CommentDraft, text: string): void {
+    const saved: SavedDraft = { format: 'abridge.draft/1', review, topic, replyTo, text };
     void this.memento.update(key, text.trim() === '' ? undefined : saved);
   }
 
-  private savedAs(key: string): Saved | undefined {
-    return savedSchema.safeParse(this.memento.get(key)).data;
+  private readSaved(key: string): SavedDraft | undefined {
+    return savedDraftSchema.safeParse(this.memento.get(key)).data;
   }
 
-  /** The editor drags a thread along with the text, and loses its line when rows change on both sides of it. */
-  private async seatAll(): Promise<void> {
-    const { reviews, editors } = this.parts;
-    const saved = this.memento.keys().filter((key) => key.startsWith(KEY_PREFIX));
-    for (const key of new Set([...this.drafts.keys(), ...saved])) {
-      const [draft, stored] = [this.drafts.get(key), this.savedAs(key)];
-      const { topic, review: reviewKey = '' } = draft ?? stored ?? {};
-      const review = reviews.hasTab(reviewKey) ? reviews.ifLoaded(reviewKey) : undefined;
-      if (!topic || !review || (draft && !this.isAdrift(draft))) continue;
-      const [place] = await review.notebook.placesOf([topic]);
-      const [seat] = place ? seatsOf(review, { topic, place }, []) : [];
-      const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === seat?.uri.toString());
-      if (!seat || !document || !editors.lookUp(document)) continue;
-      if (!draft && stored && this.savedAs(key)) this.restore(key, stored, seat.uri, seat.range(), seat.rendering);
-      if (draft?.view.uri.toString() !== seat.uri.toString() || draft.rendering === seat.rendering) continue;
-      moveThread(draft.view, seat.range());
-      draft.rendering = seat.rendering;
+  /**
+   * Restores the saved drafts, and puts the others back on their lines. The editor drags a thread along with the text,
+   * and loses its line when rows change on both sides of it.
+   */
+  private async positionAll(): Promise<void> {
+    const { reviews, editors } = this.services;
+    const savedKeys = this.memento.keys().filter((key) => key.startsWith(KEY_PREFIX));
+    for (const key of new Set([...this.drafts.keys(), ...savedKeys])) {
+      const draft = this.drafts.get(key);
+      const saved = this.readSaved(key);
+      const { topic, review: reviewKey = '' } = draft ?? saved ?? {};
+      const review = reviews.hasTab(reviewKey) ? reviews.findLoaded(reviewKey) : undefined;
+      if (!topic || !review || (draft && !this.mayHaveMoved(draft))) continue;
+      const [place] = await review.store.placesOf([topic]);
+      const [location] = place ? locateComment(review, { topic, place }, []) : [];
+      const document = location && findOpenDocument(location.uri);
+      if (!location || !document || !editors.lookUp(document)) continue;
+      if (!draft && saved && this.readSaved(key)) this.restore(key, saved, location);
+      if (!draft || !isSameUri(draft.view.uri, location.uri) || draft.rendering === location.rendering) continue;
+      moveThread(draft.view, location.findRange());
+      draft.rendering = location.rendering;
     }
   }
 
-  /** A reply moves with its thread, and only a reading diff is ever drawn again. */
-  private isAdrift({ view, rendering }: Draft): boolean {
-    const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === view.uri.toString());
-    const open = document && this.parts.editors.lookUp(document);
-    return !!open && open.rendered !== rendering && !this.parts.threads.behind(view);
+  /** Only a reading diff is ever rendered again, and a reply moves with its thread. */
+  private mayHaveMoved({ view, rendering }: CommentDraft): boolean {
+    const document = findOpenDocument(view.uri);
+    const open = document && this.services.editors.lookUp(document);
+    return !!open && open.rendered !== rendering && !this.threads.findByView(view);
   }
 
-  private restore(
-    key: string,
-    saved: Saved,
-    uri: vscode.Uri,
-    range: vscode.Range,
-    rendering: object | undefined,
-  ): void {
-    const comment: RestoredComment = {
-      draft: key,
-      mode: vscode.CommentMode.Editing,
-      author: { name: saved.replyTo ? 'Your unsaved reply' : 'Your unsaved comment' },
-      body: saved.text,
-    };
-    const view = this.parts.threads.controller.createCommentThread(uri, range, [comment]);
-    const label = labelOf(saved.topic);
-    Object.assign(view, { label, canReply: false, collapsibleState: vscode.CommentThreadCollapsibleState.Expanded });
-    this.drafts.set(key, { ...saved, key, view, box: undefined, rendering });
+  private restore(key: string, saved: SavedDraft, { uri, findRange, rendering }: CommentLocation): void {
+    const author = { name: saved.replyTo ? 'Your unsaved reply' : 'Your unsaved comment' };
+    const comment: RestoredComment = { draft: key, mode: vscode.CommentMode.Editing, author, body: saved.text };
+    const view = this.threads.controller.createCommentThread(uri, findRange(), [comment]);
+    view.label = describeDraft(saved.topic);
+    view.canReply = false;
+    view.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    this.drafts.set(key, { ...saved, key, view, rendering });
   }
 }
 
-function labelOf(topic: Saved['topic']): string {
+function describeDraft(topic: Topic): string {
   return `Draft · ${describePlace({ topic, place: { path: topic.path } })}`;
 }

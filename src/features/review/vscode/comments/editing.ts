@@ -1,7 +1,7 @@
 // The editor knows a comment by its object, and drops what was typed into one that is replaced.
 import type { Comment } from '../../comments.ts';
 
-/** Each of `editing` stands in for its newer self, or comes last if it was deleted meanwhile. */
+/** Each of `editing` takes the place of its fresh version, or comes last if it was deleted meanwhile. */
 export function withEditsKept<T extends { readonly stored: Comment }>(fresh: readonly T[], editing: readonly T[]): T[] {
   const byId = new Map([...fresh, ...editing].map((each) => [each.stored.id, each]));
   return [...byId.values()];

@@ -1,0 +1,82 @@
+import type { Refiner } from '../../refine/vscode/refiner.ts';
+import type { ReviewFeature } from '../../review/vscode/activate.ts';
+import {
+  followLink,
+  openDiff,
+  openFile,
+  openOmission,
+  registerClicks,
+  reportWrongFold,
+  toggleOmission,
+} from './commands/rows.ts';
+import { searchChange } from './commands/search.ts';
+import { abridgePatch, abridgeRevision, changeBase, filterPaths } from './commands/selections.ts';
+import { resolveTarget, type CursorTarget } from './commands/target.ts';
+import { registerDecorations } from './document/decorations.ts';
+import { createFileSystem } from './document/file-system.ts';
+import { registerHover } from './document/hover.ts';
+import { registerColours, registerIntelligence, registerOutline } from './document/language-features.ts';
+import type { ContentProviders, EntryPoints } from './entry.ts';
+import { ReviewPanel } from './panel/view.ts';
+import type { Editors } from './reviews/editors.ts';
+import { Refolder } from './reviews/refolder.ts';
+import { registerCommands, type CommandHandler, type SharedServices } from './services.ts';
+import { ReviewTree } from './tree/view.ts';
+
+/** Sets up the reading diff, the tree, the panel, and the commands that abridge a change or act on its rows. */
+export function activateAbridge(
+  services: SharedServices,
+  entryPoints: EntryPoints,
+  refiner: Refiner,
+  { sync, threads }: ReviewFeature,
+): ContentProviders & { readonly tree: ReviewTree } {
+  const { context, reviews, editors, hosts, runner, documents } = services;
+  const refolder = new Refolder(services);
+  const tree = new ReviewTree(services, entryPoints, sync);
+  const panel = new ReviewPanel(services, refiner);
+  context.subscriptions.push(
+    threads.onDidDraw(() => panel.stayInFront()),
+    registerDecorations(editors, reviews),
+    registerOutline(editors),
+    registerColours(editors, hosts),
+    registerHover(editors),
+    registerIntelligence(editors, hosts),
+    registerClicks(editors),
+  );
+
+  const atCursor =
+    (act: (target: CursorTarget, services: SharedServices) => Promise<unknown>): CommandHandler =>
+    async (argument) =>
+      act(await editors.enqueue(() => resolveTarget(argument, services)), services);
+  /** These commands move the cursor, so the next key waits until they have finished. */
+  const movingCursor =
+    (act: (target: CursorTarget, editors: Editors) => Promise<unknown>): CommandHandler =>
+    (argument) =>
+      editors.enqueue(async () => act(await resolveTarget(argument, services), editors));
+
+  registerCommands(services, {
+    branch: (where) => runner.runInRepository({ kind: 'branch' }, where),
+    branchWithUncommitted: (where) => runner.runInRepository({ kind: 'branch', include: 'worktree' }, where),
+    staged: (where) => runner.runInRepository({ kind: 'staged' }, where),
+    worktree: (where) => runner.runInRepository({ kind: 'worktree' }, where),
+    revision: (first, second) => abridgeRevision(first, second, services),
+    patch: (uri) => abridgePatch(uri, services),
+    changeBase: () => changeBase(services),
+    filterPaths: (globs) => filterPaths(globs, services),
+    changeDepth: (depth) => refolder.changeDepth(editors.activeReview(), depth),
+    search: (text) => searchChange(editors.activeReview(), text, editors),
+    toggleFullDiff: async () => {
+      await editors.enqueue(() => editors.settledEditor());
+      const review = editors.activeReview();
+      await editors.update(review, { folding: { ...review.folding, full: !review.folding.full } });
+    },
+    toggleOmission: movingCursor(toggleOmission),
+    followLink: movingCursor(followLink),
+    goToLine: movingCursor(async ({ review, row }) => row && editors.goToLine(review, row.line)),
+    shouldNotBeFolded: atCursor(reportWrongFold),
+    openOmission: atCursor(openOmission),
+    openFile: atCursor(openFile),
+    openDiff: atCursor(openDiff),
+  });
+  return { tree, panel, documents, files: createFileSystem(services, entryPoints) };
+}

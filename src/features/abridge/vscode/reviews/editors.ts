@@ -1,0 +1,261 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { serialQueue } from '../../../../core/common/async.ts';
+import { refuse } from '../../../../core/common/errors.ts';
+import type { FileEntry } from '../../../../core/reading/inventory.ts';
+import type { Reading } from '../../../reading/reading.ts';
+import type { Visit } from '../../../review/subject.ts';
+import type { GoneChange, ReadingAnchor, ReadingDocument } from '../document/reading-document.ts';
+import { fromUri, LANGUAGE, rowRange } from '../workbench/documents.ts';
+import { waitForEvent } from '../workbench/events.ts';
+import type { Review, ViewState } from './review.ts';
+import type { Reviews } from './reviews.ts';
+
+export interface ReviewDocument {
+  readonly review: Review;
+  readonly rendered: ReadingDocument;
+}
+
+interface ShowOptions {
+  readonly preserveFocus?: boolean;
+  readonly viewColumn?: vscode.ViewColumn;
+  /** Scrolls even if the row is in view, so that what follows it is too. */
+  readonly atTop?: boolean;
+  /** Scrolls so that this many rows are in view above it. */
+  readonly rowsAbove?: number;
+}
+
+const MAX_WAIT_FOR_TEXT_MS = 3000;
+/** The editor hears of a thread's new range after 100 ms, and scrolls by the height of each thread that it moves. */
+const MS_FOR_THREADS_TO_MOVE = 150;
+const { AtTop, InCenterIfOutsideViewport } = vscode.TextEditorRevealType;
+
+/** Connects reviews with the text editors that show them. */
+export class Editors {
+  /** Keys come faster than they are carried out, and each has to act where the one before left the cursor. */
+  readonly enqueue = serialQueue();
+  /** Returns a promise if something still has to read the rows as they are. Rendering then waits for it. */
+  beforeRender: () => Promise<unknown> | undefined = () => undefined;
+  /** For each rendering, the document version that is known to hold its text. */
+  private readonly matchingVersions = new WeakMap<ReadingDocument, number>();
+  private pendingRenders: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly reviews: Reviews) {}
+
+  /** Keeps the tree and the panel on the review that is being read. */
+  followActiveEditor(): vscode.Disposable {
+    const follow = (editor: vscode.TextEditor | undefined): void => {
+      const review = this.findRendering(editor?.document)?.review;
+      if (review) this.reviews.switchTo(review);
+    };
+    return vscode.Disposable.from(
+      vscode.window.onDidChangeActiveTextEditor(follow),
+      // A run that opened no document leaves the earlier one active, so going back to it is only a click or a key.
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+        if (kind) follow(textEditor);
+      }),
+    );
+  }
+
+  /** Returns the review in the active editor, or else the current one. */
+  activeReview(): Review {
+    const review = this.findRendering(vscode.window.activeTextEditor?.document)?.review ?? this.reviews.current;
+    return review ?? refuse('There is no reading diff yet. Run "Abridge branch" first.');
+  }
+
+  /** If several editors show the review, the active one comes first. */
+  findEditor({ key }: Review): vscode.TextEditor | undefined {
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    return [activeTextEditor, ...visibleTextEditors].find(
+      (editor) => this.findRendering(editor?.document)?.review.key === key,
+    );
+  }
+
+  /** Returns undefined for other documents, and while the editor still holds the text of an earlier rendering. */
+  lookUp(document: vscode.TextDocument): ReviewDocument | undefined {
+    const open = this.findRendering(document);
+    if (!open || this.matchingVersions.get(open.rendered) === document.version) return open;
+    if (document.getText() !== open.rendered.text) return undefined;
+    this.matchingVersions.set(open.rendered, document.version);
+    return open;
+  }
+
+  /** Like `lookUp`, but first waits for any rendering on its way, and for the cursor to be back on its line. */
+  async lookUpSettled(document: vscode.TextDocument): Promise<ReviewDocument | undefined> {
+    if (!this.findRendering(document)) return undefined;
+    // Another rendering may begin during the wait.
+    let awaited: Promise<unknown>;
+    do {
+      awaited = this.pendingRenders;
+      await awaited;
+    } while (awaited !== this.pendingRenders);
+    await this.waitForText(document);
+    return this.lookUp(document);
+  }
+
+  /** Returns the active editor, once its cursor can be read against the current rendering. */
+  async settledEditor(): Promise<vscode.TextEditor | undefined> {
+    const editor = vscode.window.activeTextEditor;
+    if (editor) await this.lookUpSettled(editor.document);
+    return editor;
+  }
+
+  /** Whether the review is in the active editor, and the reader has neither scrolled nor moved the cursor. */
+  isUntouched(review: Review): boolean {
+    const editor = this.findEditor(review);
+    if (!editor || editor !== vscode.window.activeTextEditor) return false;
+    return editor.selection.active.line === 0 && !editor.visibleRanges[0]?.start.line;
+  }
+
+  async show(review: Review, anchor?: ReadingAnchor, options: ShowOptions = {}): Promise<vscode.TextEditor> {
+    const editor = await this.openEditor(review, anchor?.entry, options);
+    if (!anchor) return editor;
+    const { atTop, rowsAbove } = options;
+    const row = review.getDocument(anchor.entry).findRow(anchor);
+    selectRow(editor, row, atTop || anchor.line === undefined ? AtTop : InCenterIfOutsideViewport);
+    if (rowsAbove !== undefined && rowsAbove >= 0) setTopRow(editor, row - rowsAbove);
+    return editor;
+  }
+
+  async showGone(review: Review, change: GoneChange, options: ShowOptions = {}): Promise<void> {
+    const entry = change.entry ?? review.abridged.order.at(-1);
+    const editor = await this.openEditor(review, entry, options);
+    selectRow(editor, review.getDocument(entry).indexOfGone(change), AtTop);
+  }
+
+  /** Shows the review, unless one of its documents is in view already. */
+  async reveal(review: Review): Promise<void> {
+    if (!this.findEditor(review) && review.abridged.files.length > 0) await this.show(review);
+  }
+
+  /** An omission that hides the line is expanded, since the reader came to see it. */
+  async goToLine(review: Review, line: number): Promise<void> {
+    const entry = review.abridged.fileAt(line);
+    if (!entry) return;
+    const omission = review.abridged.omissionAt({ line });
+    if (omission) await this.setExpanded(review, [omission.id], true);
+    await this.show(review, { entry, line });
+  }
+
+  /** Does nothing unless the active editor shows this review. */
+  moveCursor(review: Review, anchor: ReadingAnchor): void {
+    const editor = vscode.window.activeTextEditor;
+    const open = editor && this.lookUp(editor.document);
+    if (!editor || open?.review !== review || open.rendered !== review.getDocument(anchor.entry)) return;
+    selectRow(editor, open.rendered.findRow(anchor), InCenterIfOutsideViewport);
+  }
+
+  async update(review: Review, changes: Partial<ViewState>): Promise<void> {
+    await this.render(review, () => {
+      this.reviews.update(review, changes);
+      return review;
+    });
+  }
+
+  setExpanded(review: Review, ids: readonly string[], expand: boolean): Promise<void> {
+    const { full, expanded } = review.folding;
+    if (ids.every((id) => review.isExpanded(id) === expand)) return Promise.resolve();
+    const next = new Set(full ? review.abridged.omissions.map(({ id }) => id) : expanded);
+    for (const id of ids) next[expand ? 'add' : 'delete'](id);
+    return this.update(review, { folding: { full: false, expanded: [...next] } });
+  }
+
+  /** Shows only what has changed since a visit. With no visit, it shows the whole change again. */
+  async narrow(review: Review, visit: Visit | undefined): Promise<void> {
+    await this.update(review, { narrowed: visit ? await this.reviews.compareWithVisit(review.reading, visit) : null });
+  }
+
+  /** Replaces the review with one for another reading of the same snapshot. */
+  async replace(review: Review, reading: Reading): Promise<Review> {
+    const next = await this.reviews.create(reading, review.selection);
+    const editor = this.findEditor(review);
+    const top = editor && !isCursorInView(editor) ? editor.visibleRanges[0]?.start.line : undefined;
+    const topAnchor = editor && top ? this.lookUp(editor.document)?.rendered.findAnchor(top) : undefined;
+    await this.render(review, () => this.reviews.put(next));
+    // The order of files may have changed, so a reader who has only scrolled keeps their place too.
+    const entry = topAnchor && next.abridged.files[topAnchor.entry.index];
+    if (editor && entry) setTopRow(editor, next.getDocument(entry).findRow({ entry, line: topAnchor.line }));
+    return next;
+  }
+
+  private async openEditor(
+    review: Review,
+    entry: FileEntry | undefined,
+    { preserveFocus, viewColumn }: ShowOptions,
+  ): Promise<vscode.TextEditor> {
+    let document = await vscode.workspace.openTextDocument(review.getDocumentUri(entry));
+    // A name such as "Dockerfile.abridge" is claimed by another language.
+    if (document.languageId !== LANGUAGE) document = await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+    await this.waitForText(document);
+    const visible = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
+    const options = { preview: review.isSplit, viewColumn: visible?.viewColumn ?? viewColumn, preserveFocus };
+    const editor = await vscode.window.showTextDocument(document, options);
+    // Another rendering may have begun meanwhile.
+    await this.lookUpSettled(document);
+    return editor;
+  }
+
+  private render(review: Review, change: () => Review): Promise<void> {
+    const run = (): Promise<void> => this.renderKeepingCursors(review, change);
+    const rendering = this.beforeRender()?.then(run) ?? run();
+    this.pendingRenders = Promise.allSettled([this.pendingRenders, rendering]).then(() => undefined);
+    return rendering;
+  }
+
+  /**
+   * Leaves each cursor on the line that it was on, and in view if it was. A cursor move made meanwhile is undone,
+   * or a key that is waiting would mark a hunk that the reader had not yet seen.
+   */
+  private async renderKeepingCursors({ key }: Review, change: () => Review): Promise<void> {
+    const cursors = vscode.window.visibleTextEditors.flatMap((editor) => {
+      const open = this.lookUp(editor.document);
+      if (open?.review.key !== key) return [];
+      const { rendered } = open;
+      const row = editor.selection.active.line;
+      const anchor = rendered.rows[row] && rendered.findAnchor(row);
+      return { editor, rendered, anchor, isInView: isCursorInView(editor) };
+    });
+    const review = change();
+    for (const { editor, rendered, anchor, isInView } of cursors) {
+      if (this.findRendering(editor.document)?.rendered === rendered) continue;
+      await this.waitForText(editor.document);
+      const entry = anchor && review.abridged.files[anchor.entry.index];
+      if (!entry) continue;
+      const row = review.getDocument(entry).findRow({ entry, line: anchor.line });
+      editor.selection = new vscode.Selection(row, 0, row, 0);
+      if (review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
+      if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);
+    }
+  }
+
+  /** Returns the latest rendering for a document, whose text the editor may not have yet. */
+  private findRendering(document: vscode.TextDocument | undefined): ReviewDocument | undefined {
+    const address = document && fromUri(document.uri);
+    if (address?.kind !== 'reading') return undefined;
+    const review = this.reviews.findLoaded(address.review);
+    return review && { review, rendered: review.getDocument(review.abridged.files[address.file ?? 0]) };
+  }
+
+  private waitForText(document: vscode.TextDocument): Promise<void> {
+    const hasText = (): boolean => !!this.lookUp(document);
+    if (hasText()) return Promise.resolve();
+    return waitForEvent(vscode.workspace.onDidChangeTextDocument, MAX_WAIT_FOR_TEXT_MS, hasText);
+  }
+}
+
+function isCursorInView({ selection: { active }, visibleRanges }: vscode.TextEditor): boolean {
+  return visibleRanges.some(({ start, end }) => start.line <= active.line && active.line <= end.line);
+}
+
+function selectRow(editor: vscode.TextEditor, row: number, reveal: vscode.TextEditorRevealType): void {
+  editor.selection = new vscode.Selection(row, 0, row, 0);
+  editor.revealRange(editor.selection, reveal);
+}
+
+/** The editor leaves room above a row that it reveals, so the row to ask for lies that much lower. */
+function setTopRow(editor: vscode.TextEditor, topRow: number): void {
+  const settings = vscode.workspace.getConfiguration('editor', editor.document);
+  const sticky = settings.get('stickyScroll.enabled') ? settings.get('stickyScroll.maxLineCount', 0) : 0;
+  const row = topRow > 0 ? topRow + Math.max(sticky, settings.get('cursorSurroundingLines', 0)) : 0;
+  editor.revealRange(rowRange(row), AtTop);
+}

@@ -1,0 +1,208 @@
+import type * as vscode from 'vscode';
+import * as z from 'zod';
+import { groupBy, memoized } from '../../../../core/common/collections.ts';
+import { contains } from '../../../../core/diff/spans.ts';
+import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
+import type { FileEntry } from '../../../../core/reading/inventory.ts';
+import type { LayoutOptions } from '../../../../core/reading/layout.ts';
+import type { Omission } from '../../../../core/reading/omission.ts';
+import type { FileReads } from '../../../provenance/reads/of-change.ts';
+import type { TraceSources } from '../../../provenance/trace/sources.ts';
+import type { TraceLookup } from '../../../provenance/view/lookup.ts';
+import type { Proposal } from '../../../reading/proposals.ts';
+import { createReading, type Reading, type Since } from '../../../reading/reading.ts';
+import type { ReviewItem } from '../../../review/marks.ts';
+import { withUnread } from '../../../review/news.ts';
+import type { ReviewState, ReviewStore } from '../../../review/review-store.ts';
+import type { Visit } from '../../../review/subject.ts';
+import type { GitSelection } from '../../../snapshot/selection.ts';
+import { ReadingDocument, type ReadingAnchor } from '../document/reading-document.ts';
+import { toUri } from '../workbench/documents.ts';
+
+export const foldingSchema = z.object({ expanded: z.array(z.string()), full: z.boolean() });
+
+/** All that decides a review's text, apart from the reading itself. */
+export interface ViewState {
+  readonly folding: z.infer<typeof foldingSchema>;
+  readonly state: ReviewState;
+  /** Set while only the changes made after an earlier visit are shown. */
+  readonly narrowed: { readonly visit: Visit; readonly since: Since } | null;
+}
+
+interface Provenance {
+  readonly sources: TraceSources;
+  /** Undefined when nothing was found, so that the provenance views take up no room. */
+  readonly found?: { readonly lookup: TraceLookup; readonly reads: readonly FileReads[] };
+}
+
+/** Above this, each file has a reading document of its own. */
+const MAX_BYTES_IN_ONE_DOCUMENT = 5 * 2 ** 20;
+
+const groupItemsByFile = memoized((items: readonly ReviewItem[]) => groupBy(items, ({ entry }) => entry));
+
+/** A reading in the editor, with the reader's marks, comments and expanded omissions. */
+export class Review {
+  /** Why the snapshot is no longer what its selection would give. */
+  staleReason: string | undefined;
+  previousVisit: Visit | undefined;
+  /** The latest plan that an agent has proposed, unless it is the one that is applied. */
+  pendingProposal: Proposal | undefined;
+  /** Undefined until the review has been traced. */
+  provenance: Provenance | undefined;
+  private readonly documents = new Map<FileEntry | undefined, ReadingDocument>();
+  private current: Reading;
+  private changedAt = Date.now();
+
+  constructor(
+    readonly key: string,
+    reading: Reading,
+    readonly selection: GitSelection | null,
+    readonly store: ReviewStore,
+    private view: ViewState,
+  ) {
+    this.view = includeUnread(view);
+    this.current = createReading({ ...reading, kept: view.state.kept, since: this.view.narrowed?.since });
+  }
+
+  get reading(): Reading {
+    return this.current;
+  }
+
+  get abridged(): AbridgedDiff {
+    return this.reading.abridged;
+  }
+
+  get folder(): string | null {
+    return this.reading.capture.repository?.cwd ?? null;
+  }
+
+  get folding(): ViewState['folding'] {
+    return this.view.folding;
+  }
+
+  get state(): ReviewState {
+    return this.view.state;
+  }
+
+  get narrowed(): ViewState['narrowed'] {
+    return this.view.narrowed;
+  }
+
+  /** The editor reads a document again only when this has grown. */
+  get modifiedTime(): number {
+    return this.changedAt;
+  }
+
+  get isSplit(): boolean {
+    return this.reading.capture.snapshot.bytes.length > MAX_BYTES_IN_ONE_DOCUMENT;
+  }
+
+  isExpanded(id: string): boolean {
+    return this.folding.full || this.folding.expanded.includes(id);
+  }
+
+  /** A comment takes its line out of an omission, but the omission's own document still holds that line. */
+  findWholeOmission(id: string): Omission | undefined {
+    return this.reading.whole.omission(id) ?? this.abridged.omission(id);
+  }
+
+  /** Returns true if the text has to be rendered again. Marks alone change none of it. */
+  update(changes: Partial<ViewState>): boolean {
+    const before = this.view;
+    this.view = includeUnread({ ...before, ...changes });
+    const { folding, state, narrowed } = this.view;
+    const showsOtherLines = narrowed !== before.narrowed || state.kept.join() !== before.state.kept.join();
+    if (!showsOtherLines && folding === before.folding) return false;
+    if (showsOtherLines) this.current = createReading({ ...this.current, kept: state.kept, since: narrowed?.since });
+    this.changedAt = Math.max(Date.now(), this.changedAt + 1);
+    this.documents.clear();
+    return true;
+  }
+
+  /** Returns the document that holds a file, or the first document. */
+  getDocument(entry = this.firstFile): ReadingDocument {
+    const options = this.layoutOptions(entry);
+    const document = this.documents.get(options.only) ?? new ReadingDocument(this.reading, options);
+    this.documents.set(options.only, document);
+    return document;
+  }
+
+  getDocumentUri(entry = this.firstFile): vscode.Uri {
+    const only = this.isSplit ? entry : undefined;
+    const name = only?.file.path ?? this.reading.capture.scope.title.replace(/[/\\]/g, '∕');
+    return toUri({ kind: 'reading', review: this.key, file: only?.index }, `${name}.abridge`);
+  }
+
+  /** Renders the first document ahead of need. This is safe only while nothing else can change the review. */
+  async prerender(): Promise<void> {
+    const options = this.layoutOptions(this.firstFile);
+    this.documents.set(options.only, await ReadingDocument.renderWithPauses(this.reading, options));
+  }
+
+  /** While the review is narrowed, these are only the items that have changed or were unread. */
+  get visibleItems(): readonly ReviewItem[] {
+    const items = this.state.stops;
+    const owners = this.narrowed?.since.news.owners;
+    return owners ? items.filter(({ entry, hunk }) => owners.has(hunk?.hunk ?? entry.file)) : items;
+  }
+
+  listFileItems(entry: FileEntry): ReviewItem[] {
+    return groupItemsByFile(this.state.stops).get(entry) ?? [];
+  }
+
+  /** A file's heading is an item of its own where the file is renamed, or has no hunk to read. */
+  findItem({ entry, line }: ReadingAnchor): ReviewItem | undefined {
+    const items = this.listFileItems(entry);
+    const isOnHeading = line === undefined || line === entry.file.span?.start || items.length === 1;
+    return items.find(({ hunk }) => (hunk ? line !== undefined && contains(hunk.hunk.span, line) : isOnHeading));
+  }
+
+  /** Returns what a mark at the anchor applies to: its item, or on a file's heading every item of the file. */
+  listItemsToMark(anchor: ReadingAnchor): ReviewItem[] {
+    return anchor.line === undefined ? this.listFileItems(anchor.entry) : [this.findItem(anchor) ?? []].flat();
+  }
+
+  areRead(items: readonly ReviewItem[]): boolean {
+    return items.length > 0 && items.every((item) => this.state.read.has(item));
+  }
+
+  /** Splits the other visible items into those above and below the anchor. With no anchor, all are below. */
+  splitItems(anchor: ReadingAnchor | undefined): { before: ReviewItem[]; after: ReviewItem[] } {
+    const ranks = new Map(this.reading.whole.order.map((entry, rank) => [entry, rank]));
+    const here = anchor && this.findItem(anchor);
+    const isBefore = ({ entry, hunk }: ReviewItem): boolean => {
+      if (!anchor) return false;
+      if (entry === anchor.entry) return (hunk?.hunk.span.start ?? 0) < (anchor.line ?? 0);
+      return (ranks.get(entry) ?? 0) < (ranks.get(anchor.entry) ?? 0);
+    };
+    const others = this.visibleItems.filter((item) => item !== here);
+    return { before: others.filter(isBefore), after: others.filter((item) => !isBefore(item)) };
+  }
+
+  /** The search wraps round to the start. */
+  findNextUnread(anchor?: ReadingAnchor): ReviewItem | undefined {
+    const { before, after } = this.splitItems(anchor);
+    const here = anchor && this.findItem(anchor);
+    return [...after, ...before, ...(here ? [here] : [])].find((item) => !this.state.read.has(item));
+  }
+
+  private layoutOptions(entry: FileEntry | undefined): LayoutOptions {
+    const { full, expanded } = this.folding;
+    return { expanded: full ? 'all' : new Set(expanded), only: this.isSplit ? entry : undefined };
+  }
+
+  private get firstFile(): FileEntry | undefined {
+    return this.abridged.order[0] ?? this.abridged.files[0];
+  }
+}
+
+export function toAnchor({ entry, hunk }: ReviewItem): ReadingAnchor {
+  return { entry, line: hunk?.hunk.span.start };
+}
+
+/** A narrowed view also shows unread hunks. They stay once they are read, so that the text does not move under the reader. */
+function includeUnread(view: ViewState): ViewState {
+  const { narrowed, state } = view;
+  const since = narrowed && withUnread(narrowed.since, state);
+  return since && since !== narrowed.since ? { ...view, narrowed: { ...narrowed, since } } : view;
+}

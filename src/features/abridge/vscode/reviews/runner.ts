@@ -1,0 +1,250 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { errorMessage, Refusal } from '../../../../core/common/errors.ts';
+import type { Depth } from '../../../../core/fold/settings.ts';
+import type { Host, Progress, Stage } from '../../../reading/host.ts';
+import type { Reading } from '../../../reading/reading.ts';
+import { stoppedReceipt, type StoppedReceipt } from '../../../reading/receipt.ts';
+import { recordLook } from '../../../review/visits.ts';
+import { isWritingComment } from '../../../review/vscode/comments/boxes.ts';
+import type { GitSelection, PatchSelection, Scope } from '../../../snapshot/selection.ts';
+import { abridge } from '../../abridge.ts';
+import { PANEL_VIEW, TREE_VIEW } from '../ids.ts';
+import type { Hosts } from '../workbench/git.ts';
+import { readFoldSettings } from '../workbench/settings.ts';
+import type { Editors } from './editors.ts';
+import { chooseRepository } from './repository.ts';
+import { toAnchor, type Review } from './review.ts';
+import { toReviewKey, type Reviews } from './reviews.ts';
+
+/** Opening a webview competes with the run for the processor, so only a slow run opens the panel before its text. */
+const MS_BEFORE_SHOWING_PROGRESS = 2500;
+/** Text that is replaced at once would only flicker, and opening it would hold up the drawing of the tree. */
+const MS_BEFORE_PREVIEW_TEXT = 400;
+const CHECK_COMMENT_EVERY_MS = 250;
+const WAITING_FOR_COMMENT = { stage: 'wait', message: 'Waiting for your comment to be saved' } as const;
+
+interface GitRequest<Selection = GitSelection> {
+  readonly folder: string;
+  readonly selection: Selection;
+}
+
+type RunRequest = GitRequest | { readonly folder: null; readonly selection: PatchSelection };
+
+interface RunOptions {
+  /** Overrides the setting. */
+  readonly depth?: Depth;
+  /** Opens the result. By default it opens at the first unread hunk. */
+  readonly open?: (review: Review) => Promise<void>;
+}
+
+interface StageRecord {
+  readonly stage: Stage | 'wait';
+  readonly message: string;
+  readonly startedAt: number;
+  readonly endedAt?: number;
+}
+
+/** A run is active while it has neither a review nor a stopped receipt. */
+export interface AbridgeRun {
+  readonly request: RunRequest;
+  readonly stages: readonly StageRecord[];
+  readonly scope?: Scope;
+  /** Set while the folded reading waits for a comment to be saved. */
+  readonly stopWaiting?: () => void;
+  readonly review?: Review;
+  readonly stopped?: StoppedReceipt;
+}
+
+/** Abridges one change at a time: a new request cancels the one before. */
+export class Runner implements vscode.Disposable {
+  /** The latest run, until the reader turns to another review. */
+  current: AbridgeRun | undefined;
+  private controller: AbortController | undefined;
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly shown = new vscode.EventEmitter<Review>();
+
+  readonly onDidChange = this.changed.event;
+  readonly onDidShowResult = this.shown.event;
+
+  constructor(
+    private readonly hosts: Hosts,
+    private readonly reviews: Reviews,
+    private readonly editors: Editors,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    reviews.onDidEnter(() => {
+      if (this.controller || (this.current && this.current.review === reviews.current)) return;
+      this.current = undefined;
+      this.changed.fire();
+    });
+  }
+
+  /** The review that the panel describes. There is none while a run is active, or after one has failed. */
+  get panelReview(): Review | undefined {
+    return this.current ? this.current.review : this.reviews.current;
+  }
+
+  /** Returns the current review. If there is none, it abridges the branch first. */
+  async ensureReview(): Promise<Review | undefined> {
+    if (!this.reviews.current) await this.runInRepository({ kind: 'branch' });
+    return this.reviews.current;
+  }
+
+  async runInRepository(selection: GitSelection, commandArgument?: unknown): Promise<void> {
+    const folder = await chooseRepository(this.reviews, commandArgument);
+    if (folder) await this.run({ folder, selection });
+  }
+
+  async run(request: RunRequest, { depth, open }: RunOptions = {}): Promise<void> {
+    this.cancel();
+    const controller = new AbortController();
+    this.controller = controller;
+    const { signal } = controller;
+    const started = performance.now();
+    let run: AbridgeRun = { request, stages: [] };
+    const update = (changes: Partial<AbridgeRun>): void => {
+      run = { ...run, ...changes };
+      if (this.controller !== controller) return;
+      this.current = run;
+      this.changed.fire();
+    };
+    update({});
+    let isNew = false;
+    let isBeingRead = false;
+    const selection = request.folder === null ? null : request.selection;
+    const preview = new Preview(this.reviews, this.editors, selection);
+    void revealView(TREE_VIEW);
+    const slowRun = setTimeout(() => void revealView(PANEL_VIEW), MS_BEFORE_SHOWING_PROGRESS);
+    try {
+      const onProgress = (progress: Progress): void =>
+        update({ stages: advanceStages(run.stages, progress), scope: progress.scope ?? run.scope });
+      const onUnfolded = (unfolded: Reading): void => {
+        if (!signal.aborted) preview.begin(unfolded);
+      };
+      const host: Host = { ...this.hosts.for(request.folder), signal, onProgress, ...(!open && { onUnfolded }) };
+      const { inForce, own: ownSettings } = readFoldSettings(request.folder);
+      const settings = { ...inForce, depth: depth ?? inForce.depth };
+      const reading = await vscode.window.withProgress({ location: { viewId: TREE_VIEW } }, () =>
+        abridge({ folder: request.folder ?? '', selection: request.selection, settings, ownSettings }, host),
+      );
+      await preview.waitForComment(signal, (stopWaiting) =>
+        update({ stopWaiting, stages: advanceStages(run.stages, WAITING_FOR_COMMENT) }),
+      );
+      const previewed = await preview.end();
+      isBeingRead = !!previewed && !this.editors.isUntouched(previewed);
+      isNew = !!previewed || !this.reviews.hasTab(toReviewKey(reading));
+      const adding = previewed ? this.editors.replace(previewed, reading) : this.reviews.add(reading, selection);
+      update({ review: await adding, stages: advanceStages(run.stages) });
+    } catch (error) {
+      if (!signal.aborted && !(error instanceof Refusal))
+        this.log.error(error instanceof Error ? error : String(error));
+      update({ stopped: stoppedReceipt(error, signal.aborted, performance.now() - started) });
+    } finally {
+      clearTimeout(slowRun);
+      void preview.end();
+      if (this.controller === controller) this.controller = undefined;
+    }
+    const { review } = run;
+    if (review && !isBeingRead) await (open ? open(review) : this.show(review, isNew));
+    if (!signal.aborted) await revealView(PANEL_VIEW);
+    if (!review) return;
+    this.shown.fire(review);
+    await recordLook(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
+      this.log.warn(errorMessage(error)),
+    );
+  }
+
+  cancel(): void {
+    this.controller?.abort();
+  }
+
+  dispose(): void {
+    this.cancel();
+  }
+
+  /** Returns the request for what the panel shows, if that came from git. */
+  lastRequest(): (GitRequest & { readonly scope: Scope | undefined }) | undefined {
+    const review = this.panelReview;
+    const { folder, selection } = review ?? this.current?.request ?? {};
+    return folder && selection ? { folder, selection, scope: review?.reading.capture.scope } : undefined;
+  }
+
+  /** Returns that request if it is for a branch, and so has a base to change. */
+  lastBranchRequest(): GitRequest<Extract<GitSelection, { kind: 'branch' }>> | undefined {
+    const last = this.lastRequest();
+    if (!last || (last.scope && last.scope.kind !== 'branch')) return undefined;
+    const { folder, selection, scope } = last;
+    if (selection.kind === 'branch')
+      return { folder, selection: { ...selection, name: scope?.branch ?? selection.name } };
+    if (selection.kind !== 'revision' || !scope) return undefined;
+    return { folder, selection: { kind: 'branch', name: scope.branch ?? selection.spec, filter: selection.filter } };
+  }
+
+  /** A review that already had a tab keeps its cursor. */
+  private async show(review: Review, isNew: boolean): Promise<void> {
+    if (review.abridged.files.length === 0) return;
+    const unread = isNew ? review.findNextUnread() : undefined;
+    // While nothing is read, the scope above the first hunk stays in view.
+    const rowsAbove = review.state.read.size === 0 ? Infinity : undefined;
+    await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true });
+  }
+}
+
+/** Shows a large change unfolded while the rules work on it. */
+class Preview {
+  private hasEnded = false;
+  private added: Promise<Review | undefined> | undefined;
+  private opened: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly reviews: Reviews,
+    private readonly editors: Editors,
+    private readonly selection: GitSelection | null,
+  ) {}
+
+  begin(unfolded: Reading): void {
+    // A tab that holds the same change, already folded, is better than a preview.
+    if (this.reviews.hasTab(toReviewKey(unfolded))) return;
+    // What fails here fails for the finished reading too, and is reported there.
+    this.added = this.reviews.add(unfolded, this.selection).catch(() => undefined);
+    void this.added.then(async (review) => {
+      await delay(MS_BEFORE_PREVIEW_TEXT);
+      if (review && !this.hasEnded) this.opened = this.editors.reveal(review).catch(() => undefined);
+    });
+  }
+
+  /** Resolves to the unfolded review, if its text was opened. */
+  async end(): Promise<Review | undefined> {
+    this.hasEnded = true;
+    const [review] = await Promise.all([this.added, this.opened]);
+    return review && this.reviews.hasTab(review.key) ? review : undefined;
+  }
+
+  /** New text would move under a comment that is being written, so folding waits for it. */
+  async waitForComment(signal: AbortSignal, onWait: (stopWaiting: () => void) => void): Promise<void> {
+    let isReleased = false;
+    const release = (): void => {
+      isReleased = true;
+    };
+    const mustWait = async (): Promise<boolean> => {
+      const review = await this.end();
+      return !isReleased && !!review && isWritingComment(this.reviews.findLoaded(review.key) ?? review);
+    };
+    if (await mustWait()) onWait(release);
+    while (await mustWait()) await delay(CHECK_COMMENT_EVERY_MS, undefined, { signal });
+  }
+}
+
+async function revealView(viewId: string): Promise<void> {
+  await Promise.allSettled([vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true })]);
+}
+
+/** Ends the open stage and begins the next. Progress within the open stage only changes its message. */
+function advanceStages(stages: readonly StageRecord[], next?: Pick<StageRecord, 'stage' | 'message'>): StageRecord[] {
+  const last = stages.at(-1);
+  if (last && last.stage === next?.stage) return stages.with(-1, { ...last, message: next.message });
+  const now = performance.now();
+  const ended = last ? stages.with(-1, { ...last, message: last.message.replace(/: .*/, ''), endedAt: now }) : [];
+  return next ? [...ended, { stage: next.stage, message: next.message, startedAt: now }] : ended;
+}
