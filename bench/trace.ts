@@ -2,13 +2,14 @@
 // many with the transcripts of other work.
 import fc from 'fast-check';
 import { groupBy, sumBy } from '../src/core/common/collections.ts';
-import { transcriptsOf } from '../src/features/provenance/git/checkpoints.ts';
-import { checkpointsNamedBy } from '../src/features/provenance/git/trailers.ts';
+import { findCheckpointTranscripts } from '../src/features/provenance/git/checkpoints.ts';
+import { findCheckpointIds } from '../src/features/provenance/git/history.ts';
 import { buildTrace } from '../src/features/provenance/graph/build.ts';
 import { withRelativePaths } from '../src/features/provenance/graph/roots.ts';
-import { mergeSessions, readTranscript } from '../src/features/provenance/sources/index.ts';
+import { mergeSessions } from '../src/features/provenance/sources/merge.ts';
+import { readTranscript } from '../src/features/provenance/sources/transcript.ts';
 import { readChange } from '../src/features/provenance/trace/gather.ts';
-import { findSources } from '../src/features/provenance/trace/index.ts';
+import { findSources } from '../src/features/provenance/trace/sources.ts';
 import { readDiff } from '../src/features/reading/reading.ts';
 import { captureFromGit } from '../src/features/snapshot/capture.ts';
 import { commitsBetween } from '../src/features/snapshot/commit-log.ts';
@@ -29,7 +30,7 @@ const host = { gitPath: 'git', env: cleanEnv({ ABRIDGE_HOME: scratch() }) };
 const repository = await openRepository(repo.folder, host);
 
 const folders = repo.git('ls-tree', '-r', '-d', '--name-only', CHECKPOINTS).match(/^\w{2}\/\w+$/gm);
-const stored = await transcriptsOf(
+const stored = await findCheckpointTranscripts(
   repository,
   host,
   folders.map((folder) => folder.replace('/', '')),
@@ -47,7 +48,7 @@ const everySession = [...groupBy([...parsed.values()].flat(), ({ id }) => id).va
 
 const merges = new Set(repo.git('rev-list', '--merges', head).split('\n'));
 const log = await commitsBetween(repository, host, { base: null, head, most: 100_000 });
-const commits = log.filter((commit) => !merges.has(commit.id) && checkpointsNamedBy(commit).length > 0);
+const commits = log.filter((commit) => !merges.has(commit.id) && findCheckpointIds(commit).length > 0);
 
 const pick = (items, seed) =>
   items.length === 0
@@ -65,7 +66,7 @@ for (const [seed, commit] of commits.entries()) {
   const capture = await captureFromGit(repository, { kind: 'revision', spec: commit.id }, host);
   const { change } = await readChange(await findSources(capture, {}, host), readDiff(capture.snapshot).diff, host);
   const common = { change, head: commit.id, branch: null, worktrees: [], since: 0, results: [], notes: [] };
-  const transcripts = checkpointsNamedBy(commit).flatMap((id) => byCheckpoint.get(id) ?? []);
+  const transcripts = findCheckpointIds(commit).flatMap((id) => byCheckpoint.get(id) ?? []);
   const own = mergeSessions(transcripts.flatMap(sessionsIn));
   const checkpointed = transcripts.flatMap((each) => sessionsIn(each).map(({ id }) => ({ ...each, session: id })));
   const trace = buildTrace({ ...common, sessions: own, given: new Set(), checkpointed });

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { structuredPatch } from 'diff';
-import { readTranscript } from '../../src/features/provenance/sources/index.ts';
+import { readTranscript } from '../../src/features/provenance/sources/transcript.ts';
 
 export const START = Date.parse('2026-03-02T09:00:00Z');
 

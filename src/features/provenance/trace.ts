@@ -1,27 +1,26 @@
-// The evidence graph of one change: plain data, which a thread can hand to another.
+// The evidence graph of one change. It is plain data, so that it can be sent between threads.
+import type { Note } from '../../core/common/note.ts';
 import type { Session } from './activity.ts';
 
-export type EntityKind =
-  'intent' | 'session' | 'turn' | 'action' | 'file' | 'hunk' | 'commit' | 'pull-request' | 'test-run';
+export const ENTITY_KINDS = ['intent', 'session', 'turn', 'action', 'file', 'hunk', 'commit', 'pull-request', 'test-run'] as const;
 
-/** A session, turn or action has its own id, a hunk the inventory's, a file its path, and a commit its full id. */
+/** The id of a hunk is the inventory's, that of a file is its path, and that of a commit is its full hash. */
 export interface EntityRef {
-  readonly kind: EntityKind;
+  readonly kind: (typeof ENTITY_KINDS)[number];
   readonly id: string;
 }
 
 export interface Entity extends EntityRef {
-  /** One line. */
   readonly label: string;
   readonly at: number | null;
-  /** For a test run, a check or a review. */
+  /** Set for a test run, a check or a review. */
   readonly result?: 'passed' | 'failed' | 'unknown';
-  /** For the same: which it is, and the one commit that it speaks for, which is empty where a review names none. */
+  /** Set along with `result`. `commit` is empty for a review that names none. */
   readonly run?: { readonly kind: 'tests' | 'check' | 'review'; readonly commit: string; readonly isOfHead: boolean };
 }
 
 export interface EvidenceRef {
-  /** A file's path, a git name or a commit. */
+  /** A file's path, a git object name or a commit. */
   readonly source: string;
   readonly line: number | null;
   /** One sentence that a reviewer can check there. */
@@ -42,7 +41,7 @@ export type Verdict = 'accepted' | 'rejected' | 'pending';
  * - A session `contains` a turn, which `invokes` an action, which `touches` a file, which `contains` a hunk.
  */
 export interface Edge {
-  /** Made of content, so that a decision on it outlasts a rebase. */
+  /** Derived from content, so that a decision on the edge survives a rebase. */
   readonly id: string;
   readonly from: EntityRef;
   readonly relation: Relation;
@@ -54,9 +53,9 @@ export interface Edge {
   readonly review: Verdict;
   readonly note: string | null;
   readonly sources: readonly EvidenceRef[];
-  /** For `wrote`: the diff lines that it accounts for. */
+  /** The diff lines that a `wrote` edge accounts for. */
   readonly diffLines?: readonly number[];
-  /** For an action that `wrote`: what its session shows. The hunk has these for as long as the link counts. */
+  /** What the session shows about the action that `wrote`. The hunk has these facts while the edge counts. */
   readonly facts?: readonly Fact[];
 }
 
@@ -82,31 +81,29 @@ export interface HunkTrace {
   readonly linkedLines: number;
   /** The diff lines that `addedLines` counts: added, and of 8 or more characters once trimmed. */
   readonly countedLines: readonly number[];
-  /** It changes only blank lines, of which edits keep no record. */
+  /** The hunk changes only blank lines, which edits do not record. */
   readonly isBlank: boolean;
 }
 
-/** What a reviewer has said of a link. */
+/** A reviewer's decision on a link. */
 export interface Decision {
   readonly review: Verdict;
   readonly note: string | null;
 }
 
-/** By the edge's id. */
+/** Decisions by edge id. */
 export type Decisions = ReadonlyMap<string, Decision>;
 
 export interface Trace {
-  /** Those that bear on the change. Paths inside the repository are relative to its root, and edits hold no prints. */
+  /** The sessions relevant to the change. Paths in the repository are relative to its root, and edits hold no hashes. */
   readonly sessions: readonly Session[];
-  /** All but the turns and actions, which are in their sessions. It also has sessions that only git names. */
+  /** Every entity except turns and actions, which are in their sessions. Sessions that only git names are here too. */
   readonly entities: readonly Entity[];
-  /** All but `contains`, `invokes` and `touches`, which the sessions and the diff already say. */
+  /** Every edge except `contains`, `invokes` and `touches`, which follow from the sessions and the diff. */
   readonly edges: readonly Edge[];
   /** Empty when there is no evidence at all, so that nothing is said of any hunk. */
   readonly hunks: readonly HunkTrace[];
   readonly coverage: { readonly addedLines: number; readonly linkedLines: number };
   /** Gaps, and sources that are named but could not be read. */
-  readonly notes: readonly { readonly code: string; readonly message: string }[];
+  readonly notes: readonly Note[];
 }
-
-export type TraceNote = Trace['notes'][number];

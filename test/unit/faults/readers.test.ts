@@ -12,10 +12,10 @@ import { attachmentSchema } from '../../../src/features/provenance/attachments/a
 import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
 import { readPullRequest } from '../../../src/features/provenance/attachments/pull-request.ts';
 import { parseAuthorship } from '../../../src/features/provenance/git/authorship.ts';
-import { sessionIn } from '../../../src/features/provenance/git/checkpoints.ts';
-import { checkpointsNamedBy } from '../../../src/features/provenance/git/trailers.ts';
+import { parseCheckpointMetadata } from '../../../src/features/provenance/git/checkpoints.ts';
+import { findCheckpointIds } from '../../../src/features/provenance/git/history.ts';
 import { readFeedback } from '../../../src/features/provenance/ledger/feedback.ts';
-import { readTranscript } from '../../../src/features/provenance/sources/index.ts';
+import { readTranscript } from '../../../src/features/provenance/sources/transcript.ts';
 import { abridgeSettingsIn } from '../../../src/features/reading/context.ts';
 import { diffs } from '../../support/generators.ts';
 import { readPatch } from '../../support/reading.ts';
@@ -94,7 +94,7 @@ describe('a file, however it is saved,', () => {
     'a Codex transcript': [String(codex().prompt('Café').exec('npm test')), transcript],
     'a Pi transcript': [String(pi().prompt('Café').read('a.ts', 'a\n')), transcript],
     "agents' feedback": [`${JSON.stringify(FEEDBACK)}\n`, (bytes) => readFeedback({ bytes: [bytes] })],
-    "a checkpoint's metadata": [pretty(METADATA), sessionIn],
+    "a checkpoint's metadata": [pretty(METADATA), parseCheckpointMetadata],
     "a workspace's settings": [SETTINGS, abridgeSettingsIn],
   };
   for (const [what, [clean, read]] of Object.entries(READERS)) {
@@ -205,14 +205,14 @@ describe('a reader, given anything,', () => {
   it(
     'takes only an id from a checkpoint trailer',
     holds(200, mangledText('Fix\n\n  Entire-Checkpoint: a1b2c3d4e5f6\n'), (message) => {
-      for (const id of checkpointsNamedBy({ message })) assert.match(id, /^\w+$/);
+      for (const id of findCheckpointIds({ message })) assert.match(id, /^\w+$/);
     }),
   );
 
   it(
     "passes over a checkpoint's metadata, or gives its session under a plain name",
     holds(300, fc.oneof(mangledJson(METADATA).map(pretty), mangledText(pretty(METADATA))), (json) => {
-      const session = sessionIn(Buffer.from(json));
+      const session = parseCheckpointMetadata(Buffer.from(json));
       if (!session) return;
       assert.match(session.agent, /^[\w-]{1,40}$/);
       assert.equal(session.nativeId, JSON.parse(json.replace(/^\ufeff/, '')).session_id);

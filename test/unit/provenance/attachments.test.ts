@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
-import { attach, attachments, decide, detach } from '../../../src/features/provenance/trace/index.ts';
+import { attach } from '../../../src/features/provenance/trace/attach.ts';
+import { attachments, decide, detach } from '../../../src/features/provenance/trace/store.ts';
 import { cleanEnv, scratch, scratchFile } from '../../support/scratch.ts';
 import { discountedShop, discounting, opened } from '../../support/tracing.ts';
 

@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../../../src/core/common/digest.ts';
+import { findUnmappedHunks } from '../../../src/features/provenance/graph/decide.ts';
+import { findSources } from '../../../src/features/provenance/trace/sources.ts';
 import {
   attachments,
   decide,
-  findSources,
   loadDecisions,
   setSearchesLocally,
-  unmappedHunks,
-} from '../../../src/features/provenance/trace/index.ts';
+} from '../../../src/features/provenance/trace/store.ts';
 import { storeLocation } from '../../../src/platform/store/location.ts';
 import { Repo } from '../../support/repository.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -41,7 +41,7 @@ describe('decisions on links', () => {
       [trace.prompts, trace.facts, trace.coverage.linkedLines],
       [[[]], ['no recorded edit made these lines'], 0],
     );
-    assert.deepEqual(unmappedHunks(trace), [trace.hunks[0].hunk]);
+    assert.deepEqual(findUnmappedHunks(trace), [trace.hunks[0].hunk]);
   });
 
   it("give a hunk an accepted candidate's turn, but no coverage", async () => {
@@ -50,7 +50,7 @@ describe('decisions on links', () => {
     await decide(change.capture, (await change.trace(session)).edges[0].id, { review: 'accepted' }, change.env);
     const trace = await change.trace(session);
     assert.deepEqual(
-      [trace.prompts, trace.facts, trace.coverage.linkedLines, unmappedHunks(trace)],
+      [trace.prompts, trace.facts, trace.coverage.linkedLines, findUnmappedHunks(trace)],
       [[['Tidy']], [], 0, []],
     );
   });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { measuresOf } from '../../../src/features/provenance/measures.ts';
+import { measureRun } from '../../../src/features/provenance/view/runs.ts';
 import { CART, discounted, discountedShop, discounting, HOUR, opened, patched } from '../../support/tracing.ts';
 import { claudeCode, START } from '../../support/transcripts.ts';
 
@@ -50,7 +50,7 @@ describe('the facts of a hunk', () => {
 
   it("agree with the session's measures on tests that ran elsewhere", async () => {
     const verificationAfter = async (command) =>
-      measuresOf((await change.trace(discounting().bash(command))).sessions[0]).verification;
+      measureRun((await change.trace(discounting().bash(command))).sessions[0]).verification;
     assert.deepEqual(
       [await verificationAfter('pytest'), await verificationAfter('cd /tmp && pytest')],
       ['passed', 'none'],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { findSources, gather } from '../../../src/features/provenance/trace/index.ts';
+import { findSources } from '../../../src/features/provenance/trace/sources.ts';
+import { gather } from '../../../src/features/provenance/trace/gather.ts';
 import {
   CART,
   described,

@@ -1,16 +1,12 @@
-// What is kept of an attached file: a transcript's path, or a bounded summary of results.
+// What is stored for an attached file: a transcript's path, or a bounded summary of results.
 import * as z from 'zod';
-import { truncate } from '../../../core/common/words.ts';
-import { maskSecrets } from '../../../core/secrets/find.ts';
-
-export const MAX_FAILURES = 20;
-export const MAX_CHECKS = 100;
-export const MAX_REVIEWS = 50;
-export const MAX_COMMITS = 250;
+import { count, formatNumber } from '../../../core/common/words.ts';
+import { shortId } from '../../../platform/git/refs.ts';
+import { labelExcerpt } from '../sources/excerpts.ts';
 
 export const commitIdSchema = z.string().regex(/^[0-9a-f]{7,64}$/);
 const resultSchema = z.enum(['passed', 'failed', 'unknown']);
-export type Result = z.infer<typeof resultSchema>;
+export type CheckResult = z.infer<typeof resultSchema>;
 
 const testsSchema = z.object({
   kind: z.literal('tests'),
@@ -50,22 +46,44 @@ export const attachmentSchema = z.object({
   content: z.discriminatedUnion('kind', [z.object({ kind: z.literal('transcript') }), testsSchema, pullRequestSchema]),
 });
 export type Attachment = z.infer<typeof attachmentSchema>;
-export type Tests = z.infer<typeof testsSchema>;
-export type PullRequest = z.infer<typeof pullRequestSchema>;
+export type TestResults = z.infer<typeof testsSchema>;
+export type PullRequestResults = z.infer<typeof pullRequestSchema>;
 
-/** As a file gives it, before its commit is settled. */
-export type Unsettled<T> = Omit<T, 'commit' | 'namedBy'> & { readonly commit: string | undefined };
+/** Results as parsed from a file, which may not name their commit. */
+export type ParsedResults<T> = Omit<T, 'commit' | 'namedBy'> & { readonly commit: string | undefined };
 
-export function bounded(text: string): string {
-  return truncate(maskSecrets(text.slice(0, 2000)).replace(/\s+/g, ' ').trim(), 200);
-}
+export const shorten = (text: string): string => labelExcerpt(text, 200);
 
-/** GitHub gives the year 1 for "not yet". */
-export function timeIn(text: string | null | undefined): number | null {
+/** Returns null for the year 1, which GitHub uses to mean "not yet". */
+export function parseTime(text: string | null | undefined): number | null {
   const at = Date.parse(text ?? '');
   return at > 0 ? at : null;
 }
 
-export function resultOfTests({ passed, failed }: Pick<Tests, 'passed' | 'failed'>): Result {
+export function summarizeTests({ passed, failed }: Pick<TestResults, 'passed' | 'failed'>): CheckResult {
   return failed > 0 ? 'failed' : passed > 0 ? 'passed' : 'unknown';
+}
+
+export function isSameCommit(named: string, commit: string | null): boolean {
+  return named !== '' && (commit?.startsWith(named) ?? false);
+}
+
+/** Returns "for 1a2b3c4d", with a warning if that commit is not the one under review. */
+export function describeCommit(commit: string, head: string | null): string {
+  return `for ${shortId(commit)}${isSameCommit(commit, head) ? '' : ', which is not the head of this change'}`;
+}
+
+function describeTests({ passed, failed, skipped }: TestResults): string {
+  const parts = Object.entries({ failed, passed, skipped }).flatMap(([word, amount]) =>
+    amount > 0 ? `${formatNumber(amount)} ${word}` : [],
+  );
+  return `Tests: ${parts.join(', ') || 'none ran'}`;
+}
+
+export function describeResults(results: TestResults | PullRequestResults, head: string | null): string {
+  if (results.kind === 'tests') return `${describeTests(results)}, ${describeCommit(results.commit, head)}`;
+  const { number, checks, reviews, commit } = results;
+  const failed = checks.filter(({ result }) => result === 'failed').length;
+  const held = `${count(checks.length, 'check')}${failed > 0 ? ` (${failed} failed)` : ''} and ${count(reviews.length, 'review')}`;
+  return `Pull request${number === null ? '' : ` #${number}`}: ${held}, ${describeCommit(commit, head)}`;
 }

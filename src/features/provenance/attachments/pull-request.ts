@@ -1,16 +1,17 @@
 // The JSON of `gh pr view`, with whichever fields were asked for. No review's or description's text is kept.
 import * as z from 'zod';
 import {
-  bounded,
   commitIdSchema,
-  MAX_CHECKS,
-  MAX_COMMITS,
-  MAX_REVIEWS,
-  timeIn,
-  type PullRequest,
-  type Result,
-  type Unsettled,
+  parseTime,
+  shorten,
+  type CheckResult,
+  type ParsedResults,
+  type PullRequestResults,
 } from './attachment.ts';
+
+const MAX_CHECKS = 100;
+const MAX_REVIEWS = 50;
+const MAX_COMMITS = 250;
 
 const text = z.string().nullish();
 const commit = z.object({ oid: commitIdSchema });
@@ -46,42 +47,46 @@ const viewSchema = z
     [view.headRefOid, view.statusCheckRollup, view.reviews, view.latestReviews].some((field) => field !== undefined),
   );
 
-function resultOf(state: string): Result {
+function classifyState(state: string): CheckResult {
   if (/^(?:SUCCESS|APPROVED)$/i.test(state)) return 'passed';
   return /^(?:FAILURE|ERROR|TIMED_OUT|STARTUP_FAILURE|CHANGES_REQUESTED)$/i.test(state) ? 'failed' : 'unknown';
 }
 
-function verdict(name: string, state: string, at: string | null | undefined): PullRequest['checks'][number] {
+function createVerdict(
+  name: string,
+  state: string,
+  at: string | null | undefined,
+): PullRequestResults['checks'][number] {
   return {
-    name: bounded(name),
-    state: bounded(state).toLowerCase().replaceAll('_', ' '),
-    result: resultOf(state),
-    at: timeIn(at),
+    name: shorten(name),
+    state: shorten(state).toLowerCase().replaceAll('_', ' '),
+    result: classifyState(state),
+    at: parseTime(at),
   };
 }
 
-/** Undefined for any other JSON. */
-export function readPullRequest(json: unknown): Unsettled<PullRequest> | undefined {
+/** Returns undefined for any other JSON. */
+export function readPullRequest(json: unknown): ParsedResults<PullRequestResults> | undefined {
   const view = viewSchema.safeParse(json).data;
   if (!view) return undefined;
   const checks = (view.statusCheckRollup ?? []).map((check) =>
-    verdict(
+    createVerdict(
       [check.workflowName, check.name ?? check.context].filter(Boolean).join(' / ') || 'A check',
       check.conclusion || check.state || check.status || 'unknown',
       check.completedAt ?? check.startedAt,
     ),
   );
   const reviews = (view.reviews ?? view.latestReviews ?? []).slice(-MAX_REVIEWS).map((review) => ({
-    ...verdict(review.author?.login ?? 'someone', review.state, review.submittedAt),
+    ...createVerdict(review.author?.login ?? 'someone', review.state, review.submittedAt),
     commit: review.commit?.oid ?? null,
   }));
   return {
     kind: 'pull-request',
     commit: view.headRefOid,
     number: view.number ?? (Number(/\/pull\/(\d{1,9})/.exec(view.url ?? '')?.[1]) || null),
-    title: bounded(view.title ?? ''),
+    title: shorten(view.title ?? ''),
     commits: (view.commits ?? []).slice(-MAX_COMMITS).map(({ oid }) => oid),
-    // The limit must never be what hides a failure.
+    // Failures come first, so that the limit never hides one.
     checks: checks.sort((a, b) => Number(b.result === 'failed') - Number(a.result === 'failed')).slice(0, MAX_CHECKS),
     reviews,
   };

@@ -1,4 +1,5 @@
-// What git knows of a change beyond its diff, reduced to prints as it is read.
+// Reads what git knows about a change beyond its diff. Lines are reduced to hashes as they are read.
+import type { Note } from '../../../core/common/note.ts';
 import { count, listSome } from '../../../core/common/words.ts';
 import { fileRows, SIDES, type Diff, type DiffFile, type RowKind, type Side } from '../../../core/diff/model.ts';
 import { parseDiff } from '../../../core/diff/parse.ts';
@@ -9,13 +10,12 @@ import { shortId } from '../../../platform/git/refs.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import type { GitHost } from '../../../platform/git/run.ts';
 import type { LoggedCommit } from '../../snapshot/commit-log.ts';
-import { printOf, printsOf } from '../print.ts';
-import type { TraceNote } from '../trace.ts';
+import { hashLines, hashText } from '../hash.ts';
 import { parseAuthorship, type Attestation } from './authorship.ts';
 
-export interface NumberedPrint {
+export interface HashedLine {
   readonly line: number;
-  readonly print: number;
+  readonly hash: number;
 }
 
 export interface CommitFile {
@@ -23,7 +23,7 @@ export interface CommitFile {
   readonly renamedFrom: string | null;
   readonly blob: string | undefined;
   /** The lines that it added to the new side, and removed from the old. */
-  readonly lines: Readonly<Record<Side, readonly NumberedPrint[]>>;
+  readonly lines: Readonly<Record<Side, readonly HashedLine[]>>;
 }
 
 export interface AuthorshipNote {
@@ -44,15 +44,15 @@ export async function readCommits(
   host: FetchingHost,
   logged: readonly LoggedCommit[],
   authorshipNotes: readonly AuthorshipNote[],
-): Promise<{ commits: TracedCommit[]; notes: TraceNote[] }> {
+): Promise<{ commits: TracedCommit[]; notes: Note[] }> {
   const files = new Map<string, CommitFile[]>();
   const ids = logged.map(({ id }) => id);
   const isWhole = await eachCommitDiff(repository, host, ids, (commit, diff) => {
-    files.set(commit, parseDiff(diff).files.map(reduced));
+    files.set(commit, parseDiff(diff).files.map(hashChangedLines));
   });
   const authorship = await readAuthorship(repository, host, authorshipNotes);
   const unread = authorshipNotes.flatMap(({ commit }) => (authorship.has(commit) ? [] : shortId(commit)));
-  const notes: TraceNote[] = [];
+  const notes: Note[] = [];
   if (!isWhole) {
     const message = 'This clone lacks the files of some commits, so not every line is traced to its commit.';
     notes.push({ code: 'commits_unreadable', message });
@@ -69,20 +69,15 @@ export async function readCommits(
   return { commits, notes };
 }
 
-function reduced(file: DiffFile): CommitFile {
+function hashChangedLines(file: DiffFile): CommitFile {
   const rows = fileRows(file);
-  const lines = (kind: RowKind, side: Side): NumberedPrint[] =>
+  const lines = (kind: RowKind, side: Side): HashedLine[] =>
     rows.flatMap((row) => {
-      const print = row.kind === kind ? printOf(row.text) : undefined;
-      return print === undefined ? [] : { line: row[side], print };
+      const hash = row.kind === kind ? hashText(row.text) : undefined;
+      return hash === undefined ? [] : { line: row[side], hash };
     });
-  const { path, oldPath: renamedFrom } = file;
-  return {
-    path,
-    renamedFrom,
-    blob: file.new.blob,
-    lines: { old: lines('removed', 'old'), new: lines('added', 'new') },
-  };
+  const changed = { old: lines('removed', 'old'), new: lines('added', 'new') };
+  return { path: file.path, renamedFrom: file.oldPath, blob: file.new.blob, lines: changed };
 }
 
 async function readAuthorship(
@@ -91,12 +86,9 @@ async function readAuthorship(
   notes: readonly AuthorshipNote[],
 ): Promise<Map<string, TracedCommit['authorship']>> {
   if (notes.length === 0) return new Map();
-  const here = await obtainBlobs(
-    repository,
-    host,
-    notes.map(({ blob }) => blob),
-  );
-  const { blobs } = await readBlobs(objectsOf(repository), host, [...here], LIMITS);
+  const ids = notes.map(({ blob }) => blob);
+  const available = await obtainBlobs(repository, host, ids);
+  const { blobs } = await readBlobs(objectsOf(repository), host, [...available], LIMITS);
   return new Map(
     notes.flatMap(({ commit, ref, blob }) => {
       const attestations = parseAuthorship(decodeText(blobs.get(blob) ?? new Uint8Array()));
@@ -105,11 +97,36 @@ async function readAuthorship(
   );
 }
 
-/** The prints of the changed files' whole text, by blob. They tell a line that is unique from one that is not. */
+/** Returns the line hashes of each changed file by blob id. They show which lines are unique in their file. */
 export async function readWholeFiles(objects: ObjectSource, host: GitHost, diff: Diff): Promise<Map<string, number[]>> {
   const ids = diff.files.flatMap((file) =>
     file.hunks.length > 0 ? SIDES.flatMap((side) => file[side].blob ?? []) : [],
   );
   const { blobs } = await readBlobs(objects, host, ids, LIMITS);
-  return new Map([...blobs].map(([id, bytes]) => [id, printsOf(decodeText(bytes).split('\n'))]));
+  return new Map([...blobs].map(([id, bytes]) => [id, hashLines(decodeText(bytes).split('\n'))]));
+}
+
+const CHECKPOINT_ID = /^(?:[0-9a-f]{12}|[0-9A-HJKMNP-TV-Z]{26})$/;
+/** Agents are recognized by address or product name, since a person may be called Claude. */
+const AGENT =
+  /noreply@(?:anthropic|openai)\.com|cursoragent@|\b(?:claude (?:code|opus|sonnet|haiku)|copilot|codex|aider|opencode|openhands|gemini[- ](?:cli|code)|devin-ai|google-labs-jules)\b/i;
+
+/** A squashed commit keeps the trailers of its commits mid-message, often indented, so any line counts. */
+function findTrailerValues(message: string, name: string): string[] {
+  const lines = message.matchAll(new RegExp(`^[ \\t*>-]*${name}:[ \\t]*(\\S.*)$`, 'gim'));
+  return [...new Set([...lines].map(([, value = '']) => value.trim()))];
+}
+
+export function findCheckpointIds({ message }: LoggedCommit): string[] {
+  return findTrailerValues(message, 'Entire-Checkpoint').filter((id) => CHECKPOINT_ID.test(id));
+}
+
+export function findSessionIds({ message }: LoggedCommit): string[] {
+  return findTrailerValues(message, 'Harness-Session').filter((id) => /^[\w.:/-]{1,200}$/.test(id));
+}
+
+export function isByAgent(commit: LoggedCommit): boolean {
+  const credited = [commit.author, ...findTrailerValues(commit.message, '(?:Co-authored|Assisted|Generated)-by')];
+  const named = [...findCheckpointIds(commit), ...findSessionIds(commit)];
+  return named.length > 0 || credited.some((name) => AGENT.test(name));
 }

@@ -1,113 +1,103 @@
 // Joins what was read into one graph. It does no I/O.
-import { groupBy, sumBy } from '../../../core/common/collections.ts';
+import { sumBy } from '../../../core/common/collections.ts';
+import type { Note } from '../../../core/common/note.ts';
 import { shortId } from '../../../platform/git/refs.ts';
-import type { Session } from '../activity.ts';
-import type { Edge, Entity, EntityRef, HunkTrace, Trace, TraceNote } from '../trace.ts';
-import { authorshipLinks } from './authorship-links.ts';
-import type { Change } from './change.ts';
-import { commitLinks } from './commit-links.ts';
-import { decided } from './decide.ts';
-import { atSource, labelOf, toEdges, type Link } from './edges.ts';
-import { linkOf } from './edit-links.ts';
-import { factFinder } from './facts.ts';
-import { gapNotes } from './gaps.ts';
-import { intentLinks } from './intents.ts';
-import { pullRequestLinks } from './pull-requests.ts';
-import { resultLinks, type AttachedResults } from './result-links.ts';
+import { getStartTime, listGaps, type Session } from '../activity.ts';
+import { uniqueBy } from '../collections.ts';
+import { labelExcerpt } from '../sources/excerpts.ts';
+import type { Edge, Entity, HunkTrace, Trace } from '../trace.ts';
+import { keyOf } from '../view/lookup.ts';
+import { attributeLines } from './attribution.ts';
+import type { TracedChange } from './change.ts';
+import { linkCommits, SessionResolver, type CheckpointSession } from './commit-links.ts';
+import { applyDecisions } from './decide.ts';
+import { citeSource, createEntity, structuralLink, toEdges, uniqueLinks, type DraftEdge } from './edges.ts';
+import { createFactFinder } from './facts.ts';
+import { linkAttribution, linkAuthorshipNotes } from './hunk-links.ts';
+import { linkIntents, linkPullRequests } from './reference-links.ts';
+import { linkResults, type AttachedResults } from './result-links.ts';
 import { withRelativePaths } from './roots.ts';
-import { Roster, type CheckpointSession } from './roster.ts';
-import { writingsOf } from './writings.ts';
 
-export interface Evidence {
-  readonly change: Change;
-  /** Null for a patch or uncommitted work, which no commit's results can speak for. */
+export interface TraceInput {
+  readonly change: TracedChange;
+  /** Null for a patch or uncommitted work, to which no commit's test results apply. */
   readonly head: string | null;
   readonly branch: string | null;
   readonly worktrees: readonly string[];
-  /** When work on the change can have begun. */
+  /** The earliest time at which work on the change can have begun. */
   readonly since: number;
   readonly sessions: readonly Session[];
-  /** The ids of those that the user named. */
+  /** The ids of the sessions that the user named. */
   readonly given: ReadonlySet<string>;
   readonly checkpointed: readonly CheckpointSession[];
   readonly results: readonly AttachedResults[];
-  readonly notes: readonly TraceNote[];
+  readonly notes: readonly Note[];
 }
 
-export function buildTrace(evidence: Evidence): Trace {
-  const { change, worktrees, head, since } = evidence;
+export function buildTrace(input: TraceInput): Trace {
+  const { change, worktrees, head, since } = input;
   const { commits } = change;
-  const all = evidence.sessions.map((session) => withRelativePaths(session, change, worktrees));
-  const roster = new Roster(all, evidence.checkpointed);
-  const declaring = commits.flatMap((commit) => roster.linksTo(commit));
+  const all = input.sessions.map((session) => withRelativePaths(session, change, worktrees));
+  const resolver = new SessionResolver(all, input.checkpointed);
+  const declaring = commits.flatMap((commit) => resolver.linkDeclared(commit));
   const declared = new Set(declaring.map(({ from }) => from.id));
   const among = (ids: ReadonlySet<string>): Set<Session> => new Set(all.filter(({ id }) => ids.has(id)));
 
-  const writings = writingsOf(all, change, { declared: among(declared), given: among(evidence.given), since });
-  const produced = firstOfEach([
+  const attributions = attributeLines(all, change, { declared: among(declared), given: among(input.given), since });
+  const produced = uniqueLinks([
     ...declaring,
-    ...all.flatMap((session) => commitLinks(session, commits, writings, worktrees)),
+    ...all.flatMap((session) => linkCommits(session, commits, attributions, worktrees)),
   ]);
-  // A session that merely ran at the same time is not worth the room, unless someone named it.
-  const bearing = new Set([
-    ...evidence.given,
-    ...writings.map(({ session }) => session.id),
+  // A session that only ran at the same time is left out, unless someone named it.
+  const relevant = new Set([
+    ...input.given,
+    ...attributions.map(({ session }) => session.id),
     ...produced.flatMap(({ from, confidence }) => (confidence === 'medium' || confidence === 'low' ? [] : from.id)),
   ]);
-  const sessions = all.filter(({ id }) => bearing.has(id));
-  const factsOf = factFinder(writings, change, evidence.branch);
-  const attested = authorshipLinks(change, roster);
+  const sessions = all.filter(({ id }) => relevant.has(id));
+  const findFacts = createFactFinder(attributions, change, input.branch);
+  const attested = linkAuthorshipNotes(change, resolver);
   const ids = commits.map(({ id }) => id);
-  const attached = evidence.results.map((results) => resultLinks(results, ids, head));
+  const attached = input.results.map((results) => linkResults(results, ids, head));
   const links = [
-    ...writings.map((writing) => linkOf(writing, factsOf(writing))),
+    ...attributions.map((attribution) => linkAttribution(attribution, findFacts(attribution))),
     ...attested,
-    ...produced.filter(({ from }) => bearing.has(from.id)),
-    ...changeLinks(change),
-    ...firstOfEach([
+    ...produced.filter(({ from }) => relevant.has(from.id)),
+    ...linkChangedFiles(change),
+    ...uniqueLinks([
       ...attached.flatMap((each) => each.links),
-      ...pullRequestLinks(commits, sessions, produced),
-      ...intentLinks(commits, evidence.branch, sessions),
+      ...linkPullRequests(commits, sessions, produced),
+      ...linkIntents(commits, input.branch, sessions),
     ]),
   ];
   const edges = toEdges(links, commits);
-  const hunks = hunksOf(change);
+  const hunks = createHunkTraces(change);
+  const results = attached.flatMap((each) => each.entities);
+  const gapNotes = sessions.flatMap(({ id, gaps }) => {
+    const listed = listGaps(gaps);
+    return listed ? { code: 'transcript_gaps', message: `Session ${id} has ${listed}.` } : [];
+  });
   const trace: Trace = {
-    sessions: sessions.map(withoutPrints),
-    entities: entitiesOf(
-      change,
-      sessions,
-      attached.flatMap((each) => each.entities),
-      edges,
-    ),
+    sessions: sessions.map(dropHashes),
+    entities: listEntities(change, sessions, results, edges),
     edges,
     hunks: sessions.length > 0 || attested.length > 0 ? hunks : [],
     coverage: { addedLines: sumBy(hunks, ({ addedLines }) => addedLines), linkedLines: 0 },
-    notes: [...evidence.notes, ...attached.flatMap((each) => each.notes), ...gapNotes(sessions)],
+    notes: [...input.notes, ...attached.flatMap((each) => each.notes), ...gapNotes],
   };
-  return decided(trace, new Map());
+  return applyDecisions(trace, new Map());
 }
 
-function firstOfEach(links: readonly Link[]): Link[] {
-  return [...groupBy(links, ({ from, to }) => `${from.id}\n${to.id}`).values()].map(([first]) => first);
-}
-
-function changeLinks({ files }: Change): Link[] {
+function linkChangedFiles({ files }: TracedChange): DraftEdge[] {
   return files.flatMap(({ path, revisions }) =>
-    revisions.map(({ commit, file }): Link => ({
-      from: { kind: 'commit', id: commit.id },
-      relation: 'changes',
-      to: { kind: 'file', id: path },
-      assertion: 'observed',
-      basis: ['explicit-ref'],
-      confidence: 'explicit',
-      resolver: 'structure',
-      sources: [atSource(commit.id, `The diff of ${shortId(commit.id)} has ${file.path}.`)],
-    })),
+    revisions.map(({ commit, file }) => {
+      const source = citeSource(commit.id, `The diff of ${shortId(commit.id)} has ${file.path}.`);
+      return structuralLink({ kind: 'commit', id: commit.id }, 'changes', { kind: 'file', id: path }, source);
+    }),
   );
 }
 
-function hunksOf({ files }: Change): HunkTrace[] {
+function createHunkTraces({ files }: TracedChange): HunkTrace[] {
   return files.flatMap(({ path, hunks }) =>
     hunks.map(({ id, lines, countedLines }) => ({
       hunk: id,
@@ -123,7 +113,7 @@ function hunksOf({ files }: Change): HunkTrace[] {
   );
 }
 
-function withoutPrints(session: Session): Session {
+function dropHashes(session: Session): Session {
   const actions = session.actions.map((action) => ({
     ...action,
     edits: action.edits.map((edit) => ({ ...edit, added: [], removed: [], kept: [] })),
@@ -131,39 +121,27 @@ function withoutPrints(session: Session): Session {
   return { ...session, actions };
 }
 
-function entitiesOf(
-  change: Change,
+function listEntities(
+  change: TracedChange,
   sessions: readonly Session[],
   attached: readonly Entity[],
   edges: readonly Edge[],
 ): Entity[] {
-  const described: Entity[] = [
-    ...sessions.map(({ id, agent, nativeId, turns, actions }): Entity => ({
-      kind: 'session',
-      id,
-      label: labelOf(`${agent}: ${turns.find(({ prompt }) => prompt)?.prompt ?? nativeId}`),
-      at: turns[0]?.at ?? actions[0]?.at ?? null,
-    })),
-    ...change.commits.map(({ id, subject, at }): Entity => ({
-      kind: 'commit',
-      id,
-      label: labelOf(`${shortId(id)} ${subject}`),
-      at,
-    })),
-    ...change.files.flatMap(({ path, hunks }): Entity[] => [
-      { kind: 'file', id: path, label: path, at: null },
-      ...hunks.map(({ id, label }): Entity => ({ kind: 'hunk', id, label, at: null })),
+  const named = edges.flatMap(({ from, to }) => [from, to]).filter(({ kind }) => kind !== 'turn' && kind !== 'action');
+  const entities = [
+    ...sessions.map((session) => {
+      const title = session.turns.find(({ prompt }) => prompt)?.prompt ?? session.nativeId;
+      return createEntity('session', session.id, labelExcerpt(`${session.agent}: ${title}`), getStartTime(session));
+    }),
+    ...change.commits.map(({ id, subject, at }) =>
+      createEntity('commit', id, labelExcerpt(`${shortId(id)} ${subject}`), at),
+    ),
+    ...change.files.flatMap(({ path, hunks }) => [
+      createEntity('file', path),
+      ...hunks.map(({ id, label }) => createEntity('hunk', id, label)),
     ]),
     ...attached,
+    ...named.map(({ kind, id }) => createEntity(kind, id, kind === 'commit' ? shortId(id) : id)),
   ];
-  const named = edges.flatMap(({ from, to }) => [from, to]).filter(({ kind }) => kind !== 'turn' && kind !== 'action');
-  const plain = ({ kind, id }: EntityRef): Entity => ({
-    kind,
-    id,
-    label: kind === 'commit' ? shortId(id) : id,
-    at: null,
-  });
-  return [...groupBy([...described, ...named.map(plain)], ({ kind, id }) => `${kind} ${id}`).values()].map(
-    ([first]) => first,
-  );
+  return uniqueBy(entities, keyOf);
 }

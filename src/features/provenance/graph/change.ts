@@ -1,15 +1,15 @@
 // The diff as the resolvers see it: the lines of each hunk that an edit could account for.
+import { groupBy } from '../../../core/common/collections.ts';
 import { isOnSide, sideOf, type Diff, type DiffFile, type Row, type Side } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
-import type { TracedCommit } from '../git/history.ts';
-import { printOf, printsOf } from '../print.ts';
-import { isCounted, weightOf } from './distinctive.ts';
-import { originsOf, revisionsByPath, type LineOrigin, type Revision } from './origins.ts';
+import { Multiset } from '../collections.ts';
+import type { CommitFile, HashedLine, TracedCommit } from '../git/history.ts';
+import { hashLines, hashText } from '../hash.ts';
 
 export interface ChangedLine {
   readonly row: Row;
-  readonly print: number;
-  /** Zero for a commonplace line, and for one that the file has more than once. */
+  readonly hash: number;
+  /** How distinctive the line is. Zero for a common line, and for one that the file has more than once. */
   readonly weight: number;
   readonly isRepeated: boolean;
   readonly origin: LineOrigin | undefined;
@@ -20,10 +20,10 @@ export interface ChangedHunk {
   readonly label: string;
   /** `old` for a hunk that only deletes. */
   readonly side: Side;
-  /** Those that changed on that side, without blank ones. */
+  /** The lines that changed on that side, without blank ones. */
   readonly lines: readonly ChangedLine[];
-  /** Each side's prints, with context. */
-  readonly shown: Readonly<Record<Side, ReadonlySet<number>>>;
+  /** The hashes of each side's lines, including context. */
+  readonly hashes: Readonly<Record<Side, ReadonlySet<number>>>;
   readonly removed: ReadonlySet<number>;
   readonly countedLines: readonly number[];
 }
@@ -35,25 +35,25 @@ export interface ChangedFile {
   readonly names: ReadonlySet<string>;
   readonly hunks: readonly ChangedHunk[];
   /** Newest first. */
-  readonly revisions: readonly Revision[];
+  readonly revisions: readonly FileRevision[];
 }
 
-export interface Change {
+export interface TracedChange {
   readonly files: readonly ChangedFile[];
-  /** A file's present name wins over another's former one. */
+  /** Files by any of their names. A file's present name wins over another file's former name. */
   readonly byName: ReadonlyMap<string, ChangedFile>;
   readonly commits: readonly TracedCommit[];
 }
 
 type WholeFiles = ReadonlyMap<string, readonly number[]>;
 
-export function changeOf(diff: Diff, commits: readonly TracedCommit[], wholeFiles: WholeFiles): Change {
-  const history = revisionsByPath(commits);
+export function buildChange(diff: Diff, commits: readonly TracedCommit[], wholeFiles: WholeFiles): TracedChange {
+  const history = groupRevisions(commits);
   const files = buildInventory(diff, new Map()).map(({ file, hunks }): ChangedFile => {
     const revisions = history.get(file.path) ?? [];
     const changed = {
-      old: linesOn('old', file, revisions, wholeFiles),
-      new: linesOn('new', file, revisions, wholeFiles),
+      old: findChangedLines('old', file, revisions, wholeFiles),
+      new: findChangedLines('new', file, revisions, wholeFiles),
     };
     const formerNames = [
       file.status === 'renamed' ? file.oldPath : null,
@@ -66,16 +66,17 @@ export function changeOf(diff: Diff, commits: readonly TracedCommit[], wholeFile
       revisions,
       hunks: hunks.map(({ id, hunk: { rows } }): ChangedHunk => {
         const on = (side: Side): ChangedLine[] => rows.flatMap((row) => changed[side].get(row) ?? []);
-        const shown = (side: Side): Set<number> => new Set(printsOn(side, rows));
-        const [added, removed] = [on('new'), on('old')];
+        const hashes = (side: Side): Set<number> => new Set(hashSide(side, rows));
+        const added = on('new');
+        const removed = on('old');
         const first = rows.find((row) => row.kind !== 'context');
         return {
           id,
           label: `${file.path}:${first?.[file.status === 'deleted' ? 'old' : 'new'] ?? 1}`,
           side: added.length > 0 ? 'new' : 'old',
           lines: added.length > 0 ? added : removed,
-          shown: { old: shown('old'), new: shown('new') },
-          removed: new Set(removed.map(({ print }) => print)),
+          hashes: { old: hashes('old'), new: hashes('new') },
+          removed: new Set(removed.map(({ hash }) => hash)),
           countedLines: rows.flatMap((row) => (row.kind === 'added' && isCounted(row.text) ? row.line : [])),
         };
       }),
@@ -88,29 +89,122 @@ export function changeOf(diff: Diff, commits: readonly TracedCommit[], wholeFile
   return { files, byName, commits };
 }
 
-function printsOn(side: Side, rows: readonly Row[]): number[] {
-  return printsOf(rows.flatMap((row) => (isOnSide(row, side) ? row.text : [])));
+function hashSide(side: Side, rows: readonly Row[]): number[] {
+  return hashLines(rows.flatMap((row) => (isOnSide(row, side) ? row.text : [])));
 }
 
-function linesOn(
+function findChangedLines(
   side: Side,
   file: DiffFile,
-  revisions: readonly Revision[],
+  revisions: readonly FileRevision[],
   wholeFiles: WholeFiles,
 ): Map<Row, ChangedLine> {
   const rows = file.hunks.flatMap((hunk) => hunk.rows);
-  const [seen, repeated] = [new Set<number>(), new Set<number>()];
-  for (const print of wholeFiles.get(file[side].blob ?? '') ?? printsOn(side, rows))
-    (seen.has(print) ? repeated : seen).add(print);
+  const { counts } = new Multiset(wholeFiles.get(file[side].blob ?? '') ?? hashSide(side, rows));
   const lines = rows.flatMap((row) => {
-    const print = row.kind !== 'context' && sideOf(row) === side ? printOf(row.text) : undefined;
-    return print === undefined ? [] : { row, print, line: row[side] };
+    const hash = row.kind !== 'context' && sideOf(row) === side ? hashText(row.text) : undefined;
+    return hash === undefined ? [] : { row, hash, line: row[side] };
   });
-  const origins = originsOf(lines, revisions, side, file[side].blob);
+  const origins = findOrigins(lines, revisions, side, file[side].blob);
   return new Map(
-    lines.map(({ row, print }, index) => {
-      const isRepeated = repeated.has(print);
-      return [row, { row, print, weight: isRepeated ? 0 : weightOf(row.text), isRepeated, origin: origins[index] }];
+    lines.map(({ row, hash }, index) => {
+      const isRepeated = (counts.get(hash) ?? 0) > 1;
+      return [row, { row, hash, weight: isRepeated ? 0 : weighLine(row.text), isRepeated, origin: origins[index] }];
     }),
   );
+}
+
+/** Keywords and stock names, which any two authors will both write. */
+const STOCK_WORDS = new Set(
+  `and as assert async await bool boolean break case catch class const context continue ctx def default defer do done e
+  elif else end enum err error esac except expect export extends false fi final finally fn for func function go helper
+  i if impl in int interface is it let mut new nil no none not null of ok or parallel pass private protected pub public
+  raise range result return self some static str string struct super switch t testing then this throw true try type
+  undefined unwrap value var void when while with yield`.split(/\s+/),
+);
+const IMPORT =
+  /^(?:import\b|from \S+ import\b|(?:use|using|package|require|#\s*include) [^ ]+$|\} from |(?:\w+ )?"[\w./-]+"$)|= require\(/;
+const MAX_WEIGHT = 4;
+const COUNTED_LENGTH = 8;
+
+/** Counts a line's distinctive words, up to a few, so that no single line outweighs a passage. */
+export function weighLine(text: string): number {
+  const line = text.trim().slice(0, 400);
+  if (IMPORT.test(line)) return 0;
+  const words = new Set(line.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
+  // Scripts without spaces have several words in one run of letters.
+  const unspaced = line.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{4}/gu)?.length ?? 0;
+  return Math.min([...words].filter((word) => !STOCK_WORDS.has(word)).length + unspaced, MAX_WEIGHT);
+}
+
+/** Whether the line is long enough to count towards coverage. */
+export function isCounted(text: string): boolean {
+  const line = text.trim();
+  return line.length >= 2 * COUNTED_LENGTH || [...line].length >= COUNTED_LENGTH;
+}
+
+export interface FileRevision {
+  readonly commit: TracedCommit;
+  readonly file: CommitFile;
+}
+
+export interface LineOrigin extends FileRevision {
+  /** The line's number in the file as of that commit. */
+  readonly line: number;
+}
+
+/** Returns each file's revisions, newest first, by the file's final name. */
+export function groupRevisions(commits: readonly TracedCommit[]): Map<string, FileRevision[]> {
+  const finalNames = new Map<string, string>();
+  const revisions = commits.toReversed().flatMap((commit) => {
+    const named = commit.files.map((file) => ({ commit, file, name: finalNames.get(file.path) ?? file.path }));
+    for (const { file, name } of named) if (file.renamedFrom) finalNames.set(file.renamedFrom, name);
+    return named;
+  });
+  return groupBy(revisions, ({ name }) => name);
+}
+
+type LineKey = (lines: readonly HashedLine[], index: number, isSameFile: boolean) => string | undefined;
+
+const withNeighbours =
+  (...offsets: number[]): LineKey =>
+  (lines, index) =>
+    offsets.map((offset) => lines[index + offset]?.hash).join();
+
+/** Ways to match a line, from the strictest to the loosest. Neighbours tell equal lines apart. */
+const LINE_KEYS: readonly LineKey[] = [
+  (lines, index, isSameFile) => (isSameFile ? `${lines[index]?.line} ${lines[index]?.hash}` : undefined),
+  withNeighbours(-1, 0, 1),
+  withNeighbours(-1, 0),
+  withNeighbours(0, 1),
+  withNeighbours(0),
+];
+
+/**
+ * Finds the commit that introduced each line. Lines are matched by content, so merges and rebases need no special care.
+ * A line has no origin if it is uncommitted, or a merge made it.
+ */
+export function findOrigins(
+  lines: readonly HashedLine[],
+  revisions: readonly FileRevision[],
+  side: Side,
+  blob: string | undefined,
+): (LineOrigin | undefined)[] {
+  const origins = lines.map((): LineOrigin | undefined => undefined);
+  const unused = new Set(
+    revisions.flatMap(({ commit, file }) => file.lines[side].map(({ line }, index) => ({ commit, file, line, index }))),
+  );
+  for (const getKey of LINE_KEYS) {
+    // The list is reversed, so that `pop` gives the newest commit's lines first.
+    const waiting = groupBy([...unused].reverse(), ({ file, index }) =>
+      getKey(file.lines[side], index, side === 'new' && file.blob === blob),
+    );
+    for (const index of lines.keys()) {
+      const origin = origins[index] ? undefined : waiting.get(getKey(lines, index, true) ?? '')?.pop();
+      if (!origin) continue;
+      origins[index] = origin;
+      unused.delete(origin);
+    }
+  }
+  return origins;
 }

@@ -1,10 +1,9 @@
-// Resolvers draft links, and here each gets the id by which a decision finds it again.
+// Helpers for drafting links and entities. A link becomes an edge when it gets the id that decisions refer to.
 import { digest } from '../../../core/common/digest.ts';
-import { truncate } from '../../../core/common/words.ts';
-import { maskSecrets } from '../../../core/secrets/find.ts';
 import type { LoggedCommit } from '../../snapshot/commit-log.ts';
 import type { Action } from '../activity.ts';
-import type { Edge, EntityRef, EvidenceRef } from '../trace.ts';
+import { uniqueBy } from '../collections.ts';
+import type { Edge, Entity, EntityRef, EvidenceRef, Relation } from '../trace.ts';
 
 /** Raise a version when its rule changes. */
 const RESOLVERS = {
@@ -21,19 +20,35 @@ const RESOLVERS = {
   structure: '1',
 } as const;
 
-export interface Link extends Omit<Edge, 'id' | 'resolver' | 'review' | 'note'> {
+export interface DraftEdge extends Omit<Edge, 'id' | 'resolver' | 'review' | 'note'> {
   readonly resolver: keyof typeof RESOLVERS;
-  /** Stands for `to` in the id, where a rebase would change that. */
+  /** Replaces `to` in the edge's id, where a rebase would change `to`. */
   readonly target?: string;
 }
 
-export function toEdges(links: readonly Link[], commits: readonly LoggedCommit[]): Edge[] {
+/** The fields of a link that a source states outright. */
+export const DECLARED = { assertion: 'declared', basis: ['explicit-ref'], confidence: 'explicit' } as const;
+
+export function structuralLink(from: EntityRef, relation: Relation, to: EntityRef, source: EvidenceRef): DraftEdge {
+  return { from, relation, to, ...DECLARED, assertion: 'observed', resolver: 'structure', sources: [source] };
+}
+
+/** Keeps the first link between each pair of entities. */
+export function uniqueLinks(links: readonly DraftEdge[]): DraftEdge[] {
+  return uniqueBy(links, ({ from, to }) => `${from.id}\n${to.id}`);
+}
+
+export function createEntity(kind: Entity['kind'], id: string, label = id, at: number | null = null): Entity {
+  return { kind, id, label, at };
+}
+
+export function toEdges(links: readonly DraftEdge[], commits: readonly LoggedCommit[]): Edge[] {
   // A rebase keeps a commit's subject and the time that it was authored.
   const lasting = new Map(commits.map(({ id, at, subject }) => [id, `${at} ${subject}`]));
-  const nameOf = ({ kind, id }: EntityRef): string => `${kind} ${(kind === 'commit' && lasting.get(id)) || id}`;
+  const getStableName = ({ kind, id }: EntityRef): string => `${kind} ${(kind === 'commit' && lasting.get(id)) || id}`;
   const seen = new Map<string, number>();
   return links.map(({ target, resolver, ...link }) => {
-    const content = digest(nameOf(link.from), link.relation, target ?? nameOf(link.to));
+    const content = digest(getStableName(link.from), link.relation, target ?? getStableName(link.to));
     const twins = seen.get(content) ?? 0;
     seen.set(content, twins + 1);
     const id = `e:${(twins === 0 ? content : digest(content, String(twins))).slice(0, 16)}`;
@@ -41,19 +56,15 @@ export function toEdges(links: readonly Link[], commits: readonly LoggedCommit[]
   });
 }
 
-export function atAction({ origin }: Pick<Action, 'origin'>, fact: string): EvidenceRef {
+export function citeRecord({ origin }: Pick<Action, 'origin'>, fact: string): EvidenceRef {
   return { source: origin.source, line: origin.line, fact };
 }
 
-export function atSource(source: string, fact: string): EvidenceRef {
+export function citeSource(source: string, fact: string): EvidenceRef {
   return { source, line: null, fact };
 }
 
-export function timeOf(at: number): string {
+export function formatUtc(at: number): string {
   const date = new Date(at);
   return Number.isNaN(date.getTime()) ? 'an unknown time' : date.toISOString().replace(/\.\d+Z$/, 'Z');
-}
-
-export function labelOf(text: string): string {
-  return truncate(maskSecrets(text.slice(0, 2000)).replace(/\s+/g, ' ').trim(), 120);
 }

@@ -1,8 +1,9 @@
-// Which files are read together. It says nothing of why.
+// Counts which files are read together. That says nothing about why they are.
 import { groupBy } from '../../../core/common/collections.ts';
-import { agentKeyOf, byText, isRecordedExposure, keyOf, type Observation } from './observation.ts';
+import { getOrCreate } from '../collections.ts';
+import { compareText, getAgentKey, isRecordedExposure, joinKey, type Observation } from './event.ts';
 
-export interface Edge {
+export interface Association {
   readonly source: string;
   readonly target: string;
   readonly support: number;
@@ -21,45 +22,43 @@ interface Sample {
   readonly task: string;
   /** The files of each step that read any. */
   readonly steps: Set<FileNode>[];
+  readonly files: FileNode[];
   lastStep: number;
 }
 
 interface FileNode {
   readonly path: string;
   readonly index: number;
-  /** The places in each sample's `steps` at which it was read. */
-  readonly places: Map<Sample, number[]>;
+  /** The indexes in each sample's `steps` at which the file was read. */
+  readonly stepIndexes: Map<Sample, number[]>;
 }
 
-export function byStrength(a: Edge, b: Edge): number {
-  return b.support - a.support || b.lift - a.lift || byText(a.source, b.source) || byText(a.target, b.target);
+export function compareStrength(a: Association, b: Association): number {
+  return b.support - a.support || b.lift - a.lift || compareText(a.source, b.source) || compareText(a.target, b.target);
 }
 
 export class Associations {
   private readonly samples = new Map<string, Sample>();
   private readonly files = new Map<string, FileNode>();
-  private readonly filesOfSample = new Map<Sample, FileNode[]>();
 
   /** Each agent's events must come in their order. */
   add(events: Iterable<Observation>): void {
     for (const event of events) {
       if (event.data.kind !== 'read' || !isRecordedExposure(event.data)) continue;
       const { path } = event.data;
-      const sample = ensured(this.samples, keyOf(agentKeyOf(event), event.model, event.epoch), () => ({
+      const key = joinKey(getAgentKey(event), event.model, event.epoch);
+      const sample = getOrCreate(this.samples, key, () => ({
         task: event.task_id,
         steps: [],
+        files: [],
         lastStep: -1,
       }));
-      const file = ensured(this.files, path, () => ({
-        path,
-        index: this.files.size,
-        places: new Map<Sample, number[]>(),
-      }));
+      const file = getOrCreate(this.files, path, () => ({ path, index: this.files.size, stepIndexes: new Map() }));
       if (event.step !== sample.lastStep) sample.steps.push(new Set());
       sample.lastStep = event.step;
       sample.steps.at(-1)?.add(file);
-      if (!file.places.has(sample)) ensured(this.filesOfSample, sample, () => []).push(file);
-      ensured(file.places, sample, () => []).push(sample.steps.length - 1);
+      if (!file.stepIndexes.has(sample)) sample.files.push(file);
+      getOrCreate(file.stepIndexes, sample, () => []).push(sample.steps.length - 1);
     }
   }
 
@@ -75,30 +74,37 @@ export class Associations {
     return groupBy(this.samples.values(), ({ task }) => task).size;
   }
 
-  /** Strongest first. Only those that are returned are worked out in full. */
-  edgesFrom(path: string, minSupport: number, most = Infinity): Edge[] {
+  /** Returns the strongest edges first. Only those that are returned are computed in full. */
+  edgesFrom(path: string, minSupport: number, max = Infinity): Association[] {
     const source = this.files.get(path);
-    if (!source || source.places.size < minSupport) return [];
+    if (!source || source.stepIndexes.size < minSupport) return [];
     const supports = new Uint32Array(this.files.size);
-    const supportOf = ({ index }: FileNode): number => supports[index] ?? 0;
+    const getSupport = ({ index }: FileNode): number => supports[index] ?? 0;
     const targets: FileNode[] = [];
-    for (const sample of source.places.keys()) {
-      for (const file of this.filesOfSample.get(sample) ?? []) {
-        supports[file.index] = supportOf(file) + 1;
-        if (supportOf(file) === minSupport && file !== source) targets.push(file);
+    for (const sample of source.stepIndexes.keys()) {
+      for (const file of sample.files) {
+        supports[file.index] = getSupport(file) + 1;
+        if (getSupport(file) === minSupport && file !== source) targets.push(file);
       }
     }
     // With one source and equal support, the rarer target has the higher lift.
     return targets
-      .sort((a, b) => supportOf(b) - supportOf(a) || a.places.size - b.places.size || byText(a.path, b.path))
-      .slice(0, most)
+      .sort(
+        (a, b) =>
+          getSupport(b) - getSupport(a) || a.stepIndexes.size - b.stepIndexes.size || compareText(a.path, b.path),
+      )
+      .slice(0, max)
       .map((target) => this.edge(source, target));
   }
 
-  private edge(source: FileNode, target: FileNode): Edge {
-    const shared = [...source.places].filter(([sample]) => target.places.has(sample));
-    const following = shared.filter(([{ steps }, places]) => places.some((place) => steps[place + 1]?.has(target)));
-    const [support, sources, targets] = [shared.length, source.places.size, target.places.size];
+  private edge(source: FileNode, target: FileNode): Association {
+    const shared = [...source.stepIndexes].filter(([sample]) => target.stepIndexes.has(sample));
+    const following = shared.filter(([{ steps }, stepIndexes]) =>
+      stepIndexes.some((index) => steps[index + 1]?.has(target)),
+    );
+    const support = shared.length;
+    const sources = source.stepIndexes.size;
+    const targets = target.stepIndexes.size;
     return {
       source: source.path,
       target: target.path,
@@ -113,12 +119,4 @@ export class Associations {
       next_step_probability: following.length / sources,
     };
   }
-}
-
-function ensured<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
-  const known = map.get(key);
-  if (known !== undefined) return known;
-  const value = create();
-  map.set(key, value);
-  return value;
 }

@@ -1,8 +1,10 @@
-// Skopos's `skopos.event.v1`. It is closed, so that no prompt or file text can ride along in an extra field.
+// Skopos's `skopos.event.v1`, and its keys and paths. The schema is strict, so that no extra field can carry a prompt or file text.
+import path from 'node:path';
 import * as z from 'zod';
+import { sha256 } from '../hash.ts';
 
 const CONTROL = /\p{Cc}/u;
-// Of any platform: a ledger is often imported on another machine than the one that wrote it.
+// This matches absolute paths of any platform, since events are often imported on another machine.
 const ABSOLUTE = /^(?:\/|[A-Za-z]:[\\/]|\\\\)/;
 
 export function isName(text: string): boolean {
@@ -105,4 +107,72 @@ export const eventSchema = z.strictObject({
 
 export type LedgerEvent = z.infer<typeof eventSchema>;
 export type EventData = LedgerEvent['data'];
-export type Read = z.infer<typeof readSchema>;
+export type LedgerRead = z.infer<typeof readSchema>;
+
+/** The part of an event that the analyses need, so that they also work on sessions that were never imported. */
+export type Observation = Pick<
+  LedgerEvent,
+  'run_id' | 'task_id' | 'agent_id' | 'session_id' | 'model' | 'epoch' | 'step' | 'data'
+>;
+
+/** Whether a tool is recorded to have returned the text. Guesses and bare file accesses are not exposures. */
+export function isRecordedExposure({ provenance }: LedgerRead): boolean {
+  return provenance.confidence === 'recorded' && provenance.exposure !== 'filesystem_only';
+}
+
+/** Names hold no control character, so a line feed keeps them apart. */
+export function joinKey(...parts: readonly (string | number | null)[]): string {
+  return parts.join('\n');
+}
+
+export function getAgentKey(event: Pick<Observation, 'run_id' | 'agent_id' | 'session_id'>): string {
+  return joinKey(event.run_id, event.agent_id, event.session_id);
+}
+
+/** Compares by code point, as Skopos does. The `<` operator would compare UTF-16 units. */
+export function compareText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+const ON_WINDOWS = /^(?:[A-Za-z]:[\\/]|\\\\|\/\/)/;
+
+/**
+ * Returns the path as the ledger spells it, or undefined if it is outside `worktree` or not valid there. Only the text is
+ * used, since the file may be gone or on another machine.
+ */
+export function toLedgerPath(worktree: string, file: string, from = worktree): string | undefined {
+  const rules = ON_WINDOWS.test(worktree) ? path.win32 : path.posix;
+  // Pi expands `~` to the home folder, which a transcript does not name.
+  if (/^~(?:[\\/]|$)/.test(file) || !rules.isAbsolute(from)) return undefined;
+  const relative = rules.relative(worktree, rules.resolve(from, file)).replaceAll(rules.sep, '/');
+  return isLedgerPath(relative) ? relative : undefined;
+}
+
+export function isSameFolder(a: string, b: string): boolean {
+  return isAbsolute(a) && isAbsolute(b) && (ON_WINDOWS.test(a) ? path.win32 : path.posix).relative(a, b) === '';
+}
+
+/** One imported transcript. The caller describes the run, since the transcript does not. */
+export interface ImportedRun {
+  readonly id: string;
+  readonly task: string;
+  readonly repository: string;
+  /** The repository's revision at the time of the run. */
+  readonly revision: string;
+  /** Takes the place of the transcript's working folder as the root of paths. */
+  readonly worktree?: string;
+  readonly complete: boolean;
+}
+
+type RunFields = Pick<LedgerEvent, 'schema' | 'run_id' | 'task_id' | 'repository' | 'worktree' | 'revision'>;
+
+export function getRunFields({ id, task, repository, revision }: ImportedRun, worktree: string): RunFields {
+  return { schema: 'skopos.event.v1', run_id: id, task_id: task, repository, worktree, revision };
+}
+
+/** A record of a run always gets the same id, which makes an import safe to repeat. */
+export function createEventId(agent: string, run: string, session: string, entry: string, tag: string): string {
+  return `${agent}:${sha256(JSON.stringify([run, session, entry, tag]))}`;
+}

@@ -1,19 +1,20 @@
-// The ledger on disk: a numbered folder for each transaction, which one rename puts in place.
-// A rename fails where the number is taken, so whoever succeeds has seen every earlier transaction, with no lock to outlive a kill.
+// The ledger on disk has a numbered folder for each transaction, which one rename puts in place. The rename fails if the
+// number is taken, so a writer that succeeds has seen every earlier transaction, and a killed one leaves no lock behind.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { errorCode } from '../../../core/common/errors.ts';
+import { errorCode, Refusal, refuse } from '../../../core/common/errors.ts';
 import { removeFolder } from '../../../platform/store/content-store.ts';
 import { storeLocation } from '../../../platform/store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../../platform/store/records.ts';
 import { rename } from '../../../platform/store/rename.ts';
 import { eventSchema, type LedgerEvent } from './event.ts';
+import type { RunEvents } from './report.ts';
 
 const headSchema = z.object(eventSchema.pick({ run_id: true, repository: true, revision: true, worktree: true }).shape);
 const indexSchema = z.object({
-  /** Whose events are in `events-0.json`, `events-1.json` and so on. */
+  /** The runs whose events are in `events-0.json`, `events-1.json` and so on. */
   parts: z.array(headSchema),
   forgets: z.string().nullable(),
 });
@@ -28,7 +29,7 @@ const PART: RecordFormat<{ events: LedgerEvent[] }> = {
 const NUMBERED = /^\d{8}$/;
 const DRAFT_PREFIX = 'draft-';
 const DAY = 86_400_000;
-const FILES_AT_ONCE = 32;
+const FILE_BATCH_SIZE = 32;
 
 export interface StoredRun extends RunHead {
   readonly files: string[];
@@ -39,7 +40,7 @@ export interface LedgerView {
   readonly root: string;
   readonly last: number;
   readonly runs: ReadonlyMap<string, StoredRun>;
-  /** Files of forgotten runs, which a kill may have left behind. */
+  /** Files of forgotten runs, which a killed process may have left behind. */
   readonly forgotten: readonly string[];
   /** Sentences about indexes that could not be read. Any run may lack events because of them. */
   readonly problems: readonly string[];
@@ -56,21 +57,22 @@ export function ledgerRoot(env: NodeJS.ProcessEnv): string {
 }
 
 export async function viewLedger(root: string): Promise<LedgerView> {
-  // A listing may skip what is added meanwhile. The second has everything up to the last that the first saw.
-  const last = (await numbersIn(root)).at(-1) ?? 0;
-  const folders = (await numbersIn(root)).filter((number) => number <= last).map((number) => folderOf(root, number));
+  // A listing may skip entries that are added meanwhile. A second one has everything up to the last that the first saw.
+  const last = (await listTransactions(root)).at(-1) ?? 0;
+  const folders = (await listTransactions(root))
+    .filter((number) => number <= last)
+    .map((number) => transactionFolder(root, number));
   const runs = new Map<string, StoredRun>();
   const forgotten: string[][] = [];
   const problems: string[] = [];
-  const indexes = await inBatches(folders, async (folder) => ({
+  const indexes = await mapInBatches(folders, async (folder) => ({
     folder,
     index: await loadRecord(indexFile(folder), INDEX),
   }));
   for (const { folder, index } of indexes) {
     if (index.state !== 'found') {
-      problems.push(
-        new UnreadableFile(indexFile(folder), index.state === 'missing' ? 'is missing' : index.why).message,
-      );
+      const why = index.state === 'missing' ? 'is missing' : index.why;
+      problems.push(new UnreadableFile(indexFile(folder), why).message);
       continue;
     }
     const { parts, forgets } = index.value;
@@ -78,17 +80,17 @@ export async function viewLedger(root: string): Promise<LedgerView> {
       forgotten.push(runs.get(forgets)?.files ?? []);
       runs.delete(forgets);
     }
-    for (const [place, head] of parts.entries()) {
+    for (const [part, head] of parts.entries()) {
       const run = runs.get(head.run_id) ?? { ...head, files: [] };
-      run.files.push(partFile(folder, place));
+      run.files.push(partFile(folder, part));
       runs.set(head.run_id, run);
     }
   }
   return { root, last, runs, forgotten: forgotten.flat(), problems };
 }
 
-/** A few thousand at a time, in their order. */
-export async function* storedEvents({ run_id, files }: StoredRun): AsyncGenerator<LedgerEvent[]> {
+/** Yields the run's events in order, one file at a time. */
+export async function* streamEvents({ run_id, files }: StoredRun): AsyncGenerator<LedgerEvent[]> {
   for (const file of files) {
     const part = await loadRecord(file, PART);
     if (part.state !== 'found') throw new UnreadableFile(file, part.state === 'missing' ? 'is missing' : part.why);
@@ -97,17 +99,17 @@ export async function* storedEvents({ run_id, files }: StoredRun): AsyncGenerato
   }
 }
 
-export async function allEventsOf(run: StoredRun): Promise<LedgerEvent[]> {
+export async function loadEvents(run: StoredRun): Promise<LedgerEvent[]> {
   const parts: LedgerEvent[][] = [];
-  for await (const events of storedEvents(run)) parts.push(events);
+  for await (const events of streamEvents(run)) parts.push(events);
   return parts.flat();
 }
 
 export async function isCurrent({ root, last }: LedgerView): Promise<boolean> {
-  return ((await numbersIn(root)).at(-1) ?? 0) === last;
+  return ((await listTransactions(root)).at(-1) ?? 0) === last;
 }
 
-/** The transaction that follows a view. Nothing of it is seen before `commit`. */
+/** The next transaction after a view. None of it is visible before `commit`. */
 export class Transaction {
   private readonly draft: string;
   private readonly parts: RunHead[] = [];
@@ -116,18 +118,19 @@ export class Transaction {
     this.draft = path.join(after.root, DRAFT_PREFIX + randomUUID());
   }
 
-  /** Each group is of one run, so that forgetting a run only deletes files. */
+  /** Each group holds one run's events, so that forgetting a run only has to delete files. */
   async write(groups: readonly [LedgerEvent, ...LedgerEvent[]][]): Promise<void> {
-    await inBatches(groups, (events) => {
-      const place = this.parts.push(headSchema.parse(events[0])) - 1;
-      return saveRecord(partFile(this.draft, place), PART, { events });
+    await mapInBatches(groups, (events) => {
+      const file = partFile(this.draft, this.parts.length);
+      this.parts.push(headSchema.parse(events[0]));
+      return saveRecord(file, PART, { events });
     });
   }
 
-  /** False where another process got there first. */
+  /** Returns false if another process committed first. */
   async commit(forgets: string | null = null): Promise<boolean> {
     await saveRecord(indexFile(this.draft), INDEX, { parts: this.parts, forgets });
-    const folder = folderOf(this.after.root, this.after.last + 1);
+    const folder = transactionFolder(this.after.root, this.after.last + 1);
     try {
       await rename(this.draft, folder, { replaces: false });
       return true;
@@ -143,45 +146,91 @@ export class Transaction {
   }
 }
 
-/** Deletes what kills have left: the files of forgotten runs, and drafts too old to be anyone's. */
+/** Deletes what killed processes left behind: the files of forgotten runs, and drafts too old to be in use. */
 export async function sweep({ root, forgotten }: LedgerView): Promise<void> {
-  await inBatches(forgotten, (file) => fs.rm(file, { force: true }));
-  for (const name of (await namesIn(root)).filter((each) => each.startsWith(DRAFT_PREFIX))) {
+  await mapInBatches(forgotten, (file) => fs.rm(file, { force: true }));
+  for (const name of (await listNames(root)).filter((each) => each.startsWith(DRAFT_PREFIX))) {
     const draft = await fs.stat(path.join(root, name)).catch(() => undefined);
     if (draft && Date.now() - draft.mtimeMs > DAY) await removeFolder(path.join(root, name));
   }
 }
 
-async function namesIn(root: string): Promise<string[]> {
+async function listNames(root: string): Promise<string[]> {
   return fs.readdir(root).catch((error: unknown) => {
     if (errorCode(error) !== 'ENOENT') throw error;
     return [];
   });
 }
 
-async function numbersIn(root: string): Promise<number[]> {
-  return (await namesIn(root))
+async function listTransactions(root: string): Promise<number[]> {
+  return (await listNames(root))
     .filter((name) => NUMBERED.test(name))
     .sort()
     .map(Number);
 }
 
-async function inBatches<T, Result>(items: readonly T[], work: (item: T) => Promise<Result>): Promise<Result[]> {
+async function mapInBatches<T, Result>(items: readonly T[], work: (item: T) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
-  for (let from = 0; from < items.length; from += FILES_AT_ONCE) {
-    results.push(...(await Promise.all(items.slice(from, from + FILES_AT_ONCE).map(work))));
+  for (let from = 0; from < items.length; from += FILE_BATCH_SIZE) {
+    results.push(...(await Promise.all(items.slice(from, from + FILE_BATCH_SIZE).map(work))));
   }
   return results;
 }
 
-function folderOf(root: string, number: number): string {
-  return path.join(root, String(number).padStart(8, '0'));
+const transactionFolder = (root: string, number: number): string => path.join(root, String(number).padStart(8, '0'));
+const indexFile = (folder: string): string => path.join(folder, 'index.json');
+const partFile = (folder: string, index: number): string => path.join(folder, `events-${index}.json`);
+
+export function refuseUnknownRun(run: string): never {
+  refuse(`The read ledger has no run ${run}. "abridge reads status" lists its runs.`);
 }
 
-function indexFile(folder: string): string {
-  return path.join(folder, 'index.json');
+export function createUnreadableRunError(run: string, { message }: UnreadableFile): Refusal {
+  return new Refusal('artifact_invalid', `${message} Restore it, or drop its run with "abridge reads forget ${run}".`);
 }
 
-function partFile(folder: string, place: number): string {
-  return path.join(folder, `events-${place}.json`);
+/** Reads the ledger as it was when it was opened, and lists what it had to leave out. */
+export class LedgerReader {
+  /** One sentence for each problem. If there are any, an answer is partial. */
+  readonly problems: string[];
+
+  private constructor(private readonly view: LedgerView) {
+    this.problems = [...view.problems];
+  }
+
+  static async open(root: string): Promise<LedgerReader> {
+    return new LedgerReader(await viewLedger(root));
+  }
+
+  async run(id: string): Promise<RunEvents> {
+    const stored = this.view.runs.get(id);
+    const [problem] = this.view.problems;
+    if (!stored && problem) throw new Refusal('artifact_invalid', `Run ${id} was not found. ${problem}`);
+    const events = stored && (await this.load(stored));
+    if (events instanceof Refusal) throw events;
+    return events ?? refuseUnknownRun(id);
+  }
+
+  /** Yields one run at a time. A run that cannot be read whole is left out. */
+  async *runs(isWanted: (run: RunHead) => boolean): AsyncGenerator<RunEvents> {
+    for (const stored of this.view.runs.values()) {
+      const events = isWanted(stored) ? await this.load(stored) : undefined;
+      if (events instanceof Refusal) this.problems.push(events.message);
+      else if (events) yield events;
+    }
+  }
+
+  /** Returns undefined if the run has been forgotten since the ledger was opened. */
+  private async load(stored: StoredRun): Promise<RunEvents | Refusal | undefined> {
+    try {
+      const [first, ...rest] = await loadEvents(stored);
+      return first && [first, ...rest];
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      const { forgotten } = await viewLedger(this.view.root);
+      return stored.files.some((file) => forgotten.includes(file))
+        ? undefined
+        : createUnreadableRunError(stored.run_id, error);
+    }
+  }
 }

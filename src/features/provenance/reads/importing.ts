@@ -1,22 +1,26 @@
-// Puts a transcript or a file of events into the read ledger, and takes a run out again.
+// Imports a transcript or a file of events into the read ledger, and forgets a run.
 import fs from 'node:fs/promises';
 import { refuse } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
 import type { Gaps, Session } from '../activity.ts';
-import { Batch } from '../ledger/batch.ts';
-import { deleteRun, insertBatch, type Inserted } from '../ledger/changes.ts';
-import { eventSchema, isAbsolute, type LedgerEvent } from '../ledger/event.ts';
-import { eventsOf, worktreeOf } from '../ledger/from-session.ts';
-import { pathInside } from '../ledger/paths.ts';
-import { readPiTree } from '../ledger/pi-entries.ts';
-import { piEventsOf } from '../ledger/pi-events.ts';
-import { faultIn, forEachLine, strictly, type Input } from '../ledger/records.ts';
-import type { Run } from '../ledger/run.ts';
+import { eventSchema, isAbsolute, toLedgerPath, type ImportedRun, type LedgerEvent } from '../ledger/event.ts';
+import { piTreeToEvents, readPiTree } from '../ledger/from-pi.ts';
+import { findWorktree, sessionToEvents } from '../ledger/from-session.ts';
+import {
+  bytesOf,
+  describeIssue,
+  detectFormat,
+  forEachLine,
+  parseOrRefuse,
+  type InputSource,
+  type LedgerInput,
+} from '../ledger/input.ts';
 import { ledgerRoot } from '../ledger/store.ts';
-import { mergeSessions, readTranscript, readTranscriptFile } from '../sources/index.ts';
-import { bytesOf, peek, type Source } from './input.ts';
+import { deleteRun, EventBatch, insertBatch, type InsertCounts } from '../ledger/writer.ts';
+import { mergeSessions } from '../sources/merge.ts';
+import { readTranscript, readTranscriptFile } from '../sources/transcript.ts';
 
-export interface ImportRequest {
+export interface ReadsImportRequest {
   readonly repository?: string;
   readonly revision?: string;
   readonly run?: string;
@@ -26,24 +30,23 @@ export interface ImportRequest {
   readonly complete?: boolean;
 }
 
-export interface Imported extends Inserted {
+export interface ImportResult extends InsertCounts {
   readonly schema: 'skopos.import.v1';
 }
 
-interface Remarks {
+interface ImportRemarks {
   readonly gaps: readonly Gaps[];
-  /** Sentences. */
   readonly notes: readonly string[];
 }
 
 export async function importReads(
-  source: Source,
-  request: ImportRequest,
+  source: InputSource,
+  request: ReadsImportRequest,
   env: NodeJS.ProcessEnv,
-): Promise<Remarks & { readonly imported: Imported }> {
-  const batch = new Batch();
+): Promise<ImportRemarks & { readonly imported: ImportResult }> {
+  const batch = new EventBatch();
   const stream = bytesOf(source);
-  const remarks = await fill(batch, source, stream, request).finally(() => stream.return(undefined));
+  const remarks = await fillBatch(batch, source, stream, request).finally(() => stream.return(undefined));
   const counts = await insertBatch(ledgerRoot(env), batch, source.signal);
   return { ...remarks, imported: { schema: 'skopos.import.v1', ...counts } };
 }
@@ -57,19 +60,19 @@ export async function forgetReads(
   return { schema: 'abridge.reads-forgotten/1', run_id: run };
 }
 
-async function fill(
-  batch: Batch,
-  { file, signal }: Source,
+async function fillBatch(
+  batch: EventBatch,
+  { file, signal }: InputSource,
   stream: AsyncGenerator<Uint8Array>,
-  request: ImportRequest,
-): Promise<Remarks> {
-  const { format, bytes } = await peek(stream);
+  request: ReadsImportRequest,
+): Promise<ImportRemarks> {
+  const { format, bytes } = await detectFormat(stream);
   if (format === 'events') return fillWithEvents(batch, { bytes, signal }, request);
   if (format === 'feedback') refuse('Feedback is not kept in the ledger. Give it to "abridge reads split-candidates".');
   if (format === 'pi') {
-    const run = runOf(request);
+    const run = parseRunRequest(request);
     const tree = await readPiTree({ bytes, signal });
-    addChecked(batch, piEventsOf(tree, run, request.leaf));
+    addChecked(batch, piTreeToEvents(tree, run, request.leaf));
     return { gaps: [tree.gaps], notes: [] };
   }
   // Only a file on disk can be opened again, and has its subagents beside it.
@@ -78,11 +81,15 @@ async function fill(
   const sessions = await (isOnDisk ? readTranscriptFile(file, signal) : readTranscript({ source, bytes }, signal));
   if (request.leaf !== undefined)
     refuse('Only a Pi session of version 3 has branches to choose from. Leave out --leaf.');
-  return fillWithSessions(batch, mergeSessions(sessions), runOf(request));
+  return fillWithSessions(batch, mergeSessions(sessions), parseRunRequest(request));
 }
 
-async function fillWithEvents(batch: Batch, input: Input, request: ImportRequest): Promise<Remarks> {
-  await forEachLine(input, (record) => batch.add(strictly(eventSchema, 'skopos.event.v1 event', record)));
+async function fillWithEvents(
+  batch: EventBatch,
+  input: LedgerInput,
+  request: ReadsImportRequest,
+): Promise<ImportRemarks> {
+  await forEachLine(input, (record) => batch.add(parseOrRefuse(eventSchema, 'skopos.event.v1 event', record)));
   const unused = Object.entries(request).flatMap(([name, value]) => (value === undefined ? [] : `--${name}`));
   return {
     gaps: [],
@@ -90,13 +97,16 @@ async function fillWithEvents(batch: Batch, input: Input, request: ImportRequest
   };
 }
 
-function fillWithSessions(batch: Batch, sessions: readonly Session[], run: Run): Remarks {
-  const worktree = worktreeOf(sessions, run);
+function fillWithSessions(batch: EventBatch, sessions: readonly Session[], run: ImportedRun): ImportRemarks {
+  const worktree = findWorktree(sessions, run);
   for (const session of sessions) {
-    addChecked(batch, eventsOf(session, { ...run, worktree, complete: run.complete && session === sessions.at(-1) }));
+    addChecked(
+      batch,
+      sessionToEvents(session, { ...run, worktree, complete: run.complete && session === sessions.at(-1) }),
+    );
   }
   const outside = sessions.flatMap(({ actions }) =>
-    actions.flatMap(({ reads }) => reads.filter(({ path }) => !pathInside(worktree, path))),
+    actions.flatMap(({ reads }) => reads.filter(({ path }) => !toLedgerPath(worktree, path))),
   );
   const notes = [
     worktree === '/' &&
@@ -107,17 +117,24 @@ function fillWithSessions(batch: Batch, sessions: readonly Session[], run: Run):
   return { gaps: sessions.map(({ gaps }) => gaps), notes: notes.filter((note) => note !== false) };
 }
 
-/** What is stored must load again, whatever a transcript held. */
-function addChecked(batch: Batch, events: Iterable<LedgerEvent>): void {
+/** Validates each event, since whatever is stored must load again. */
+function addChecked(batch: EventBatch, events: Iterable<LedgerEvent>): void {
   for (const event of events) {
     const parsed = eventSchema.safeParse(event);
     if (!parsed.success)
-      refuse(`Nothing was imported: step ${event.step} gives no valid event (${faultIn(parsed.error)}).`);
+      refuse(`Nothing was imported: step ${event.step} gives no valid event (${describeIssue(parsed.error)}).`);
     batch.add(parsed.data);
   }
 }
 
-function runOf({ repository, revision, run, task, worktree, complete = false }: ImportRequest): Run {
+function parseRunRequest({
+  repository,
+  revision,
+  run,
+  task,
+  worktree,
+  complete = false,
+}: ReadsImportRequest): ImportedRun {
   if (repository === undefined || revision === undefined || run === undefined) {
     refuse('A transcript needs --repository, --revision and --run. Give the revision that the agent worked on.');
   }

@@ -1,16 +1,14 @@
-// Questions to the read ledger. Each answer is a Skopos document, whose fields are public.
+// Queries on the read ledger. Each answer is a Skopos document, whose fields are public.
 import { groupBy } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import { formatNumber, listSome } from '../../../core/common/words.ts';
-import { Associations, byStrength, type Edge } from '../ledger/associations.ts';
-import { isLedgerPath, type LedgerEvent } from '../ledger/event.ts';
-import { feedbackPromptOf } from '../ledger/feedback-prompt.ts';
-import { readFeedback } from '../ledger/feedback.ts';
-import { byText } from '../ledger/observation.ts';
-import type { LedgerReader } from '../ledger/reader.ts';
-import type { Input } from '../ledger/records.ts';
-import { outcomeOf, type Report } from '../ledger/report.ts';
-import { splitsOf, type RunFeedback, type Splits, type SplitsRequest } from '../ledger/splits.ts';
+import { pick } from '../collections.ts';
+import { Associations, compareStrength, type Association } from '../ledger/associations.ts';
+import { compareText, isLedgerPath, type LedgerEvent } from '../ledger/event.ts';
+import { rankSplits, readFeedback, writeFeedbackPrompt, type Splits, type SplitsRequest } from '../ledger/feedback.ts';
+import type { LedgerInput } from '../ledger/input.ts';
+import { getRunOutcome, type RunReport } from '../ledger/report.ts';
+import type { LedgerReader } from '../ledger/store.ts';
 
 export interface RunReads {
   readonly schema: 'skopos.reads.v1';
@@ -18,11 +16,11 @@ export interface RunReads {
   readonly events: readonly LedgerEvent[];
 }
 
-type RunStatus = Pick<Report, 'run_id' | 'repository' | 'revision' | 'complete' | 'asserted_outcome'> & {
+type RunStatus = Pick<RunReport, 'run_id' | 'repository' | 'revision' | 'complete' | 'asserted_outcome'> & {
   readonly reads: number;
 };
 
-export interface Status {
+export interface LedgerStatus {
   readonly schema: 'skopos.status.v1';
   readonly events: number;
   readonly runs: readonly RunStatus[];
@@ -36,7 +34,7 @@ export interface GraphRequest {
   readonly source?: string;
 }
 
-export interface Graph {
+export interface AssociationGraph {
   readonly schema: 'skopos.graph.v1';
   readonly repository: string;
   readonly revision: string;
@@ -45,7 +43,7 @@ export interface Graph {
   readonly samples: number;
   readonly distinct_tasks: number;
   readonly min_support: number;
-  readonly edges: readonly Edge[];
+  readonly edges: readonly Association[];
 }
 
 export interface FeedbackPrompt extends Pick<LedgerEvent, 'run_id' | 'agent_id' | 'session_id'> {
@@ -60,31 +58,31 @@ export async function readsOf(ledger: LedgerReader, run: string): Promise<RunRea
   return { schema: 'skopos.reads.v1', run_id: run, events: await ledger.run(run) };
 }
 
-export async function statusOf(ledger: LedgerReader): Promise<Status> {
+export async function statusOf(ledger: LedgerReader): Promise<LedgerStatus> {
   const runs: RunStatus[] = [];
   let total = 0;
   for await (const events of ledger.runs(() => true)) {
     const [{ run_id, repository, revision }] = events;
-    const outcome = outcomeOf(events);
+    const outcome = getRunOutcome(events);
     const reads = events.filter(({ data }) => data.kind === 'read').length;
     runs.push({ run_id, repository, revision, complete: outcome !== null, asserted_outcome: outcome, reads });
     total += events.length;
   }
-  return { schema: 'skopos.status.v1', events: total, runs: runs.sort((a, b) => byText(a.run_id, b.run_id)) };
+  return { schema: 'skopos.status.v1', events: total, runs: runs.sort((a, b) => compareText(a.run_id, b.run_id)) };
 }
 
 export async function graphOf(
   ledger: LedgerReader,
   { repository, revision, minSupport, source }: GraphRequest,
-): Promise<Graph> {
+): Promise<AssociationGraph> {
   if (source !== undefined && !isLedgerPath(source)) {
     refuse(`Give ${source} as a path from the repository's root, with forward slashes and no "." or "..".`);
   }
   const associations = new Associations();
   for await (const events of ledger.runs((run) => run.repository === repository && run.revision === revision)) {
-    if (outcomeOf(events) !== null) associations.add(events);
+    if (getRunOutcome(events) !== null) associations.add(events);
   }
-  const edges: Edge[] = [];
+  const edges: Association[] = [];
   for (const path of source === undefined ? associations.paths : [source]) {
     for (const edge of associations.edgesFrom(path, minSupport)) edges.push(edge);
     if (edges.length > MAX_EDGES) {
@@ -102,11 +100,11 @@ export async function graphOf(
     samples: associations.sampleCount,
     distinct_tasks: associations.taskCount,
     min_support: minSupport,
-    edges: edges.sort(byStrength),
+    edges: edges.sort(compareStrength),
   };
 }
 
-/** For the agent whose event ends the run, unless another is named. */
+/** The prompt is for the agent whose event ends the run, unless another is named. */
 export async function feedbackPromptFor(
   ledger: LedgerReader,
   run: string,
@@ -121,21 +119,19 @@ export async function feedbackPromptFor(
     refuse(`Run ${run} has no such agent. It has ${listSome([...agents], 10)}.`);
   }
   if (last.revision === null) refuse(`Run ${run} has no revision, so feedback on its lines could not be placed.`);
-  const { agent_id, session_id } = last;
-  return {
-    schema: 'abridge.feedback-prompt/1',
-    run_id: run,
-    agent_id,
-    session_id,
-    prompt: feedbackPromptOf(events, last),
-  };
+  const prompt = writeFeedbackPrompt(events, last);
+  return { schema: 'abridge.feedback-prompt/1', ...pick(last, 'run_id', 'agent_id', 'session_id'), prompt };
 }
 
-export async function splitCandidates(ledger: LedgerReader, feedback: Input, request: SplitsRequest): Promise<Splits> {
-  const joined: RunFeedback[] = [];
+export async function splitCandidates(
+  ledger: LedgerReader,
+  feedback: LedgerInput,
+  request: SplitsRequest,
+): Promise<Splits> {
+  const joined = [];
   for (const [id, reports] of groupBy(await readFeedback(feedback), (report) => report.run_id)) {
     const run = await ledger.run(id);
     for (const report of reports) joined.push({ report, run });
   }
-  return splitsOf(joined, request);
+  return rankSplits(joined, request);
 }

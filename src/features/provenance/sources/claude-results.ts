@@ -1,8 +1,9 @@
+// Interprets the tool results in a Claude Code transcript.
 import * as z from 'zod';
 import type { Action, FileEdit, FileRead } from '../activity.ts';
-import { changeBetween, changeOfRows, changeWithin, corrected, editOf, linesOf } from './edits.ts';
-import { amount, fieldsOf, flag, maybe, text, textOf } from './fields.ts';
-import type { Ending } from './settle.ts';
+import type { CallResult } from './call-result.ts';
+import { correctEdit, createEdit, diffLines, diffReplacement, iterateLines, parseDiffRows } from './edits.ts';
+import { amount, flag, getText, maybe, parseFields, text } from './fields.ts';
 
 const detailsSchema = z.object({
   type: text,
@@ -26,18 +27,18 @@ const REFUSED =
 const INTERRUPTED = /^(?:\[Request interrupted|Command timed out|(?:<error>)?Command was aborted)/m;
 const IN_BACKGROUND = /^Command (?:running in|was manually backgrounded|.{0,80}moved to the) ?(?:background|by)/;
 
-export function endingOf(
+export function parseClaudeResult(
   action: Action,
   content: unknown,
   isError: boolean,
   given: unknown,
   at: number | null,
-): Ending {
-  const output = textOf(content);
-  if (isError) return failureOf(output, at);
-  const details = fieldsOf(detailsSchema, given);
+): CallResult {
+  const output = getText(content);
+  if (isError) return parseFailure(output, at);
+  const details = parseFields(detailsSchema, given);
   if (action.reads[0]?.inferred === false)
-    return { at, outcome: 'success', ...readOf(action.reads[0], output, details) };
+    return { at, outcome: 'success', ...parseReadResult(action.reads[0], output, details) };
   const isBackgrounded =
     !!details.backgroundTaskId || details.status === 'async_launched' || IN_BACKGROUND.test(output);
   const isDelegate = action.operation === 'delegate';
@@ -46,13 +47,13 @@ export function endingOf(
     outcome: details.interrupted ? 'cancelled' : isBackgrounded ? 'unknown' : 'success',
     text: output,
     isBackgrounded,
-    edits: action.edits[0] && editsOf(action.edits[0], details),
+    edits: action.edits[0] && parseEditResult(action.edits[0], details),
     commit: details.gitOperation?.commit?.sha,
     delegatedTo: isDelegate ? (details.agentId ?? /^agentId: (\w{1,12})\b/m.exec(output)?.[1]) : undefined,
   };
 }
 
-function failureOf(output: string, at: number | null): Ending {
+function parseFailure(output: string, at: number | null): CallResult {
   if (REFUSED.test(output)) return { at, outcome: 'cancelled', neverRan: true, text: output.split('. ', 1)[0] };
   const [header = '', code] = /^Exit code (\d{1,3})\s*/.exec(output) ?? [];
   const rest = output.slice(header.length);
@@ -62,7 +63,11 @@ function failureOf(output: string, at: number | null): Ending {
   return { at, outcome: 'failed', text: rest, exitCode: code ? Number(code) : null, neverRan };
 }
 
-function readOf({ requested }: FileRead, output: string, { file, type }: Details): Pick<Ending, 'text' | 'read'> {
+function parseReadResult(
+  { requested }: FileRead,
+  output: string,
+  { file, type }: Details,
+): Pick<CallResult, 'text' | 'read'> {
   // An image has no text, and a file that was read before comes back as a notice.
   if (output === '' || (type && type !== 'text')) return {};
   const reminder = output.search(/^<system-reminder>/m);
@@ -70,31 +75,33 @@ function readOf({ requested }: FileRead, output: string, { file, type }: Details
   const delivered =
     file?.startLine && file.numLines
       ? { start: file.startLine, end: file.startLine + file.numLines - 1 }
-      : numbered(shown);
+      : findNumberedLines(shown);
   if (!delivered || !file?.totalLines) return { text: shown, read: { delivered } };
   const truncated = !!file.truncatedByTokenCap || delivered.end < Math.min(requested?.end ?? Infinity, file.totalLines);
   return { text: shown, read: { delivered, truncated } };
 }
 
 /** A subagent's results have no details, but their lines are numbered. */
-function numbered(output: string): FileRead['delivered'] {
-  let [start, end] = [0, 0];
-  for (const line of linesOf(output)) {
-    const number = Number(/^ {0,6}(\d{1,9})[→\t]/.exec(line)?.[1]);
-    if (number > end) [start, end] = [start || number, number];
+function findNumberedLines(output: string): FileRead['delivered'] {
+  let start = 0;
+  let end = 0;
+  for (const line of iterateLines(output)) {
+    const number = Number(/^ {0,6}(\d{1,9})[→\t]/.exec(line)?.[1] ?? 0);
+    start ||= number;
+    end = Math.max(end, number);
   }
   return start ? { start, end } : null;
 }
 
-function editsOf(asked: FileEdit, details: Details): FileEdit[] | undefined {
+function parseEditResult(asked: FileEdit, details: Details): FileEdit[] | undefined {
   const { type, structuredPatch, originalFile, content, oldString, newString } = details;
   if (type === 'create')
-    return [editOf(asked.path, 'create', typeof content === 'string' ? changeBetween('', content) : asked)];
+    return [createEdit(asked.path, 'create', typeof content === 'string' ? diffLines('', content) : asked)];
   const kind = type === 'update' ? type : asked.kind;
   if (structuredPatch?.length)
-    return [editOf(asked.path, kind, corrected(asked, changeOfRows(structuredPatch.flatMap(({ lines }) => lines))))];
+    return [correctEdit(asked, parseDiffRows(structuredPatch.flatMap(({ lines }) => lines)), kind)];
   if (typeof originalFile !== 'string') return undefined;
-  if (typeof content === 'string') return [editOf(asked.path, kind, changeBetween(originalFile, content))];
+  if (typeof content === 'string') return [createEdit(asked.path, kind, diffLines(originalFile, content))];
   if (typeof oldString !== 'string' || typeof newString !== 'string') return undefined;
-  return [editOf(asked.path, kind, changeWithin(originalFile, oldString, newString, !!details.replaceAll))];
+  return [createEdit(asked.path, kind, diffReplacement(originalFile, oldString, newString, !!details.replaceAll))];
 }

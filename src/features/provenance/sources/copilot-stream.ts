@@ -1,12 +1,12 @@
 // The stream of events that the Copilot Chat extension writes beside the editor's own record.
 import * as z from 'zod';
-import type { Session } from '../activity.ts';
-import { anything, fieldsOf, flag, isFields, jsonOf, maybe, text, time, timeOf, type Fields } from './fields.ts';
-import { setOf } from './kinds.ts';
-import { Recorder, type Adapter, type Format } from './recorder.ts';
-import { deedOf } from './tools.ts';
+import { tryParseJson } from '../../../core/common/json.ts';
+import { anything, flag, isRecord, maybe, parseFields, text, time, type JsonRecord } from './fields.ts';
+import { SessionRecorder, SingleSessionAdapter, type TranscriptFormat } from './recorder.ts';
+import { wordSet } from './tool-intent.ts';
+import { classifyTool } from './tools.ts';
 
-const BOOKKEEPING = setOf(`assistant.turn_start assistant.turn_end assistant.reasoning session.info session.resume
+const BOOKKEEPING = wordSet(`assistant.turn_start assistant.turn_end assistant.reasoning session.info session.resume
   session.shutdown session.compaction_start system.message`);
 
 const eventSchema = z.object({ type: text, id: text, timestamp: time });
@@ -22,56 +22,43 @@ const dataSchema = z.object({
   result: maybe(z.object({ result_type: text })),
 });
 
-export const copilotStream: Format = {
+export const copilotStream: TranscriptFormat = {
   recognizes: ({ type, data }) =>
-    typeof type === 'string' && /^(?:session|user|assistant|tool)\./.test(type) && isFields(data),
-  open: (source) => new CopilotStream(source),
+    typeof type === 'string' && /^(?:session|user|assistant|tool)\./.test(type) && isRecord(data),
+  open: (source) => new CopilotStreamAdapter(new SessionRecorder('copilot', source)),
 };
 
-class CopilotStream implements Adapter {
-  private readonly recorder: Recorder;
+class CopilotStreamAdapter extends SingleSessionAdapter {
   private readonly commands = new Set<string | null | undefined>();
   private batch: number | undefined;
   private model: string | null | undefined;
 
-  constructor(source: string) {
-    this.recorder = new Recorder('copilot', source);
-  }
-
-  take(record: Fields, line: number): void {
+  take(record: JsonRecord, line: number): void {
     const { recorder } = this;
-    const { type, id, timestamp } = eventSchema.parse(record);
-    const data = fieldsOf(dataSchema, record.data);
-    const at = timeOf(timestamp);
+    const { type, id, timestamp: at } = eventSchema.parse(record);
+    const data = parseFields(dataSchema, record.data);
     if (type === 'session.start') {
       recorder.nativeId ??= data.sessionId ?? undefined;
-      recorder.enter(data.context?.cwd);
+      recorder.enterFolder(data.context?.cwd);
       recorder.startCommit ??= data.context?.headCommit ?? null;
       if (data.context?.branch) recorder.branches.add(data.context.branch);
-    } else if (type === 'user.message') recorder.prompt(id, data.content ?? null, at, line);
+    } else if (type === 'user.message') recorder.addPrompt(id, data.content ?? null, at, line);
     else if (type === 'assistant.message') this.batch = line;
     else if (type === 'session.model_change') this.model = data.newModel;
     else if (type === 'session.compaction_complete') recorder.compact();
     else if (type === 'tool.execution_start') {
       const tool = data.toolName ?? 'unknown';
-      const deed = deedOf(
-        tool,
-        typeof data.arguments === 'string' ? (jsonOf(data.arguments) ?? data.arguments) : data.arguments,
-        recorder.folder,
-      );
-      if (deed.proof || deed.kind === 'test') this.commands.add(data.toolCallId);
-      recorder.call({ id: data.toolCallId, tool, deed, at, line, batch: this.batch, model: this.model });
+      const parsed = typeof data.arguments === 'string' ? tryParseJson(data.arguments) : undefined;
+      const intent = classifyTool(tool, parsed ?? data.arguments, recorder.folder);
+      if (intent.shell || intent.kind === 'test') this.commands.add(data.toolCallId);
+      recorder.startCall({ id: data.toolCallId, tool, intent, at, line, batch: this.batch, model: this.model });
     } else if (type === 'tool.execution_complete') {
       // Success means that the terminal was reached, whatever the command then did.
       const isCommand = this.commands.delete(data.toolCallId);
       const said = data.result?.result_type;
       const success = data.success ?? (said ? said === 'success' : undefined);
       const outcome = success === false ? 'failed' : success && !isCommand ? 'success' : 'unknown';
-      recorder.end(data.toolCallId, { at, outcome });
-    } else if (!BOOKKEEPING.has(type ?? '')) recorder.skip(type);
-  }
-
-  finish(): Session[] {
-    return [this.recorder.session()];
+      recorder.endCall(data.toolCallId, { at, outcome });
+    } else if (!BOOKKEEPING.has(type ?? '')) recorder.countUnknown(type);
   }
 }

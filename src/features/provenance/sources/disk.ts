@@ -1,11 +1,12 @@
+// Reads transcript files and lists their folders.
 import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { errorCode, errorMessage, Refusal, refuse } from '../../../core/common/errors.ts';
-import type { Fields } from './fields.ts';
-import { readRecords } from './records.ts';
+import type { JsonRecord } from './fields.ts';
+import { peekBytes, readRecords } from './records.ts';
 
 const GZIP = Buffer.of(0x1f, 0x8b);
 const ZSTD = Buffer.of(0x28, 0xb5, 0x2f, 0xfd);
@@ -17,20 +18,14 @@ const REASONS = new Map([
   ['EACCES', 'permission is denied'],
 ]);
 
-/** Unpacked, if its first bytes say that it is compressed. */
-export async function* bytesOfFile(file: string, chunkBytes = 1 << 16): AsyncGenerator<Uint8Array> {
+/** Streams a file, and decompresses it if its first bytes say that it is compressed. */
+export async function* streamFile(file: string, chunkBytes = 1 << 16): AsyncGenerator<Uint8Array> {
   const stream = createReadStream(file, { highWaterMark: chunkBytes });
   try {
-    const chunks = stream[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
-    const first = await chunks.next();
-    if (first.done) return;
-    const all = (async function* () {
-      yield first.value;
-      yield* chunks;
-    })();
-    const unpacker = unpackerFor(first.value, file);
-    // A failure reaches the reader through the last stream.
-    yield* unpacker ? (pipeline(all, unpacker, () => undefined) as AsyncIterable<Buffer>) : all;
+    const { head, bytes } = await peekBytes(stream, ZSTD.length);
+    const unpacker = createDecompressor(head, file);
+    // An error reaches the reader through the last stream, so the callback has nothing to do.
+    yield* unpacker ? (pipeline(bytes, unpacker, () => undefined) as AsyncIterable<Buffer>) : bytes;
   } catch (error) {
     if (error instanceof Refusal) throw error;
     refuse(`${file} cannot be read: ${REASONS.get(errorCode(error) ?? '') ?? errorMessage(error)}.`);
@@ -39,8 +34,8 @@ export async function* bytesOfFile(file: string, chunkBytes = 1 << 16): AsyncGen
   }
 }
 
-function unpackerFor(head: Buffer, file: string): Transform | undefined {
-  // A file that was cut short gives what it has.
+function createDecompressor(head: Buffer, file: string): Transform | undefined {
+  // With this flag, a file that was cut short gives what it has.
   if (head.subarray(0, GZIP.length).equals(GZIP))
     return zlib.createGunzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH });
   if (!head.subarray(0, ZSTD.length).equals(ZSTD)) return undefined;
@@ -51,44 +46,43 @@ function unpackerFor(head: Buffer, file: string): Transform | undefined {
   );
 }
 
-/** The first answer that a record gives, with no more of the file read than that takes. */
-export async function firstIn<Answer>(
+/** Returns the first value that `pick` finds in a record, reading no more of the file than it must. */
+export async function findInRecords<Answer>(
   file: string,
-  pick: (record: Fields) => Answer | undefined,
+  pick: (record: JsonRecord) => Answer | undefined,
   signal?: AbortSignal,
 ): Promise<Answer | undefined> {
   let answer: Answer | undefined;
   async function* head(): AsyncGenerator<Uint8Array> {
     let size = 0;
-    for await (const chunk of bytesOfFile(file, 1 << 14)) {
+    for await (const chunk of streamFile(file, 1 << 14)) {
       yield chunk;
       size += chunk.length;
       if (answer !== undefined || size > MAX_HEAD_BYTES) return;
     }
   }
+  const take = (record: JsonRecord): void => {
+    answer ??= pick(record);
+  };
   try {
-    await readRecords(
-      head(),
-      { take: (record) => void (answer ??= pick(record)), unreadable: () => undefined },
-      signal,
-    );
+    await readRecords(head(), { take }, signal);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
   }
   return answer;
 }
 
-/** Sorted, and none if the folder cannot be listed. */
-export async function entriesOf(folder: string): Promise<string[]> {
+/** Returns sorted paths, or none if the folder cannot be listed. */
+export async function listFolder(folder: string): Promise<string[]> {
   const names = await fs.readdir(folder).catch(() => []);
   return names.sort().map((name) => path.join(folder, name));
 }
 
-export async function filesUnder(folder: string, pattern: RegExp, depth: number): Promise<string[]> {
+export async function findFiles(folder: string, pattern: RegExp, depth: number): Promise<string[]> {
   const found: string[][] = [];
-  for (const entry of await entriesOf(folder)) {
+  for (const entry of await listFolder(folder)) {
     if (pattern.test(path.basename(entry))) found.push([entry]);
-    else if (depth > 0) found.push(await filesUnder(entry, pattern, depth - 1));
+    else if (depth > 0) found.push(await findFiles(entry, pattern, depth - 1));
   }
   return found.flat();
 }

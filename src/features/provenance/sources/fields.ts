@@ -1,4 +1,4 @@
-// Transcripts change between releases, so a field of the wrong type is taken as absent, and its record still counts.
+// Transcripts change between releases, so a field of the wrong type is treated as absent, and its record still counts.
 import * as z from 'zod';
 
 export function maybe<T>(schema: z.ZodType<T>): z.ZodType<T | null | undefined> {
@@ -10,41 +10,30 @@ export const flag = maybe(z.boolean());
 export const amount = maybe(z.int().nonnegative());
 export const anything = z.unknown().optional();
 export const list = maybe(z.custom<unknown[]>(Array.isArray));
-export const time = maybe(z.union([z.string(), z.number()]));
+/** Milliseconds since 1970, or null for what is no date. */
+export const time = maybe(z.union([z.string(), z.number()])).transform((value) => {
+  const at = new Date(value ?? NaN).getTime();
+  return Number.isNaN(at) ? null : at;
+});
 
-export type Fields = Readonly<Record<string, unknown>>;
+export type JsonRecord = Readonly<Record<string, unknown>>;
 
-export function isFields(value: unknown): value is Fields {
+export function isRecord(value: unknown): value is JsonRecord {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** For a schema whose fields are all optional. */
-export function fieldsOf<T>(schema: z.ZodType<T>, value: unknown): T {
-  return schema.parse(isFields(value) ? value : {});
+/** Parses with a schema whose fields are all optional. Anything but an object counts as an empty one. */
+export function parseFields<T>(schema: z.ZodType<T>, value: unknown): T {
+  return schema.parse(isRecord(value) ? value : {});
 }
 
-const LAST_DATE = 8.64e15;
-
-export function timeOf(value: string | number | null | undefined): number | null {
-  const at = typeof value === 'string' ? Date.parse(value) : (value ?? NaN);
-  return Math.abs(at) <= LAST_DATE ? at : null;
-}
-
-export function jsonOf(source: string): unknown {
-  try {
-    return JSON.parse(source);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Of a message's content, which is a string or a list of blocks. */
-export function textsOf(content: unknown): string[] {
+/** Returns the texts in a message's content, which is a string or a list of blocks. */
+export function listTexts(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   if (!Array.isArray(content)) return [];
-  return content.flatMap((block) => (isFields(block) && typeof block.text === 'string' ? block.text : []));
+  return content.flatMap((block) => (isRecord(block) && typeof block.text === 'string' ? block.text : []));
 }
 
-export function textOf(content: unknown): string {
-  return textsOf(content).join('\n');
+export function getText(content: unknown): string {
+  return listTexts(content).join('\n');
 }

@@ -1,13 +1,13 @@
-// Where each agent keeps its transcripts. Folder names lose characters, so only a recorded working folder decides.
+// Finds the agents' local transcripts. Folder names are lossy, so the recorded working folder decides which are ours.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { entriesOf, filesUnder, firstIn } from './disk.ts';
-import { isFields, type Fields } from './fields.ts';
+import { parse } from 'jsonc-parser';
+import * as z from 'zod';
+import { findFiles, findInRecords, listFolder } from './disk.ts';
+import { isRecord, maybe, parseFields, text, type JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
-import { SUBAGENT_FILE } from './transcript-file.ts';
-import { CHAT_FOLDERS, foldersOfStorage } from './workspace.ts';
 
-export interface Search {
+interface TranscriptSearch {
   /** The repository's worktrees. */
   readonly folders: readonly string[];
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -16,14 +16,15 @@ export interface Search {
   readonly since?: number;
 }
 
-const TRANSCRIPT = /\.jsonl(?:\.gz|\.zst)?$/;
+export const SUBAGENT_FILE = /^agent-.+\.jsonl(?:\.gz|\.zst)?$/;
+export const TRANSCRIPT_EXTENSION = /\.jsonl(?:\.gz|\.zst)?$/;
 const EDITORS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium'];
 const EDITOR_SERVERS = ['.vscode-server', '.vscode-server-insiders'];
 /** Claude Code cuts a longer name here, and adds a hash. */
-const LONGEST_NAME = 200;
+const MAX_PROJECT_NAME = 200;
 
-/** Each is for `readTranscriptFile`, which finds a Claude Code session's subagents itself. */
-export async function findLocalTranscripts(search: Search, signal?: AbortSignal): Promise<string[]> {
+/** Leaves out the files of Claude Code's subagents, which `readTranscriptFile` finds by itself. */
+export async function findLocalTranscripts(search: TranscriptSearch, signal?: AbortSignal): Promise<string[]> {
   const real = await Promise.all(search.folders.map((folder) => fs.realpath(folder).catch(() => folder)));
   const folders = [...new Set([...search.folders, ...real].map((folder) => resolvePath(null, folder)))];
   const isOurs = (folder: string): boolean => folders.some((root) => isWithin(resolvePath(null, folder), root));
@@ -33,14 +34,14 @@ export async function findLocalTranscripts(search: Search, signal?: AbortSignal)
     return !!stats?.isFile() && stats.mtimeMs >= (search.since ?? -Infinity);
   };
   const found = new Set<string>();
-  for (const file of await candidatesOf(search, folders)) {
-    const folder = (await isRecent(file)) ? await firstIn(file, folderOf, signal) : undefined;
+  for (const file of await listCandidates(search, folders)) {
+    const folder = (await isRecent(file)) ? await findInRecords(file, getWorkingFolder, signal) : undefined;
     if (folder && isOurs(folder)) found.add(file);
   }
-  for (const storage of await storagesOf(search)) {
+  for (const storage of await listWorkspaceStorages(search)) {
     signal?.throwIfAborted();
-    if ((await foldersOfStorage(storage)).some(isOurs))
-      for (const file of await chatsIn(storage)) if (await isRecent(file)) found.add(file);
+    if ((await readWorkspaceFolders(storage)).some(isOurs))
+      for (const file of await listChats(storage)) if (await isRecent(file)) found.add(file);
   }
   return [...found];
 }
@@ -50,51 +51,51 @@ function isWithin(folder: string, root: string): boolean {
   return inner === outer || inner.startsWith(outer.endsWith('/') ? outer : `${outer}/`);
 }
 
-function folderOf({ cwd, payload }: Fields): string | undefined {
-  const folder = cwd ?? (isFields(payload) ? payload.cwd : undefined);
+function getWorkingFolder({ cwd, payload }: JsonRecord): string | undefined {
+  const folder = cwd ?? (isRecord(payload) ? payload.cwd : undefined);
   return typeof folder === 'string' ? folder : undefined;
 }
 
-const homeOf = ({ env }: Search): string | undefined => env.HOME || env.USERPROFILE;
+const getHome = ({ env }: TranscriptSearch): string | undefined => env.HOME || env.USERPROFILE;
 
-/** What the variable names, or else a folder in the home. */
-function placeOf(search: Search, variable: string, ...usual: string[]): string | undefined {
-  const [home, given] = [homeOf(search), search.env[variable]];
+/** Returns the folder that the variable names, or else the usual one under the home folder. */
+function resolveConfigFolder(search: TranscriptSearch, variable: string, ...usual: string[]): string | undefined {
+  const home = getHome(search);
+  const given = search.env[variable];
   if (given) return home && /^~(?:$|[\\/])/.test(given) ? path.join(home, given.slice(1)) : given;
   return home && usual.length > 0 ? path.join(home, ...usual) : undefined;
 }
 
-async function candidatesOf(search: Search, folders: readonly string[]): Promise<string[]> {
-  const claude = placeOf(search, 'CLAUDE_CONFIG_DIR', '.claude');
-  const codex = placeOf(search, 'CODEX_HOME', '.codex');
-  const pi = placeOf(search, 'PI_CODING_AGENT_DIR', '.pi', 'agent');
-  const piSessions = placeOf(search, 'PI_CODING_AGENT_SESSION_DIR');
+async function listCandidates(search: TranscriptSearch, folders: readonly string[]): Promise<string[]> {
+  const claude = resolveConfigFolder(search, 'CLAUDE_CONFIG_DIR', '.claude');
+  const codex = resolveConfigFolder(search, 'CODEX_HOME', '.codex');
+  const pi = resolveConfigFolder(search, 'PI_CODING_AGENT_DIR', '.pi', 'agent');
+  const piSessions = resolveConfigFolder(search, 'PI_CODING_AGENT_SESSION_DIR');
   const lists = await Promise.all([
-    claude ? inProjectsOf(path.join(claude, 'projects'), folders) : [],
-    ...(codex ? ['sessions', 'archived_sessions'] : []).map((name) =>
-      filesUnder(path.join(codex ?? '', name), TRANSCRIPT, 3),
-    ),
-    pi ? inProjectsOf(path.join(pi, 'sessions'), folders) : [],
-    piSessions ? filesUnder(piSessions, TRANSCRIPT, 1) : [],
+    claude ? findProjectTranscripts(path.join(claude, 'projects'), folders) : [],
+    codex ? findFiles(path.join(codex, 'sessions'), TRANSCRIPT_EXTENSION, 3) : [],
+    codex ? findFiles(path.join(codex, 'archived_sessions'), TRANSCRIPT_EXTENSION, 3) : [],
+    pi ? findProjectTranscripts(path.join(pi, 'sessions'), folders) : [],
+    piSessions ? findFiles(piSessions, TRANSCRIPT_EXTENSION, 1) : [],
   ]);
   return lists.flat().filter((file) => !SUBAGENT_FILE.test(path.basename(file)));
 }
 
 /** Claude Code and Pi name a project's folder after its path, so other projects' files need not be opened. */
-async function inProjectsOf(root: string, folders: readonly string[]): Promise<string[]> {
-  const lettersOf = (name: string): string => name.replace(/[^A-Za-z0-9]/g, '').toLowerCase();
-  const starts = folders.map((folder) => lettersOf(folder.slice(0, LONGEST_NAME)));
-  const projects = (await entriesOf(root)).filter((project) =>
-    starts.some((start) => lettersOf(path.basename(project)).startsWith(start)),
+async function findProjectTranscripts(root: string, folders: readonly string[]): Promise<string[]> {
+  const keepLetters = (name: string): string => name.replace(/[^A-Za-z0-9]/g, '').toLowerCase();
+  const starts = folders.map((folder) => keepLetters(folder.slice(0, MAX_PROJECT_NAME)));
+  const projects = (await listFolder(root)).filter((project) =>
+    starts.some((start) => keepLetters(path.basename(project)).startsWith(start)),
   );
-  return (await Promise.all(projects.map((project) => filesUnder(project, TRANSCRIPT, 0)))).flat();
+  return (await Promise.all(projects.map((project) => findFiles(project, TRANSCRIPT_EXTENSION, 0)))).flat();
 }
 
-async function storagesOf(search: Search): Promise<string[]> {
-  const home = homeOf(search);
+async function listWorkspaceStorages(search: TranscriptSearch): Promise<string[]> {
+  const home = getHome(search);
   const settings = [
-    placeOf(search, 'XDG_CONFIG_HOME', '.config'),
-    placeOf(search, 'APPDATA', 'AppData', 'Roaming'),
+    resolveConfigFolder(search, 'XDG_CONFIG_HOME', '.config'),
+    resolveConfigFolder(search, 'APPDATA', 'AppData', 'Roaming'),
     home && path.join(home, 'Library', 'Application Support'),
   ];
   const users = [
@@ -102,19 +103,43 @@ async function storagesOf(search: Search): Promise<string[]> {
     ...settings.flatMap((folder) => (folder ? EDITORS.map((editor) => path.join(folder, editor, 'User')) : [])),
     ...(home ? EDITOR_SERVERS.map((server) => path.join(home, server, 'data', 'User')) : []),
   ];
-  return (await Promise.all([...new Set(users)].map((user) => entriesOf(path.join(user, 'workspaceStorage'))))).flat();
+  return (await Promise.all([...new Set(users)].map((user) => listFolder(path.join(user, 'workspaceStorage'))))).flat();
 }
 
-/** One file for each chat: its records share no ids, so two of them would count it twice. */
-async function chatsIn(storage: string): Promise<string[]> {
-  const lists = await Promise.all(CHAT_FOLDERS.map((name) => filesUnder(path.join(storage, name), /\.jsonl?$/, 0)));
-  // From the least telling to the most: the stream, the document, the log that replaced it.
-  return [
-    ...new Map(
-      lists
-        .reverse()
-        .flat()
-        .map((file) => [path.parse(file).name, file]),
-    ).values(),
-  ];
+/** Returns one file for each chat. A chat's files share no ids, so reading two would count it twice. */
+async function listChats(storage: string): Promise<string[]> {
+  const lists = await Promise.all(CHAT_FOLDERS.map((name) => findFiles(path.join(storage, name), /\.jsonl?$/, 0)));
+  // The last file wins, so they go from the least detailed to the most: the stream, the document, then the change log.
+  const files = lists.reverse().flat();
+  return [...new Map(files.map((file) => [path.parse(file).name, file])).values()];
+}
+
+export const CHAT_FOLDERS = ['chatSessions', path.join('GitHub.copilot-chat', 'transcripts')];
+
+const windowSchema = z.object({ folder: text, workspace: text });
+const workspaceSchema = z.object({ folders: maybe(z.array(z.object({ path: text, uri: text }))) });
+
+async function readSettings(file: string): Promise<unknown> {
+  return parse(await fs.readFile(file, 'utf8').catch(() => ''));
+}
+
+/** A remote window's folder is on the machine where its extensions run. */
+const toLocalPath = (uri: string): string => resolvePath(null, uri.replace(/^vscode-remote:\/\/[^/]*/, 'file://'));
+
+export async function readWorkspaceFolders(storage: string): Promise<string[]> {
+  const { folder, workspace } = parseFields(windowSchema, await readSettings(path.join(storage, 'workspace.json')));
+  if (folder) return [toLocalPath(folder)];
+  if (!workspace) return [];
+  const file = toLocalPath(workspace);
+  const { folders } = parseFields(workspaceSchema, await readSettings(file));
+  return (folders ?? []).flatMap((entry) =>
+    entry.uri ? toLocalPath(entry.uri) : entry.path ? resolvePath(path.posix.dirname(file), entry.path) : [],
+  );
+}
+
+/** A Copilot chat records no working folder, but the storage folder that holds the chat names its window's folders. */
+export async function findChatFolders(file: string): Promise<string[]> {
+  const folder = path.dirname(path.resolve(file));
+  const within = CHAT_FOLDERS.find((name) => folder.endsWith(path.sep + name));
+  return within ? readWorkspaceFolders(folder.slice(0, -within.length)) : [];
 }

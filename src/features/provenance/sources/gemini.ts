@@ -1,26 +1,25 @@
 // Gemini CLI saves a chat as one JSON document, and Entire keeps that under the name `full.jsonl` too.
 import * as z from 'zod';
-import type { Session } from '../activity.ts';
-import { changeOfUnifiedDiff, corrected, editOf } from './edits.ts';
+import { classifyExitCode, type CallResult } from './call-result.ts';
+import { correctEdit, parseUnifiedDiff } from './edits.ts';
 import {
   amount,
   anything,
-  fieldsOf,
-  isFields,
+  getText,
+  isRecord,
   list,
   maybe,
+  parseFields,
   text,
-  textOf,
   time,
-  timeOf,
-  type Fields,
+  type JsonRecord,
 } from './fields.ts';
-import { setOf } from './kinds.ts';
-import { Recorder, type Adapter, type Format } from './recorder.ts';
-import { outcomeOfExit, type Ending } from './settle.ts';
-import { deedOf } from './tools.ts';
+import { SessionRecorder, SingleSessionAdapter, type TranscriptFormat } from './recorder.ts';
+import { wordSet } from './tool-intent.ts';
+import { classifyTool } from './tools.ts';
 
-const NOTICES = setOf('info warning error');
+const FILES_HEADING = '--- Content from referenced files ---';
+const NOTICES = wordSet('info warning error');
 
 const messageSchema = z.object({
   id: text,
@@ -41,60 +40,40 @@ const callSchema = z.object({
   resultDisplay: maybe(z.object({ fileDiff: text })),
 });
 
-export const gemini: Format = {
+export const gemini: TranscriptFormat = {
   recognizes: ({ type, id, content, projectHash }) =>
     typeof projectHash === 'string' ||
     ((type === 'user' || type === 'gemini' || type === 'info') && typeof id === 'string' && content !== undefined),
-  open: (source) => new Gemini(source),
+  open: (source) => new GeminiAdapter(new SessionRecorder('gemini', source)),
 };
 
-class Gemini implements Adapter {
-  private readonly recorder: Recorder;
-
-  constructor(source: string) {
-    this.recorder = new Recorder('gemini', source);
-  }
-
-  take(record: Fields, line: number): void {
+class GeminiAdapter extends SingleSessionAdapter {
+  take(record: JsonRecord, line: number): void {
     const { recorder } = this;
     if (typeof record.sessionId === 'string') {
       recorder.nativeId = record.sessionId;
       if (Array.isArray(record.messages))
-        for (const message of record.messages.filter(isFields)) this.take(message, line);
+        for (const message of record.messages.filter(isRecord)) this.take(message, line);
       return;
     }
-    const { id, type, timestamp, model, toolCalls, tokens } = messageSchema.parse(record);
-    const at = timeOf(timestamp);
-    if (type === 'user')
-      return recorder.prompt(
-        id,
-        textOf(record.content).split('--- Content from referenced files ---')[0] ?? '',
-        at,
-        line,
-      );
-    if (type !== 'gemini') return NOTICES.has(type ?? '') ? undefined : recorder.skip(type);
-    recorder.spend(`${id}:${at}`, tokens?.input ?? 0, (tokens?.output ?? 0) + (tokens?.thoughts ?? 0));
+    const { id, type, timestamp: at, model, toolCalls, tokens } = messageSchema.parse(record);
+    if (type === 'user') return recorder.addPrompt(id, getText(record.content).split(FILES_HEADING)[0] ?? '', at, line);
+    if (type !== 'gemini') return NOTICES.has(type ?? '') ? undefined : recorder.countUnknown(type);
+    recorder.addUsage(`${id}:${at}`, tokens?.input ?? 0, (tokens?.output ?? 0) + (tokens?.thoughts ?? 0));
     for (const given of toolCalls ?? []) {
-      const call = fieldsOf(callSchema, given);
+      const call = parseFields(callSchema, given);
       const tool = call.name ?? 'unknown';
-      const deed = deedOf(tool, call.args, null);
-      const [[asked] = [], diff] = [deed.edits, call.resultDisplay?.fileDiff];
-      const edits =
-        asked && diff ? [editOf(asked.path, asked.kind, corrected(asked, changeOfUnifiedDiff(diff)))] : undefined;
-      recorder.completed(
-        { id: call.id, tool, deed, at, line, batch: id, model },
-        { ...endingOf(call, !!deed.proof), edits },
-      );
+      const intent = classifyTool(tool, call.args, null);
+      const asked = intent.edits?.[0];
+      const diff = call.resultDisplay?.fileDiff;
+      const edits = asked && diff ? [correctEdit(asked, parseUnifiedDiff(diff))] : undefined;
+      const result = { ...parseResult(call, !!intent.shell), edits };
+      recorder.addCall({ id: call.id, tool, intent, at, line, batch: id, model }, result);
     }
-  }
-
-  finish(): Session[] {
-    return [this.recorder.session()];
   }
 }
 
-function endingOf({ status, timestamp, result }: z.infer<typeof callSchema>, isCommand: boolean): Ending {
-  const at = timeOf(timestamp);
+function parseResult({ status, timestamp: at, result }: z.infer<typeof callSchema>, isCommand: boolean): CallResult {
   const response = result?.[0]?.functionResponse?.response;
   const output = response?.output ?? response?.error ?? undefined;
   if (status !== 'success')
@@ -103,11 +82,7 @@ function endingOf({ status, timestamp, result }: z.infer<typeof callSchema>, isC
   // A command that failed is still a call that succeeded.
   const code = [...(output ?? '').slice(-500).matchAll(/^Exit Code: (\d{1,10})$/gm)].at(-1)?.[1];
   const exitCode = code === undefined ? null : Number(code);
-  // The command is repeated first, with any text that it wrote.
-  return {
-    at,
-    outcome: outcomeOfExit(exitCode),
-    text: output?.slice(Math.max(0, output.search(/^Output: /m))).replace(/^Output: /, ''),
-    exitCode,
-  };
+  // The output starts by repeating the command, including any file text that it wrote.
+  const printed = output?.slice(Math.max(0, output.search(/^Output: /m))).replace(/^Output: /, '');
+  return { at, outcome: classifyExitCode(exitCode), text: printed, exitCode };
 }

@@ -1,28 +1,27 @@
-// Entries form a tree, but are read in file order: an abandoned branch changed files too.
+// Pi's entries form a tree, but are read in file order, since an abandoned branch changed files too.
 import * as z from 'zod';
-import type { Action, FileEdit, Session } from '../activity.ts';
-import { changeOfRows, changeOfUnifiedDiff, corrected, editOf, linesOf } from './edits.ts';
+import type { Action, FileEdit } from '../activity.ts';
+import { classifyExitCode, type CallResult } from './call-result.ts';
+import { correctEdit, iterateLines, parseDiffRows, parseUnifiedDiff } from './edits.ts';
 import {
   amount,
   anything,
-  fieldsOf,
   flag,
-  isFields,
+  getText,
+  isRecord,
   list,
   maybe,
+  parseFields,
   text,
-  textOf,
   time,
-  timeOf,
-  type Fields,
+  type JsonRecord,
 } from './fields.ts';
-import { setOf, type Deed } from './kinds.ts';
-import { Recorder, type Adapter, type Call, type Format } from './recorder.ts';
-import { outcomeOfExit, type Ending } from './settle.ts';
-import { deedOf } from './tools.ts';
+import { SessionRecorder, SingleSessionAdapter, type RecordedCall, type TranscriptFormat } from './recorder.ts';
+import { wordSet, type ToolIntent } from './tool-intent.ts';
+import { classifyTool } from './tools.ts';
 
-const BOOKKEEPING = setOf('model_change thinking_level_change context_edit custom custom_message label session_info');
-const QUIET_ROLES = setOf('system custom hookMessage branchSummary compactionSummary');
+const BOOKKEEPING = wordSet('model_change thinking_level_change context_edit custom custom_message label session_info');
+const QUIET_ROLES = wordSet('system custom hookMessage branchSummary compactionSummary');
 
 const entrySchema = z.object({ type: text, id: text, timestamp: time, cwd: text });
 const usageSchema = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
@@ -35,130 +34,116 @@ const resultSchema = z.object({
   details: maybe(z.object({ diff: text, patch: text, truncation: maybe(z.object({ truncated: flag })) })),
   nestedCalls: maybe(z.object({ calls: list, complete: flag })),
 });
-type Result = z.infer<typeof resultSchema>;
-type Place = Pick<Call, 'id' | 'at' | 'line'>;
+type PiResult = z.infer<typeof resultSchema>;
+type RecordContext = Pick<RecordedCall, 'id' | 'at' | 'line'>;
 
-export const pi: Format = {
+export const pi: TranscriptFormat = {
   recognizes: ({ type, id, message, parentId }) =>
     (type === 'session' && typeof id === 'string') ||
-    (type === 'message' && isFields(message) && parentId !== undefined),
-  open: (source) => new Pi(source),
+    (type === 'message' && isRecord(message) && parentId !== undefined),
+  open: (source) => new PiAdapter(new SessionRecorder('pi', source)),
 };
 
-class Pi implements Adapter {
-  private readonly recorder: Recorder;
-
-  constructor(source: string) {
-    this.recorder = new Recorder('pi', source);
-  }
-
-  take(record: Fields, line: number): void {
+class PiAdapter extends SingleSessionAdapter {
+  take(record: JsonRecord, line: number): void {
     const { recorder } = this;
     const { type, id, timestamp, cwd } = entrySchema.parse(record);
-    const place = { id, at: timeOf(timestamp), line };
+    const context = { id, at: timestamp, line };
     if (type === 'session') {
       recorder.nativeId ??= id ?? undefined;
-      recorder.enter(cwd);
-    } else if (type === 'message' && isFields(record.message)) this.message(record.message, place);
+      recorder.enterFolder(cwd);
+    } else if (type === 'message' && isRecord(record.message)) this.takeMessage(record.message, context);
     else if (type === 'compaction' || type === 'branch_summary') recorder.compact();
-    else if (type === 'usage') this.spend(record.usage, place);
-    else if (!BOOKKEEPING.has(type ?? '')) recorder.skip(type);
+    else if (type === 'usage') this.takeUsage(record.usage, context);
+    else if (!BOOKKEEPING.has(type ?? '')) recorder.countUnknown(type);
   }
 
-  finish(): Session[] {
-    return [this.recorder.session()];
-  }
-
-  private message(message: Fields, place: Place): void {
+  private takeMessage(message: JsonRecord, context: RecordContext): void {
     const { recorder } = this;
-    const role = textOf(message.role);
-    if (role === 'user') recorder.prompt(place.id, wordsOf(textOf(message.content)), place.at, place.line);
-    else if (role === 'assistant') this.response(message, place);
-    else if (role === 'toolResult') this.result(resultSchema.parse(message), textOf(message.content), place);
+    const role = getText(message.role);
+    if (role === 'user')
+      recorder.addPrompt(context.id, extractPrompt(getText(message.content)), context.at, context.line);
+    else if (role === 'assistant') this.takeResponse(message, context);
+    else if (role === 'toolResult') this.takeResult(resultSchema.parse(message), getText(message.content), context);
     else if (role === 'bashExecution') {
       const { command, output, exitCode, cancelled } = commandSchema.parse(message);
-      const outcome = cancelled ? 'cancelled' : outcomeOfExit(exitCode);
-      const call = { ...place, tool: 'bash', deed: this.deedOf('bash', { command }), actor: 'human' } as const;
-      recorder.completed(call, { at: place.at, outcome, text: output ?? '', exitCode });
-    } else if (!QUIET_ROLES.has(role)) recorder.skip(`message:${role}`);
+      const outcome = cancelled ? 'cancelled' : classifyExitCode(exitCode);
+      const call = {
+        ...context,
+        tool: 'bash',
+        intent: this.classifyTool('bash', { command }),
+        actor: 'human',
+      } as const;
+      recorder.addCall(call, { at: context.at, outcome, text: output ?? '', exitCode });
+    } else if (!QUIET_ROLES.has(role)) recorder.countUnknown(`message:${role}`);
   }
 
-  private spend(usage: unknown, { id, at, line }: Place): void {
-    const { input, output, cacheRead, cacheWrite } = fieldsOf(usageSchema, usage);
-    this.recorder.spend(`${id}:${at ?? line}`, (input ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0), output ?? 0);
+  private takeUsage(usage: unknown, { id, at, line }: RecordContext): void {
+    const { input, output, cacheRead, cacheWrite } = parseFields(usageSchema, usage);
+    this.recorder.addUsage(`${id}:${at ?? line}`, (input ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0), output ?? 0);
   }
 
-  private response(message: Fields, place: Place): void {
+  private takeResponse(message: JsonRecord, context: RecordContext): void {
     const { provider, model: name, content } = responseSchema.parse(message);
     const model = name && provider ? `${provider}:${name}` : name;
     // The calls of a response that was cut short are never made.
     const isCutShort = message.stopReason === 'aborted' || message.stopReason === 'error';
-    this.spend(message.usage, place);
+    this.takeUsage(message.usage, context);
     for (const block of content ?? []) {
-      if (!isFields(block) || block.type !== 'toolCall') continue;
+      if (!isRecord(block) || block.type !== 'toolCall') continue;
       const { id, name: given, arguments: input } = callSchema.parse(block);
       const tool = given ?? 'unknown';
-      const call = {
-        id,
-        at: place.at,
-        line: place.line,
-        tool,
-        deed: this.deedOf(tool, input),
-        batch: place.line,
-        model,
-      };
-      if (isCutShort) this.recorder.completed(call, { at: place.at, outcome: 'cancelled', neverRan: true });
-      else this.recorder.call(call);
+      const call = { ...context, id, tool, intent: this.classifyTool(tool, input), batch: context.line, model };
+      if (isCutShort) this.recorder.addCall(call, { at: context.at, outcome: 'cancelled', neverRan: true });
+      else this.recorder.startCall(call);
     }
   }
 
-  private result(result: Result, output: string, place: Place): void {
+  private takeResult(result: PiResult, output: string, context: RecordContext): void {
     const { recorder } = this;
-    const action = recorder.waiting(result.toolCallId);
-    if (action) recorder.end(result.toolCallId, endingOf(action, result, output, place.at));
-    if (result.nestedCalls?.complete === false) recorder.skip('nestedCalls (incomplete)');
+    const action = recorder.findOpenCall(result.toolCallId);
+    if (action) recorder.endCall(result.toolCallId, parseResult(action, result, output, context.at));
+    if (result.nestedCalls?.complete === false) recorder.countUnknown('nestedCalls (incomplete)');
     for (const nested of result.nestedCalls?.calls ?? []) {
-      const { id, name, arguments: input, status } = fieldsOf(callSchema, nested);
+      const { id, name, arguments: input, status } = parseFields(callSchema, nested);
       const tool = name ?? 'unknown';
-      const call = {
-        ...place,
-        id: id && `${result.toolCallId}/${id}`,
-        tool,
-        deed: this.deedOf(tool, input),
-        model: action?.model,
-      };
+      const intent = this.classifyTool(tool, input);
+      const call = { ...context, id: id && `${result.toolCallId}/${id}`, tool, intent, model: action?.model };
       const outcome = status === 'ok' ? 'success' : status === 'error' ? 'failed' : 'unknown';
-      recorder.completed(call, { at: place.at, outcome });
+      recorder.addCall(call, { at: context.at, outcome });
     }
   }
 
-  private deedOf(tool: string, input: unknown): Deed {
-    const plain =
-      isFields(input) && typeof input.path === 'string' && input.path.startsWith('@')
-        ? { ...input, path: input.path.slice(1) }
-        : input;
-    return deedOf(tool, plain, this.recorder.folder);
+  private classifyTool(tool: string, input: unknown): ToolIntent {
+    // Pi drops the @ with which a prompt mentions a file.
+    const isMention = isRecord(input) && typeof input.path === 'string' && input.path.startsWith('@');
+    return classifyTool(
+      tool,
+      isMention ? { ...input, path: String(input.path).slice(1) } : input,
+      this.recorder.folder,
+    );
   }
 }
 
 /** Pi expands a skill, and files named on its command line, into the message. */
-function wordsOf(sent: string): string {
+function extractPrompt(sent: string): string {
   return sent
     .replace(/^<skill name="([^"]{1,200})"[^]*?<\/skill>\s*/, '/skill:$1 ')
     .replace(/<file name="[^"]{1,1000}">[^]*?(?:<\/file>|$)/g, '')
     .trim();
 }
 
-function endingOf(action: Action, { isError, details }: Result, output: string, at: number | null): Ending {
+function parseResult(action: Action, { isError, details }: PiResult, output: string, at: number | null): CallResult {
   if (isError) {
     const [status = '', code, stopped] =
       /Command (?:exited with code (\d{1,10})|(timed out|aborted))[^\n]*\s*$/.exec(output.slice(-200)) ?? [];
     const neverRan = /^(?:Skipped due to|Validation failed for tool|Tool execution was blocked)/.test(output);
+    // The line with the exit code is Pi's own addition, and would hide that a search printed nothing.
+    const printed = code ? output.slice(0, -status.length) : output;
     return {
       at,
       outcome: stopped ? 'cancelled' : 'failed',
-      // The exit code is Pi's own addition, and would hide that a search printed nothing.
-      text: code ? output.slice(0, -status.length) : output,
+      text: printed,
       exitCode: code ? Number(code) : null,
       neverRan,
     };
@@ -169,15 +154,15 @@ function endingOf(action: Action, { isError, details }: Result, output: string, 
     outcome: isError === false ? 'success' : 'unknown',
     text: output,
     read: { truncated: details?.truncation?.truncated ?? null },
-    edits: asked && editsOf(asked, details),
+    edits: asked && parseEditResult(asked, details),
   };
 }
 
-function editsOf(asked: FileEdit, details: Result['details']): FileEdit[] | undefined {
+function parseEditResult(asked: FileEdit, details: PiResult['details']): FileEdit[] | undefined {
   // A row of `diff` has its line's number between the sign and the text.
   const rows = details?.diff
-    ? Array.from(linesOf(details.diff), (row) => row.replace(/^([-+]) *\d+ /, '$1'))
+    ? Array.from(iterateLines(details.diff), (row) => row.replace(/^([-+]) *\d+ /, '$1'))
     : undefined;
-  const actual = details?.patch ? changeOfUnifiedDiff(details.patch) : rows && changeOfRows(rows);
-  return actual && [editOf(asked.path, asked.kind, corrected(asked, actual))];
+  const actual = details?.patch ? parseUnifiedDiff(details.patch) : rows && parseDiffRows(rows);
+  return actual && [correctEdit(asked, actual)];
 }

@@ -1,15 +1,15 @@
-// What a tool call sets out to do. Agents have much the same tools, under different names.
+// Works out what a tool call sets out to do. Agents have much the same tools, under different names.
 import * as z from 'zod';
-import type { FileEdit, Lines } from '../activity.ts';
-import { printOf } from '../print.ts';
-import { changeBetween, editOf, editsOfPatch, joinChanges, type Change } from './edits.ts';
-import { amount, fieldsOf, isFields, type Fields } from './fields.ts';
-import { readOf, tableOf, type Deed, type KindName } from './kinds.ts';
+import type { FileEdit, LineRange } from '../activity.ts';
+import { hashText } from '../hash.ts';
+import { createEdit, diffLines, joinChanges, parsePatch, type LineChanges } from './edits.ts';
+import { amount, isRecord, parseFields, type JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { classifyCommand } from './shell/classify.ts';
-import { lineOf } from './shell/wrappers.ts';
+import { joinWords } from './shell/steps.ts';
+import { createRead, keysByWord, type ActionKindName, type ToolIntent } from './tool-intent.ts';
 
-const TOOLS = tableOf<KindName>({
+const TOOLS = keysByWord<ActionKindName>({
   run: 'bash powershell shell shell_command exec_command local_shell container.exec run_in_terminal run_shell_command',
   read: 'read read_file notebookread view view_image',
   edit: `edit multiedit write notebookedit apply_patch write_file replace create create_file replace_string_in_file
@@ -27,15 +27,15 @@ const TOOLS = tableOf<KindName>({
     request_user_input write_stdin manage_todo_list get_terminal_output write_todos`,
 });
 
-/** The tools of MCP servers, by the words in their names. */
-const NAME_PATTERNS: readonly (readonly [RegExp, KindName])[] = [
+/** The tools of MCP servers are classified by the words in their names. */
+const NAME_PATTERNS: readonly (readonly [RegExp, ActionKindName])[] = [
   [/create_(?:pull|merge)_request$/, 'openPullRequest'],
   [/(?:get|list|search)_pull_request|pull_request_read/, 'readPullRequest'],
   [/pull_request/, 'writePullRequest'],
   [/(?:get|list|search)_issue|issue_read/, 'readIssue'],
   [/_issue/, 'writeIssue'],
   [/browser|playwright|puppeteer|chrome/, 'browse'],
-  [/__(?:get|list|search|query|read)[_-]/, 'look'],
+  [/__(?:get|list|search|query|read)[_-]/, 'inspect'],
 ];
 
 const PATH = ['file_path', 'filePath', 'path', 'notebook_path', 'absolute_path'];
@@ -44,71 +44,71 @@ const NEW_TEXT = ['new_string', 'newText', 'newString', 'new_str', 'new_source',
 const WHOLE_TEXT = ['content', 'file_text'];
 const SUBJECT = ['pattern', 'query', 'url', 'description', 'subject', 'skill', 'title', ...PATH];
 
-const WHOLE_FILE: Lines = { start: 1, end: null };
+const WHOLE_FILE: LineRange = { start: 1, end: null };
 
 const rangeSchema = z.object({ offset: amount, limit: amount, startLine: amount, endLine: amount });
 
-function stringAt(input: Fields, names: readonly string[]): string | undefined {
+function findString(input: JsonRecord, names: readonly string[]): string | undefined {
   return names.map((name) => input[name]).find((value) => typeof value === 'string');
 }
 
-export function deedOf(tool: string, given: unknown, folder: string | null): Deed {
+export function classifyTool(tool: string, given: unknown, folder: string | null): ToolIntent {
   const name = tool.toLowerCase();
   const kind = TOOLS.get(name) ?? NAME_PATTERNS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
-  const input = isFields(given) ? given : { input: given };
-  if (kind === 'run') return commandDeed(input, folder);
-  const inputPrint = printOfInput(name, given);
+  const input = isRecord(given) ? given : { input: given };
+  if (kind === 'run') return classifyShellTool(input, folder);
+  const inputHash = hashInput(name, given);
   if (kind === 'edit') {
-    const edits = editsOf(input, folder);
-    return { kind, inputPrint, summary: edits.map(({ path }) => path).join(', '), edits };
+    const edits = parseEdits(input, folder);
+    return { kind, inputHash, summary: edits.map(({ path }) => path).join(', '), edits };
   }
-  const path = kind === 'read' ? pathOf(input, folder) : undefined;
-  if (path) return { kind, inputPrint, summary: path, reads: [readOf(path, requestedBy(input), false)] };
-  return { kind, inputPrint, summary: stringAt(input, SUBJECT) ?? '' };
+  const path = kind === 'read' ? findPath(input, folder) : undefined;
+  if (path) return { kind, inputHash, summary: path, reads: [createRead(path, parseRequestedLines(input), false)] };
+  return { kind, inputHash, summary: findString(input, SUBJECT) ?? '' };
 }
 
-/** Part by part, so that a large input is not copied. */
-function printOfInput(name: string, input: unknown): number {
-  const printOfPart = (part: unknown): number | undefined =>
-    printOf(typeof part === 'string' ? part : (JSON.stringify(part) ?? ''));
-  const parts = Object.entries(isFields(input) ? input : { input }).map(([key, part]) => `${key}=${printOfPart(part)}`);
-  return printOf(`${name}(${parts.sort().join()})`) ?? 0;
+/** Hashes each field on its own, so that a large input is not copied. */
+function hashInput(name: string, input: unknown): number {
+  const hashPart = (part: unknown): number | undefined =>
+    hashText(typeof part === 'string' ? part : (JSON.stringify(part) ?? ''));
+  const parts = Object.entries(isRecord(input) ? input : { input }).map(([key, part]) => `${key}=${hashPart(part)}`);
+  return hashText(`${name}(${parts.sort().join()})`) ?? 0;
 }
 
-function commandDeed(input: Fields, folder: string | null): Deed {
+function classifyShellTool(input: JsonRecord, folder: string | null): ToolIntent {
   const line = Array.isArray(input.command)
-    ? lineOf(input.command.filter((word) => typeof word === 'string'))
-    : stringAt(input, ['command', 'cmd']);
-  const within = stringAt(input, ['workdir', 'working_directory', 'dir_path']);
+    ? joinWords(input.command.filter((word) => typeof word === 'string'))
+    : findString(input, ['command', 'cmd']);
+  const within = findString(input, ['workdir', 'working_directory', 'dir_path']);
   const isBackgrounded = [input.run_in_background, input.isBackground, input.is_background].includes(true);
   return classifyCommand(line ?? '', within ? resolvePath(folder, within) : folder, isBackgrounded);
 }
 
-function pathOf(input: Fields, folder: string | null): string | undefined {
-  const path = stringAt(input, PATH);
+function findPath(input: JsonRecord, folder: string | null): string | undefined {
+  const path = findString(input, PATH);
   return path ? resolvePath(folder, path) : undefined;
 }
 
-function requestedBy(input: Fields): Lines {
-  const { offset, limit, startLine, endLine } = fieldsOf(rangeSchema, input);
+function parseRequestedLines(input: JsonRecord): LineRange {
+  const { offset, limit, startLine, endLine } = parseFields(rangeSchema, input);
   if (!offset && !limit && !startLine && !endLine) return WHOLE_FILE;
   const start = startLine || offset || 1;
   return { start, end: limit ? start + limit - 1 : endLine && endLine >= start ? endLine : null };
 }
 
-function changeOf(input: Fields): Change {
-  return changeBetween(stringAt(input, OLD_TEXT) ?? '', stringAt(input, [...NEW_TEXT, ...WHOLE_TEXT, 'code']) ?? '');
+function parseChange(input: JsonRecord): LineChanges {
+  return diffLines(findString(input, OLD_TEXT) ?? '', findString(input, [...NEW_TEXT, ...WHOLE_TEXT, 'code']) ?? '');
 }
 
-function editsOf(input: Fields, folder: string | null): FileEdit[] {
-  const patch = stringAt(input, ['input', 'patch']);
-  if (patch !== undefined) return editsOfPatch(patch, folder);
+function parseEdits(input: JsonRecord, folder: string | null): FileEdit[] {
+  const patch = findString(input, ['input', 'patch']);
+  if (patch !== undefined) return parsePatch(patch, folder);
   if (Array.isArray(input.replacements))
-    return input.replacements.filter(isFields).flatMap((part) => editsOf(part, folder));
-  const path = pathOf(input, folder);
+    return input.replacements.filter(isRecord).flatMap((part) => parseEdits(part, folder));
+  const path = findPath(input, folder);
   if (!path) return [];
-  const parts = Array.isArray(input.edits) ? input.edits.filter(isFields) : [input];
+  const parts = Array.isArray(input.edits) ? input.edits.filter(isRecord) : [input];
   const kind =
-    stringAt(input, WHOLE_TEXT) !== undefined ? 'unknown' : stringAt(input, OLD_TEXT) === '' ? 'create' : 'update';
-  return [editOf(path, kind, joinChanges(parts.map(changeOf)))];
+    findString(input, WHOLE_TEXT) !== undefined ? 'unknown' : findString(input, OLD_TEXT) === '' ? 'create' : 'update';
+  return [createEdit(path, kind, joinChanges(parts.map(parseChange)))];
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { sumBy } from '../../../core/common/collections.ts';
 import { digest } from '../../../core/common/digest.ts';
 import { errorCode, Refusal, refuse } from '../../../core/common/errors.ts';
+import { tryParseJson } from '../../../core/common/json.ts';
 import { count } from '../../../core/common/words.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
 import { Refs, shortId } from '../../../platform/git/refs.ts';
@@ -12,19 +13,18 @@ import { subjectsOf } from '../../review/subject.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import {
   commitIdSchema,
+  describeResults,
   type Attachment,
-  type PullRequest,
-  type Tests,
-  type Unsettled,
+  type ParsedResults,
+  type PullRequestResults,
+  type TestResults,
 } from '../attachments/attachment.ts';
 import { readJunit } from '../attachments/junit.ts';
 import { readPullRequest } from '../attachments/pull-request.ts';
-import { describeResults } from '../attachments/summary.ts';
-import { parseJson } from '../git/json.ts';
-import { readTranscriptFile } from '../sources/index.ts';
-import { attachmentLedger } from './store.ts';
+import { readTranscriptFile } from '../sources/transcript.ts';
+import { openAttachmentLedger } from './store.ts';
 
-export interface Attached {
+interface AttachResult {
   readonly id: string;
   readonly kind: Attachment['content']['kind'];
   readonly summary: string;
@@ -38,26 +38,28 @@ export async function attach(
   given: string,
   { commit }: { readonly commit?: string },
   host: GitHost,
-): Promise<Attached> {
+): Promise<AttachResult> {
   const file = path.resolve(given);
-  const results = await resultsIn(file);
+  const results = await readResults(file);
   const { content, summary } = results
-    ? await settled(results, commit, capture, host)
-    : await transcriptIn(file, commit, host);
+    ? await resolveResultsCommit(results, commit, capture, host)
+    : await checkTranscript(file, commit, host);
   const [subject = ''] = subjectsOf(capture);
-  // A file that is attached again for the same commit takes its own place.
+  // Attaching a file again for the same commit replaces the earlier attachment.
   const id = `a-${digest(subject, file, content.kind === 'transcript' ? '' : content.commit).slice(0, 12)}`;
-  await attachmentLedger(capture, host.env).add(id, { subject, file, content });
+  await openAttachmentLedger(capture, host.env).add(id, { subject, file, content });
   return { id, kind: content.kind, summary };
 }
 
-interface Understood {
+interface ParsedAttachment {
   readonly content: Attachment['content'];
   readonly summary: string;
 }
 
-/** Undefined for what can only be a transcript, which may be far too large to read whole. */
-async function resultsIn(file: string): Promise<Unsettled<Tests> | Unsettled<PullRequest> | undefined> {
+/** Returns undefined for a file that can only be a transcript, which may be far too large to read whole. */
+async function readResults(
+  file: string,
+): Promise<ParsedResults<TestResults> | ParsedResults<PullRequestResults> | undefined> {
   const stats = await fs.stat(file).catch(() => refuse(`The file ${file} does not exist. Check the path.`));
   if (!stats.isFile()) refuse(`${file} is not a file. Choose a transcript, JUnit XML or the JSON of "gh pr view".`);
   const handle = await fs
@@ -71,13 +73,13 @@ async function resultsIn(file: string): Promise<Unsettled<Tests> | Unsettled<Pul
         ? refuse(`${file} is larger than ${MAX_MIB.xml} MiB. Attach a report without the tests' output.`)
         : undefined;
     const text = decodeSavedFile(await handle.readFile());
-    return format === 'xml' ? readJunit(text) : readPullRequest(parseJson(text));
+    return format === 'xml' ? readJunit(text) : readPullRequest(tryParseJson(text));
   } finally {
     await handle.close();
   }
 }
 
-async function transcriptIn(file: string, commit: string | undefined, host: GitHost): Promise<Understood> {
+async function checkTranscript(file: string, commit: string | undefined, host: GitHost): Promise<ParsedAttachment> {
   const sessions = await readTranscriptFile(file, host.signal).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
     return refuse(
@@ -85,23 +87,18 @@ async function transcriptIn(file: string, commit: string | undefined, host: GitH
     );
   });
   if (commit !== undefined) refuse('A transcript is linked by its content, so it takes no commit.');
-  const turns = count(
-    sumBy(sessions, (session) => session.turns.length),
-    'prompt',
-  );
-  const actions = count(
-    sumBy(sessions, (session) => session.actions.length),
-    'action',
-  );
-  return { content: { kind: 'transcript' }, summary: `Transcript of ${sessions[0]?.agent}: ${turns} and ${actions}` };
+  const turns = sumBy(sessions, (session) => session.turns.length);
+  const actions = sumBy(sessions, (session) => session.actions.length);
+  const summary = `Transcript of ${sessions[0]?.agent}: ${count(turns, 'prompt')} and ${count(actions, 'action')}`;
+  return { content: { kind: 'transcript' }, summary };
 }
 
-async function settled(
-  results: Unsettled<Tests> | Unsettled<PullRequest>,
+async function resolveResultsCommit(
+  results: ParsedResults<TestResults> | ParsedResults<PullRequestResults>,
   asked: string | undefined,
   { repository, scope }: Capture,
   host: GitHost,
-): Promise<Understood> {
+): Promise<ParsedAttachment> {
   const refs = repository && new Refs(repository, host);
   const named = results.commit && ((await refs?.findCommit(results.commit)) ?? results.commit);
   const given =

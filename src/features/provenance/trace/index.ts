@@ -7,11 +7,9 @@ import { gather } from './gather.ts';
 import { findSources, type SourcesRequest } from './sources.ts';
 import { withDecisions } from './store.ts';
 
-export { unmappedHunks } from '../graph/decide.ts';
 export { attach } from './attach.ts';
-export { attachments, detach } from './attached.ts';
-export type { TraceSources } from './sources.ts';
-export { decide, loadDecisions, setSearchesLocally } from './store.ts';
+export { attachments, detach } from './store.ts';
+export { decide, setSearchesLocally } from './store.ts';
 export { findSources, gather };
 
 export async function traced(

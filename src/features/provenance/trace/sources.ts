@@ -1,7 +1,8 @@
-// Where a change's evidence is. This runs after every reading, so it opens no transcript and imports no adapter.
+// Finds where a change's evidence is. This runs after every reading, so it opens no transcript and imports no adapter.
 import path from 'node:path';
 import { errorMessage } from '../../../core/common/errors.ts';
-import { formatNumber } from '../../../core/common/words.ts';
+import type { Note } from '../../../core/common/note.ts';
+import { count } from '../../../core/common/words.ts';
 import type { ObjectSource } from '../../../platform/git/objects.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import { GitError, type GitHost } from '../../../platform/git/run.ts';
@@ -9,15 +10,12 @@ import type { Capture } from '../../snapshot/capture.ts';
 import { commitsOf, notesIn, refsMatching, worktreesOf, type LoggedCommit } from '../../snapshot/commit-log.ts';
 import { objectSourceOf } from '../../snapshot/sources.ts';
 import { AUTHORSHIP_REFS } from '../git/authorship.ts';
-import type { AuthorshipNote } from '../git/history.ts';
-import { checkpointsNamedBy, isByAgent, sessionsNamedBy } from '../git/trailers.ts';
+import { findCheckpointIds, findSessionIds, isByAgent, type AuthorshipNote } from '../git/history.ts';
 import type { AttachedResults } from '../graph/result-links.ts';
-import type { TraceNote } from '../trace.ts';
-import { attachedTo } from './attached.ts';
-import { searchesLocally } from './store.ts';
+import { loadAttachments, searchesLocally } from './store.ts';
 
 export interface SourcesRequest {
-  /** Transcripts for this trace alone. */
+  /** Transcripts to read for this trace only. */
   readonly files?: readonly string[];
   readonly editorUserFolder?: string;
 }
@@ -40,41 +38,34 @@ export interface TraceSources {
   readonly attachedTranscripts: readonly string[];
   readonly results: readonly AttachedResults[];
   readonly authorshipNotes: readonly AuthorshipNote[];
-  readonly notes: readonly TraceNote[];
+  readonly notes: readonly Note[];
 }
 
 const MAX_COMMITS = 2_000;
 
 export async function findSources(capture: Capture, request: SourcesRequest, host: GitHost): Promise<TraceSources> {
   const { repository, scope } = capture;
-  const notes: TraceNote[] = [];
+  const notes: Note[] = [];
   const orNone = <T>(asked: Promise<T[]>): Promise<T[]> =>
     asked.catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
-      notes.push({
-        code: 'history_unreadable',
-        message: `Part of the history could not be read: ${errorMessage(error)}`,
-      });
+      const message = `Part of the history could not be read: ${errorMessage(error)}`;
+      notes.push({ code: 'history_unreadable', message });
       return [];
     });
   const logged = orNone(commitsOf(capture, host, MAX_COMMITS));
   const [commits, worktrees, authorshipNotes, isAllowed] = await Promise.all([
     logged,
     repository ? orNone(worktreesOf(repository, host)) : [],
-    repository ? orNone(logged.then((each) => authorshipNotesOn(each, repository, host))) : [],
+    repository ? orNone(logged.then((each) => findAuthorshipNotes(each, repository, host))) : [],
     searchesLocally(capture, host.env),
   ]);
   if (commits.length === MAX_COMMITS)
-    notes.push({
-      code: 'commits_capped',
-      message: `Only the latest ${formatNumber(MAX_COMMITS)} commits are traced.`,
-    });
+    notes.push({ code: 'commits_capped', message: `Only the latest ${count(MAX_COMMITS, 'commit')} are traced.` });
 
-  const { attached, problems } = await attachedTo(capture, commits, host.env);
+  const { attached, problems } = await loadAttachments(capture, commits, host.env);
   const files = (request.files ?? []).map((file) => path.resolve(file));
-  const namesSessions = commits.some(
-    (commit) => checkpointsNamedBy(commit).length + sessionsNamedBy(commit).length > 0,
-  );
+  const namesSessions = commits.some((commit) => findCheckpointIds(commit).length + findSessionIds(commit).length > 0);
   return {
     isEmpty:
       !isAllowed && !namesSessions && files.length + attached.length + authorshipNotes.length + problems.length === 0,
@@ -98,8 +89,8 @@ export async function findSources(capture: Capture, request: SourcesRequest, hos
   };
 }
 
-/** A branch with its uncommitted work has no head, but it has the commits of the one that is checked out. */
-async function authorshipNotesOn(
+/** Notes are found by commit, since a branch with uncommitted work has commits but no head. */
+async function findAuthorshipNotes(
   commits: readonly LoggedCommit[],
   repository: Repository,
   host: GitHost,

@@ -1,4 +1,4 @@
-// The user's own data about provenance. None of it is a transcript's text.
+// Stores the user's attachments, decisions and consent. None of it is a transcript's text.
 import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../../core/common/digest.ts';
@@ -6,14 +6,15 @@ import { refuse } from '../../../core/common/errors.ts';
 import { Ledger, timedName } from '../../../platform/store/ledger.ts';
 import { ownerFolder, storeLocation, storeRoots } from '../../../platform/store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../../platform/store/records.ts';
+import { subjectByName, subjectsOf } from '../../review/subject.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { attachmentSchema, type Attachment } from '../attachments/attachment.ts';
-import { decided } from '../graph/decide.ts';
+import { attachmentSchema, describeResults, isSameCommit, type Attachment } from '../attachments/attachment.ts';
+import { applyDecisions } from '../graph/decide.ts';
 import type { Decision, Decisions, Trace } from '../trace.ts';
 
 const MAX_NOTE = 4_000;
 
-/** What it leaves out stays as it was. */
+/** A field that a record leaves out keeps its earlier value. */
 const decisionSchema = z.object({
   edge: z.string(),
   review: z.enum(['accepted', 'rejected', 'pending']).optional(),
@@ -26,8 +27,8 @@ const CONSENT: RecordFormat<z.infer<typeof consentSchema>> = {
   schema: consentSchema,
 };
 
-/** For the whole repository, since a link is the same link on any branch. */
-function ledgerOf<T extends object>(
+/** A ledger covers the whole repository, since a link is the same on any branch. */
+function openLedger<T extends object>(
   { repository }: Capture,
   env: NodeJS.ProcessEnv,
   name: string,
@@ -40,15 +41,15 @@ function ledgerOf<T extends object>(
   return new Ledger(folders, { name, version: 1, schema });
 }
 
-export function attachmentLedger(capture: Capture, env: NodeJS.ProcessEnv): Ledger<Attachment> {
-  return ledgerOf(capture, env, 'attachment', attachmentSchema);
+export function openAttachmentLedger(capture: Capture, env: NodeJS.ProcessEnv): Ledger<Attachment> {
+  return openLedger(capture, env, 'attachment', attachmentSchema);
 }
 
 async function readDecisions(
   capture: Capture,
   env: NodeJS.ProcessEnv,
 ): Promise<{ decisions: Decisions; problems: readonly string[] }> {
-  const { values, problems } = await ledgerOf(capture, env, 'decision', decisionSchema).read();
+  const { values, problems } = await openLedger(capture, env, 'decision', decisionSchema).read();
   const decisions = new Map<string, Decision>();
   for (const { edge, review, note } of values.values()) {
     const before = decisions.get(edge) ?? { review: 'pending', note: null };
@@ -61,14 +62,14 @@ export async function loadDecisions(capture: Capture, env: NodeJS.ProcessEnv): P
   return (await readDecisions(capture, env)).decisions;
 }
 
-/** Also says which decisions could not be read. */
+/** Applies the stored decisions, and adds a note for each one that could not be read. */
 export async function withDecisions(trace: Trace, capture: Capture, env: NodeJS.ProcessEnv): Promise<Trace> {
   const { decisions, problems } = await readDecisions(capture, env);
   const notes = problems.map((message) => ({ code: 'decision_unreadable', message }));
-  return decided({ ...trace, notes: [...trace.notes, ...notes] }, decisions);
+  return applyDecisions({ ...trace, notes: [...trace.notes, ...notes] }, decisions);
 }
 
-/** An empty or null note takes the note away. */
+/** An empty or null note removes the note. */
 export async function decide(
   capture: Capture,
   edge: string,
@@ -76,18 +77,18 @@ export async function decide(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   if (note && note.length > MAX_NOTE) refuse(`A note may have ${MAX_NOTE} characters. Shorten it.`);
-  const ledger = ledgerOf(capture, env, 'decision', decisionSchema);
+  const ledger = openLedger(capture, env, 'decision', decisionSchema);
   const latest = [...(await ledger.read()).values.keys()].at(-1);
   await ledger.add(timedName(latest), { edge, review, note: note === undefined ? undefined : note?.trim() || null });
 }
 
-/** Never in the repository, which someone else may have prepared. */
-function consentFile(commonDir: string, env: NodeJS.ProcessEnv): string {
+/** Consent is never stored in the repository, which someone else may have prepared. */
+function getConsentPath(commonDir: string, env: NodeJS.ProcessEnv): string {
   return path.join(storeLocation(undefined, env).data, 'transcript-consent', `${digest(commonDir).slice(0, 32)}.json`);
 }
 
 export async function searchesLocally({ repository }: Capture, env: NodeJS.ProcessEnv): Promise<boolean> {
-  const loaded = repository && (await loadRecord(consentFile(repository.commonDir, env), CONSENT));
+  const loaded = repository && (await loadRecord(getConsentPath(repository.commonDir, env), CONSENT));
   return loaded?.state === 'found' && loaded.value.allowed;
 }
 
@@ -98,5 +99,53 @@ export async function setSearchesLocally(
 ): Promise<void> {
   if (!repository)
     refuse('A patch belongs to no repository, so there are no transcripts to find. Name a transcript instead.');
-  await saveRecord(consentFile(repository.commonDir, env), CONSENT, { repository: repository.commonDir, allowed });
+  await saveRecord(getConsentPath(repository.commonDir, env), CONSENT, { repository: repository.commonDir, allowed });
+}
+
+export interface ListedAttachment {
+  readonly id: string;
+  readonly kind: Attachment['content']['kind'];
+  readonly label: string;
+}
+
+/** Loads the review's own attachments, and results for any of its commits that were attached in other reviews. */
+export async function loadAttachments(
+  capture: Capture,
+  commits: readonly { readonly id: string }[],
+  env: NodeJS.ProcessEnv,
+): Promise<{ attached: (Attachment & { id: string })[]; problems: readonly string[] }> {
+  const { values, problems } = await openAttachmentLedger(capture, env).read();
+  const own = [...subjectsOf(capture), subjectByName(capture)];
+  const attached = [...values]
+    .map(([id, attachment]) => ({ id, ...attachment }))
+    .filter(
+      ({ subject, content }) =>
+        own.includes(subject) ||
+        (content.kind !== 'transcript' && commits.some(({ id }) => isSameCommit(content.commit, id))),
+    );
+  return { attached, problems };
+}
+
+/** Given the change's commits, it also lists results that were attached for one of them in another review. */
+export async function attachments(
+  capture: Capture,
+  env: NodeJS.ProcessEnv,
+  commits: readonly { readonly id: string }[] = [],
+): Promise<ListedAttachment[]> {
+  const head = capture.scope.head?.commit ?? null;
+  const { attached } = await loadAttachments(capture, [...commits, ...(head ? [{ id: head }] : [])], env);
+  return attached.map(({ id, file, content }) => ({
+    id,
+    kind: content.kind,
+    label:
+      content.kind === 'transcript'
+        ? `Transcript ${file}`
+        : `${describeResults(content, head)} (${path.basename(file)})`,
+  }));
+}
+
+export async function detach(capture: Capture, id: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const ledger = openAttachmentLedger(capture, env);
+  if (!(await ledger.read()).values.has(id)) refuse(`Nothing is attached as ${id}. "abridge trace" lists what is.`);
+  await ledger.remove(id);
 }

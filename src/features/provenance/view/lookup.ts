@@ -1,29 +1,33 @@
 // Finds things in a trace by their ids.
+import { ENTITY_KINDS } from '../trace.ts';
 import { groupBy } from '../../../core/common/collections.ts';
 import type { Action, Session, Turn } from '../activity.ts';
 import type { Edge, Entity, EntityRef, HunkTrace, Trace } from '../trace.ts';
 
-const KINDS = ['intent', 'session', 'turn', 'action', 'file', 'hunk', 'commit', 'pull-request', 'test-run'] as const;
+export interface SessionTurn {
+  readonly turn: Turn;
+  readonly session: Session;
+}
 
-const MAX_WORDS_OF_ASSENT = 6;
+const MAX_SHORT_PROMPT_WORDS = 6;
 
 export function keyOf({ kind, id }: EntityRef): string {
   return `${kind} ${id}`;
 }
 
 export function refOfKey(key: string): EntityRef | undefined {
-  const kind = KINDS.find((each) => key.startsWith(`${each} `));
+  const kind = ENTITY_KINDS.find((each) => key.startsWith(`${each} `));
   return kind && { kind, id: key.slice(kind.length + 1) };
 }
 
-/** A link that the reviewer may rely on: not rejected, and a candidate only once it is accepted. */
+/** A link counts unless it is rejected, but a candidate counts only once it is accepted. */
 export function holds({ review, assertion }: Edge): boolean {
   return review === 'accepted' || (review === 'pending' && assertion !== 'candidate');
 }
 
 export class TraceLookup {
   readonly sessions: ReadonlyMap<string, Session>;
-  readonly turns = new Map<string, { readonly turn: Turn; readonly session: Session }>();
+  readonly turns = new Map<string, SessionTurn>();
   readonly actions = new Map<string, { readonly action: Action; readonly session: Session; readonly index: number }>();
   readonly entities: ReadonlyMap<string, Entity>;
   readonly edges: ReadonlyMap<string, Edge>;
@@ -43,7 +47,7 @@ export class TraceLookup {
     this.byEnd = groupBy(ends, ({ end }) => keyOf(end));
   }
 
-  /** A hunk's come strongest first. A turn has those of its actions too. */
+  /** A hunk's edges come strongest first. A turn's edges include those of its actions. */
   edgesAt(ref: EntityRef): Edge[] {
     if (ref.kind === 'hunk') return this.hunks.get(ref.id)?.edges.flatMap((id) => this.edges.get(id) ?? []) ?? [];
     const own = this.byEnd.get(keyOf(ref))?.map(({ edge }) => edge) ?? [];
@@ -52,14 +56,14 @@ export class TraceLookup {
     return [...own, ...(within ?? [])];
   }
 
-  /** For a prompt such as "yes, do it", the last one before it that says more. */
-  requestBefore({ turn, session }: { readonly turn: Turn; readonly session: Session }): Turn | undefined {
-    const saysMuch = ({ prompt }: Turn): boolean => (prompt?.trim().split(/\s+/).length ?? 0) > MAX_WORDS_OF_ASSENT;
-    return saysMuch(turn) ? undefined : session.turns.slice(0, session.turns.indexOf(turn)).findLast(saysMuch);
+  /** For a short prompt such as "yes, do it", returns the last longer prompt before it. */
+  requestBefore({ turn, session }: SessionTurn): Turn | undefined {
+    const isLong = ({ prompt }: Turn): boolean => (prompt?.trim().split(/\s+/).length ?? 0) > MAX_SHORT_PROMPT_WORDS;
+    return isLong(turn) ? undefined : session.turns.slice(0, session.turns.indexOf(turn)).findLast(isLong);
   }
 
-  /** The prompts behind a hunk, the one with the most lines first. */
-  turnsBehind(hunk: string): { readonly turn: Turn; readonly session: Session }[] {
+  /** Returns the turns that led to a hunk, the one with the most lines first. */
+  turnsBehind(hunk: string): SessionTurn[] {
     return this.hunks.get(hunk)?.turns.flatMap((id) => this.turns.get(id) ?? []) ?? [];
   }
 }

@@ -1,4 +1,4 @@
-// What the extension and the provenance webview say to each other. Each side checks what it receives.
+// The messages between the extension and the provenance webview. Each side checks what it receives.
 import * as z from 'zod';
 
 export const ZOOMS = ['Sessions', 'Phases', 'Actions', 'Evidence'] as const;
@@ -26,10 +26,10 @@ export const timelineQuerySchema = z.object({
 export type TimelineQuery = z.infer<typeof timelineQuerySchema>;
 
 const timelineRowSchema = z.object({
-  /** What choosing it selects. Empty for a heading that stands for nothing. */
+  /** The key of the entity that the row selects. It is empty for a plain heading. */
   key: z.string(),
   depth: z.int(),
-  /** A family, or the kind of row. */
+  /** The row's CSS class: an action's family, or the kind of row. */
   look: z.string(),
   time: z.string(),
   text: z.string(),
@@ -38,8 +38,6 @@ const timelineRowSchema = z.object({
 });
 export type TimelineRow = z.infer<typeof timelineRowSchema>;
 
-const placeSchema = z.object({ key: z.string(), label: z.string() });
-export type Place = z.infer<typeof placeSchema>;
 
 const verdictSchema = z.enum(['accepted', 'rejected', 'pending']);
 const linkSchema = z.object({
@@ -47,7 +45,7 @@ const linkSchema = z.object({
   title: z.string(),
   standing: z.string(),
   verdict: verdictSchema,
-  ends: z.array(placeSchema),
+  ends: z.array(z.object({ key: z.string(), label: z.string() })),
   answers: z.array(z.object({ question: z.string(), lines: z.array(z.string()) })),
 });
 export type DrawerLink = z.infer<typeof linkSchema>;
@@ -64,7 +62,7 @@ const drawerSchema = z.object({
 export type Drawer = z.infer<typeof drawerSchema>;
 
 export const toProvenanceSchema = z.discriminatedUnion('type', [
-  /** Sent apart from the selection, which changes with every move of the cursor. */
+  /** The rows are sent separately from the selection, which changes with every move of the cursor. */
   z.object({ type: z.literal('timeline'), query: timelineQuerySchema, rows: z.array(timelineRowSchema) }),
   z.object({
     type: z.literal('selection'),

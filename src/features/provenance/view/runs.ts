@@ -1,11 +1,10 @@
-// Whole runs of an agent: side by side, and as a packet for whoever carries one on.
-import { sumBy } from '../../../core/common/collections.ts';
+// Describes whole runs of an agent: compared side by side, or as a packet for whoever continues one.
 import { count, formatNumber, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { describeScope } from '../../reading/summary.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import type { Session } from '../activity.ts';
-import { measuresOf, type Measures } from '../measures.ts';
+import { countUnknownRecords, failedOrCancelled, getStartTime, type Action, type Session } from '../activity.ts';
+import { ranTestsInRepository } from '../graph/roots.ts';
 import type { TraceLookup } from './lookup.ts';
 import type { Drawer } from './messages.ts';
 import {
@@ -13,15 +12,15 @@ import {
   describeDuration,
   describeOutcome,
   describeSession,
-  manyLines,
+  escapeLines,
   momentOf,
   TEST_RESULTS,
 } from './words.ts';
 
 const VERIFICATIONS = { ...TEST_RESULTS, 'no edit': 'no edit recorded', none: 'no test run recorded' } as const;
-const MOST = { prompts: 10, actions: 10, files: 100, facts: 50 };
+const MAX = { prompts: 10, actions: 10, files: 100, facts: 50 };
 
-const MEASURES: Readonly<Record<string, (measures: Measures) => string>> = {
+const MEASURES: Readonly<Record<string, (measures: RunMeasures) => string>> = {
   'Prompts, actions': ({ turns, actions }) => `${formatNumber(turns)}, ${formatNumber(actions)}`,
   Searches: ({ searches, emptySearches }) =>
     formatNumber(searches) + (emptySearches > 0 ? `, ${formatNumber(emptySearches)} finding nothing` : ''),
@@ -36,18 +35,12 @@ const MEASURES: Readonly<Record<string, (measures: Measures) => string>> = {
 };
 
 export function comparisonOf(sessions: readonly Session[]): Drawer['tables'][number] {
-  const all = sessions.map(measuresOf);
+  const all = sessions.map(measureRun);
   const rows = Object.entries(MEASURES).map(([name, describe]) => [name, ...all.map(describe)]);
   const onlyHere = all.map(({ filesEdited }, index) => {
     const others = new Set(all.flatMap((each, at) => (at === index ? [] : each.filesEdited)));
-    return (
-      escapeLabel(
-        listSome(
-          filesEdited.filter((path) => !others.has(path)),
-          5,
-        ),
-      ) || 'none'
-    );
+    const own = filesEdited.filter((path) => !others.has(path));
+    return escapeLabel(listSome(own, 5)) || 'none';
   });
   return {
     caption: 'As recorded',
@@ -55,24 +48,25 @@ export function comparisonOf(sessions: readonly Session[]): Drawer['tables'][num
       ['Run', ...sessions.map(describeSession)],
       ...rows,
       ...(all.length > 1 ? [['Edited only here', ...onlyHere]] : []),
-      ['Gaps in the record', ...sessions.map((session) => formatNumber(gapsIn(session)))],
+      ['Gaps in the record', ...sessions.map((session) => formatNumber(countGaps(session)))],
     ],
   };
 }
 
 export function continuationPacket(lookup: TraceLookup, session: Session, { scope, snapshot }: Capture): string {
-  const { filesEdited, verification } = measuresOf(session);
-  const section = (title: string, items: readonly string[], most: number): string[] => [
+  const { filesEdited, verification } = measureRun(session);
+  const section = (title: string, items: readonly string[], max: number): string[] => [
     '',
-    items.length > most ? `${title} (the last ${most} of ${formatNumber(items.length)})` : title,
-    ...(items.length > 0 ? items.slice(-most) : ['  None recorded.']),
+    items.length > max ? `${title} (the last ${max} of ${formatNumber(items.length)})` : title,
+    ...(items.length > 0 ? items.slice(-max) : ['  None recorded.']),
   ];
   const prompts = session.turns.map(({ at, prompt }) =>
-    [`  ${momentOf(at)}`, ...manyLines(prompt ?? '').map((line) => `  > ${line}`)].join('\n'),
+    [`  ${momentOf(at)}`, ...escapeLines(prompt ?? '').map((line) => `  > ${line}`)].join('\n'),
   );
   const actions = session.actions.map(
     (action) => `  ${[describeAction(action), describeOutcome(action)].filter(Boolean).join(': ')}`,
   );
+  const files = filesEdited.map((path) => `  ${escapeLabel(path)}`);
   const facts = lookup.trace.hunks.flatMap(({ hunk, path, facts }) =>
     lookup.turnsBehind(hunk).some((behind) => behind.session === session)
       ? facts.map(({ text }) => escapeLabel(`  ${path}: ${text}`))
@@ -88,25 +82,67 @@ export function continuationPacket(lookup: TraceLookup, session: Session, { scop
     `Snapshot: ${snapshot.id}`,
     escapeLabel(`Session: ${session.nativeId}, from ${listSome(session.sources)}`),
     `After its last edit: ${VERIFICATIONS[verification]}`,
-    `The record has ${count(gapsIn(session), 'gap')}.`,
-    ...section('Prompts', prompts, MOST.prompts),
-    ...section(
-      'Files edited',
-      filesEdited.map((path) => `  ${escapeLabel(path)}`),
-      MOST.files,
-    ),
-    ...section('Actions', actions, MOST.actions),
-    ...section('Open points in its hunks', [...new Set(facts)], MOST.facts),
+    `The record has ${count(countGaps(session), 'gap')}.`,
+    ...section('Prompts', prompts, MAX.prompts),
+    ...section('Files edited', files, MAX.files),
+    ...section('Actions', actions, MAX.actions),
+    ...section('Open points in its hunks', [...new Set(facts)], MAX.facts),
     '',
   ].join('\n');
 }
 
-function gapsIn({ gaps }: Session): number {
-  const { unknownRecords, unreadableLines, halfWrittenEnd, callsWithoutResult } = gaps;
-  return (
-    sumBy(Object.values(unknownRecords), (amount) => amount) +
-    unreadableLines +
-    Number(halfWrittenEnd) +
-    callsWithoutResult
-  );
+function countGaps({ gaps }: Session): number {
+  return countUnknownRecords(gaps) + gaps.unreadableLines + Number(gaps.halfWrittenEnd) + gaps.callsWithoutResult;
+}
+
+export interface RunMeasures {
+  readonly turns: number;
+  readonly actions: number;
+  readonly searches: number;
+  readonly emptySearches: number;
+  /** Calls that repeat a failed one exactly, with no edit between them. */
+  readonly retries: number;
+  readonly failures: number;
+  /** Measured from the first prompt. Null if there is no edit, or no times are recorded. */
+  readonly msToFirstEdit: number | null;
+  readonly filesEdited: readonly string[];
+  /** The last test run that follows the last edit. */
+  readonly verification: 'no edit' | 'none' | NonNullable<Action['tests']>;
+  readonly tokens: Session['tokens'];
+}
+
+function isEffectiveEdit(action: Action): boolean {
+  return action.edits.length > 0 && !failedOrCancelled(action);
+}
+
+export function measureRun(session: Session): RunMeasures {
+  const { turns, actions, tokens } = session;
+  const edits = actions.filter(isEffectiveEdit);
+  const searches = actions.filter(({ operation }) => operation === 'search');
+  const began = getStartTime(session);
+  const edited = edits[0]?.at ?? null;
+  const lastTests = actions.slice(Math.max(0, actions.findLastIndex(isEffectiveEdit))).findLast(ranTestsInRepository);
+  return {
+    turns: turns.length,
+    actions: actions.length,
+    searches: searches.length,
+    emptySearches: searches.filter(({ foundNothing }) => foundNothing).length,
+    retries: countRetries(actions),
+    failures: actions.filter(({ outcome }) => outcome === 'failed').length,
+    msToFirstEdit: began === null || edited === null ? null : Math.max(0, edited - began),
+    filesEdited: [...new Set(edits.flatMap((action) => action.edits.map(({ path }) => path)))],
+    verification: edits.length === 0 ? 'no edit' : (lastTests?.tests ?? 'none'),
+    tokens,
+  };
+}
+
+function countRetries(actions: readonly Action[]): number {
+  const failed = new Set<number>();
+  let retries = 0;
+  for (const action of actions) {
+    if (failed.delete(action.inputHash)) retries++;
+    if (action.outcome === 'failed') failed.add(action.inputHash);
+    else if (isEffectiveEdit(action)) failed.clear();
+  }
+  return retries;
 }

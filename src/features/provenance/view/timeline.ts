@@ -1,4 +1,4 @@
-// A trace as rows of one height, at one of four zoom levels, so that only those on screen need be drawn.
+// Lays a trace out as rows at one of four zoom levels. Rows have one height, so that only the visible ones need drawing.
 import { groupBy, splitRuns } from '../../../core/common/collections.ts';
 import { count } from '../../../core/common/words.ts';
 import type { Action, Session, Turn } from '../activity.ts';
@@ -6,32 +6,32 @@ import type { Entity, EntityRef } from '../trace.ts';
 import { holds, keyOf, type TraceLookup } from './lookup.ts';
 import type { TimelineQuery, TimelineRow } from './messages.ts';
 import {
-  clockOf,
-  dayOf,
   describeAction,
   describeEntity,
   describeOutcome,
   describeSession,
   describeTurn,
+  formatClock,
+  formatDay,
   momentOf,
   oneLine,
 } from './words.ts';
 
 export interface Timeline {
   readonly rows: readonly TimelineRow[];
-  /** By an entity's key, the first row that shows it or, zoomed out, stands for it. */
+  /** For each entity's key, the first row that shows the entity or, when zoomed out, summarizes it. */
   readonly rowOf: ReadonlyMap<string, number>;
 }
 
-/** One turn's actions that pass the filter. Those before any prompt have no turn. */
-interface Stretch {
+/** The actions of one turn that pass the filter. Actions before the first prompt have no turn. */
+interface TurnGroup {
   readonly session: Session;
   readonly turn: Turn | undefined;
   readonly actions: readonly Action[];
   readonly at: number | null;
 }
 
-const [PHASES, ACTIONS, EVIDENCE] = [1, 2, 3];
+const ZOOM = { phases: 1, actions: 2, evidence: 3 };
 const DELIVERED: ReadonlySet<Entity['kind']> = new Set(['commit', 'pull-request', 'test-run']);
 
 export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline {
@@ -44,67 +44,52 @@ export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline 
     for (const key of [row.key ?? '', ...standsFor]) if (key && !rowOf.has(key)) rowOf.set(key, rows.length);
     rows.push({ key: '', time: '', aside: '', failed: false, ...row });
   };
-  const addStretch = ({ turn, actions }: Stretch): void => {
-    if (turn) add({ key: turnKey(turn), depth: 2, look: 'turn', time: clockOf(turn.at), text: describeTurn(turn) });
-    if (query.zoom < ACTIONS) {
+  const addTurnGroup = ({ turn, actions }: TurnGroup): void => {
+    if (turn) add({ key: turnKey(turn), depth: 2, look: 'turn', time: formatClock(turn.at), text: describeTurn(turn) });
+    if (query.zoom < ZOOM.actions) {
       for (const phase of splitRuns(actions, (a, b) => a.family === b.family))
         add(phaseRow(phase), phase.map(actionKey));
       return;
     }
     for (const action of actions) {
       add(actionRow(lookup, action));
-      if (query.zoom >= EVIDENCE) add(evidenceRow(action));
+      if (query.zoom >= ZOOM.evidence) add(evidenceRow(action));
     }
   };
 
-  const stretches = lookup.trace.sessions.flatMap((session) => stretchesOf(lookup, session, query));
-  stretches.sort((a, b) => (a.at ?? Infinity) - (b.at ?? Infinity) || 0);
-  for (const [heading, section] of sectionsOf(lookup, stretches, query.by)) {
+  const turnGroups = lookup.trace.sessions.flatMap((session) => groupByTurn(lookup, session, query));
+  turnGroups.sort((a, b) => (a.at ?? Infinity) - (b.at ?? Infinity) || 0);
+  for (const [heading, section] of groupIntoSections(lookup, turnGroups, query.by)) {
     add({ ...heading, depth: 0, look: 'heading' });
-    for (const [session, own] of groupBy(section, (stretch) => stretch.session)) {
-      const actions = own.flatMap((stretch) => stretch.actions);
-      const within =
-        query.zoom < PHASES
-          ? [...own.flatMap(({ turn }) => (turn ? turnKey(turn) : [])), ...actions.map(actionKey)]
-          : [];
-      const aside = [
-        momentOf(own[0].at),
-        count(own.filter(({ turn }) => turn).length, 'prompt'),
-        tally(actions, 'action'),
-      ];
+    for (const [session, own] of groupBy(section, (turnGroup) => turnGroup.session)) {
+      const actions = own.flatMap((turnGroup) => turnGroup.actions);
+      const turns = own.flatMap(({ turn }) => turn ?? []);
+      const parts = [momentOf(own[0].at), count(turns.length, 'prompt'), describeActionCount(actions)];
       const key = keyOf({ kind: 'session', id: session.id });
       add(
-        { key, depth: 1, look: 'session', text: describeSession(session), aside: aside.filter(Boolean).join(' · ') },
-        within,
+        { key, depth: 1, look: 'session', text: describeSession(session), aside: parts.filter(Boolean).join(' · ') },
+        query.zoom < ZOOM.phases ? [...turns.map(turnKey), ...actions.map(actionKey)] : [],
       );
-      if (query.zoom >= PHASES) own.forEach(addStretch);
+      if (query.zoom >= ZOOM.phases) own.forEach(addTurnGroup);
     }
   }
-  const delivered = deliveredIn(lookup, query);
+  const delivered = findDeliveredEntities(lookup, query);
   if (delivered.length > 0) add({ depth: 0, look: 'heading', text: 'Commits and their evidence' });
   for (const entity of delivered) {
     const aside = [entity.kind.replace('-', ' '), entity.result, momentOf(entity.at)].filter(Boolean).join(' · ');
-    add({
-      key: keyOf(entity),
-      depth: 1,
-      look: 'deliver',
-      text: oneLine(entity.label),
-      aside,
-      failed: entity.result === 'failed',
-    });
+    const failed = entity.result === 'failed';
+    add({ key: keyOf(entity), depth: 1, look: 'deliver', text: oneLine(entity.label), aside, failed });
   }
   return { rows, rowOf };
 }
 
-function stretchesOf(lookup: TraceLookup, session: Session, { filter, search }: TimelineQuery): Stretch[] {
+function groupByTurn(lookup: TraceLookup, session: Session, { filter, search }: TimelineQuery): TurnGroup[] {
   const known = new Set(session.turns.map(({ id }) => id));
   const byTurn = groupBy(session.actions, ({ turn }) => (turn !== null && known.has(turn) ? turn : ''));
-  const passes = (action: Action): boolean =>
-    filter === 'linked'
-      ? hunksWrittenBy(lookup, action) > 0
-      : filter === 'failed'
-        ? hasFailed(action)
-        : filter === 'everything' || action.family === filter;
+  const passes = (action: Action): boolean => {
+    if (filter === 'linked') return countWrittenHunks(lookup, action) > 0;
+    return filter === 'failed' ? hasFailed(action) : filter === 'everything' || action.family === filter;
+  };
   return [undefined, ...session.turns].flatMap((turn) => {
     const all = byTurn.get(turn?.id ?? '') ?? [];
     const isFound = matches(search, turn?.prompt ?? '');
@@ -117,16 +102,15 @@ function stretchesOf(lookup: TraceLookup, session: Session, { filter, search }: 
   });
 }
 
-function sectionsOf(
+function groupIntoSections(
   lookup: TraceLookup,
-  stretches: readonly Stretch[],
+  turnGroups: readonly TurnGroup[],
   by: TimelineQuery['by'],
-): [{ key?: string; text: string }, Stretch[]][] {
-  if (by === 'date')
-    return [...groupBy(stretches, ({ at }) => dayOf(at) || 'No recorded date')].map(([text, group]) => [
-      { text },
-      group,
-    ]);
+): [{ key?: string; text: string }, TurnGroup[]][] {
+  if (by === 'date') {
+    const byDay = groupBy(turnGroups, ({ at }) => formatDay(at) || 'No recorded date');
+    return [...byDay].map(([text, group]) => [{ text }, group]);
+  }
   const ends = (ref: EntityRef, relation: string, end: 'from' | 'to'): EntityRef[] =>
     lookup.edgesAt(ref).flatMap((edge) => (edge.relation === relation && holds(edge) ? edge[end] : []));
   const ofSessions = new Map(
@@ -135,21 +119,21 @@ function sectionsOf(
       return [session, [ref, ...ends(ref, 'produced', 'to')].flatMap((each) => ends(each, 'scopes', 'from'))];
     }),
   );
-  const scoped = stretches.flatMap((stretch) => {
-    const own = stretch.turn ? ends({ kind: 'turn', id: stretch.turn.id }, 'scopes', 'from') : [];
-    const ids = new Set((own.length > 0 ? own : (ofSessions.get(stretch.session) ?? [])).map(({ id }) => id));
-    return [...(ids.size > 0 ? ids : [''])].map((id) => ({ id, stretch }));
+  const scoped = turnGroups.flatMap((turnGroup) => {
+    const own = turnGroup.turn ? ends({ kind: 'turn', id: turnGroup.turn.id }, 'scopes', 'from') : [];
+    const ids = new Set((own.length > 0 ? own : (ofSessions.get(turnGroup.session) ?? [])).map(({ id }) => id));
+    return [...(ids.size > 0 ? ids : [''])].map((id) => ({ id, turnGroup }));
   });
   return [...groupBy(scoped, ({ id }) => id)]
     .sort(([a], [b]) => Number(a === '') - Number(b === ''))
     .map(([id, group]) => {
       const ref = { kind: 'intent', id } as const;
       const heading = id ? { key: keyOf(ref), text: describeEntity(lookup, ref) } : { text: 'No recorded intent' };
-      return [heading, group.map(({ stretch }) => stretch)];
+      return [heading, group.map(({ turnGroup }) => turnGroup)];
     });
 }
 
-function deliveredIn({ trace, sessions }: TraceLookup, { filter, search }: TimelineQuery): Entity[] {
+function findDeliveredEntities({ trace, sessions }: TraceLookup, { filter, search }: TimelineQuery): Entity[] {
   return trace.entities.filter(
     ({ kind, id, label, result }) =>
       (DELIVERED.has(kind) || (kind === 'session' && !sessions.has(id))) &&
@@ -162,23 +146,17 @@ function phaseRow(phase: readonly [Action, ...Action[]]): TimelineRow {
   const [first] = phase;
   const { family } = first;
   const text = `${family.replace(/^./, (letter) => letter.toUpperCase())}: ${describeAction(first)}`;
-  const aside = phase.length > 1 ? tally(phase, 'action') : describeOutcome(first);
-  return {
-    key: actionKey(first),
-    depth: 3,
-    look: family,
-    time: clockOf(first.at),
-    text,
-    aside,
-    failed: phase.some(hasFailed),
-  };
+  const aside = phase.length > 1 ? describeActionCount(phase) : describeOutcome(first);
+  const failed = phase.some(hasFailed);
+  return { key: actionKey(first), depth: 3, look: family, time: formatClock(first.at), text, aside, failed };
 }
 
 function actionRow(lookup: TraceLookup, action: Action): TimelineRow {
-  const hunks = hunksWrittenBy(lookup, action);
+  const hunks = countWrittenHunks(lookup, action);
   const aside = [describeOutcome(action), hunks > 0 && `wrote ${count(hunks, 'hunk')}`].filter(Boolean).join(' · ');
-  const [key, text] = [actionKey(action), describeAction(action)];
-  return { key, depth: 3, look: action.family, time: clockOf(action.at), text, aside, failed: hasFailed(action) };
+  const key = actionKey(action);
+  const text = describeAction(action);
+  return { key, depth: 3, look: action.family, time: formatClock(action.at), text, aside, failed: hasFailed(action) };
 }
 
 function evidenceRow(action: Action): TimelineRow {
@@ -194,12 +172,12 @@ export function describeDimensions({ family, operation, resource, effect, actor,
     .join(', ');
 }
 
-function tally(actions: readonly Action[], noun: string): string {
+function describeActionCount(actions: readonly Action[]): string {
   const failed = actions.filter(hasFailed).length;
-  return count(actions.length, noun) + (failed > 0 ? `, ${failed} failed` : '');
+  return count(actions.length, 'action') + (failed > 0 ? `, ${failed} failed` : '');
 }
 
-function hunksWrittenBy(lookup: TraceLookup, { id }: Action): number {
+function countWrittenHunks(lookup: TraceLookup, { id }: Action): number {
   return lookup.edgesAt({ kind: 'action', id }).filter((edge) => edge.relation === 'wrote' && holds(edge)).length;
 }
 
@@ -215,10 +193,5 @@ function matches(search: string, text: string): boolean {
     .every((word) => lower.includes(word));
 }
 
-function actionKey({ id }: Action): string {
-  return keyOf({ kind: 'action', id });
-}
-
-function turnKey({ id }: Turn): string {
-  return keyOf({ kind: 'turn', id });
-}
+const actionKey = ({ id }: Action): string => keyOf({ kind: 'action', id });
+const turnKey = ({ id }: Turn): string => keyOf({ kind: 'turn', id });

@@ -1,4 +1,4 @@
-// Sessions, turns and actions in a line each. Outside text in them is already inert.
+// One-line descriptions of sessions, turns and actions. Text from outside is escaped in them.
 import { count, formatNumber, listSome, truncate } from '../../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../../core/diff/escape.ts';
 import { describeHost } from '../../agents/text.ts';
@@ -14,11 +14,11 @@ export const TEST_RESULTS = {
   unknown: 'tests run, with no recorded result',
 } as const;
 
-export function oneLine(text: string, most = 200): string {
-  return escapeLabel(truncate(text.replace(/\s+/g, ' ').trim(), most));
+export function oneLine(text: string, max = 200): string {
+  return escapeLabel(truncate(text.replace(/\s+/g, ' ').trim(), max));
 }
 
-export function manyLines(text: string): string[] {
+export function escapeLines(text: string): string[] {
   return text.split(/\r?\n/).map((line) => escapeLine(line).text);
 }
 
@@ -36,7 +36,7 @@ export function describeAction({ tool, summary, edits, reads, operation }: Actio
   return oneLine(`${tool} ${isFileTool && paths.length > 0 ? listSome(paths) : summary}`);
 }
 
-/** Empty for an ordinary success. */
+/** Returns an empty string for an ordinary success. */
 export function describeOutcome({ outcome, tests, actor }: Action): string {
   const result = tests
     ? TEST_RESULTS[tests]
@@ -64,21 +64,21 @@ export function describeDuration(milliseconds: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** In the reader's own time zone. By hand, since a formatter is slow for ten thousand rows. */
-export function dayOf(at: number | null): string {
+/** Uses the local time zone. It formats by hand, since `Intl` is slow for ten thousand rows. */
+export function formatDay(at: number | null): string {
   const date = new Date(at ?? NaN);
   return isNaN(date.getTime())
     ? ''
     : [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join('-');
 }
 
-export function clockOf(at: number | null): string {
+export function formatClock(at: number | null): string {
   const date = new Date(at ?? NaN);
   return isNaN(date.getTime()) ? '' : [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');
 }
 
 export function momentOf(at: number | null): string {
-  return `${dayOf(at)} ${clockOf(at).slice(0, 5)}`.trim();
+  return `${formatDay(at)} ${formatClock(at).slice(0, 5)}`.trim();
 }
 
 function twoDigits(value: number): string {

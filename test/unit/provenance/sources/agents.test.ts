@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { printsOf } from '../../../../src/features/provenance/print.ts';
-import { mergeSessions } from '../../../../src/features/provenance/sources/index.ts';
+import { hashLines } from '../../../../src/features/provenance/hash.ts';
+import { mergeSessions } from '../../../../src/features/provenance/sources/merge.ts';
 import { codex, copilotRequest, pi, sessionOf, sessionsOf } from '../../../support/transcripts.ts';
 
 const promptsOf = ({ turns }) => turns.map(({ prompt }) => prompt);
@@ -53,7 +53,7 @@ describe('a Codex rollout', () => {
       const [{ path, movedFrom, added, removed }] = session.actions[0].edits;
       assert.deepEqual(
         [path, movedFrom, added, removed],
-        ['/shop/b.ts', '/shop/a.ts', printsOf(['new']), printsOf(['old'])],
+        ['/shop/b.ts', '/shop/a.ts', hashLines(['new']), hashLines(['old'])],
       );
       assert.deepEqual([session.gaps.unknownRecords, session.gaps.callsWithoutResult], [{}, 0]);
     });
@@ -136,7 +136,7 @@ describe('a Pi session', () => {
       ]);
       const [read, edit, test] = session.actions;
       assert.deepEqual([read.reads[0].path, read.reads[0].truncated, read.model], ['/shop/a.ts', true, 'made:up']);
-      assert.deepEqual([edit.edits[0].added, edit.epoch, test.epoch], [printsOf(['let a = 2;']), 0, 1]);
+      assert.deepEqual([edit.edits[0].added, edit.epoch, test.epoch], [hashLines(['let a = 2;']), 0, 1]);
       assert.deepEqual([promptsOf(session), session.tokens], [['/skill:fix the cart'], { input: 400, output: 80 }]);
     });
   }
@@ -191,7 +191,7 @@ describe('a Copilot chat', () => {
       assert.deepEqual(verdictsOf(session), ['read success', 'edit failed', 'edit success', 'test success passed']);
       assert.deepEqual(
         [session.actions[2].edits[0].path, session.actions[2].edits[0].added],
-        ['C:/shop/a.ts', printsOf(['new'])],
+        ['C:/shop/a.ts', hashLines(['new'])],
       );
       assert.equal([].model, undefined);
     });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { printsOf } from '../../../../src/features/provenance/print.ts';
-import { mergeSessions } from '../../../../src/features/provenance/sources/index.ts';
+import { hashLines } from '../../../../src/features/provenance/hash.ts';
+import { mergeSessions } from '../../../../src/features/provenance/sources/merge.ts';
 import { claudeCode, pi, sessionOf } from '../../../support/transcripts.ts';
 
 const promptsOf = ({ turns }) => turns.map(({ prompt }) => prompt);
@@ -70,7 +70,7 @@ describe('a Claude Code transcript', () => {
     ];
     assert.deepEqual(
       (await sessionOf(transcript)).actions.map(({ edits: [{ added, removed, kept }] }) => [added, removed, kept]),
-      expected.map((sides) => sides.map(printsOf)),
+      expected.map((sides) => sides.map(hashLines)),
     );
   });
 
@@ -85,7 +85,7 @@ describe('a Claude Code transcript', () => {
       ['failed 0', 'cancelled 0', 'unknown 1'],
     );
     assert.equal(actions[0].result, 'Not found.');
-    assert.equal(new Set(actions.map(({ inputPrint }) => inputPrint)).size, 1);
+    assert.equal(new Set(actions.map(({ inputHash }) => inputHash)).size, 1);
     assert.equal(gaps.callsWithoutResult, 1);
   });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { printsOf } from '../../../../src/features/provenance/print.ts';
+import { hashLines } from '../../../../src/features/provenance/hash.ts';
 import { claudeCode, sessionOf } from '../../../support/transcripts.ts';
 
 const ran = async (command, options?) =>
@@ -157,7 +157,10 @@ describe('a command line', () => {
       "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.ts\n@@\n-old\n+const $a = 1;\n*** End Patch\nEOF",
     ]) {
       const { edits, summary, operation } = await ran(command);
-      assert.deepEqual([operation, edits[0].path, edits[0].added], ['edit', '/shop/a.ts', printsOf(['const $a = 1;'])]);
+      assert.deepEqual(
+        [operation, edits[0].path, edits[0].added],
+        ['edit', '/shop/a.ts', hashLines(['const $a = 1;'])],
+      );
       assert.doesNotMatch(summary, /const/);
     }
   });
@@ -165,7 +168,7 @@ describe('a command line', () => {
   it('keeps the lines of a write only if something else may be what failed', async () => {
     const write = 'cat > a.ts <<EOF\nnew line\nEOF';
     assert.deepEqual((await ran(write, { exitCode: 1 })).edits[0].added, []);
-    assert.deepEqual((await ran(`${write}\nnpm test`, { exitCode: 1 })).edits[0].added, printsOf(['new line']));
+    assert.deepEqual((await ran(`${write}\nnpm test`, { exitCode: 1 })).edits[0].added, hashLines(['new line']));
   });
 
   it('names the files that it changes in other ways', async () => {

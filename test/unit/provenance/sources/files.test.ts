@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import zlib from 'node:zlib';
-import { findLocalTranscripts, readTranscriptFile } from '../../../../src/features/provenance/sources/index.ts';
+import { findLocalTranscripts } from '../../../../src/features/provenance/sources/find.ts';
+import { readTranscriptFile } from '../../../../src/features/provenance/sources/transcript.ts';
 import { scratch, scratchFile } from '../../../support/scratch.ts';
 import { claudeCode, codex, copilotRequest, pi } from '../../../support/transcripts.ts';
 

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { measuresOf } from '../../../../src/features/provenance/measures.ts';
 import { drawerFor, relatedTo } from '../../../../src/features/provenance/view/drawer.ts';
 import { TraceLookup } from '../../../../src/features/provenance/view/lookup.ts';
 import { toProvenanceSchema } from '../../../../src/features/provenance/view/messages.ts';
-import { comparisonOf, continuationPacket } from '../../../../src/features/provenance/view/runs.ts';
+import { comparisonOf, continuationPacket, measureRun } from '../../../../src/features/provenance/view/runs.ts';
 import { timelineOf } from '../../../../src/features/provenance/view/timeline.ts';
 
 const NOON = new Date(2026, 0, 5, 12).getTime();
@@ -26,7 +25,7 @@ function sessionOf(name, steps, more = {}) {
     if (typeof step === 'string') continue;
     const [id, operation, summary, own] = step;
     const common = { id, turn: turns.at(-1)?.id ?? null, at, tool: operation, operation, summary, result: '', origin };
-    const defaults = { actor: 'primary-agent', outcome: 'success', reads: [], edits: [], inputPrint: summary };
+    const defaults = { actor: 'primary-agent', outcome: 'success', reads: [], edits: [], inputHash: summary };
     actions.push({ ...common, ...defaults, ...KINDS[operation](summary), ...own });
   }
   const gaps = { unknownRecords: {}, unreadableLines: 0, halfWrittenEnd: false, callsWithoutResult: 0 };
@@ -196,7 +195,7 @@ describe('two runs', () => {
         ['b.ts', 'x.ts'],
       ],
     );
-    assert.equal(measuresOf(sessionOf('idle', ['Hello'])).msToFirstEdit, null);
+    assert.equal(measureRun(sessionOf('idle', ['Hello'])).msToFirstEdit, null);
   });
 
   it('each have a packet that says that it restores nothing', () => {

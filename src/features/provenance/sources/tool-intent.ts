@@ -1,8 +1,9 @@
-import type { Action, FileEdit, FileRead, Lines } from '../activity.ts';
+// The kinds of action, and what a tool call sets out to do.
+import type { Action, FileEdit, FileRead, LineRange } from '../activity.ts';
 
-export type Kind = Pick<Action, 'family' | 'operation' | 'resource' | 'effect'>;
+type ActionKind = Pick<Action, 'family' | 'operation' | 'resource' | 'effect'>;
 
-/** A command that does several things is known by the first of them here. */
+/** A command that does several things gets the first of its kinds in this order. */
 export const KINDS = {
   openPullRequest: {
     family: 'deliver',
@@ -28,21 +29,21 @@ export const KINDS = {
   readGit: { family: 'inspect', operation: 'read', resource: 'git', effect: 'read' },
   read: { family: 'inspect', operation: 'read', resource: 'file', effect: 'read' },
   search: { family: 'inspect', operation: 'search', resource: 'file', effect: 'read' },
-  look: { family: 'inspect', operation: 'other', resource: 'other', effect: 'read' },
+  inspect: { family: 'inspect', operation: 'other', resource: 'other', effect: 'read' },
   searchWeb: { family: 'inspect', operation: 'search', resource: 'browser', effect: 'read' },
   readWeb: { family: 'inspect', operation: 'read', resource: 'browser', effect: 'read' },
   browse: { family: 'execute', operation: 'run', resource: 'browser', effect: 'execute' },
   delegate: { family: 'coordinate', operation: 'delegate', resource: 'agent', effect: 'execute' },
   coordinate: { family: 'coordinate', operation: 'other', resource: 'other', effect: 'none' },
   other: { family: 'other', operation: 'other', resource: 'other', effect: 'none' },
-} as const satisfies Record<string, Kind>;
+} as const satisfies Record<string, ActionKind>;
 
-export type KindName = keyof typeof KINDS;
+export type ActionKindName = keyof typeof KINDS;
 
 /** What the exit status of a command line can show. */
-export interface Proof {
-  /** Absent where it runs no tests. */
-  readonly tests?: { readonly onSuccess: Tests; readonly onFailure: Tests; readonly otherwise: Tests };
+export interface ShellAnalysis {
+  /** The result of the tests for each exit status. Absent if the line runs no tests. */
+  readonly tests?: { readonly onSuccess: TestStatus; readonly onFailure: TestStatus; readonly otherwise: TestStatus };
   readonly testedIn?: string;
   readonly commits: boolean;
   /** The line may fail after its files were read or written. */
@@ -50,34 +51,38 @@ export interface Proof {
   readonly showsFileText: boolean;
 }
 
-export type Tests = NonNullable<Action['tests']>;
+export type TestStatus = NonNullable<Action['tests']>;
 
 /** What a call sets out to do, before its result is known. */
-export interface Deed {
-  readonly kind: KindName;
+export interface ToolIntent {
+  readonly kind: ActionKindName;
   readonly summary: string;
-  readonly inputPrint: number;
+  readonly inputHash: number;
   readonly reads?: readonly FileRead[];
   readonly edits?: readonly FileEdit[];
-  readonly proof?: Proof;
+  readonly shell?: ShellAnalysis;
 }
 
-export function readOf(path: string, requested: Lines | null, inferred: boolean): FileRead {
+export function createRead(path: string, requested: LineRange | null, inferred: boolean): FileRead {
   return { path, inferred, requested, delivered: null, bytes: null, sha256: null, truncated: null };
 }
 
-/** Spelt out, because V8 can give each result of a spread a hidden class of its own, which is larger than the object. */
-export function readWith(read: FileRead, known: Partial<FileRead>): FileRead {
+/** The fields are spelled out, because V8 can give each result of a spread its own hidden class, which outweighs the object. */
+export function updateRead(read: FileRead, known: Partial<FileRead>): FileRead {
   const { path, inferred, requested, delivered, bytes, sha256, truncated } = read;
   return Object.assign({ path, inferred, requested, delivered, bytes, sha256, truncated }, known);
 }
 
-/** From lists of names that are separated by white space. */
-export function tableOf<Value extends string>(names: Partial<Record<Value, string>>): ReadonlyMap<string, Value> {
+/** Maps each name to the key that lists it. Names are separated by whitespace. */
+export function keysByWord<Value extends string>(names: Partial<Record<Value, string>>): ReadonlyMap<string, Value> {
   const entries = Object.entries(names) as [Value, string][];
-  return new Map(entries.flatMap(([value, all]) => [...setOf(all)].map((name) => [name, value] as const)));
+  return new Map(entries.flatMap(([value, all]) => [...wordSet(all)].map((name) => [name, value] as const)));
 }
 
-export function setOf(names: string): ReadonlySet<string> {
+export function wordSet(names: string): ReadonlySet<string> {
   return new Set(names.match(/\S+/g));
+}
+
+export function wordSetsByKey(lists: Record<string, string>): ReadonlyMap<string, ReadonlySet<string>> {
+  return new Map(Object.entries(lists).map(([key, words]) => [key, wordSet(words)]));
 }
