@@ -36,11 +36,16 @@ const stored = await findCheckpointTranscripts(
   folders.map((folder) => folder.replace('/', '')),
 );
 const present = stored.filter(({ blobs }) => blobs.length > 0);
-const [parsed, failures] = [new Map(), []];
+const parsed = new Map();
+const failures = [];
 for (const { source, blobs } of present) {
   if (parsed.has(blobs.join())) continue;
   const reading = withBlobStream(repository, host, blobs, (bytes) => readTranscript({ source, bytes }));
-  parsed.set(blobs.join(), await reading.catch((error) => (failures.push(error.message), [])));
+  const sessions = await reading.catch((error) => {
+    failures.push(error.message);
+    return [];
+  });
+  parsed.set(blobs.join(), sessions);
 }
 const sessionsIn = ({ blobs }) => parsed.get(blobs.join()) ?? [];
 const byCheckpoint = groupBy(stored, ({ checkpoint }) => checkpoint);

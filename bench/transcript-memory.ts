@@ -68,7 +68,8 @@ const SHAPES = {
 
 function generate(file, next, ending) {
   const handle = fs.openSync(file, 'w');
-  for (let [round, size] = [0, 0]; size < FILE_BYTES; round++) size += fs.writeSync(handle, next(round));
+  let size = 0;
+  for (let round = 0; size < FILE_BYTES; round++) size += fs.writeSync(handle, next(round));
   fs.writeSync(handle, ending);
   fs.closeSync(handle);
 }

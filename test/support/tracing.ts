@@ -1,6 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
-import { traced } from '../../src/features/provenance/trace/index.ts';
+import { gather } from '../../src/features/provenance/trace/gather.ts';
+import { findSources } from '../../src/features/provenance/trace/sources.ts';
+import { withDecisions } from '../../src/features/provenance/trace/store.ts';
 import { readDiff } from '../../src/features/reading/reading.ts';
 import { Repo } from './repository.ts';
 import { cleanEnv, scratchFile } from './scratch.ts';
@@ -28,6 +30,11 @@ export function shop(files = { 'src/cart.ts': CART }) {
 export function discountedShop(message?) {
   const repo = shop();
   return Object.assign(repo, { head: repo.commit({ 'src/cart.ts': discounted }, message) });
+}
+
+export async function traced(capture, diff, request, host) {
+  const sources = await findSources(capture, request, host);
+  return withDecisions(await gather(sources, diff, host), capture, host.env);
 }
 
 /** A selection with a home of its own, which can be traced with any transcripts. */

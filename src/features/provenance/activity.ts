@@ -2,8 +2,8 @@
 import { sumBy } from '../../core/common/collections.ts';
 import { count, listSome, truncate } from '../../core/common/words.ts';
 
-export type ActionFamily = 'inspect' | 'change' | 'execute' | 'verify' | 'coordinate' | 'deliver' | 'other';
-export type ActionOperation =
+type ActionFamily = 'inspect' | 'change' | 'execute' | 'verify' | 'coordinate' | 'deliver' | 'other';
+type ActionOperation =
   | 'search'
   | 'read'
   | 'edit'
@@ -16,15 +16,14 @@ export type ActionOperation =
   | 'open-pull-request'
   | 'delegate'
   | 'other';
-export type ActionResource =
-  'file' | 'git' | 'browser' | 'process' | 'test' | 'issue' | 'pull-request' | 'agent' | 'other';
-export type ActionEffect = 'read' | 'local-write' | 'external-write' | 'execute' | 'none';
+type ActionResource = 'file' | 'git' | 'browser' | 'process' | 'test' | 'issue' | 'pull-request' | 'agent' | 'other';
+type ActionEffect = 'read' | 'local-write' | 'external-write' | 'execute' | 'none';
 export type Actor = 'human' | 'primary-agent' | 'sub-agent' | 'hook';
 /** The outcome is `unknown` if no result was recorded, or the result says nothing about the operation. */
 export type ActionOutcome = 'success' | 'failed' | 'partial' | 'cancelled' | 'unknown';
 
 /** Where a record can be found again. */
-export interface RecordOrigin {
+interface RecordOrigin {
   /** A file's path, or a git name such as `REF:PATH`. */
   readonly source: string;
   readonly line: number;

@@ -2,7 +2,17 @@
 import type { Note } from '../../core/common/note.ts';
 import type { Session } from './activity.ts';
 
-export const ENTITY_KINDS = ['intent', 'session', 'turn', 'action', 'file', 'hunk', 'commit', 'pull-request', 'test-run'] as const;
+export const ENTITY_KINDS = [
+  'intent',
+  'session',
+  'turn',
+  'action',
+  'file',
+  'hunk',
+  'commit',
+  'pull-request',
+  'test-run',
+] as const;
 
 /** The id of a hunk is the inventory's, that of a file is its path, and that of a commit is its full hash. */
 export interface EntityRef {
@@ -56,12 +66,12 @@ export interface Edge {
   /** The diff lines that a `wrote` edge accounts for. */
   readonly diffLines?: readonly number[];
   /** What the session shows about the action that `wrote`. The hunk has these facts while the edge counts. */
-  readonly facts?: readonly Fact[];
+  readonly facts?: readonly HunkFact[];
 }
 
 export type FactKind = 'no_test_after' | 'tests_unproven' | 'last_test_failed' | 'no_read' | 'no_edit';
 
-export interface Fact {
+export interface HunkFact {
   readonly kind: FactKind;
   /** Such as "no test run recorded after this edit". */
   readonly text: string;
@@ -76,7 +86,7 @@ export interface HunkTrace {
   readonly edges: readonly string[];
   /** The turns behind its links, the one with the most lines first. A candidate counts once it is accepted. */
   readonly turns: readonly string[];
-  readonly facts: readonly Fact[];
+  readonly facts: readonly HunkFact[];
   readonly addedLines: number;
   readonly linkedLines: number;
   /** The diff lines that `addedLines` counts: added, and of 8 or more characters once trimmed. */

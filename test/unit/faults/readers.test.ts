@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import fc from 'fast-check';
 import { decodePatch } from '../../../src/core/diff/decode.ts';
 import { fileRows } from '../../../src/core/diff/model.ts';
@@ -82,6 +83,9 @@ const SETTINGS =
 const METADATA = { session_id: 'session-é', agent: 'Claude Code' };
 const transcript = (bytes) => readTranscript({ source: 'made-up.jsonl', bytes: [bytes] });
 
+// UTF-16 without a byte order mark is not read.
+const readableWays = waysOfSaving.filter((save) => getBOMEncoding(save('x')) || !save('x').includes(0));
+
 describe('a file, however it is saved,', () => {
   const READERS = {
     'a plan': [pretty(PLAN), async (plan) => (await readPatch(PATCH, { plan })).json.text],
@@ -100,9 +104,11 @@ describe('a file, however it is saved,', () => {
   for (const [what, [clean, read]] of Object.entries(READERS)) {
     it(
       `reads the same as ${what}`,
-      holds(15, waysOfSaving, async (save) =>
-        assert.deepEqual(await read(save(clean)), await read(Buffer.from(clean))),
-      ),
+      holds(15, readableWays, async (save) => {
+        const expected = await read(Buffer.from(clean));
+        assert.match(JSON.stringify(expected), /é/);
+        assert.deepEqual(await read(save(clean)), expected);
+      }),
     );
   }
 
@@ -111,26 +117,32 @@ describe('a file, however it is saved,', () => {
   const filesIn = (bytes) => parseDiff(decodePatch(bytes).text).files;
   it(
     'reads the same as a patch',
-    holds(200, patches, waysOfSaving, (patch, save) =>
+    holds(200, patches, readableWays, (patch, save) =>
       assert.deepEqual(filesIn(save(patch)), filesIn(Buffer.from(patch))),
     ),
   );
 });
 
+// Most of these properties also hold for a reader that returns nothing, so each case first checks its undamaged sample.
 describe('a reader, given anything,', () => {
   const diff = parseDiff(PATCH);
   const rows = diff.files.flatMap(fileRows).map(({ line }) => line);
-  it(
-    'refuses a plan, or has it edit rows of the diff once each',
-    holds(300, mangledJson(PLAN), async (json) => {
+  it('refuses a plan, or has it edit rows of the diff once each', async () => {
+    assert.deepEqual(
+      readPlan(PLAN, diff, 'plan')
+        .edits.flatMap((edit) => edit.lines)
+        .toSorted(),
+      [6, 7, 8, 9],
+    );
+    await holds(300, mangledJson(PLAN), async (json) => {
       const plan = await unlessRefused(() => readPlan(json, diff, 'plan'));
       const lines = plan?.edits.flatMap((edit) => edit.lines) ?? [];
       assert.deepEqual(
         lines.toSorted(),
         rows.filter((row) => lines.includes(row)),
       );
-    }),
-  );
+    })();
+  });
 
   const quoted = (name) => `"${[...name].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
   it(
@@ -150,9 +162,13 @@ describe('a reader, given anything,', () => {
     mangledJson(scorecard('implementation')).map(pretty),
     mangledText(pretty(scorecard('implementation'))),
   );
-  it(
-    'refuses a scorecard, or compares every claim',
-    holds(300, scorecards, async (input) => {
+  it('refuses a scorecard, or compares every claim', async () => {
+    assert.equal(
+      diffReports(vision, readReport(Buffer.from(pretty(scorecard('implementation'))), 'implementation', 'b.json'), 0)
+        .rows.length,
+      2,
+    );
+    await holds(300, scorecards, async (input) => {
       const compared = await unlessRefused(() =>
         diffReports(vision, readReport(Buffer.from(input), 'implementation', 'b.json'), 0),
       );
@@ -161,23 +177,23 @@ describe('a reader, given anything,', () => {
           compared.rows.map(({ id }) => id),
           ['a', 'b'],
         );
-    }),
-  );
+    })();
+  });
 
-  it(
-    'refuses feedback, or gives its one report',
-    holds(200, mangledJson(FEEDBACK), async (json) => {
+  it('refuses feedback, or gives its one report', async () => {
+    assert.deepEqual(await readFeedback({ bytes: [Buffer.from(JSON.stringify(FEEDBACK))] }), [FEEDBACK]);
+    await holds(200, mangledJson(FEEDBACK), async (json) => {
       const reports = await unlessRefused(() => readFeedback({ bytes: [Buffer.from(JSON.stringify(json))] }));
       if (reports) assert.deepEqual(reports, [json]);
-    }),
-  );
+    })();
+  });
 
-  it(
-    "gives a workspace's settings as an object",
-    holds(200, mangledText(SETTINGS), (input) =>
+  it("gives a workspace's settings as an object", async () => {
+    assert.match(JSON.stringify(abridgeSettingsIn(Buffer.from(SETTINGS))), /é\.csv/);
+    await holds(200, mangledText(SETTINGS), (input) =>
       assert.equal(Object.getPrototypeOf(abridgeSettingsIn(Buffer.from(input))), Object.prototype),
-    ),
-  );
+    )();
+  });
 
   const cursors = new Cursors(COMMIT, { query: 1 });
   it(
@@ -194,30 +210,35 @@ describe('a reader, given anything,', () => {
     '---',
     '{"schema_version":"authorship/3.0.0"}',
   );
-  it(
-    'takes only real lines from an authorship note',
-    holds(500, mangledText(NOTE), (note) => {
+  it('takes only real lines from an authorship note', async () => {
+    const spans = parseAuthorship(NOTE).flatMap(({ ranges }) => ranges.map(({ start, end }) => `${start}-${end}`));
+    assert.deepEqual(spans, ['1-3', '7-7', '9-12', '20-20', '21-22', '30-31']);
+    await holds(500, mangledText(NOTE), (note) => {
       for (const { start, end } of parseAuthorship(note)?.flatMap(({ ranges }) => ranges) ?? [])
         assert.ok(Number.isSafeInteger(end) && 1 <= start && start <= end, `${start}-${end}`);
-    }),
-  );
+    })();
+  });
 
-  it(
-    'takes only an id from a checkpoint trailer',
-    holds(200, mangledText('Fix\n\n  Entire-Checkpoint: a1b2c3d4e5f6\n'), (message) => {
+  const MESSAGE = 'Fix\n\n  Entire-Checkpoint: a1b2c3d4e5f6\n';
+  it('takes only an id from a checkpoint trailer', async () => {
+    assert.deepEqual(findCheckpointIds({ message: MESSAGE }), ['a1b2c3d4e5f6']);
+    await holds(200, mangledText(MESSAGE), (message) => {
       for (const id of findCheckpointIds({ message })) assert.match(id, /^\w+$/);
-    }),
-  );
+    })();
+  });
 
-  it(
-    "passes over a checkpoint's metadata, or gives its session under a plain name",
-    holds(300, fc.oneof(mangledJson(METADATA).map(pretty), mangledText(pretty(METADATA))), (json) => {
+  it("passes over a checkpoint's metadata, or gives its session under a plain name", async () => {
+    assert.deepEqual(parseCheckpointMetadata(Buffer.from(pretty(METADATA))), {
+      agent: 'claude-code',
+      nativeId: 'session-é',
+    });
+    await holds(300, fc.oneof(mangledJson(METADATA).map(pretty), mangledText(pretty(METADATA))), (json) => {
       const session = parseCheckpointMetadata(Buffer.from(json));
       if (!session) return;
       assert.match(session.agent, /^[\w-]{1,40}$/);
       assert.equal(session.nativeId, JSON.parse(json.replace(/^\ufeff/, '')).session_id);
-    }),
-  );
+    })();
+  });
 
   const assertStorable = (results) =>
     attachmentSchema.parse({
@@ -226,13 +247,13 @@ describe('a reader, given anything,', () => {
       content: { ...results, commit: results.commit ?? COMMIT, namedBy: 'user' },
     });
   const JUNIT = `<?xml version="1.0"?><!-- run --><testsuites><testsuite name="s" tests="2" timestamp="2026-01-02T03:04:05"><property name="commit" value="${COMMIT}"/><testcase name="a &amp; &#x62;"/><testcase name='c'><failure><![CDATA[<no>]]></failure></testcase></testsuite></testsuites>`;
-  it(
-    'refuses a test report, or gives what can be stored',
-    holds(300, mangledText(JUNIT), async (xml) => {
+  it('refuses a test report, or gives what can be stored', async () => {
+    assert.deepEqual(readJunit(JUNIT).failures, ['c']);
+    await holds(300, mangledText(JUNIT), async (xml) => {
       const results = await unlessRefused(() => readJunit(xml));
       if (results) assertStorable(results);
-    }),
-  );
+    })();
+  });
 
   it('refuses a test report that is cut short anywhere', () => {
     assert.equal(readJunit(JUNIT).failed, 1);
@@ -245,11 +266,12 @@ describe('a reader, given anything,', () => {
     statusCheckRollup: [{ name: 'unit', conclusion: 'FAILURE', completedAt: '2026-01-02T03:04:05Z' }],
     reviews: [{ author: { login: 'ada' }, state: 'APPROVED', commit: { oid: COMMIT } }],
   };
-  it(
-    'passes over a pull request, or gives what can be stored',
-    holds(300, mangledJson(PULL_REQUEST), (json) => {
+  it('passes over a pull request, or gives what can be stored', async () => {
+    const { commit, checks, reviews } = readPullRequest(PULL_REQUEST);
+    assert.deepEqual([commit, checks[0].result, reviews[0].result], [COMMIT, 'failed', 'passed']);
+    await holds(300, mangledJson(PULL_REQUEST), (json) => {
       const results = readPullRequest(json);
       if (results) assertStorable(results);
-    }),
-  );
+    })();
+  });
 });

@@ -22,9 +22,17 @@ describe('JUnit XML', () => {
     assert.equal(readJunit(`<testsuite tests='3' errors="1">${PASSING}</testsuite>`).failed, 1);
   });
 
+  it('may hold the raw output that test runners copy into it', () => {
+    const output = '<system-out>\x1b[31m &#27; &nbsp; ]]> a && b</system-out>';
+    const xml = `\n${suite(`<testcase name="a & b">${output}<failure message="1 < 2"/></testcase>${FAILING}`)}`;
+    assert.deepEqual(readJunit(xml).failures, ['a & b', 'Cart a < b ☺']);
+    assert.equal(readJunit(suite(PASSING) + suite(FAILING)).failed, 1);
+  });
+
   it('is refused when it is cut short, has a DTD or is something else', () => {
     assert.throws(() => readJunit(`<testsuite>${PASSING}`), /cut short/);
     assert.throws(() => readJunit(`<!DOCTYPE a [<!ENTITY b "c">]>${suite('')}`), /document type/);
+    assert.throws(() => readJunit(suite('<testcase><failure></testcase>')), /malformed/);
     assert.throws(() => readJunit('<html></html>'), /no JUnit report/);
   });
 });
@@ -113,6 +121,7 @@ describe('attachments', () => {
 
   it('refuse a file of no known kind, as a named transcript is refused', async () => {
     await assert.rejects(add('{"name":"shop"}'), /is not a transcript.*JUnit XML/);
+    await assert.rejects(add(Buffer.from(suite(PASSING), 'utf16le')), /UTF-16 needs a byte order mark/);
     await assert.rejects(change.trace('hello'), { name: 'Refusal' });
   });
 });

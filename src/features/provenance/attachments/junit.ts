@@ -6,8 +6,12 @@ import { commitIdSchema, parseTime, shorten, type ParsedResults, type TestResult
 
 const MAX_FAILURES = 20;
 /** Test runners copy colour codes and other raw output into reports. None of these errors can hide an element. */
-const HARMLESS_ERROR =
-  /^(?:disallowed character(?: in entity name)?\.|malformed character entity|undefined entity|the string "]]>"|duplicate attribute|text data outside|documents may contain only one|(?:an|the) XML declaration must (?:be|appear) at)/;
+const HARMLESS_ERRORS = [
+  /^(?:disallowed character(?: in entity name)?\.|malformed character entity|undefined entity|the string "]]>")/,
+  /^(?:duplicate attribute|text data outside|documents may contain only one)/,
+  // These follow from a declaration that is not at the start, as when reports are concatenated.
+  /^(?:(?:an|the) XML declaration must (?:be|appear) at|expected (?:one of|the name) )/,
+];
 /** The parser would read everything from such an ampersand to the next semicolon, tags included, as an entity's name. */
 const BARE_AMPERSAND = /&(?!#?\w+;)/g;
 const COMMIT_PROPERTY = /^(?:env)?(?:git|vcs|github|ci|head)?(?:commit(?:sha|id|hash)?|sha1?|revision)$/;
@@ -31,7 +35,7 @@ function parseTags(xml: string): Tag[] {
   const parser = new SaxesParser({ xmlns: false, position: false });
   parser.on('doctype', () => refuse('The XML has a document type, which is not read. Remove its <!DOCTYPE>.'));
   parser.on('error', ({ message }) => {
-    if (HARMLESS_ERROR.test(message)) return;
+    if (HARMLESS_ERRORS.some((pattern) => pattern.test(message))) return;
     refuse(`The XML is cut short or malformed. Attach the report once the run has finished. ${UTF16_HINT}`);
   });
   parser.on('opentag', ({ name, attributes }) => {

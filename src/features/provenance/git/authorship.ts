@@ -75,6 +75,6 @@ export function normalizeAgentName(name: string): string {
   return (Object.hasOwn(AGENT_ALIASES, plain) ? AGENT_ALIASES[plain] : plain) || 'agent';
 }
 
-export function listAgentNames(agent: string): string[] {
+function listAgentNames(agent: string): string[] {
   return [agent, ...Object.keys(AGENT_ALIASES).filter((name) => AGENT_ALIASES[name] === agent)];
 }

@@ -9,7 +9,7 @@ import type { Repository } from '../../../platform/git/repository.ts';
 import { refsMatching } from '../../snapshot/commit-log.ts';
 import { normalizeAgentName } from './authorship.ts';
 
-export interface StoredTranscript {
+interface StoredTranscript {
   readonly checkpoint: string;
   /** `REF:PATH`. */
   readonly source: string;
@@ -26,7 +26,9 @@ const REFS = [
   `refs/heads/${BRANCH}`,
   `refs/remotes/*/${BRANCH}`,
 ];
-export const HOW_TO_FETCH = `Run "git fetch origin ${BRANCH}:refs/remotes/origin/${BRANCH}", or "git fetch origin 'refs/entire/*:refs/entire/*'" where each checkpoint has a ref.`;
+export const HOW_TO_FETCH =
+  `Run "git fetch origin ${BRANCH}:refs/remotes/origin/${BRANCH}", ` +
+  `or "git fetch origin 'refs/entire/*:refs/entire/*'" where each checkpoint has a ref.`;
 
 const TRANSCRIPT = /(?<=(?:^|\/)(?:full|agent-[\w-]+)\.jsonl)(?:\.\d+)?$/;
 const FOLDER_BATCH_SIZE = 500;

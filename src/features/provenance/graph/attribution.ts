@@ -92,11 +92,8 @@ function findCandidates(
   matches: readonly EditMatch[],
   isNamed: (session: Session) => boolean,
 ): { recorded: RecordedEdit; lines: readonly ChangedLine[] }[] {
-  const shared = new Map(
-    matches.flatMap(({ edit, sharedHashes: matches }) =>
-      matches.has(hunk) ? [[edit, matches.get(hunk)] as const] : [],
-    ),
-  );
+  const inHunk = matches.filter(({ sharedHashes }) => sharedHashes.has(hunk));
+  const shared = new Map(inHunk.map(({ edit, sharedHashes }) => [edit, sharedHashes.get(hunk)]));
   const byHash = groupBy(hunk.lines, ({ hash }) => hash);
   const [first] = hunk.lines;
   const ranked = edits
@@ -116,7 +113,7 @@ function findCandidates(
 
 /** Amending a commit keeps its author time, so an edit after that time is doubtful but possible. */
 const TIMINGS = ['before', 'amended', 'after'] as const;
-export type EditTiming = (typeof TIMINGS)[number];
+type EditTiming = (typeof TIMINGS)[number];
 
 /** Git keeps whole seconds, and two machines' clocks differ a little. */
 const CLOCK_SLACK_MS = 5_000;
@@ -144,7 +141,7 @@ const indexEditLines = memoized(
 );
 
 /** Gives each line of one file to at most one edit. A line that an edit wrote once can explain only one line of the diff. */
-export class LineAssigner {
+class LineAssigner {
   private readonly unspent = new Map<EditMatch, Multiset<number>>();
   private readonly owners = new Map<ChangedLine, EditMatch>();
 
@@ -221,8 +218,8 @@ export class LineAssigner {
 }
 
 /**
- * Git may call a line added that the edit only repeated: it was indented anew, or git paired its twin with the old
- * one. Such a line goes with its neighbour. Any other repeated line is someone's earlier work.
+ * Git may show a line as added though the edit only repeated it: it was re-indented, or git paired an identical line with
+ * the old one. Such a line goes to its neighbour's edit. Any other repeated line is someone's earlier work.
  */
 function claimKept(hunk: ChangedHunk, owners: Map<ChangedLine, EditMatch>): void {
   if (hunk.side === 'old') return;

@@ -1,4 +1,5 @@
 // The diff as the resolvers see it: the lines of each hunk that an edit could account for.
+import { wordSet } from '../sources/tool-intent.ts';
 import { groupBy } from '../../../core/common/collections.ts';
 import { isOnSide, sideOf, type Diff, type DiffFile, type Row, type Side } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
@@ -31,7 +32,7 @@ export interface ChangedHunk {
 export interface ChangedFile {
   readonly path: string;
   readonly status: DiffFile['status'];
-  /** Every path that it has had in the change. */
+  /** Every path that the file has had in the change. */
   readonly names: ReadonlySet<string>;
   readonly hunks: readonly ChangedHunk[];
   /** Newest first. */
@@ -65,10 +66,10 @@ export function buildChange(diff: Diff, commits: readonly TracedCommit[], wholeF
       names: new Set([file.path, ...formerNames.filter((name) => name !== null)]),
       revisions,
       hunks: hunks.map(({ id, hunk: { rows } }): ChangedHunk => {
-        const on = (side: Side): ChangedLine[] => rows.flatMap((row) => changed[side].get(row) ?? []);
+        const getChanged = (side: Side): ChangedLine[] => rows.flatMap((row) => changed[side].get(row) ?? []);
         const hashes = (side: Side): Set<number> => new Set(hashSide(side, rows));
-        const added = on('new');
-        const removed = on('old');
+        const added = getChanged('new');
+        const removed = getChanged('old');
         const first = rows.find((row) => row.kind !== 'context');
         return {
           id,
@@ -115,20 +116,19 @@ function findChangedLines(
 }
 
 /** Keywords and stock names, which any two authors will both write. */
-const STOCK_WORDS = new Set(
-  `and as assert async await bool boolean break case catch class const context continue ctx def default defer do done e
+const STOCK_WORDS =
+  wordSet(`and as assert async await bool boolean break case catch class const context continue ctx def default defer do done e
   elif else end enum err error esac except expect export extends false fi final finally fn for func function go helper
   i if impl in int interface is it let mut new nil no none not null of ok or parallel pass private protected pub public
   raise range result return self some static str string struct super switch t testing then this throw true try type
-  undefined unwrap value var void when while with yield`.split(/\s+/),
-);
+  undefined unwrap value var void when while with yield`);
 const IMPORT =
   /^(?:import\b|from \S+ import\b|(?:use|using|package|require|#\s*include) [^ ]+$|\} from |(?:\w+ )?"[\w./-]+"$)|= require\(/;
 const MAX_WEIGHT = 4;
 const COUNTED_LENGTH = 8;
 
 /** Counts a line's distinctive words, up to a few, so that no single line outweighs a passage. */
-export function weighLine(text: string): number {
+function weighLine(text: string): number {
   const line = text.trim().slice(0, 400);
   if (IMPORT.test(line)) return 0;
   const words = new Set(line.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
@@ -143,18 +143,18 @@ export function isCounted(text: string): boolean {
   return line.length >= 2 * COUNTED_LENGTH || [...line].length >= COUNTED_LENGTH;
 }
 
-export interface FileRevision {
+interface FileRevision {
   readonly commit: TracedCommit;
   readonly file: CommitFile;
 }
 
-export interface LineOrigin extends FileRevision {
+interface LineOrigin extends FileRevision {
   /** The line's number in the file as of that commit. */
   readonly line: number;
 }
 
 /** Returns each file's revisions, newest first, by the file's final name. */
-export function groupRevisions(commits: readonly TracedCommit[]): Map<string, FileRevision[]> {
+function groupRevisions(commits: readonly TracedCommit[]): Map<string, FileRevision[]> {
   const finalNames = new Map<string, string>();
   const revisions = commits.toReversed().flatMap((commit) => {
     const named = commit.files.map((file) => ({ commit, file, name: finalNames.get(file.path) ?? file.path }));
@@ -184,7 +184,7 @@ const LINE_KEYS: readonly LineKey[] = [
  * Finds the commit that introduced each line. Lines are matched by content, so merges and rebases need no special care.
  * A line has no origin if it is uncommitted, or a merge made it.
  */
-export function findOrigins(
+function findOrigins(
   lines: readonly HashedLine[],
   revisions: readonly FileRevision[],
   side: Side,

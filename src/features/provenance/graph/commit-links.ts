@@ -56,7 +56,7 @@ export function linkCommits(
   });
 }
 
-export function createProducedLink(session: string, { id }: TracedCommit): Pick<DraftEdge, 'from' | 'relation' | 'to'> {
+function createProducedLink(session: string, { id }: TracedCommit): Pick<DraftEdge, 'from' | 'relation' | 'to'> {
   return { from: { kind: 'session', id: session }, relation: 'produced', to: { kind: 'commit', id } };
 }
 
@@ -91,7 +91,7 @@ function matchByCall(
   return undefined;
 }
 
-/** `writings` has one entry for each line. */
+/** `attributions` has one entry for each line. */
 function matchByContent(attributions: readonly Attribution[], commit: TracedCommit): LinkEvidence | undefined {
   const byEdit = [...groupBy(attributions, ({ edit }) => edit).values()].sort((a, b) => b.length - a.length);
   if (byEdit.length === 0) return undefined;
@@ -103,7 +103,7 @@ function matchByContent(attributions: readonly Attribution[], commit: TracedComm
   return {
     assertion: 'observed',
     basis: ['content-match'],
-    confidence: attributions.some(({ reason: evidence }) => evidence === 'distinctive') ? 'high' : 'medium',
+    confidence: attributions.some(({ reason }) => reason === 'distinctive') ? 'high' : 'medium',
     resolver: 'edit-content',
     sources: [citeSource(commit.id, total), ...largest],
   };
@@ -144,11 +144,11 @@ export interface CheckpointSession {
 }
 
 /** Returns every name that a trailer or a note may use for this session. */
-export function listSessionNames(session: Pick<Session, 'id' | 'agent' | 'nativeId'>): string[] {
+function listSessionNames(session: Pick<Session, 'id' | 'agent' | 'nativeId'>): string[] {
   return [session.id, session.nativeId, ...getAuthorshipKeys(session)];
 }
 
-export function collectNamedSessions(commits: readonly TracedCommit[]): Set<string> {
+function collectNamedSessions(commits: readonly TracedCommit[]): Set<string> {
   const attested = commits.flatMap(({ authorship }) => authorship?.attestations ?? []);
   return new Set([
     ...commits.flatMap(findSessionIds),

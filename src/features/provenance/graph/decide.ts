@@ -2,7 +2,7 @@
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
 import { formatNumber } from '../../../core/common/words.ts';
 import type { Action } from '../activity.ts';
-import type { Decisions, Edge, Fact, HunkTrace, Trace } from '../trace.ts';
+import type { Decisions, Edge, HunkFact, HunkTrace, Trace } from '../trace.ts';
 import { holds } from '../view/lookup.ts';
 import { createFact } from './facts.ts';
 
@@ -69,7 +69,7 @@ function deriveHunk(hunk: HunkTrace, edges: readonly Edge[], context: HunkContex
 }
 
 /** Tests are judged from the hunk's latest edit. Results attached for the head take precedence, since they are later. */
-function findEditFacts(counted: readonly Edge[], { edits, headTests }: HunkContext): Fact[] {
+function findEditFacts(counted: readonly Edge[], { edits, headTests }: HunkContext): HunkFact[] {
   const made = counted.flatMap(({ from, facts = [] }) => {
     const edit = from.kind === 'action' ? edits.get(from.id) : undefined;
     return edit ? { ...edit, facts } : [];
@@ -84,7 +84,7 @@ function findEditFacts(counted: readonly Edge[], { edits, headTests }: HunkConte
   ];
 }
 
-function findUnlinkedFacts({ countedLines, isBlank }: HunkTrace, counted: readonly Edge[]): Fact[] {
+function findUnlinkedFacts({ countedLines, isBlank }: HunkTrace, counted: readonly Edge[]): HunkFact[] {
   const fact = createFact('no_edit', null);
   if (counted.length === 0) return isBlank ? [] : [fact];
   const explained = collectLines(counted);

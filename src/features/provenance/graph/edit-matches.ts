@@ -1,4 +1,6 @@
 // Measures how closely each recorded edit matches a changed file.
+import { uniqueBy } from '../collections.ts';
+import { getOrCreate } from '../collections.ts';
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
 import type { Side } from '../../../core/diff/model.ts';
 import { failedOrCancelled, type Action, type FileEdit, type Session } from '../activity.ts';
@@ -31,7 +33,7 @@ const CONVINCING = [
   { share: 0.5, weight: 8 },
   { share: 0.25, weight: 24 },
 ];
-const CONVINCING_ELSEWHERE = { share: 0.6, weight: 8 };
+const CONVINCING_OTHER_PATH = { share: 0.6, weight: 8 };
 const MOSTLY = 0.8;
 
 export function getEditHashes(side: Side, edit: FileEdit): readonly number[] {
@@ -95,7 +97,7 @@ export function fitsHunk({ edit, side }: EditMatch, hunk: ChangedHunk): boolean 
 
 function createMatcher(file: ChangedFile, side: Side): (recorded: RecordedEdit, hasOtherPath: boolean) => EditMatch[] {
   const places = file.hunks.flatMap((hunk) =>
-    hunk.side === side ? [...groupBy(hunk.lines, ({ hash }) => hash).values()].map(([line]) => ({ hunk, line })) : [],
+    hunk.side === side ? uniqueBy(hunk.lines, ({ hash }) => hash).map((line) => ({ hunk, line })) : [],
   );
   const byHash = groupBy(places, ({ line }) => line.hash);
   const shown = new Set(file.hunks.flatMap((hunk) => [...hunk.hashes[side]]));
@@ -107,13 +109,12 @@ function createMatcher(file: ChangedFile, side: Side): (recorded: RecordedEdit, 
     const share = fractionFound(hashes, shown);
     const byHunk = [...groupBy(found, ({ hunk }) => hunk)];
     const sharedHashes = new Map(byHunk.map(([hunk, each]) => [hunk, each.map(({ line }) => line.hash)]));
-    const isConvincing =
-      (hasOtherPath ? [CONVINCING_ELSEWHERE] : CONVINCING).some((bar) => share >= bar.share && weight >= bar.weight) ||
-      (!hasOtherPath &&
-        byHunk.some(
-          ([hunk]) =>
-            makesSameReplacement(recorded.edit, hunk) || (weight > 0 && rewriteContainsHunk(recorded.edit, hunk)),
-        ));
+    const passes = (bar: typeof CONVINCING_OTHER_PATH): boolean => share >= bar.share && weight >= bar.weight;
+    const isExact = (hunk: ChangedHunk): boolean =>
+      makesSameReplacement(recorded.edit, hunk) || (weight > 0 && rewriteContainsHunk(recorded.edit, hunk));
+    const isConvincing = hasOtherPath
+      ? passes(CONVINCING_OTHER_PATH)
+      : CONVINCING.some(passes) || byHunk.some(([hunk]) => isExact(hunk));
     if (hasOtherPath && !isConvincing) return [];
     const isWhole = isConvincing && share >= MOSTLY;
     return [{ ...recorded, file, side, sharedHashes, isConvincing, isWhole, hasOtherPath }];
@@ -125,7 +126,7 @@ function findRenamedEdits(
   edits: readonly RecordedEdit[],
   byFile: ReadonlyMap<ChangedFile, readonly RecordedEdit[]>,
   change: TracedChange,
-): Map<ChangedFile, { renamed: RecordedEdit }[]> {
+): Map<ChangedFile, RecordedEdit[]> {
   const placed = new Set([...byFile.values()].flat());
   const unplaced = groupBy(edits, (recorded) => (placed.has(recorded) ? undefined : recorded.edit.path));
   const renamedEdits = [
@@ -136,13 +137,11 @@ function findRenamedEdits(
   for (const file of change.files.filter(({ status }) => status === 'added'))
     for (const { hash, weight } of file.hunks.flatMap(({ lines }) => lines))
       if (weight > 0) newFileByHash.set(hash, file);
-  const pairs = renamedEdits.flatMap((renamed) =>
-    [...new Set(renamed.edit.added.flatMap((hash) => newFileByHash.get(hash) ?? []))].map((file) => ({
-      file,
-      renamed,
-    })),
-  );
-  return groupBy(pairs, ({ file }) => file);
+  const byNewFile = new Map<ChangedFile, RecordedEdit[]>();
+  for (const renamed of renamedEdits)
+    for (const file of new Set(renamed.edit.added.flatMap((hash) => newFileByHash.get(hash) ?? [])))
+      getOrCreate(byNewFile, file, () => []).push(renamed);
+  return byNewFile;
 }
 
 export function matchEdits(
@@ -159,7 +158,7 @@ export function matchEdits(
       const measure = createMatcher(file, side);
       return [
         ...own.flatMap((each) => measure(each, false)),
-        ...others.flatMap(({ renamed }) => measure(renamed, !file.names.has(renamed.edit.path))),
+        ...others.flatMap((renamed) => measure(renamed, !file.names.has(renamed.edit.path))),
       ];
     });
   });

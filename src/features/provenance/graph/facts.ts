@@ -1,7 +1,8 @@
 // What a session shows around an edit: whether the file was read before it, and what tests ran after.
+import { getOrCreate } from '../collections.ts';
 import { groupBy, memoized } from '../../../core/common/collections.ts';
 import { failedOrCancelled, type Action, type Session } from '../activity.ts';
-import type { Fact, FactKind } from '../trace.ts';
+import type { HunkFact, FactKind } from '../trace.ts';
 import { isObserved, type Attribution } from './attribution.ts';
 import type { TracedChange } from './change.ts';
 import { isOutside, ranTestsInRepository } from './roots.ts';
@@ -11,7 +12,7 @@ export function createFactFinder(
   attributions: readonly Attribution[],
   change: TracedChange,
   branch: string | null,
-): (attribution: Attribution) => Fact[] {
+): (attribution: Attribution) => HunkFact[] {
   const observed = attributions.filter(isObserved);
   const linked = new Set(observed.map(({ action }) => action));
   const authors = new Set(observed.map(({ session }) => session));
@@ -22,33 +23,28 @@ export function createFactFinder(
     actions.sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
     for (const session of group) timelines.set(session, actions);
   }
-  const known = new Map<Attribution['edit'], Fact[]>();
-  return (attribution) => {
-    const { session, action, edit } = attribution;
-    const timeline = timelines.get(session) ?? session.actions;
-    const facts = known.get(edit) ?? [
-      ...findTestFacts(
-        action,
-        keepActionsOnEditedTree(timeline.slice(timeline.indexOf(action)), linked, branch),
-        linked,
-        change,
-      ),
-      ...(knewFile(attribution) ? [] : [createFact('no_read', action.id)]),
-    ];
-    known.set(edit, facts);
-    return facts;
-  };
+  const known = new Map<Attribution['edit'], HunkFact[]>();
+  return (attribution) =>
+    getOrCreate(known, attribution.edit, () => {
+      const { session, action } = attribution;
+      const timeline = timelines.get(session) ?? session.actions;
+      const later = keepActionsOnEditedTree(timeline.slice(timeline.indexOf(action)), linked, branch);
+      const facts = findTestFacts(action, later, linked, change);
+      return readOrCreatedFile(attribution) ? facts : [...facts, createFact('no_read', action.id)];
+    });
 }
 
-function knewFile({ session, action, edit, file }: Attribution): boolean {
-  const isIt = ({ path }: { path: string }): boolean =>
+function readOrCreatedFile({ session, action, edit, file }: Attribution): boolean {
+  const isSameFile = ({ path }: { path: string }): boolean =>
     file.names.has(path) || path === edit.path || path === edit.movedFrom;
   const creates = ({ kind }: Attribution['edit']): boolean =>
     kind === 'create' || (kind === 'unknown' && file.status === 'added');
   const earlier = session.actions
     .slice(0, session.actions.indexOf(action) + 1)
     .filter((each) => !failedOrCancelled(each));
-  return earlier.some(({ reads, edits }) => reads.some(isIt) || edits.some((each) => isIt(each) && creates(each)));
+  return earlier.some(
+    ({ reads, edits }) => reads.some(isSameFile) || edits.some((each) => isSameFile(each) && creates(each)),
+  );
 }
 
 function findTestFacts(
@@ -56,7 +52,7 @@ function findTestFacts(
   later: readonly Action[],
   linked: ReadonlySet<Action>,
   change: TracedChange,
-): Fact[] {
+): HunkFact[] {
   const runs = later.slice(0, findEndOfWork(later, linked, change)).filter(ranTestsInRepository);
   const last = runs.at(-1);
   // A run on top of later work did follow the edit, but its result is not this change's.
@@ -95,7 +91,7 @@ const FACT_TEXTS: Readonly<Record<FactKind, string>> = {
   no_edit: 'no recorded edit made these lines',
 };
 
-export function createFact(kind: FactKind, action: string | null): Fact {
+export function createFact(kind: FactKind, action: string | null): HunkFact {
   return { kind, text: FACT_TEXTS[kind], action };
 }
 
@@ -114,7 +110,7 @@ const parseGitMoves = memoized((action: Action) => {
 });
 
 /** Drops actions that ran on another branch, or with the work stashed. A linked edit shows that the session is back. */
-export function keepActionsOnEditedTree(
+function keepActionsOnEditedTree(
   actions: readonly Action[],
   linked: ReadonlySet<Action>,
   branch: string | null,

@@ -5,23 +5,20 @@ import { contains } from '../../../core/diff/spans.ts';
 import { shortId } from '../../../platform/git/refs.ts';
 import type { Attestation } from '../git/authorship.ts';
 import type { TracedCommit } from '../git/history.ts';
-import type { Basis, Edge, EvidenceRef, Fact } from '../trace.ts';
+import type { Basis, Edge, EvidenceRef, HunkFact } from '../trace.ts';
 import { getTiming, isObserved, type Attribution } from './attribution.ts';
 import type { ChangedFile, ChangedLine, TracedChange } from './change.ts';
 import type { SessionResolver } from './commit-links.ts';
 import { citeRecord, citeSource, DECLARED, formatUtc, type DraftEdge } from './edges.ts';
 
 /** Identifies a link's hunk by the text of its lines, which a rebase keeps. */
-export function identifyLines(
-  file: ChangedFile,
-  lines: readonly ChangedLine[],
-): Pick<DraftEdge, 'target' | 'diffLines'> {
+function identifyLines(file: ChangedFile, lines: readonly ChangedLine[]): Pick<DraftEdge, 'target' | 'diffLines'> {
   const ordered = lines.toSorted((a, b) => a.row.line - b.row.line);
   const hashes = ordered.map(({ hash }) => hash);
   return { target: `${file.path} ${hashes.join()}`, diffLines: ordered.map(({ row }) => row.line) };
 }
 
-export function linkAttribution(attribution: Attribution, facts: readonly Fact[]): DraftEdge {
+export function linkAttribution(attribution: Attribution, facts: readonly HunkFact[]): DraftEdge {
   const { action, edit, file, hunk, lines, reason } = attribution;
   const late =
     lines.find((line) => getTiming(action, line) === 'after') ??
@@ -90,30 +87,30 @@ function findAttestation({ origin }: ChangedLine): Attestation | undefined {
 }
 
 export function linkAuthorshipNotes(change: TracedChange, resolver: SessionResolver): DraftEdge[] {
-  return change.files.flatMap((file) =>
-    file.hunks.flatMap((hunk) => {
-      const attested = hunk.lines.flatMap((line) => {
-        const attestation = hunk.side === 'new' ? findAttestation(line) : undefined;
-        return attestation && line.origin ? { line, attestation, commit: line.origin.commit } : [];
-      });
-      return [...groupBy(attested, ({ attestation }) => resolver.resolveAttestation(attestation))].map(
-        ([id, lines]): DraftEdge => ({
-          from: { kind: 'session', id },
-          relation: 'wrote',
-          to: { kind: 'hunk', id: hunk.id },
-          ...DECLARED,
-          resolver: 'git-ai-note',
-          sources: [...groupBy(lines, ({ attestation }) => attestation)].map(([{ path, key, line }, each]) => ({
-            source: each[0].commit.authorship?.source ?? each[0].commit.id,
-            line,
-            fact: `The note on ${shortId(each[0].commit.id)} gives ${key} ${count(each.length, 'line')} of this hunk, from line ${each[0].line.origin?.line} of ${path} in that commit.`,
-          })),
-          ...identifyLines(
-            file,
-            lines.map(({ line }) => line),
-          ),
-        }),
-      );
-    }),
-  );
+  const hunks = change.files.flatMap((file) => file.hunks.map((hunk) => ({ file, hunk })));
+  return hunks.flatMap(({ file, hunk }) => {
+    const bySession = groupBy(hunk.side === 'new' ? hunk.lines : [], (line) => {
+      const attestation = findAttestation(line);
+      return attestation && resolver.resolveAttestation(attestation);
+    });
+    return [...bySession].map(([id, lines]): DraftEdge => ({
+      from: { kind: 'session', id },
+      relation: 'wrote',
+      to: { kind: 'hunk', id: hunk.id },
+      ...DECLARED,
+      resolver: 'git-ai-note',
+      sources: [...groupBy(lines, findAttestation)].flatMap(([{ path, key, line }, own]) => {
+        const [{ origin }] = own;
+        if (!origin) return [];
+        const extent = `${count(own.length, 'line')} of this hunk, from line ${origin.line} of ${path} in that commit`;
+        const { id: commit, authorship } = origin.commit;
+        return {
+          source: authorship?.source ?? commit,
+          line,
+          fact: `The note on ${shortId(commit)} gives ${key} ${extent}.`,
+        };
+      }),
+      ...identifyLines(file, lines),
+    }));
+  });
 }

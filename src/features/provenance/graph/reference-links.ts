@@ -96,7 +96,7 @@ export function linkIntents(
 }
 
 /** Finds the number in the subject that a forge gives to a merge or a squash. */
-export function findPullRequest({ subject }: LoggedCommit): string | undefined {
+function findPullRequest({ subject }: LoggedCommit): string | undefined {
   const [, merged, squashed] = /^Merge pull request (#\d+)|\((#\d+)\)\s*$/.exec(subject) ?? [];
   return merged ?? squashed;
 }

@@ -18,7 +18,7 @@ import {
 import { forEachLine, parseOrRefuse, type LedgerInput } from './input.ts';
 import { compareRanges, getRunOutcome, type RunEvents } from './report.ts';
 
-export const MAX_NOMINATIONS = 5;
+const MAX_NOMINATIONS = 5;
 
 const nominationSchema = z.strictObject({
   rank: z.int().min(1),
@@ -29,7 +29,7 @@ const nominationSchema = z.strictObject({
   confidence: z.enum(['low', 'medium', 'high']),
   suggestion: z.enum(['extract_file', 'extract_section', 'narrow_read']),
 });
-export type Nomination = z.infer<typeof nominationSchema>;
+type Nomination = z.infer<typeof nominationSchema>;
 
 const feedbackSchema = z.strictObject({
   schema: z.literal('skopos.feedback.v1'),
@@ -51,9 +51,9 @@ const feedbackSchema = z.strictObject({
 });
 export type Feedback = z.infer<typeof feedbackSchema>;
 
-export type ReadEvent = LedgerEvent & { readonly data: LedgerRead };
+type ReadEvent = LedgerEvent & { readonly data: LedgerRead };
 
-export function getSpanKey({ path, range }: Nomination): string {
+function getSpanKey({ path, range }: Nomination): string {
   return joinKey(path, range.start, range.end);
 }
 
@@ -75,7 +75,7 @@ export async function readFeedback(input: LedgerInput): Promise<Feedback[]> {
 }
 
 /** Leaves out reads that follow any agent's edit of their file, whose lines are then not those of the run's revision. */
-export function listNominableReads(run: readonly LedgerEvent[]): ReadEvent[] {
+function listNominableReads(run: readonly LedgerEvent[]): ReadEvent[] {
   const edited = new Set<string>();
   return run.flatMap((event) => {
     const { data } = event;

@@ -54,7 +54,7 @@ const callSchema = z.object({
 const oneTextSchema = z.tuple([z.object({ type: z.literal('text'), text: z.string() })]);
 const truncationSchema = z.object({ truncation: z.object({ truncated: z.boolean() }) });
 
-export interface PiCall {
+interface PiCall {
   readonly id: string;
   readonly tool: string;
   readonly path: string | undefined;
@@ -62,7 +62,7 @@ export interface PiCall {
   readonly limit: number | null;
 }
 
-export interface PiToolResult {
+interface PiToolResult {
   readonly kind: 'result';
   readonly call: string | undefined;
   readonly tool: string | undefined;
@@ -76,7 +76,7 @@ type EntryBody =
   | PiToolResult
   | { readonly kind: 'reset' | 'shell' };
 
-export interface PiEntry {
+interface PiEntry {
   readonly id: string;
   readonly parentId: string | null;
   readonly timestamp: string;
@@ -84,7 +84,7 @@ export interface PiEntry {
   readonly body: EntryBody | undefined;
 }
 
-export interface PiTree {
+interface PiTree {
   readonly header: z.infer<typeof headerSchema>;
   /** The entries by id, in the order of the file. */
   readonly entries: ReadonlyMap<string, PiEntry>;

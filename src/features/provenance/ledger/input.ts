@@ -34,9 +34,8 @@ export async function forEachLine(
       unreadable(isCutOff) {
         if (isCutOff && onCutOff) return onCutOff();
         const which = lastGood === 0 ? 'The first line' : `The line after line ${lastGood}`;
-        refuse(
-          `${which} is not a JSON object of up to ${MAX_RECORD_BYTES >> 20} MB. Mend or remove it.${lastGood === 0 ? ` ${UTF16_HINT}` : ''}`,
-        );
+        const hint = lastGood === 0 ? ` ${UTF16_HINT}` : '';
+        refuse(`${which} is not a JSON object of up to ${MAX_RECORD_BYTES >> 20} MB. Mend or remove it.${hint}`);
       },
     },
     signal,

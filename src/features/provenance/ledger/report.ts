@@ -17,7 +17,7 @@ type RunOutcome = Extract<EventData, { kind: 'run_end' }>['outcome'];
 export type ImportCoverage = Omit<Extract<EventData, { kind: 'import_summary' }>, 'kind'>;
 export type RunEvents = readonly [LedgerEvent, ...LedgerEvent[]];
 
-export interface FileReport {
+interface FileReport {
   readonly path: string;
   readonly totals: ReadTotals;
   readonly grund_refs: readonly NonNullable<LedgerRead['grund']>[];
@@ -111,7 +111,7 @@ export function compareRanges(a: LineRange, b: LineRange): number {
   return a.start - b.start || (a.end ?? 0) - (b.end ?? 0);
 }
 
-export interface CountedRead {
+interface CountedRead {
   readonly read: LedgerRead;
   /** The same text came back before, in this context and with no edit between. */
   readonly isReread: boolean;

@@ -18,7 +18,7 @@ const indexSchema = z.object({
   parts: z.array(headSchema),
   forgets: z.string().nullable(),
 });
-export type RunHead = z.infer<typeof headSchema>;
+type RunHead = z.infer<typeof headSchema>;
 
 const INDEX: RecordFormat<z.infer<typeof indexSchema>> = { name: 'reads-index', version: 1, schema: indexSchema };
 const PART: RecordFormat<{ events: LedgerEvent[] }> = {
@@ -31,7 +31,7 @@ const DRAFT_PREFIX = 'draft-';
 const DAY = 86_400_000;
 const FILE_BATCH_SIZE = 32;
 
-export interface StoredRun extends RunHead {
+interface StoredRun extends RunHead {
   readonly files: string[];
 }
 

@@ -110,7 +110,7 @@ const RUN_FIELDS = ['repository', 'worktree', 'revision', 'task_id'] as const;
 const ANOTHER_RUN = 'Import it under another run id, or forget the run first.';
 
 /** Checks the rules that hold across events. It keeps only digests and positions, so a large ledger takes little memory. */
-export class EventValidator {
+class EventValidator {
   private readonly records = new Map<string, string>();
   private readonly lastOfRun = new Map<string, LedgerEvent>();
   private readonly lastOfAgent = new Map<string, LedgerEvent>();

@@ -64,7 +64,8 @@ export function statusText({ events, runs }: LedgerStatus): string {
 export function graphText(graph: AssociationGraph): string {
   const { edges } = graph;
   return joinLines([
-    `${count(graph.samples, 'sample')} from ${count(graph.distinct_tasks, 'task')} in complete runs of ${graph.repository} at ${graph.revision}.`,
+    `${count(graph.samples, 'sample')} from ${count(graph.distinct_tasks, 'task')} ` +
+      `in complete runs of ${graph.repository} at ${graph.revision}.`,
     ...edges
       .slice(0, MAX_EDGES)
       .map(
@@ -83,7 +84,8 @@ export function promptText({ prompt }: FeedbackPrompt): string {
 
 export function splitsText(splits: Splits): string {
   return joinLines([
-    `${count(splits.reports_considered, 'report')} from ${count(splits.distinct_tasks_reporting, 'task')}, ${splits.abstaining_reports} abstaining.`,
+    `${count(splits.reports_considered, 'report')} from ${count(splits.distinct_tasks_reporting, 'task')}, ` +
+      `${splits.abstaining_reports} abstaining.`,
     `${count(splits.nominated_spans, 'span')} nominated, ${splits.eligible_spans} in ${count(splits.min_tasks, 'task')} or more.`,
     ...splits.candidates.map(({ path, range, distinct_tasks, best_rank, evidence }) => {
       const suggestions = [...new Set(evidence.map(({ suggestion }) => suggestion.replace('_', ' ')))].join(', ');
@@ -133,7 +135,8 @@ function describeRange({ start, end }: LineRange): string {
 
 function describeCoverage(coverage: ImportCoverage): string {
   const { selected_entries, recognized_reads, unsupported_tool_results, failed_tool_results } = coverage;
-  return `${count(selected_entries, 'entry', 'entries')}: ${count(recognized_reads, 'read')}, ${count(unsupported_tool_results, 'other tool result')}, ${formatNumber(failed_tool_results)} failed`;
+  const results = `${count(recognized_reads, 'read')}, ${count(unsupported_tool_results, 'other tool result')}`;
+  return `${count(selected_entries, 'entry', 'entries')}: ${results}, ${formatNumber(failed_tool_results)} failed`;
 }
 
 function describeEvent(data: EventData): string {

@@ -75,14 +75,14 @@ export function measureText(text: string | undefined): Partial<FileRead> {
 }
 
 function getTestStatus(
-  shell: NonNullable<ShellAnalysis['tests']>,
+  tests: NonNullable<ShellAnalysis['tests']>,
   { outcome, exitCode, text = '', isBackgrounded }: CallResult,
 ): TestStatus {
   if (isBackgrounded) return 'backgrounded';
-  if (outcome === 'success') return shell.onSuccess;
-  if (outcome !== 'failed' || typeof exitCode !== 'number') return shell.otherwise;
+  if (outcome === 'success') return tests.onSuccess;
+  if (outcome !== 'failed' || typeof exitCode !== 'number') return tests.otherwise;
   const wasStopped = exitCode < 0 || (exitCode >= FIRST_SHELL_CODE && exitCode <= LAST_SIGNAL_CODE);
-  return wasStopped || NEVER_STARTED.test(text.slice(0, 400)) ? shell.otherwise : shell.onFailure;
+  return wasStopped || NEVER_STARTED.test(text.slice(0, 400)) ? tests.otherwise : tests.onFailure;
 }
 
 function findCommitIds({ text = '', commit }: CallResult): readonly string[] {

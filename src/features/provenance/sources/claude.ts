@@ -153,14 +153,10 @@ class ClaudeCodeAdapter extends SingleSessionAdapter {
     const { content } = parseFields(messageSchema, record.message);
     const results = findBlocks(content, 'tool_result');
     for (const block of results) {
-      const result = resultSchema.parse(block);
-      const action = recorder.findOpenCall(result.tool_use_id);
+      const { tool_use_id: id, content: output, is_error: isError } = resultSchema.parse(block);
+      const action = recorder.findOpenCall(id);
       const details = results.length === 1 ? record.toolUseResult : undefined;
-      if (action)
-        recorder.endCall(
-          result.tool_use_id,
-          parseClaudeResult(action, result.content, !!result.is_error, details, context.at),
-        );
+      if (action) recorder.endCall(id, parseClaudeResult(action, output, !!isError, details, context.at));
     }
     const isInjected = context.isMeta || context.isCompactSummary || (context.origin?.kind ?? 'human') !== 'human';
     if (results.length > 0 || context.subagent || isInjected) return;
@@ -203,7 +199,9 @@ class ClaudeCodeAdapter extends SingleSessionAdapter {
     if (type !== 'queued_command' || subagent || (commandMode ?? 'prompt') !== 'prompt') return;
     const words = extractPrompt(prompt);
     const hash = hashText(words);
-    if (!words || this.delivered.delete(hash)) return;
+    if (!words) return;
+    const isRepeat = this.delivered.delete(hash);
+    if (isRepeat) return;
     const waiting = this.queue.find((entry) => entry.hash === hash);
     if (waiting) waiting.words = '';
     recorder.addPrompt(uuid, words, at, line);
@@ -232,7 +230,7 @@ const INJECTED_TAGS =
 const INJECTED_MESSAGE =
   /^\s*(?:\[Request interrupted by user|This session is being continued from a previous|Caveat: The messages below|Stop hook feedback:|<(?:task|agent|bash)-notification>)/;
 
-export function findTagContent(text: string, tag: string): string | undefined {
+function findTagContent(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = text.indexOf(`</${tag}>`, start);
   return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end);

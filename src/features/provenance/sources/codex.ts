@@ -135,12 +135,7 @@ class CodexAdapter extends SingleSessionAdapter {
     this.recorder.addUsage(response, last?.input_tokens ?? 0, last?.output_tokens ?? 0);
   }
 
-  private createCall(
-    id: string | null | undefined,
-    tool: string,
-    intent: ToolIntent,
-    context: RecordContext,
-  ): RecordedCall {
+  private createCall(id: RecordedCall['id'], tool: string, intent: ToolIntent, context: RecordContext): RecordedCall {
     const subagent = this.isSubagent ? this.recorder.nativeId : null;
     return { id, tool, intent, ...context, batch: this.batch, model: this.model, subagent };
   }
@@ -210,12 +205,8 @@ class CodexAdapter extends SingleSessionAdapter {
   }
 
   private takeWebSearch({ id, action }: JsonRecord, context: RecordContext): void {
-    const call = this.createCall(
-      getText(id) || undefined,
-      'web_search',
-      classifyTool('web_search', action, null),
-      context,
-    );
+    const intent = classifyTool('web_search', action, null);
+    const call = this.createCall(getText(id) || undefined, 'web_search', intent, context);
     this.recorder.addCall(call, { at: context.at, outcome: 'success' });
   }
 }
@@ -225,7 +216,7 @@ const wrappedSchema = z.object({ output: text, agent_id: text, metadata: maybe(z
 const changeSchema = z.object({ type: text, content: text, unified_diff: text, move_path: text });
 
 /** An item, or the event that older releases wrote at the end of a command or a patch. */
-export const reportSchema = z.object({
+const reportSchema = z.object({
   id: text,
   call_id: text,
   command: anything,
@@ -241,7 +232,7 @@ export const reportSchema = z.object({
   tool: text,
   arguments: anything,
 });
-export type CallReport = z.infer<typeof reportSchema>;
+type CallReport = z.infer<typeof reportSchema>;
 
 const REFUSED = /^[^\n]{0,80}rejected by (?:the )?user/;
 const STOPPED = /^(?:[^\n]{0,80}aborted by user|aborted$|command timed out)/m;
@@ -249,7 +240,7 @@ const NOT_RUN =
   /^(?:apply_patch verification failed|failed to parse|unsupported call|execution error|exec_command failed)/;
 
 /** `process` is set if the command is still running. */
-export function parseOutput(output: unknown, at: number | null): CallResult & { readonly process?: string } {
+function parseOutput(output: unknown, at: number | null): CallResult & { readonly process?: string } {
   const whole = getText(isRecord(output) ? output.content : output);
   const wrapped = parseFields(wrappedSchema, whole.startsWith('{') ? tryParseJson(whole) : undefined);
   if (wrapped.agent_id) return { at, outcome: 'success', delegatedTo: wrapped.agent_id };
@@ -268,7 +259,7 @@ export function parseOutput(output: unknown, at: number | null): CallResult & { 
   return { at, outcome, text: body, exitCode: code };
 }
 
-export function parseReport(report: CallReport, folder: string | null, at: number | null): CallResult {
+function parseReport(report: CallReport, folder: string | null, at: number | null): CallResult {
   const { status, success, exit_code: code } = report;
   if (status === 'declined') return { at, outcome: 'cancelled', neverRan: true };
   const output = report.aggregated_output ?? report.stderr ?? undefined;

@@ -96,7 +96,7 @@ interface ChatCall {
  * One request of a chat. Its text is dropped at once, since a change log can return to any request until the log ends.
  * Calls are recorded twice: those that were shown lack their arguments, and the model's rounds lack their status.
  */
-export interface ChatRequest {
+interface ChatRequest {
   readonly line: number;
   id?: string;
   at?: number | null;
@@ -145,13 +145,13 @@ const resultSchema = z.object({
   metadata: maybe(z.object({ toolCallRounds: list, toolCallResults: anything })),
 });
 
-export function parseRequest(fields: unknown, line: number): ChatRequest {
+function parseRequest(fields: unknown, line: number): ChatRequest {
   const request: ChatRequest = { line, shown: [], rounds: [] };
   for (const [name, value] of Object.entries(isRecord(fields) ? fields : {})) setField(request, name, value);
   return request;
 }
 
-export function setField(request: ChatRequest, name: unknown, value: unknown): void {
+function setField(request: ChatRequest, name: unknown, value: unknown): void {
   if (name === 'requestId') request.id = getText(value) || undefined;
   else if (name === 'timestamp') request.at = time.parse(value);
   else if (name === 'modelId') request.model = getText(value);
@@ -169,7 +169,7 @@ export function setField(request: ChatRequest, name: unknown, value: unknown): v
 
 const shortenSummary = (intent: ToolIntent): ToolIntent => ({ ...intent, summary: summaryExcerpt(intent.summary) });
 
-export function parseShownPart(given: unknown): ChatCall | undefined {
+function parseShownPart(given: unknown): ChatCall | undefined {
   if (!isRecord(given) || (given.kind !== EDIT_GROUP && given.kind !== 'toolInvocationSerialized')) return undefined;
   const part = partSchema.parse(given);
   const { kind, toolId, isConfirmed, uri, edits, invocationMessage, toolSpecificData: data } = part;
@@ -224,7 +224,7 @@ function extractText(node: unknown): string {
   return isRecord(node) ? extractText(node.text ?? node.value ?? node.content ?? node.node ?? node.children) : '';
 }
 
-export function recordRequest(request: ChatRequest, recorder: SessionRecorder): void {
+function recordRequest(request: ChatRequest, recorder: SessionRecorder): void {
   const { at = null, line, model, tokens } = request;
   recorder.addPrompt(request.id, request.prompt ?? null, at, line);
   if (tokens) recorder.addUsage(`${request.id}:${at}`, ...tokens);

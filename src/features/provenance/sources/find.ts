@@ -114,7 +114,7 @@ async function listChats(storage: string): Promise<string[]> {
   return [...new Map(files.map((file) => [path.parse(file).name, file])).values()];
 }
 
-export const CHAT_FOLDERS = ['chatSessions', path.join('GitHub.copilot-chat', 'transcripts')];
+const CHAT_FOLDERS = ['chatSessions', path.join('GitHub.copilot-chat', 'transcripts')];
 
 const windowSchema = z.object({ folder: text, workspace: text });
 const workspaceSchema = z.object({ folders: maybe(z.array(z.object({ path: text, uri: text }))) });
@@ -126,7 +126,7 @@ async function readSettings(file: string): Promise<unknown> {
 /** A remote window's folder is on the machine where its extensions run. */
 const toLocalPath = (uri: string): string => resolvePath(null, uri.replace(/^vscode-remote:\/\/[^/]*/, 'file://'));
 
-export async function readWorkspaceFolders(storage: string): Promise<string[]> {
+async function readWorkspaceFolders(storage: string): Promise<string[]> {
   const { folder, workspace } = parseFields(windowSchema, await readSettings(path.join(storage, 'workspace.json')));
   if (folder) return [toLocalPath(folder)];
   if (!workspace) return [];

@@ -68,12 +68,8 @@ class PiAdapter extends SingleSessionAdapter {
     else if (role === 'bashExecution') {
       const { command, output, exitCode, cancelled } = commandSchema.parse(message);
       const outcome = cancelled ? 'cancelled' : classifyExitCode(exitCode);
-      const call = {
-        ...context,
-        tool: 'bash',
-        intent: this.classifyTool('bash', { command }),
-        actor: 'human',
-      } as const;
+      const intent = this.classifyTool('bash', { command });
+      const call = { ...context, tool: 'bash', intent, actor: 'human' } as const;
       recorder.addCall(call, { at: context.at, outcome, text: output ?? '', exitCode });
     } else if (!QUIET_ROLES.has(role)) recorder.countUnknown(`message:${role}`);
   }
@@ -117,11 +113,8 @@ class PiAdapter extends SingleSessionAdapter {
   private classifyTool(tool: string, input: unknown): ToolIntent {
     // Pi drops the @ with which a prompt mentions a file.
     const isMention = isRecord(input) && typeof input.path === 'string' && input.path.startsWith('@');
-    return classifyTool(
-      tool,
-      isMention ? { ...input, path: String(input.path).slice(1) } : input,
-      this.recorder.folder,
-    );
+    const plain = isMention ? { ...input, path: String(input.path).slice(1) } : input;
+    return classifyTool(tool, plain, this.recorder.folder);
   }
 }
 
@@ -140,13 +133,8 @@ function parseResult(action: Action, { isError, details }: PiResult, output: str
     const neverRan = /^(?:Skipped due to|Validation failed for tool|Tool execution was blocked)/.test(output);
     // The line with the exit code is Pi's own addition, and would hide that a search printed nothing.
     const printed = code ? output.slice(0, -status.length) : output;
-    return {
-      at,
-      outcome: stopped ? 'cancelled' : 'failed',
-      text: printed,
-      exitCode: code ? Number(code) : null,
-      neverRan,
-    };
+    const outcome = stopped ? 'cancelled' : 'failed';
+    return { at, outcome, text: printed, exitCode: code ? Number(code) : null, neverRan };
   }
   const [asked] = action.edits;
   return {

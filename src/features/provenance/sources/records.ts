@@ -7,7 +7,7 @@ import { isRecord, type JsonRecord } from './fields.ts';
 
 export type ByteStream = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-export interface RecordSink {
+interface RecordSink {
   take(record: JsonRecord, line: number): void;
   /** `isCutOff` says that the input ended inside the record. */
   unreadable?(isCutOff: boolean): void;

@@ -40,7 +40,7 @@ export const KINDS = {
 
 export type ActionKindName = keyof typeof KINDS;
 
-/** What the exit status of a command line can show. */
+/** What is known about a shell command line before it runs. */
 export interface ShellAnalysis {
   /** The result of the tests for each exit status. Absent if the line runs no tests. */
   readonly tests?: { readonly onSuccess: TestStatus; readonly onFailure: TestStatus; readonly otherwise: TestStatus };

@@ -83,11 +83,8 @@ async function findSubagentFiles(file: string, id: string, signal?: AbortSignal)
 async function readSubagent(file: string, main: Session, signal?: AbortSignal): Promise<Session[]> {
   try {
     const sessions = await readTranscript({ source: file, bytes: streamFile(file) }, signal);
-    const spawner = await findInRecords(
-      file.replace(TRANSCRIPT_EXTENSION, '.meta.json'),
-      ({ toolUseId }) => toolUseId,
-      signal,
-    );
+    const metaFile = file.replace(TRANSCRIPT_EXTENSION, '.meta.json');
+    const spawner = await findInRecords(metaFile, ({ toolUseId }) => toolUseId, signal);
     const startedBy = typeof spawner === 'string' ? spawner : undefined;
     return sessions.map((session) =>
       session.id === main.id ? session : { ...session, parent: main.nativeId, startedBy },

@@ -82,9 +82,8 @@ async function readResults(
 async function checkTranscript(file: string, commit: string | undefined, host: GitHost): Promise<ParsedAttachment> {
   const sessions = await readTranscriptFile(file, host.signal).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
-    return refuse(
-      `${error.message} JUnit XML can be attached too, and so can "gh pr view --json number,title,headRefOid,commits,statusCheckRollup,reviews".`,
-    );
+    const command = 'gh pr view --json number,title,headRefOid,commits,statusCheckRollup,reviews';
+    return refuse(`${error.message} JUnit XML can be attached too, and so can "${command}".`);
   });
   if (commit !== undefined) refuse('A transcript is linked by its content, so it takes no commit.');
   const turns = sumBy(sessions, (session) => session.turns.length);

@@ -64,7 +64,7 @@ function ignoreGitError(error: unknown): undefined {
 const LOOK_BACK_MS = 14 * 24 * 3_600_000;
 
 /** Reads the transcripts one at a time, and keeps only the sessions that may be relevant to the change. */
-export async function readSessions(
+async function readSessions(
   sources: TraceSources,
   change: TracedChange,
   began: number,

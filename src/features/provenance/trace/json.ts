@@ -94,7 +94,7 @@ function linkTouchedFiles(action: Action): DraftEdge[] {
 }
 
 /** Adds the turns, actions and edges that a trace leaves out because they follow from its sessions and the diff. */
-export function expandGraph(trace: Trace, diff: Diff): { entities: Entity[]; edges: Edge[] } {
+function expandGraph(trace: Trace, diff: Diff): { entities: Entity[]; edges: Edge[] } {
   const inFiles = buildInventory(diff, new Map()).flatMap(({ file: { path }, hunks }) =>
     hunks.map(({ id, hunk }) => {
       const source = { source: 'diff', line: hunk.span.start, fact: `This hunk is in the section for ${path}.` };

@@ -18,7 +18,8 @@ export function traceText({ capture, trace, attachments, searchesLocally, onlyUn
   const hunks = (byKind.get('hunk') ?? []).filter(({ id }) =>
     onlyUnmapped ? unmapped.has(id) : trace.hunks.length > 0,
   );
-  const linked = `${formatNumber(linkedLines)} of ${count(addedLines, 'added line')} linked to a recorded edit; ${count(unmapped.size, 'hunk')} unmapped.`;
+  const share = `${formatNumber(linkedLines)} of ${count(addedLines, 'added line')}`;
+  const linked = `${share} linked to a recorded edit; ${count(unmapped.size, 'hunk')} unmapped.`;
   const mayFind =
     !searchesLocally && capture.repository
       ? ", or let Abridge look in the agents' folders with --find-transcripts"

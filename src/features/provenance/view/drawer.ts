@@ -192,7 +192,7 @@ const VERDICTS = {
 } as const;
 
 /** Answers the six questions that the drawer asks about every link. */
-export function describeLink(lookup: TraceLookup, edge: Edge): DrawerLink {
+function describeLink(lookup: TraceLookup, edge: Edge): DrawerLink {
   const { id, from, relation, to, assertion, basis, confidence, resolver, review, note, sources } = edge;
   const ends = [from, to].map((end) => ({ key: keyOf(end), label: describeEntity(lookup, end) }));
   const strong = basis.filter((each) => !CIRCUMSTANTIAL.has(each));

@@ -38,7 +38,6 @@ const timelineRowSchema = z.object({
 });
 export type TimelineRow = z.infer<typeof timelineRowSchema>;
 
-
 const verdictSchema = z.enum(['accepted', 'rejected', 'pending']);
 const linkSchema = z.object({
   id: z.string(),

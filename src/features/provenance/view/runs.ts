@@ -95,7 +95,7 @@ function countGaps({ gaps }: Session): number {
   return countUnknownRecords(gaps) + gaps.unreadableLines + Number(gaps.halfWrittenEnd) + gaps.callsWithoutResult;
 }
 
-export interface RunMeasures {
+interface RunMeasures {
   readonly turns: number;
   readonly actions: number;
   readonly searches: number;
@@ -140,7 +140,8 @@ function countRetries(actions: readonly Action[]): number {
   const failed = new Set<number>();
   let retries = 0;
   for (const action of actions) {
-    if (failed.delete(action.inputHash)) retries++;
+    if (failed.has(action.inputHash)) retries++;
+    failed.delete(action.inputHash);
     if (action.outcome === 'failed') failed.add(action.inputHash);
     else if (isEffectiveEdit(action)) failed.clear();
   }

@@ -22,7 +22,7 @@ describe('importing other transcripts into the read ledger', () => {
       .bash('cat b.ts', { output: FILE })
       .read('unanswered.ts', FILE, { pending: true });
     const { said } = await ledger.run(['import', '-', ...AT, '--run', 'a', '--complete'], transcript);
-    assert.match(said, /1 call with no result\.\nLeft out 1 read /);
+    assert.match(said, /1 call without a result\.\nLeft out 1 read /);
     const events = await ledger.events('a');
     assert.deepEqual(
       events.map(({ epoch, data }) => `${epoch} ${data.kind} ${data.path ?? ''}`.trim()),

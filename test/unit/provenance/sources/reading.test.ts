@@ -19,9 +19,15 @@ describe('reading a transcript', () => {
     for (const text of [sample().toString(), JSON.stringify({ version: 3, requests, sessionId: 's' }, null, 2)]) {
       const clean = await read([Buffer.from(text)]);
       const windows = `\ufeff${text.replaceAll('\n', '\r\n')}\r\n \r\n`;
-      const forms = [Buffer.from(windows), Buffer.from(windows, 'utf16le'), Buffer.from(text, 'utf16le').swap16()];
+      const forms = [Buffer.from(windows), Buffer.from(windows, 'utf16le'), Buffer.from(windows, 'utf16le').swap16()];
       for (const bytes of forms) assert.deepEqual(await read(inPieces(bytes, 7)), clean);
     }
+  });
+
+  it('refuses UTF-16 without a byte order mark, and says why', async () => {
+    const wide = () => Buffer.from(sample().toString(), 'utf16le');
+    for (const bytes of [wide(), wide().swap16()])
+      await assert.rejects(read([bytes]), { name: 'Refusal', message: /UTF-16 needs a byte order mark/ });
   });
 
   it('counts what it cannot understand, and reads on', async () => {

@@ -112,7 +112,7 @@ function getScriptTargets(words: readonly string[]): string[] {
 
 const isInPlace = (words: readonly string[]): boolean => words.some((word) => /^-[0nprElw]*i|^--in-place/.test(word));
 
-export function findReads(step: ShellStep): FileRead[] {
+function findReads(step: ShellStep): FileRead[] {
   const [first = '', ...rest] = step.words;
   const name = getProgramName(first);
   if (step.command.outputs.length > 0) return [];
@@ -141,7 +141,7 @@ function parseLineRange([name, ...rest]: readonly string[]): LineRange | null {
   return name === 'sed' && rest.includes('-n') ? lines(Number(start), end === '$' ? null : Number(end)) : null;
 }
 
-export function findEdits(step: ShellStep): FileEdit[] {
+function findEdits(step: ShellStep): FileEdit[] {
   const { command, words, pipedFrom } = step;
   const name = getProgramName(words[0] ?? '');
   const written = (names: string[], appends: boolean, change: LineChanges | undefined): FileEdit[] =>

@@ -1,5 +1,5 @@
 // Splits a POSIX shell line as the shell would, but expands nothing. An unclosed quote or bracket ends with the text.
-export type ShellOperator = '&&' | '||' | '|' | ';' | '&';
+type ShellOperator = '&&' | '||' | '|' | ';' | '&';
 
 export interface ShellCommand {
   readonly words: string[];

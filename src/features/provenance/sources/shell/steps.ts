@@ -204,7 +204,7 @@ export function isShell(word: string): boolean {
 }
 
 /** Returns the script of `bash -lc SCRIPT` and similar commands. */
-export function findInlineScript([first = '', ...rest]: readonly string[]): string | undefined {
+function findInlineScript([first = '', ...rest]: readonly string[]): string | undefined {
   const at = isShell(first) ? rest.findIndex((word) => /^-(?:[a-z]{0,4}c|Command)$/.test(word)) : -1;
   return at < 0 ? undefined : rest[at + 1];
 }
