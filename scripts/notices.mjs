@@ -31,18 +31,19 @@ function noticeOf(folder) {
   const { name, version, license, author } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
   const files = fs.readdirSync(folder).filter((file) => /^(?:licen[cs]e|notice|copying|thirdpartynotice)/i.test(file));
   const texts = files.map((file) => fs.readFileSync(path.join(folder, file), 'utf8').trim());
-  if (texts.length === 0 && license !== 'MIT') throw new Error(`${name} has no licence text to pass on.`);
-  const own =
-    texts.length > 0 ? texts : [`Copyright (c) ${author?.name ?? author ?? `the authors of ${name}`}`, mitTerms()];
+  const holder = author?.name ?? author ?? `the authors of ${name}`;
+  const own = texts.length > 0 ? texts : [`Copyright (c) ${holder}`, standardTerms(license, name)];
   return [`${name} ${version} (${license})`, ...own].join('\n\n');
 }
 
 function compiledNotice() {
   const holders = Object.entries(COMPILED).map(([name, holder]) => `${name}: Copyright (c) ${holder}`);
-  return ['Tree-sitter and its grammars (MIT)', holders.join('\n'), mitTerms()].join('\n\n');
+  return ['Tree-sitter and its grammars (MIT)', holders.join('\n'), standardTerms('MIT')].join('\n\n');
 }
 
-function mitTerms() {
-  const licence = fs.readFileSync(path.join(root, 'LICENSE'), 'utf8');
-  return licence.slice(licence.indexOf('Permission is')).trim();
+function standardTerms(license, name) {
+  const file = { MIT: 'LICENSE', ISC: 'node_modules/picocolors/LICENSE' }[license];
+  if (!file) throw new Error(`${name} has no licence text to pass on.`);
+  const text = fs.readFileSync(path.join(root, file), 'utf8');
+  return text.slice(text.indexOf('Permission ')).trim();
 }

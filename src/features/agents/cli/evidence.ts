@@ -27,10 +27,10 @@ import {
 import { readingToJson, toJson } from '../../reading/json.ts';
 import { ENTRY_KINDS, type EntryKind } from '../evidence/entries.ts';
 import { evidence } from '../evidence/evidence.ts';
-import { inventory, inventoryQuerySchema, type InventoryPage, type ListedEntry } from '../evidence/inventory.ts';
+import { getMaskedInventoryPage, inventoryQuerySchema, type InventoryPage, type ListedEntry } from '../evidence/inventory.ts';
 import { lookText } from '../evidence/look.ts';
 import { packet, type PacketRequest } from '../evidence/packet.ts';
-import { subjectOf, withholding, type Subject } from '../evidence/subject.ts';
+import { subjectOf, type Subject } from '../evidence/subject.ts';
 import { askTree, treeSchema } from '../evidence/trees.ts';
 
 export type SnapshotOptions = JsonOption & { readonly snapshot: string };
@@ -50,7 +50,7 @@ export function addEvidenceCommands(program: CliCommand): void {
     .handle(async (host, revision: string | undefined, options: InventoryOptions) => {
       const query = inventoryQuerySchema.parse({ kinds: options.kind, cursor: options.cursor });
       const subject = await selectSubject(revision, options, host);
-      const page = await inventory(await withholding(subject, { workingFolder: process.cwd() }, host), query);
+      const page = await getMaskedInventoryPage(subject, query, { workingFolder: process.cwd() }, host);
       await printPage(page, formatInventory(page), options);
       return page.outcome;
     });

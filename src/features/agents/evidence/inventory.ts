@@ -115,7 +115,7 @@ export interface ListedEntry extends Readonly<Record<string, unknown>> {
   readonly kind: EntryKind;
 }
 
-interface InventoryPage {
+export interface InventoryPage {
   readonly schema: 'abridge.inventory/1';
   readonly snapshot: { readonly id: string };
   readonly scope: { readonly title: string; readonly base: string | null; readonly head: string | null };

@@ -16,7 +16,7 @@ import { agentNameSchema, AGENTS, type AgentLogin, type AgentName, type AgentPro
 import { UNOBSERVED, type Explanation, type ExplanationReceipt } from './explanation.ts';
 import { refuseIfInsideAgent, requireInstalled, requireLogin, requireVersion, tooOldRefusal } from './readiness.ts';
 
-interface ExplainRequest extends Omit<PacketRequest, 'audience'> {
+export interface ExplainRequest extends Omit<PacketRequest, 'audience'> {
   readonly agent: AgentName;
   readonly model?: string;
   readonly question?: string;

@@ -5,9 +5,9 @@ import type { CommandHost, CommandOutcome, JsonOption } from '../../abridge/cli/
 import { toJson } from '../../reading/json.ts';
 import { LedgerReader } from '../ledger/reader.ts';
 import { comparisonOf, reportOf } from '../ledger/report.ts';
-import type { SplitsRequest } from '../ledger/splits.ts';
+import type { SplitsRequest } from '../ledger/feedback.ts';
 import { ledgerRoot } from '../ledger/store.ts';
-import { forgetReads, importReads, type ImportRequest } from '../reads/importing.ts';
+import { forgetReads, importReads, type ReadsImportRequest } from '../reads/importing.ts';
 import { bytesOf } from '../reads/input.ts';
 import { feedbackPromptFor, graphOf, readsOf, splitCandidates, statusOf, type GraphRequest } from '../reads/queries.ts';
 import * as view from '../reads/text.ts';
@@ -24,7 +24,7 @@ type Result = Promise<CommandOutcome>;
 export async function importRun(
   host: LedgerHost,
   file: string,
-  { json, ...request }: JsonOption & ImportRequest,
+  { json, ...request }: JsonOption & ReadsImportRequest,
 ): Result {
   const { imported, gaps, notes } = await importReads({ ...host, file }, request, host.env);
   for (const sentence of [...gaps.map(view.gapsSentence), ...notes]) if (sentence) host.say(escapeLabel(sentence));

@@ -20,7 +20,7 @@ import { deleteRun, EventBatch, insertBatch, type InsertCounts } from '../ledger
 import { mergeSessions } from '../sources/merge.ts';
 import { readTranscript, readTranscriptFile } from '../sources/transcript.ts';
 
-interface ReadsImportRequest {
+export interface ReadsImportRequest {
   readonly repository?: string;
   readonly revision?: string;
   readonly run?: string;

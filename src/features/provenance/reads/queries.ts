@@ -26,7 +26,7 @@ export interface LedgerStatus {
   readonly runs: readonly RunStatus[];
 }
 
-interface GraphRequest {
+export interface GraphRequest {
   readonly repository: string;
   readonly revision: string;
   readonly minSupport: number;

@@ -8,7 +8,8 @@ import type { Verdict } from '../trace.ts';
 import { findSources, type TraceSources } from '../trace/sources.ts';
 import { decide, loadDecisions, withDecisions } from '../trace/store.ts';
 import { TraceLookup } from '../view/lookup.ts';
-import { gatherOnThread, type Gathered } from './gatherer.ts';
+import { gatherOnThread } from './gatherer.ts';
+import type { Gathered } from './worker.ts';
 
 /** Tracing starts this late so that it never holds up the reading diff. */
 const MS_BEFORE_TRACING = 300;

@@ -1,13 +1,30 @@
-// Reads one change's transcripts, off the thread that every extension shares, and then ends.
-import { parentPort, workerData } from 'node:worker_threads';
-import { errorMessage } from '../../../core/common/errors.ts';
+// Reads one change's transcripts, off the thread that every extension shares.
+import { serve } from '../../../platform/workers/rpc.ts';
 import { parseDiff } from '../../../core/diff/parse.ts';
-import { readsOfChange } from '../reads/of-change.ts';
+import { readsOfChange, type FileReads } from '../reads/of-change.ts';
 import { gather } from '../trace/gather.ts';
-import type { Gathered, GatherJob } from './gatherer.ts';
+import type { Trace } from '../trace.ts';
+import type { TraceSources } from '../trace/sources.ts';
+
+export interface GatherJob {
+  readonly sources: TraceSources;
+  readonly text: string;
+  readonly gitPath: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+export interface Gathered {
+  readonly trace: Trace;
+  readonly reads: readonly FileReads[];
+}
+
+export interface TraceWorker {
+  gather(job: GatherJob): Promise<Gathered>;
+  cancel(): void;
+}
 
 const cancel = new AbortController();
-parentPort?.once('message', () => cancel.abort()).unref();
+serve({ gather: work, cancel: () => cancel.abort() } satisfies TraceWorker);
 
 async function work({ sources, text, gitPath, env }: GatherJob): Promise<Gathered> {
   const diff = parseDiff(text);
@@ -15,8 +32,3 @@ async function work({ sources, text, gitPath, env }: GatherJob): Promise<Gathere
   const paths = [...new Set(diff.files.map(({ path }) => path))];
   return { trace, reads: await readsOfChange({ sessions: trace.sessions, paths, worktrees: sources.worktrees }, env) };
 }
-
-work(workerData as GatherJob).then(
-  (gathered) => parentPort?.postMessage(gathered),
-  (error: unknown) => parentPort?.postMessage(errorMessage(error)),
-);
