@@ -2,10 +2,10 @@
 import { execFile, type ChildProcess } from 'node:child_process';
 import path from 'node:path';
 
-/** For `spawn`. In its own session a child has no terminal to prompt on, and its children can be ended with it. */
+/** Options for `spawn`. In its own session a child has no terminal to prompt on, and its children can be ended with it. */
 export const IN_OWN_GROUP = { detached: process.platform !== 'win32', windowsHide: true } as const;
 
-/** In full, since Windows looks for a bare name in the working folder first. */
+/** Returns the full path, since Windows looks for a bare name in the working folder first. */
 export function windowsProgram(name: string): string {
   return path.win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }
@@ -17,7 +17,7 @@ export function killGroup(child: ChildProcess): void {
     try {
       process.kill(-child.pid, 'SIGKILL');
     } catch {
-      // It has already gone.
+      // The group has already exited.
     }
   } else if (child.exitCode === null && child.signalCode === null) {
     const args = ['/pid', String(child.pid), '/t', '/f'];
@@ -25,7 +25,7 @@ export function killGroup(child: ChildProcess): void {
   }
 }
 
-/** Also closes the pipes, which a helper that has left the group would hold open. */
+/** Kills the group and closes the pipes, which a helper that has left the group would hold open. */
 export function abandon(child: ChildProcess): void {
   killGroup(child);
   child.stdout?.destroy();

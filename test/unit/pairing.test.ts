@@ -32,6 +32,18 @@ describe('a new file', () => {
     assert.equal(reading.shown.filter((row) => row.includes('price()')).length, 2);
   });
 
+  it('is not paired with a file that became a link', async () => {
+    const repo = Repo.withBranch({
+      'TicketPrinter.java': [printer('Ticket', '>'), 'elsewhere'],
+      'PassPrinter.java': [null, printer('Pass', '>=')],
+    });
+    const blob = repo.git('rev-parse', 'HEAD:TicketPrinter.java').trim();
+    repo.git('update-index', '--cacheinfo', `120000,${blob},TicketPrinter.java`);
+    repo.git('commit', '-q', '--amend', '--no-edit');
+    const statuses = summaryOf(await readRepo(repo, 'main..topic')).map(([status]) => status);
+    assert.deepEqual(statuses.sort(), ['added', 'typechange']);
+  });
+
   it('is shown against the file that it is a copy of, and stays unread', async () => {
     const { json, abridged } = await readChange(copy);
     assert.deepEqual(json.text.trimEnd().split('\n').slice(2), [

@@ -10,33 +10,33 @@ import { proposalSchema } from '../reading/proposals.ts';
 import type { Reading } from '../reading/reading.ts';
 import { runIdSchema } from '../refine/run-record.ts';
 import { reopenRun, repositoryAt } from '../refine/runs.ts';
-import { withReview } from '../review/identity.ts';
-import { captureFromGit, capturePatch, type Capture, type CaptureHost } from '../snapshot/capture.ts';
-import { scopeSchema, type Scope, type Selection } from '../snapshot/selection.ts';
-import { findSnapshot, loadSnapshot } from '../snapshot/snapshot-store.ts';
+import { captureForReview } from '../review/identity.ts';
+import { capturePatch, type Capture, type CaptureHost } from '../snapshot/capture.ts';
+import { createScope, scopeSchema, type Selection } from '../snapshot/selection.ts';
+import { completeSnapshotId, loadSnapshot } from '../snapshot/snapshot-store.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
 
-/** `id` may be the start of one. */
+/** `id` may be only the start of an id. */
 export interface StoredSelection {
   readonly kind: 'stored';
   readonly id: string;
 }
 
-export interface AbridgeRequest {
+interface AbridgeRequest {
   /** Any folder of the repository. A patch ignores it. */
   readonly folder: string;
   readonly selection: Selection | StoredSelection;
   /** The depth is `outline` by default, or `none` with a plan. */
   readonly settings?: Partial<Settings>;
-  /** The user's own, where `settings` also holds a workspace's. */
+  /** The user's own settings, if `settings` also holds a workspace's. */
   readonly ownSettings?: Settings;
   /** The bytes of an edit plan's file. */
   readonly plan?: Uint8Array;
-  /** For a caller that needs only the rows. No file is parsed, and nothing is folded or pointed out. */
+  /** Set by a caller that needs only the rows. No file is parsed, and nothing is folded or pointed out. */
   readonly skipFolding?: boolean;
 }
 
-/** Enough to open a reading again from the store. */
+/** A bookmark holds enough to open a reading again from the store. */
 export const bookmarkSchema = z.object({
   folder: z.string().nullable(),
   snapshot: snapshotIdSchema,
@@ -47,7 +47,7 @@ export const bookmarkSchema = z.object({
   /** The agent's plan that the reviewer applied. */
   proposal: proposalSchema.optional(),
 });
-export type Bookmark = z.infer<typeof bookmarkSchema>;
+type Bookmark = z.infer<typeof bookmarkSchema>;
 
 export async function abridge(
   { folder, selection, settings, ownSettings, plan, skipFolding }: AbridgeRequest,
@@ -66,7 +66,7 @@ export async function captureSelection(
   selection: Selection | StoredSelection,
   host: Host,
 ): Promise<Capture> {
-  if (selection.kind === 'stored') return storedCapture(folder, selection.id, host);
+  if (selection.kind === 'stored') return loadCapture(folder, selection.id, host);
   const captureHost: CaptureHost = {
     ...host,
     onScope: (scope) => host.onProgress?.({ stage: 'capture', message: 'Capturing the snapshot', scope }),
@@ -74,8 +74,7 @@ export async function captureSelection(
   };
   host.onProgress?.({ stage: 'resolve', message: 'Finding what to compare' });
   if (selection.kind === 'patch') return capturePatch(selection, captureHost);
-  const repository = await openRepository(folder, host);
-  return withReview(await captureFromGit(repository, selection, captureHost), { repository, selection }, host);
+  return captureForReview(await openRepository(folder, host), selection, captureHost);
 }
 
 export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {
@@ -90,30 +89,15 @@ export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {
 
 export function bookmarkOf({ capture, receipt, proposal }: Reading): Bookmark {
   const { repository, snapshot, scope } = capture;
-  return {
-    folder: repository?.cwd ?? null,
-    snapshot: snapshot.id,
-    scope,
-    settings: { inForce: receipt.settings },
-    run: receipt.model?.run,
-    proposal,
-  };
+  const settings = { inForce: receipt.settings };
+  return { folder: repository?.cwd ?? null, snapshot: snapshot.id, scope, settings, run: receipt.model?.run, proposal };
 }
 
 /** The store keeps a snapshot's content, and not the selection that led to it. */
-async function storedCapture(folder: string, name: string, host: Host): Promise<Capture> {
+async function loadCapture(folder: string, name: string, host: Host): Promise<Capture> {
   const here = await repositoryAt(folder, host);
-  const open = await loadSnapshot(await findSnapshot(name, here, host.env), here, host.env);
+  const open = await loadSnapshot(await completeSnapshotId(name, here, host.env), here, host.env);
   const { id, trees } = open.snapshot;
-  const title = `Snapshot ${id.slice(0, 12)}`;
-  const scope: Scope = {
-    kind: trees ? 'stored' : 'patch',
-    title,
-    base: null,
-    head: null,
-    branch: null,
-    notes: [],
-    offers: [],
-  };
+  const scope = createScope(trees ? 'stored' : 'patch', `Snapshot ${id.slice(0, 12)}`);
   return { ...open, repository: trees ? here : undefined, scope };
 }

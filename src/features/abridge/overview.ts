@@ -19,7 +19,7 @@ export function describeOutcome(receipt: Receipt): string {
   return OUTCOMES[receipt.outcome] + describeResult(receipt);
 }
 
-/** Empty when nothing is folded. */
+/** Returns no text when nothing is folded. */
 export function describeFolded({ lines }: Receipt): string {
   const folded = lines.omitted.map((total) => `${formatNumber(total.lines)} ${describeReason(total)}`).join(', ');
   return folded && `Folded: ${folded}.`;

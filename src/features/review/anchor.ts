@@ -3,136 +3,137 @@ import * as z from 'zod';
 import { memoized, sumBy } from '../../core/common/collections.ts';
 import { enclosingOf } from '../../core/diff/enclosing.ts';
 import type { Span } from '../../core/diff/model.ts';
-import type { Shift } from './shift.ts';
+import type { Shift } from './tracing.ts';
 
 const LINES_AROUND = 4;
 const FULL_FIT = 2 * LINES_AROUND;
-/** Fewer could be written again by chance. */
-const MIN_TELLING_CHARACTERS = 30;
+/** A shorter text could be written again by chance. */
+const MIN_DISTINCTIVE_CHARACTERS = 30;
 
 export const anchorSchema = z.object({
   start: z.int().min(1),
   lines: z.array(z.string()).min(1),
-  /** Nearest first. Null stands for a line that was not known, or lay beyond the file. */
+  /** The neighbouring lines, nearest first. Null stands for a line that was not known, or lay beyond the file. */
   before: z.array(z.string().nullable()),
   after: z.array(z.string().nullable()),
-  /** The lines that they stood under, trimmed and nearest first. */
+  /** The less indented lines that enclosed them, such as a function's heading, trimmed and nearest first. */
   enclosing: z.array(z.string()).default([]),
-  /** The best fit that the same lines had anywhere else under those. Null if they were nowhere else. */
+  /** The best fit of any other occurrence of the lines within the same enclosing lines, or null if there was none. */
   rivalFit: z.int().nullable(),
   /** The same for the rest of the file. */
   outerRivalFit: z.int().nullable().default(null),
 });
-export type Anchor = z.infer<typeof anchorSchema>;
+export type LineAnchor = z.infer<typeof anchorSchema>;
 
 /** A file's lines from 0. Where only the hunks are known, the rest are holes. */
 export type FileLines = readonly (string | undefined)[];
 
-interface Candidate {
+interface Occurrence {
   readonly start: number;
+  /** How many of the anchor's neighbours it has. */
   readonly fit: number;
 }
 
-export function anchorAt(file: FileLines, { start, end }: Span): Anchor {
-  const around = (from: number, step: number): (string | null)[] =>
+export function anchorAt(file: FileLines, { start, end }: Span): LineAnchor {
+  const takeNeighbours = (from: number, step: number): (string | null)[] =>
     Array.from({ length: LINES_AROUND }, (_, offset) => file[from + offset * step] ?? null);
   const lines = Array.from({ length: end - start + 1 }, (_, offset) => file[start - 1 + offset] ?? '');
-  const described = { start, lines, before: around(start - 2, -1), after: around(end, 1) };
+  const text = { start, lines, before: takeNeighbours(start - 2, -1), after: takeNeighbours(end, 1) };
   const enclosing = enclosingOf(file, start);
-  const rivals = placesOf(file, described).filter((place) => place.start !== start);
-  const isInner = (place: Candidate): boolean => missingAt(file, place.start, enclosing).length === 0;
-  return {
-    ...described,
-    enclosing,
-    rivalFit: bestFitOf(rivals.filter(isInner)),
-    outerRivalFit: bestFitOf(rivals.filter((place) => !isInner(place))),
-  };
+  const rivals = findOccurrences(file, text).filter((each) => each.start !== start);
+  const isInner = (rival: Occurrence): boolean => listMissingEnclosers(file, rival, enclosing).length === 0;
+  const outerRivalFit = findBestFit(rivals.filter((rival) => !isInner(rival)));
+  return { ...text, enclosing, rivalFit: findBestFit(rivals.filter(isInner)), outerRivalFit };
 }
 
-/** Undefined when the lines are gone, or cannot be told from others like them. `shift` is from the anchor's version. */
-export function follow(file: FileLines, anchor: Anchor, shift?: Shift): Span | undefined {
-  const all = placesOf(file, anchor);
-  const byShift = shift && shifted(file, anchor, shift);
-  const grown = byShift && !all.some(({ start }) => start === byShift.start) ? [byShift] : [];
-  const places = underSameLines(file, anchor, [...all, ...grown.map(({ start }) => ({ start, fit: -1 }))]);
-  const bestFit = Math.max(0, bestFitOf(places) ?? 0);
-  const [best, ...others] = places.filter(({ fit }) => fit === bestFit);
-  const isClear = best && others.length === 0 && bestFit > (anchor.rivalFit ?? -1);
-  const byFit = isClear ? { start: best.start, end: best.start + anchor.lines.length - 1 } : undefined;
-  // Git can pair a closing line with that of a new function, which all its neighbours together cannot.
-  if (byFit && (bestFit === FULL_FIT || byFit.start === byShift?.start)) return byFit;
-  if (places.some(({ start }) => start === byShift?.start)) return byShift;
-  const isTelling = sumBy(anchor.lines, (line) => line.trim().length) >= MIN_TELLING_CHARACTERS;
-  return isTelling || bestFit >= LINES_AROUND ? byFit : undefined;
+export function toAnchorSpan({ start, lines }: LineAnchor): Span {
+  return { start, end: start + lines.length - 1 };
 }
 
-/** Under other lines they are another function's, unless theirs was clearly renamed. */
-function underSameLines(file: FileLines, anchor: Anchor, places: readonly Candidate[]): Candidate[] {
-  const missing = ({ start }: Candidate): string[] => missingAt(file, start, anchor.enclosing);
-  const same = places.filter((place) => missing(place).length === 0);
-  if (same.length > 0) return same;
-  const rivalFit = Math.max(anchor.rivalFit ?? -1, anchor.outerRivalFit ?? -1);
-  const gone = new Set(anchor.enclosing.filter((text) => !trimmed(file).includes(text)));
-  // The same line in quite other surroundings is no rival to one that has kept all its neighbours but the heading.
-  const isUnrivalled = ({ fit }: Candidate): boolean =>
-    rivalFit < 0 || (rivalFit < LINES_AROUND && fit >= FULL_FIT - 1);
-  const renamed = places.filter((place) => isUnrivalled(place) && missing(place).every((text) => gone.has(text)));
-  return renamed.length === 1 ? renamed : [];
+/** Returns undefined if the lines are gone, or cannot be told from others. `shift` starts from the anchor's version. */
+export function follow(file: FileLines, anchor: LineAnchor, shift?: Shift): Span | undefined {
+  const all = findOccurrences(file, anchor);
+  const byShift = shift && applyShift(file, anchor, shift);
+  const isShifted = ({ start }: Pick<Span, 'start'>): boolean => start === byShift?.start;
+  if (byShift && !all.some(isShifted)) all.push({ start: byShift.start, fit: -1 });
+  const candidates = filterByEnclosers(file, anchor, all);
+  const bestFit = Math.max(0, findBestFit(candidates) ?? 0);
+  const [best, rival] = candidates.filter(({ fit }) => fit === bestFit);
+  const isClear = best && !rival && bestFit > (anchor.rivalFit ?? -1);
+  const byFit = isClear ? toAnchorSpan({ ...anchor, start: best.start }) : undefined;
+  // Git can pair a closing line with that of a new function, so a full fit wins over git.
+  if (byFit && (bestFit === FULL_FIT || isShifted(byFit))) return byFit;
+  if (candidates.some(isShifted)) return byShift;
+  const isDistinctive = sumBy(anchor.lines, (line) => line.trim().length) >= MIN_DISTINCTIVE_CHARACTERS;
+  return isDistinctive || bestFit >= LINES_AROUND ? byFit : undefined;
 }
 
-/** Those of `enclosing` that the line does not stand under. It may stand under more, as in a new `if`. */
-function missingAt(file: FileLines, line: number, enclosing: readonly string[]): string[] {
-  const now = new Set(enclosingOf(file, line));
-  return enclosing.filter((text) => !now.has(text));
-}
-
-function bestFitOf(places: readonly Candidate[]): number | null {
-  return places.reduce<number | null>((best, { fit }) => Math.max(best ?? fit, fit), null);
-}
-
-/** For lines that are gone: the line that now stands between their neighbours, or else their old number. */
-export function formerPlace(file: FileLines, { start, before, after }: Anchor): number {
-  const [texts, above, below] = [trimmed(file), trimmed(before), trimmed(after)];
+/** For lines that are gone, finds the line that is now between their neighbours, or else returns their old number. */
+export function findFormerLine(file: FileLines, { start, before, after }: LineAnchor): number {
+  const texts = trimLines(file);
   let best = { line: start, fit: 1 };
   for (let line = 1; line <= file.length; line++) {
-    const fit = Math.max(fitOf(texts, above, line - 2, -1), fitOf(texts, below, line, 1));
-    if (fit > best.fit || (fit === best.fit && Math.abs(line - start) < Math.abs(best.line - start)))
-      best = { line, fit };
+    const fit = Math.max(countMatches(texts, before, line - 2, -1), countMatches(texts, after, line, 1));
+    const isNearer = Math.abs(line - start) < Math.abs(best.line - start);
+    if (fit > best.fit || (fit === best.fit && isNearer)) best = { line, fit };
   }
   return best.line;
 }
 
+/** An occurrence within other enclosing lines is another function's, unless the anchor's function was clearly renamed. */
+function filterByEnclosers(file: FileLines, anchor: LineAnchor, all: readonly Occurrence[]): Occurrence[] {
+  const listMissing = (each: Occurrence): string[] => listMissingEnclosers(file, each, anchor.enclosing);
+  const same = all.filter((each) => listMissing(each).length === 0);
+  if (same.length > 0) return same;
+  const rivalFit = Math.max(anchor.rivalFit ?? -1, anchor.outerRivalFit ?? -1);
+  const gone = new Set(anchor.enclosing.filter((text) => !trimLines(file).includes(text)));
+  // The same line in quite other surroundings is no rival to one that has kept all its neighbours but the heading.
+  const isUnrivalled = (fit: number): boolean => rivalFit < 0 || (rivalFit < LINES_AROUND && fit >= FULL_FIT - 1);
+  const renamed = all.filter((each) => isUnrivalled(each.fit) && listMissing(each).every((text) => gone.has(text)));
+  return renamed.length === 1 ? renamed : [];
+}
+
+/** Extra enclosing lines, such as a new `if`, do not matter. */
+function listMissingEnclosers(file: FileLines, { start }: Occurrence, enclosing: readonly string[]): string[] {
+  const now = new Set(enclosingOf(file, start));
+  return enclosing.filter((text) => !now.has(text));
+}
+
+function findBestFit(all: readonly Occurrence[]): number | null {
+  return all.reduce<number | null>((best, { fit }) => Math.max(best ?? fit, fit), null);
+}
+
 /** A range grows with the lines that are put inside it. */
-function shifted(file: FileLines, { start, lines, before, after }: Anchor, shift: Shift): Span | undefined {
-  const texts = trimmed(file);
+function applyShift(file: FileLines, { start, lines, before, after }: LineAnchor, shift: Shift): Span | undefined {
+  const texts = trimLines(file);
   const numbers = lines.map((_, offset) => shift(start + offset) ?? 0);
-  if (!trimmed(lines).every((text, offset) => texts[(numbers[offset] ?? 0) - 1] === text)) return undefined;
+  if (!trimLines(lines).every((text, offset) => texts[(numbers[offset] ?? 0) - 1] === text)) return undefined;
   const span = { start: numbers[0] ?? 0, end: numbers.at(-1) ?? 0 };
-  const fit = fitOf(texts, trimmed(before), span.start - 2, -1) + fitOf(texts, trimmed(after), span.end, 1);
+  const fit = countMatches(texts, before, span.start - 2, -1) + countMatches(texts, after, span.end, 1);
   // A lone bracket says nothing without its neighbours.
   return fit >= LINES_AROUND || lines.some((line) => /[\p{L}\d]/u.test(line)) ? span : undefined;
 }
 
-function placesOf(file: FileLines, { lines, before, after }: Pick<Anchor, 'lines' | 'before' | 'after'>): Candidate[] {
-  const [texts, own, above, below] = [trimmed(file), trimmed(lines), trimmed(before), trimmed(after)];
-  const places: Candidate[] = [];
-  for (let index = texts.indexOf(own[0]); index >= 0; index = texts.indexOf(own[0], index + 1)) {
-    if (!own.every((line, offset) => texts[index + offset] === line)) continue;
-    const fit = fitOf(texts, above, index - 1, -1) + fitOf(texts, below, index + own.length, 1);
-    places.push({ start: index + 1, fit });
+function findOccurrences(
+  file: FileLines,
+  { lines, before, after }: Pick<LineAnchor, 'lines' | 'before' | 'after'>,
+): Occurrence[] {
+  const texts = trimLines(file);
+  const wanted = trimLines(lines);
+  const found: Occurrence[] = [];
+  for (let index = texts.indexOf(wanted[0]); index >= 0; index = texts.indexOf(wanted[0], index + 1)) {
+    if (!wanted.every((line, offset) => texts[index + offset] === line)) continue;
+    const fit = countMatches(texts, before, index - 1, -1) + countMatches(texts, after, index + wanted.length, 1);
+    found.push({ start: index + 1, fit });
   }
-  return places;
+  return found;
 }
 
-function fitOf(texts: FileLines, neighbours: FileLines, from: number, step: number): number {
-  let fit = 0;
-  for (let offset = 0; offset < neighbours.length; offset++) {
-    if (texts[from + offset * step] === neighbours[offset]) fit++;
-  }
-  return fit;
+function countMatches(texts: FileLines, neighbours: readonly (string | null)[], from: number, step: number): number {
+  return trimLines(neighbours).reduce((sum, text, offset) => sum + Number(texts[from + offset * step] === text), 0);
 }
 
 /** A line that was only indented is still the line that was meant. */
-const trimmed = memoized((lines: readonly (string | null | undefined)[]): FileLines =>
+const trimLines = memoized((lines: readonly (string | null | undefined)[]): FileLines =>
   Array.from(lines, (line) => line?.trim()),
 );

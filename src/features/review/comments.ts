@@ -1,10 +1,10 @@
-// Comments are kept as what was done to them, in order, so that two writers never overwrite each other.
+// Comments are stored as a log of events, so that two writers never overwrite each other.
 import * as z from 'zod';
 import { anchorSchema } from './anchor.ts';
 
 export const MAX_COMMENT_LENGTH = 65_000;
 
-/** With no path it is about the whole change, and with no lines about the whole file. */
+/** What a thread is about. With no path it is the whole change, and with no lines the whole file. */
 export const topicSchema = z.object({
   path: z.string().nullable(),
   lines: z.object({ side: z.enum(['old', 'new']), blob: z.string().nullable(), anchor: anchorSchema }).nullable(),
@@ -17,9 +17,9 @@ export const topicSchema = z.object({
 export type Topic = z.infer<typeof topicSchema>;
 
 const common = { at: z.number(), thread: z.string() };
-/** With neither, it was written with the command, by a person or not. */
+/** With neither `agent` nor `inEditor`, a person or a program wrote it with the command. */
 const writerSchema = z.object({
-  /** As it names itself. */
+  /** The name that the agent gave itself. */
   agent: z.string().optional(),
   inEditor: z.boolean().optional(),
   /** Why an agent's reply may not be all that it meant to say. */
@@ -27,10 +27,10 @@ const writerSchema = z.object({
 });
 export type Writer = z.infer<typeof writerSchema>;
 const written = { ...common, ...writerSchema.shape, body: z.string() };
-/** The text that the writer had before them, which tells of another's edit that they never saw. */
+/** The text that the writer started from. If it is not the stored one, they missed someone else's edit. */
 const was = z.string().optional();
 export const commentEventSchema = z.discriminatedUnion('kind', [
-  /** Its first comment has the thread's id. */
+  /** A thread's first comment has the thread's id. */
   z.object({ ...written, kind: z.literal('open'), topic: topicSchema }),
   z.object({ ...written, kind: z.literal('reply'), comment: z.string() }),
   z.object({ ...written, kind: z.literal('edit'), comment: z.string(), was }),
@@ -53,48 +53,51 @@ export interface Thread {
   readonly comments: readonly Comment[];
 }
 
-interface Draft {
+interface ThreadDraft {
   topic?: Topic;
   resolved: boolean;
   readonly comments: Map<string, Comment & { readonly deleted?: boolean }>;
 }
 
-/** A reply whose thread's beginning cannot be read is kept, as a comment on the whole change. */
+/** A reply whose thread's first event cannot be read is kept, as a comment on the whole change. */
 const NO_TOPIC: Topic = { path: null, lines: null, quote: [], snapshot: '' };
 
-/** The events are oldest first. */
+/** The events must be oldest first. */
 export function threadsOf(events: Iterable<CommentEvent>): Thread[] {
-  const drafts = new Map<string, Draft>();
+  const drafts = new Map<string, ThreadDraft>();
   for (const event of events) {
-    const draft: Draft = drafts.get(event.thread) ?? { resolved: false, comments: new Map() };
+    const draft: ThreadDraft = drafts.get(event.thread) ?? { resolved: false, comments: new Map() };
     drafts.set(event.thread, draft);
-    apply(event, draft);
+    applyEvent(event, draft);
   }
   return [...drafts].flatMap(([id, { topic = NO_TOPIC, resolved, comments }]) => {
-    const standing = [...comments.values()].flatMap(({ deleted, ...comment }) => (deleted ? [] : comment));
-    return standing.length > 0 ? { id, topic, resolved, comments: standing } : [];
+    const remaining = [...comments.values()].flatMap(({ deleted, ...comment }) => (deleted ? [] : comment));
+    return remaining.length > 0 ? { id, topic, resolved, comments: remaining } : [];
   });
 }
 
-function apply(event: CommentEvent, draft: Draft): void {
-  if (event.kind === 'resolve') return void (draft.resolved = event.resolved);
+function applyEvent(event: CommentEvent, draft: ThreadDraft): void {
+  if (event.kind === 'resolve') {
+    draft.resolved = event.resolved;
+    return;
+  }
   if (event.kind === 'open') draft.topic = event.topic;
   const id = event.kind === 'open' ? event.thread : event.comment;
   const earlier = draft.comments.get(id);
-  const isUnseen = !!earlier && !earlier.deleted && 'was' in event && (event.was ?? earlier.body) !== earlier.body;
+  const missedEdit = !!earlier && !earlier.deleted && 'was' in event && (event.was ?? earlier.body) !== earlier.body;
   if (event.kind === 'delete') {
-    if (earlier && !isUnseen) draft.comments.set(id, { ...earlier, deleted: true });
+    if (earlier && !missedEdit) draft.comments.set(id, { ...earlier, deleted: true });
     return;
   }
-  if (isUnseen && earlier.body !== event.body) {
+  if (missedEdit && earlier.body !== event.body) {
     // Of two edits at once, the earlier stays as a comment of its own.
     const copy = `${id}-${draft.comments.size}`;
     draft.comments.set(copy, { ...earlier, id: copy });
   }
-  // An edit brings back what was deleted meanwhile, and a person's words on a resolved thread open it again.
   const { body, at, kind } = event;
-  // Mending another's words does not make them the editor's own.
+  // An edit keeps the comment's first writer, and brings the comment back if it was deleted meanwhile.
   const writer = writerSchema.parse((kind === 'edit' && earlier) || event);
   draft.comments.set(id, { ...writer, id, body, at: earlier?.at ?? at, edited: kind === 'edit' });
+  // A person's reply reopens a resolved thread.
   if (kind === 'reply' && event.agent === undefined) draft.resolved = false;
 }

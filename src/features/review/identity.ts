@@ -1,196 +1,268 @@
 // Finds the review that a captured change belongs to, and offers those that it may belong to.
+import path from 'node:path';
 import { groupBy } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { count } from '../../core/common/words.ts';
-import { renamedFrom } from '../../platform/git/reflog.ts';
 import { Refs, type Branch } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import type { GitHost } from '../../platform/git/run.ts';
-import type { Ledger } from '../../platform/store/ledger.ts';
-import { isLongLived } from '../snapshot/base-candidates.ts';
-import type { Capture } from '../snapshot/capture.ts';
+import { Ledger } from '../../platform/store/ledger.ts';
+import { ownerFolder, storeRoots } from '../../platform/store/location.ts';
+import { awaitAll } from '../../platform/tasks.ts';
+import { isLongLived } from '../snapshot/base.ts';
+import { captureResolved, type Capture, type CaptureHost } from '../snapshot/capture.ts';
+import { resolveSelection } from '../snapshot/resolve.ts';
 import type { GitSelection, Scope } from '../snapshot/selection.ts';
-import { checkoutOf, hasUncommittedWork } from '../snapshot/uncommitted.ts';
+import { loadIfStored } from '../snapshot/snapshot-store.ts';
+import { findCheckout, hasUncommittedWork } from '../snapshot/uncommitted.ts';
 import { threadsOf } from './comments.ts';
-import { earlierSightings } from './earlier-reviews.ts';
-import { isPartOf, likenessOf } from './same-work.ts';
-import { nameOf, sightingsOf, type Sighting } from './sightings.ts';
-import { DETACHED, isStored, ledgersOf, subjectByName } from './subject.ts';
-import { describeWork, ownCommits, workSchema, type PresentWork } from './work.ts';
+import { DETACHED, filterStored, isDetached, isStored, openLedgers, subjectByName } from './ledgers.ts';
+import {
+  compareWork,
+  describeWork,
+  hashText,
+  listOwnCommits,
+  readWorkHistory,
+  sampleDiff,
+  sightingSchema,
+  type PresentWork,
+  type Sighting,
+} from './work.ts';
 
-/** `takes` makes a review this work's. `shares` only shows it beside the work's own, so that the two can part later. */
-type Bond = 'belongs' | 'takes' | 'shares' | 'offered' | 'none';
+/**
+ * How a review relates to the present work. An `adopted` one was other work's until now. A `shared` one is only shown
+ * beside the work's own, so that the two can part later.
+ */
+type Relation = 'own' | 'adopted' | 'shared' | 'offered' | 'none';
 
 const MAX_OFFERS = 2;
 const MAX_SIGHTINGS = 200;
+const MAX_LEGACY_SNAPSHOTS = 5;
 const FORGOTTEN_AFTER_MS = 30 * 86_400_000;
 
-export async function withReview(
-  capture: Capture,
-  { repository, selection }: { readonly repository: Repository; readonly selection: GitSelection },
-  host: GitHost,
+/** Captures a selection, with a scope that names its reviews. */
+export async function captureForReview(
+  repository: Repository,
+  selection: GitSelection,
+  host: CaptureHost,
 ): Promise<Capture> {
-  const { scope, snapshot } = capture;
   const refs = new Refs(repository, host);
-  const ledger = sightingsOf(repository, host.env);
-  const [work, { values: stored, problems }] = await Promise.all([describeWork(capture, refs), ledger.read()]);
-  const earlier = await earlierSightings(capture, { work, known: [...stored.values()], refs }, host.env);
-  const all = [...stored.values(), ...earlier].sort((a, b) => b.at - a.at);
-  const reviews = groupBy(all, ({ subject }) => subject);
-
-  const bonds = new Map<string, Bond>();
-  for (const [subject, sightings] of reviews)
-    bonds.set(subject, await bondWith(sightings, { work, scope, refs, repository, host }));
-  // What was said of one commit is no one branch's, since several may have that commit.
-  const hasOwn = [...bonds.values()].includes('belongs');
-  for (const [subject, sightings] of hasOwn && work.branch ? reviews : []) {
-    const isOfCommits = sightings.every(({ label, commits }) => label === null && commits.length > 0);
-    if (bonds.get(subject) === 'takes' && isOfCommits) bonds.set(subject, 'shares');
-  }
-  if (selection.continues !== undefined) bonds.set(subjectNamed(selection.continues, [...reviews.keys()]), 'belongs');
-  const having = (bond: Bond): string[] => [...bonds].flatMap(([subject, its]) => (its === bond ? subject : []));
-  const own = (): string[] => [...having('belongs').sort(), ...having('takes')];
-  if (own().every((subject) => subject.startsWith(DETACHED))) {
-    bonds.set(`review ${digest(work.name ?? '', work.entry ?? '', snapshot.id).slice(0, 32)}`, 'belongs');
-    await forgetUnused(capture, ledger, stored, host.env);
-  }
-
-  const label = work.branch?.label ?? null;
-  const present = own().map((subject): Sighting => ({
-    ...workSchema.parse(work),
-    subject,
-    label,
-    at: Date.now(),
-  }));
-  const news = [
-    ...earlier.map((sighting) => [nameOf(sighting, sighting.snapshot ?? ''), sighting] as const),
-    ...present.map((sighting) => [nameOf(sighting, scope.kind), sighting] as const),
-  ];
-  for (const [name, sighting] of news) {
-    // An empty change would wipe out all that the work is known by.
-    const isEmptied = sighting.snapshot === null && !sighting.past && reviews.has(sighting.subject);
-    const isKnown = JSON.stringify({ ...stored.get(name), at: 0 }) === JSON.stringify({ ...sighting, at: 0 });
-    if (!isEmptied && !isKnown) await ledger.add(name, sighting).catch(() => undefined);
-  }
-
-  const byName = subjectByName(capture);
-  const subjects = [
-    ...[...own(), ...having('shares')].sort((a, b) => +a.startsWith(DETACHED) - +b.startsWith(DETACHED)),
-    ...(/^(?:commit|range) /.test(byName) && isStored(capture, byName, host.env) ? [byName] : []),
-  ];
-  const apart = all.flatMap(({ subject, past, snapshot: id }) =>
-    past && id && subject.startsWith(DETACHED) && !subjects.includes(subject) ? id : [],
-  );
-  const offered = having('offered').flatMap((subject) => reviews.get(subject)?.[0] ?? []);
-  const { notes, offers } = await offersOf(capture, { offered, subjects: own(), selection }, host.env);
-  const unreadable = problems.map((problem) => ({
-    code: 'review_unreadable',
-    message: `A review may be missing: ${problem}`,
-  }));
-  return {
-    ...capture,
-    scope: {
-      ...scope,
-      review: { subjects, apart },
-      notes: [...scope.notes, ...notes, ...unreadable],
-      offers: [...scope.offers, ...offers],
-    },
-  };
+  const resolved = await resolveSelection({ refs }, selection);
+  const [capture, history] = await awaitAll([
+    captureResolved(refs, resolved, host),
+    readWorkHistory(refs, resolved.scope),
+  ]);
+  const finder = new ReviewFinder(refs, capture, describeWork(history, capture.snapshot), selection);
+  return { ...capture, scope: await finder.extendScope() };
 }
 
-interface Present {
-  readonly work: PresentWork;
-  readonly scope: Scope;
-  readonly refs: Refs;
-  readonly repository: Repository;
-  readonly host: GitHost;
-}
+class ReviewFinder {
+  private readonly env: NodeJS.ProcessEnv;
+  private readonly ledger: Ledger<Sighting>;
 
-async function bondWith(sightings: readonly Sighting[], present: Present): Promise<Bond> {
-  const { work, scope } = present;
-  const likeness = new Set(sightings.map((sighting) => likenessOf(work, sighting)));
-  if (likeness.has('same')) return 'belongs';
-  if (!likeness.has('moved')) return likeness.has('unsure') ? 'offered' : 'none';
-  const isCommitted = !!scope.head?.commit;
-  if (isCommitted && !work.branch && sightings.some((sighting) => isPartOf(work, sighting))) return 'shares';
-  const holder = await holderOf(sightings, present);
-  return !holder ? 'takes' : isCommitted && holder.commit === work.tip ? 'shares' : 'offered';
-}
-
-/** Another branch that still has the review's work, which was then copied here and not moved. */
-async function holderOf(
-  sightings: readonly Sighting[],
-  { work, refs, repository, host }: Present,
-): Promise<Branch | undefined> {
-  const state = await refs.read();
-  for (const [label, own] of groupBy(sightings, (sighting) => sighting.label ?? undefined)) {
-    const branch = state.branches.find((each) => each.label === label) ?? (await renamedFrom(refs, label));
-    if (!branch || work.names.includes(branch.name)) continue;
-    const keys = new Set(isLongLived(state, branch) ? [] : own.flatMap(({ commits }) => commits.flat()));
-    const { commits } = await ownCommits(refs, keys.size > 0 ? branch.commit : undefined, branch);
-    if (commits.flat().some((key) => keys.has(key))) return branch;
-    const workTree = await checkoutOf(repository, host, branch.label);
-    if (workTree && workTree !== repository.workTree && (await hasUncommittedWork(workTree, host, '.'))) return branch;
-  }
-  return undefined;
-}
-
-/** Only those that hold something, and only until this review has comments of its own. */
-async function offersOf(
-  capture: Capture,
-  {
-    offered,
-    subjects,
-    selection,
-  }: { offered: readonly Sighting[]; subjects: readonly string[]; selection: GitSelection },
-  env: NodeJS.ProcessEnv,
-): Promise<Pick<Scope, 'notes' | 'offers'>> {
-  const found: Pick<Scope, 'notes' | 'offers'> = { notes: [], offers: [] };
-  const own = subjects.filter((subject) => !subject.startsWith(DETACHED));
-  if (offered.length === 0 || (await ledgersOf(capture, own, env).comments.read()).values.size > 0) return found;
-  for (const { subject, label } of offered) {
-    const { comments, marks } = ledgersOf(capture, [subject], env);
-    const threads = threadsOf((await comments.read()).values.values()).filter(
-      ({ topic, resolved }) => !resolved && (!subject.startsWith(DETACHED) || subject.endsWith(topic.snapshot)),
+  constructor(
+    private readonly refs: Refs,
+    private readonly capture: Capture,
+    private readonly work: PresentWork,
+    private readonly selection: GitSelection,
+  ) {
+    const { commonDir } = refs.repository;
+    this.env = refs.host.env;
+    const folders = storeRoots('data', commonDir, this.env).map((root) =>
+      path.join(root, 'sightings', ownerFolder(root, commonDir)),
     );
-    const read = (await marks.read()).values.size;
-    if (threads.length + read === 0) continue;
-    const name = label ?? 'a detached HEAD';
-    const holds = `${count(threads.length, 'open comment')} and ${count(read, 'read hunk')}`;
-    found.notes.push({
-      code: 'earlier_review',
-      message: `The review of ${name} may be of this work too. Its ${holds} are kept apart.`,
-    });
-    found.offers.push({
-      label: `Continue the review of ${name}`,
-      selection: { ...selection, continues: idOf(subject) },
-    });
-    if (found.offers.length === MAX_OFFERS) break;
+    this.ledger = new Ledger(folders, { name: 'sighting', version: 1, schema: sightingSchema });
   }
-  return found;
+
+  async extendScope(): Promise<Scope> {
+    const { capture, work } = this;
+    const { scope } = capture;
+    const { values: stored, problems } = await this.ledger.read();
+    const legacy = await this.findLegacySightings([...stored.values()]);
+    const sightings = [...stored.values(), ...legacy].sort((a, b) => b.at - a.at);
+    const reviews = groupBy(sightings, ({ subject }) => subject);
+    const relations = await this.relateAll(reviews);
+    const list = (wanted: Relation): string[] =>
+      [...relations.keys()].filter((subject) => relations.get(subject) === wanted);
+    const listOwn = (): string[] => [...list('own').sort(), ...list('adopted')];
+    if (listOwn().every(isDetached)) {
+      relations.set(`review ${digest(work.name ?? '', work.entry ?? '', capture.snapshot.id).slice(0, 32)}`, 'own');
+      await this.forgetUnused(stored);
+    }
+    const own = listOwn();
+
+    for (const sighting of legacy) await this.record(sighting, sighting.snapshot ?? '', stored);
+    // An empty change would overwrite all that a known review is recognised by.
+    for (const subject of own.filter((each) => work.snapshot !== null || !reviews.has(each))) {
+      const sighting = sightingSchema.parse({
+        ...work,
+        past: undefined,
+        subject,
+        label: work.branch?.label ?? null,
+        at: Date.now(),
+      });
+      await this.record(sighting, scope.kind, stored);
+    }
+
+    const subjects = [...own, ...list('shared')].sort((a, b) => Number(isDetached(a)) - Number(isDetached(b)));
+    const legacySubject = subjectByName(capture);
+    if (/^(?:commit|range) /.test(legacySubject) && isStored(capture, this.env, legacySubject))
+      subjects.push(legacySubject);
+    const apart = sightings.flatMap(({ subject, past, snapshot }) =>
+      past && snapshot && isDetached(subject) && !subjects.includes(subject) ? snapshot : [],
+    );
+    const offered = list('offered').flatMap((subject) => reviews.get(subject)?.[0] ?? []);
+    const { notes, offers } = await this.addOffers(offered, own);
+    for (const problem of problems)
+      notes.push({ code: 'review_unreadable', message: `A review may be missing: ${problem}` });
+    return { ...scope, review: { subjects, apart }, notes, offers };
+  }
+
+  private async relateAll(reviews: ReadonlyMap<string, readonly Sighting[]>): Promise<Map<string, Relation>> {
+    const relations = new Map<string, Relation>();
+    for (const [subject, sightings] of reviews) relations.set(subject, await this.relate(sightings));
+    // A branch with a review of its own adopts none that was made on a bare commit, since other branches may have it too.
+    if (this.work.branch && [...relations.values()].includes('own')) {
+      for (const [subject, sightings] of reviews) {
+        const isOfCommits = sightings.every(({ label, commits }) => label === null && commits.length > 0);
+        if (relations.get(subject) === 'adopted' && isOfCommits) relations.set(subject, 'shared');
+      }
+    }
+    const { continues } = this.selection;
+    if (continues === undefined) return relations;
+    const subject =
+      [...reviews.keys()].find((each) => toReviewId(each) === continues) ??
+      refuse(`No earlier review has the id ${continues}. Run this without --continue to see what is offered.`);
+    return relations.set(subject, 'own');
+  }
+
+  private async relate(sightings: readonly Sighting[]): Promise<Relation> {
+    const { work } = this;
+    const verdicts = new Set(sightings.map((sighting) => compareWork(work, sighting)));
+    if (verdicts.has('same')) return 'own';
+    if (!verdicts.has('moved')) return verdicts.has('unsure') ? 'offered' : 'none';
+    const isCommitted = !!this.capture.scope.head?.commit;
+    const isEarlierState = sightings.some(({ commits }) => commits.some(([id]) => id === work.commits[0]?.[0]));
+    if (isCommitted && !work.branch && isEarlierState) return 'shared';
+    const holder = await this.findHolder(sightings);
+    if (!holder) return 'adopted';
+    return isCommitted && holder.commit === work.tip ? 'shared' : 'offered';
+  }
+
+  /** Finds another branch that still has the review's work, which means that the work was copied here and not moved. */
+  private async findHolder(sightings: readonly Sighting[]): Promise<Branch | undefined> {
+    const { refs } = this;
+    const state = await refs.read();
+    for (const [label, seen] of groupBy(sightings, (sighting) => sighting.label ?? undefined)) {
+      const branch = state.branches.find((each) => each.label === label) ?? (await refs.findRenamedBranch(label));
+      if (!branch || this.work.names.includes(branch.name)) continue;
+      const keys = new Set(isLongLived(state, branch) ? [] : seen.flatMap(({ commits }) => commits.flat()));
+      const { commits } = await listOwnCommits(refs, keys.size > 0 ? branch.commit : undefined, branch);
+      if (commits.flat().some((key) => keys.has(key))) return branch;
+      const workTree = await findCheckout(refs.repository, refs.host, branch.label);
+      if (workTree && workTree !== refs.repository.workTree && (await hasUncommittedWork(workTree, refs.host, '.')))
+        return branch;
+    }
+    return undefined;
+  }
+
+  /** A review has one sighting for each branch and each `view` of it, which the next one replaces. */
+  private async record(sighting: Sighting, view: string, stored: ReadonlyMap<string, Sighting>): Promise<void> {
+    const name = digest(sighting.subject, sighting.label ?? '', view).slice(0, 32);
+    const isUnchanged = JSON.stringify({ ...stored.get(name), at: 0 }) === JSON.stringify({ ...sighting, at: 0 });
+    if (!isUnchanged) await this.ledger.add(name, sighting).catch(() => undefined);
+  }
+
+  /** Every change that is abridged leaves a sighting, and most are never marked or commented on. */
+  private async forgetUnused(stored: ReadonlyMap<string, Sighting>): Promise<void> {
+    if (stored.size <= MAX_SIGHTINGS) return;
+    for (const [name, { subject, at, past }] of stored) {
+      if (past || Date.now() - at <= FORGOTTEN_AFTER_MS) continue;
+      const isUsed = ['marks', 'comments'].some((subfolder) => isStored(this.capture, this.env, subject, subfolder));
+      if (!isUsed) await this.ledger.remove(name).catch(() => undefined);
+    }
+  }
+
+  /** Offers only the reviews that hold something, and only until the work's own review has a comment. */
+  private async addOffers(
+    offered: readonly Sighting[],
+    own: readonly string[],
+  ): Promise<Pick<Scope, 'notes' | 'offers'>> {
+    const { capture, env } = this;
+    const notes = [...capture.scope.notes];
+    const offers = [...capture.scope.offers];
+    const current = own.filter((subject) => !isDetached(subject));
+    if (offered.length === 0 || (await openLedgers(capture, env, current).comments.read()).values.size > 0)
+      return { notes, offers };
+    for (const { subject, label } of offered) {
+      const { comments, marks } = openLedgers(capture, env, [subject]);
+      const threads = threadsOf((await comments.read()).values.values()).filter(
+        ({ topic, resolved }) => !resolved && (!isDetached(subject) || subject.endsWith(topic.snapshot)),
+      );
+      const read = (await marks.read()).values.size;
+      if (threads.length + read === 0) continue;
+      const name = `review of ${label ?? 'a detached HEAD'}`;
+      const contents = `${count(threads.length, 'open comment')} and ${count(read, 'read hunk')}`;
+      notes.push({
+        code: 'earlier_review',
+        message: `The ${name} may be of this work too. Its ${contents} are kept apart.`,
+      });
+      offers.push({ label: `Continue the ${name}`, selection: { ...this.selection, continues: toReviewId(subject) } });
+      if (offers.length === capture.scope.offers.length + MAX_OFFERS) break;
+    }
+    return { notes, offers };
+  }
+
+  /** Version 0.1.0 stored a review under its branch's name, with no sighting. Such folders stay as they are. */
+  private async findLegacySightings(known: readonly Sighting[]): Promise<Sighting[]> {
+    const { branches } = await this.refs.read();
+    const reviews = new Map<string, Pick<Sighting, 'label' | 'name'>>();
+    for (const name of this.work.names) reviews.set(`branch ${name}`, { label: name, name });
+    for (const { label, name } of branches) reviews.set(`branch ${label}`, { label, name });
+    reviews.set(DETACHED, { label: null, name: null });
+    for (const { subject } of known) reviews.delete(isDetached(subject) ? DETACHED : subject);
+    const stored = await filterStored(this.capture, this.env, [...reviews.keys()]);
+    const sightings: Sighting[] = [];
+    for (const [subject, review] of reviews) {
+      if (stored.has(subject)) sightings.push(...(await this.inferSightings({ subject, ...review })));
+    }
+    return sightings;
+  }
+
+  /** Works out which work a review from version 0.1.0 belongs to. */
+  private async inferSightings(review: Pick<Sighting, 'subject' | 'label' | 'name'>): Promise<Sighting[]> {
+    const ledgers = openLedgers(this.capture, this.env, [review.subject]);
+    const branch = (await this.refs.read()).branches.find(({ label }) => label === review.label);
+    const visits = [...(await ledgers.visits.read()).values.values()];
+    const marks = [...(await ledgers.marks.read()).values.values()];
+    const comments = [...(await ledgers.comments.read()).values.values()];
+    const topics = comments.flatMap((event) => (event.kind === 'open' ? { ...event.topic, at: event.at } : []));
+    const events = [...visits, ...topics].sort((a, b) => b.at - a.at);
+    const paths = [...topics, ...marks.map(({ prints }) => prints[0])].flatMap((each) => each?.path ?? []);
+    const files = [...new Set(paths.map((each) => hashText(each)))].sort((a, b) => a - b);
+    const common = { ...review, entry: null, commits: [], files, places: [], lines: [], at: events[0]?.at ?? 0 };
+    const ids = [...new Set(events.map(({ snapshot }) => snapshot))];
+    if (ids.length === 0) return [{ ...common, snapshot: null, past: [] }];
+
+    const sightings: Sighting[] = [];
+    for (const id of review.label === null ? ids : ids.slice(0, MAX_LEGACY_SNAPSHOTS)) {
+      const open = await loadIfStored(id, this.refs.repository, this.env);
+      const head = visits.find(({ snapshot }) => snapshot === id)?.scope.head?.commit ?? undefined;
+      const isCommitted = topics.some(({ snapshot, uncommitted }) => snapshot === id && !uncommitted);
+      sightings.push({
+        ...common,
+        // Each snapshot of a detached HEAD may be of other work.
+        subject: review.label === null ? `${DETACHED} ${id}` : review.subject,
+        snapshot: id,
+        commits: (await listOwnCommits(this.refs, head, branch)).commits,
+        ...(open && sampleDiff(open.snapshot.bytes)),
+        past: [head, isCommitted && open?.snapshot.trees?.new].flatMap((each) => each || []),
+      });
+    }
+    return sightings;
+  }
 }
 
-function idOf(subject: string): string {
+function toReviewId(subject: string): string {
   return digest(subject).slice(0, 8);
-}
-
-function subjectNamed(id: string, subjects: readonly string[]): string {
-  return (
-    subjects.find((subject) => idOf(subject) === id) ??
-    refuse(`No earlier review has the id ${id}. Run this without --continue to see what is offered.`)
-  );
-}
-
-/** Every change that is abridged leaves a sighting, and most are never marked or commented on. */
-async function forgetUnused(
-  capture: Capture,
-  ledger: Ledger<Sighting>,
-  stored: ReadonlyMap<string, Sighting>,
-  env: NodeJS.ProcessEnv,
-): Promise<void> {
-  for (const [name, { subject, at, past }] of stored.size > MAX_SIGHTINGS ? stored : []) {
-    const isUsed = !!past || isStored(capture, subject, env, 'marks') || isStored(capture, subject, env, 'comments');
-    if (Date.now() - at > FORGOTTEN_AFTER_MS && !isUsed) await ledger.remove(name).catch(() => undefined);
-  }
 }

@@ -1,4 +1,4 @@
-// From a path and a file's lines to rows of the diff.
+// Finds the rows of the diff that a path and a file's line numbers refer to.
 import { refuse } from '../../core/common/errors.ts';
 import { listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
@@ -11,31 +11,29 @@ import type { ReviewItem } from './marks.ts';
 import type { Pointed } from './placing.ts';
 
 export interface Location {
-  /** As the diff names it. */
+  /** The path as the diff names it. */
   readonly path: string;
   readonly lines?: Span;
-  /** The new file unless given, or the old one if it was deleted. */
+  /** By default it is the new file, or the old one if the file was deleted. */
   readonly side?: Side;
 }
 
 /**
- * A series of patches can hold one path twice. A renamed file also answers to its old name, and any file to its
+ * A series of patches can hold one path twice. A renamed file is also found by its old name, and any file by its
  * printed label, since an argument cannot hold bytes that are not UTF-8.
  */
 export function entriesNamed({ files }: AbridgedDiff, path: string): FileEntry[] {
-  const matching = (isIt: (name: string) => boolean): FileEntry[] => {
-    const named = files.filter(({ file }) => isIt(file.path));
-    return named.length > 0
-      ? named
-      : files.filter(({ file }) => file.status === 'renamed' && file.oldPath !== null && isIt(file.oldPath));
-  };
-  const exact = matching((name) => name === path);
-  return exact.length > 0 ? exact : matching((name) => escapeLabel(name) === path);
+  const matches = [(name: string): string => name, escapeLabel].flatMap((spell) => [
+    files.filter(({ file }) => spell(file.path) === path),
+    files.filter(({ file }) => file.status === 'renamed' && file.oldPath !== null && spell(file.oldPath) === path),
+  ]);
+  return matches.find(({ length }) => length > 0) ?? [];
 }
 
-/** The file lines that a hunk covers. Undefined when it has none on that side. */
-export function linesOf({ rows }: Hunk, side: Side): Span | undefined {
-  const [first, last] = [rows.find((row) => isOnSide(row, side)), rows.findLast((row) => isOnSide(row, side))];
+/** Returns the file lines that a hunk covers, or undefined if it has none on that side. */
+export function findHunkSpan({ rows }: Hunk, side: Side): Span | undefined {
+  const first = rows.find((row) => isOnSide(row, side));
+  const last = rows.findLast((row) => isOnSide(row, side));
   return first && last && { start: first[side], end: last[side] };
 }
 
@@ -43,54 +41,53 @@ export function describeSpan({ start, end }: Span): string {
   return end > start ? `${start}-${end}` : `${start}`;
 }
 
-/** For a comment, which can go on any line of either tree. A patch has only the lines of its diff. */
+/** A comment can go on any line of either tree, but a patch has only the lines of its diff. */
 export function pointedAt({ whole, capture }: Reading, location: Location): Pointed {
   const { path, lines } = location;
   const [entry] = entriesNamed(whole, path);
-  const side = location.side ?? (entry?.file.status === 'deleted' ? 'old' : 'new');
-  const isInDiff = entry && (!lines || rowsWithin(entry, side, lines));
-  return isInDiff || !capture.snapshot.trees ? rowsAt(whole, location) : { entry, outside: { path, side, lines } };
+  const side = chooseSide(location, entry);
+  const isInDiff = entry && (!lines || findRows(entry, side, lines));
+  return isInDiff || !capture.snapshot.trees ? requireRows(whole, location) : { entry, outside: { path, side, lines } };
 }
 
-function rowsAt(abridged: AbridgedDiff, { path, lines, side }: Location): { entry: FileEntry; rows: readonly Row[] } {
-  const entries = requireEntries(abridged, path);
-  if (!lines) return { entry: entries[0], rows: [] };
-  const sideIn = ({ file }: FileEntry): Side => side ?? (file.status === 'deleted' ? 'old' : 'new');
+export function findItems(abridged: AbridgedDiff, items: readonly ReviewItem[], location: Location): ReviewItem[] {
+  const { path, lines } = location;
+  const { entry, rows } = requireRows(abridged, location);
+  const entries = lines ? [entry] : entriesNamed(abridged, path);
+  const inFile = items.filter((item) => entries.includes(item.entry));
+  const found = lines ? inFile.filter(({ hunk }) => rows.some((row) => hunk?.hunk.rows.includes(row))) : inFile;
+  if (found.length > 0) return found;
+  const what = lines ? `The hunk at ${path}:${describeSpan(lines)}` : path;
+  refuse(`${what} is wholly folded, so there is nothing to mark. "abridge status" lists what there is.`);
+}
+
+function requireRows(abridged: AbridgedDiff, location: Location): { entry: FileEntry; rows: readonly Row[] } {
+  const { path, lines } = location;
+  const entries = entriesNamed(abridged, path);
+  const first = entries[0] ?? refuse(`"${path}" is not a file of this change. "abridge status" lists them.`);
+  if (!lines) return { entry: first, rows: [] };
   const [found, rival] = entries.flatMap((entry) => {
-    const rows = rowsWithin(entry, sideIn(entry), lines);
+    const rows = findRows(entry, chooseSide(location, entry), lines);
     return rows ? { entry, rows } : [];
   });
   if (rival) refuse(`This patch changes those lines of ${path} more than once. Point at the file instead.`);
   if (found) return found;
 
-  const covered = entries.flatMap((entry) => entry.file.hunks.flatMap((hunk) => linesOf(hunk, sideIn(entry)) ?? []));
-  const which = `the ${sideIn(entries[0])} ${path}`;
-  return refuse(
-    covered.length > 0
-      ? `The diff does not have ${path}:${describeSpan(lines)}. Of ${which} it has lines ${listSome(covered.map(describeSpan), 8)}.`
-      : `The diff has no lines of ${which}. Leave out the line, or choose the other side.`,
+  const spans = entries.flatMap((entry) =>
+    entry.file.hunks.flatMap((hunk) => findHunkSpan(hunk, chooseSide(location, entry)) ?? []),
   );
+  const which = `the ${chooseSide(location, first)} ${path}`;
+  if (spans.length === 0) refuse(`The diff has no lines of ${which}. Leave out the line, or choose the other side.`);
+  const present = listSome(spans.map(describeSpan), 8);
+  refuse(`The diff does not have ${path}:${describeSpan(lines)}. Of ${which} it has lines ${present}.`);
 }
 
-export function stopsAt(abridged: AbridgedDiff, stops: readonly ReviewItem[], location: Location): ReviewItem[] {
-  const { entry, rows } = rowsAt(abridged, location);
-  const entries = location.lines ? [entry] : entriesNamed(abridged, location.path);
-  const found = stops.filter(
-    ({ entry: own, hunk }) =>
-      entries.includes(own) && (!location.lines || rows.some((row) => hunk?.hunk.rows.includes(row))),
-  );
-  if (found.length > 0) return found;
-  const what = location.lines ? `The hunk at ${location.path}:${describeSpan(location.lines)}` : location.path;
-  return refuse(`${what} is wholly folded, so there is nothing to mark. "abridge status" lists what there is.`);
+function chooseSide({ side }: Location, entry: FileEntry | undefined): Side {
+  return side ?? (entry?.file.status === 'deleted' ? 'old' : 'new');
 }
 
-function requireEntries(abridged: AbridgedDiff, path: string): [FileEntry, ...FileEntry[]] {
-  const [first, ...rest] = entriesNamed(abridged, path);
-  return first ? [first, ...rest] : refuse(`"${path}" is not a file of this change. "abridge status" lists them.`);
-}
-
-/** Undefined unless the diff has both ends. */
-function rowsWithin({ file }: FileEntry, side: Side, lines: Span): Row[] | undefined {
+/** Returns undefined unless the diff has both ends. */
+function findRows({ file }: FileEntry, side: Side, lines: Span): Row[] | undefined {
   const rows = fileRows(file).filter((row) => isOnSide(row, side) && contains(lines, row[side]));
   return rows[0]?.[side] === lines.start && rows.at(-1)?.[side] === lines.end ? rows : undefined;
 }

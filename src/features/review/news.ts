@@ -5,47 +5,57 @@ import { isChange, type Diff, type DiffFile, type Hunk, type Row } from '../../c
 import { describeFileFacts } from '../../core/reading/describe.ts';
 import type { Gone, News } from '../../core/reading/news.ts';
 import type { Since } from '../reading/reading.ts';
-import { blocksOf, linesFor, type Block } from './blocks.ts';
-import type { ReviewItem } from './marks.ts';
-import { NO_SHIFTS, type Shift } from './shift.ts';
+import { blocksOf, shiftStart, type Block } from './blocks.ts';
+import type { ReviewProgress } from './marks.ts';
+import { NO_SHIFTS, type Shift } from './tracing.ts';
 
-/** What the reader cannot have seen of the earlier diff, though it is the same in both. */
-export interface Unseen {
-  /** A row that a rule vouched for then, and does not now. */
+/** Tells what the reader cannot have seen of the earlier diff, though it is the same in both. */
+interface Unseen {
+  /** Whether a rule vouched for the row then, and does not now. */
   row(earlier: Row, now: Row): boolean;
   /** A hunk that has news is shown whole if this holds for an earlier block of it. */
   block(earlier: Block): boolean;
+}
+
+interface PlacedBlock {
+  readonly block: Block;
+  readonly isEarlier: boolean;
+  /** The line that it starts at in the present diff's old file. */
+  readonly start: number;
 }
 
 const ALL_SEEN: Unseen = { row: () => false, block: () => false };
 const MAX_EDITS = 2000;
 
 /** Without `shifts`, a file whose base has moved is matched by its context alone, and more of it is news. */
-export function newsIn(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unseen = ALL_SEEN): News {
+export function compareDiffs(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unseen = ALL_SEEN): News {
   const blocks = blocksOf(diff);
   const same = new Set<Block>();
+  const lost: Block[] = [];
   const rows = new Set<Row>();
   const owners = new Map<Hunk | DiffFile, 'new' | 'changed'>();
   const unread = new Set<Hunk | undefined>();
-  const lost = blocksOf(earlier).all.filter((block) => {
+  for (const block of blocksOf(earlier).all) {
     const found = blocks.find(block.print, shifts);
-    if (!found || same.has(found)) return true;
+    if (!found || same.has(found)) {
+      lost.push(block);
+      continue;
+    }
     same.add(found);
     if (unseen.block(block)) unread.add(found.hunk);
-    for (const row of uncovered(block.rows, found.rows, unseen)) {
+    for (const row of findUnfolded(block.rows, found.rows, unseen)) {
       rows.add(row);
       owners.set(found.hunk ?? found.file, 'changed');
     }
-    return false;
-  });
+  }
+
   const gone: Gone[] = [];
   const fresh = blocks.all.filter((block) => !same.has(block));
   const hasSame = new Set([...same].map(({ hunk, file }) => hunk ?? file));
-
-  for (const group of groupsOf(lost, fresh, ({ print }) => blocks.shiftFor(print, shifts))) {
+  for (const group of groupByPlace(lost, fresh, ({ print }) => blocks.findShift(print, shifts))) {
     const before = group.filter(({ isEarlier }) => isEarlier);
     const now = group.flatMap(({ isEarlier, block }) => (isEarlier ? [] : block));
-    const compared = compare(before, now, unseen);
+    const compared = compareRows(before, now, unseen);
     for (const row of compared.rows) rows.add(row);
     for (const each of compared.gone) gone.push(each);
     for (const { hunk, file } of now) {
@@ -55,74 +65,60 @@ export function newsIn(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unseen = A
       if (before.some(({ block }) => unseen.block(block))) unread.add(hunk);
     }
   }
-  for (const hunk of unread)
-    for (const row of hunk && owners.has(hunk) ? hunk.rows.filter(isChange) : []) rows.add(row);
+  for (const hunk of unread) {
+    if (hunk && owners.has(hunk)) for (const row of hunk.rows.filter(isChange)) rows.add(row);
+  }
   return { rows, owners, gone };
 }
 
 /** Keeps unread items visible. Returns the same object if that adds nothing. */
-export function withUnread(
-  since: Since,
-  { stops, read }: { readonly stops: readonly ReviewItem[]; readonly read: ReadonlySet<ReviewItem> },
-): Since {
+export function withUnread(since: Since, { stops: items, read }: ReviewProgress): Since {
   const { news } = since;
-  const added = stops
-    .filter((item) => !read.has(item))
-    .map(({ hunk, entry }) => hunk?.hunk ?? entry.file)
-    .filter((owner) => !news.owners.has(owner));
-  if (added.length === 0) return since;
-  const owners = new Map([...news.owners, ...added.map((owner) => [owner, 'unread'] as const)]);
-  return { ...since, news: { ...news, owners } };
+  const unread = items.filter((item) => !read.has(item)).map(({ hunk, entry }) => hunk?.hunk ?? entry.file);
+  const added = unread.filter((owner) => !news.owners.has(owner)).map((owner) => [owner, 'unread'] as const);
+  return added.length === 0 ? since : { ...since, news: { ...news, owners: new Map([...news.owners, ...added]) } };
 }
 
 /** The two lists are the same rows, as they were and as they are. */
-function uncovered(was: readonly Row[], is: readonly Row[], unseen: Unseen): Row[] {
-  return is.filter((row, index) => was[index] && unseen.row(was[index], row));
+function findUnfolded(before: readonly Row[], now: readonly Row[], unseen: Unseen): Row[] {
+  return now.filter((row, index) => before[index] && unseen.row(before[index], row));
 }
 
-/** A block, and the line of this diff's old file that it starts at. */
-interface Standing {
-  readonly block: Block;
-  readonly isEarlier: boolean;
-  readonly start: number;
-}
-
-/** Groups the blocks that stand at the same place in the two diffs. */
-function groupsOf(
+/** Groups the blocks that are at the same place in the two diffs. */
+function groupByPlace(
   lost: readonly Block[],
   fresh: readonly Block[],
-  shiftOf: (block: Block) => Shift | undefined,
-): Standing[][] {
-  const [lostAbove, lostBelow, freshAbove, freshBelow] = [lost, fresh].flatMap((blocks) =>
-    (['above', 'below'] as const).map((side) => groupBy(blocks, (block) => neighboursOf(block, side))),
-  );
-  const startByNeighbours = (block: Block): number | undefined => {
-    const [above, below] = [neighboursOf(block, 'above'), neighboursOf(block, 'below')];
-    const rivals = new Set([lostAbove?.get(above) ?? [], lostBelow?.get(below) ?? []].flatMap(firstTwo));
-    const partners = new Set([freshAbove?.get(above) ?? [], freshBelow?.get(below) ?? []].flatMap(firstTwo));
-    return rivals.size === 1 && partners.size === 1 ? [...partners][0]?.print.line : undefined;
+  findShift: (block: Block) => Shift | undefined,
+): PlacedBlock[][] {
+  const findRivals = indexByNeighbours(lost);
+  const findPartners = indexByNeighbours(fresh);
+  const guessStart = (block: Block): number | undefined => {
+    const [partner, another] = findPartners(block);
+    return findRivals(block).size === 1 && !another ? partner?.print.line : undefined;
   };
-  const alone: Standing[][] = [];
+  const alone: PlacedBlock[][] = [];
   const placed = fresh.map((block) => ({ block, isEarlier: false, start: block.print.line }));
   for (const block of lost) {
-    const shift = shiftOf(block);
-    const start = shift ? linesFor(block.print, shift)[0] : startByNeighbours(block);
+    const shift = findShift(block);
+    const start = shift ? shiftStart(block.print, shift)[0] : guessStart(block);
     if (start === undefined) alone.push([{ block, isEarlier: true, start: block.print.line }]);
     else placed.push({ block, isEarlier: true, start });
   }
   const byFile = groupBy(placed, ({ block }) => `${!block.hunk} ${block.file.path}`);
-  return [...[...byFile.values()].flatMap(touching), ...alone];
+  return [...[...byFile.values()].flatMap(groupTouching), ...alone];
 }
 
-function neighboursOf({ print }: Block, side: 'above' | 'below'): string {
-  return `${print.heading} ${print[side]} ${print.path}`;
+/** The lookup finds blocks with the same lines above or below, and stops at enough to tell one from several. */
+function indexByNeighbours(blocks: readonly Block[]): (block: Block) => Set<Block> {
+  const lookups = (['above', 'below'] as const).map((side) => {
+    const toKey = ({ print }: Block): string => `${print.heading} ${print[side]} ${print.path}`;
+    const groups = groupBy(blocks, toKey);
+    return (block: Block) => groups.get(toKey(block))?.slice(0, 2) ?? [];
+  });
+  return (block) => new Set(lookups.flatMap((lookUp) => lookUp(block)));
 }
 
-function firstTwo(blocks: readonly Block[]): Block[] {
-  return blocks.slice(0, 2);
-}
-
-function touching(blocks: Standing[]): Standing[][] {
+function groupTouching(blocks: PlacedBlock[]): PlacedBlock[][] {
   let reach = 0;
   const sorted = blocks.sort((a, b) => a.start - b.start);
   return splitRuns(sorted, ({ start, block }, next) => {
@@ -131,48 +127,47 @@ function touching(blocks: Standing[]): Standing[][] {
   });
 }
 
-function compare(
-  before: readonly Standing[],
+function compareRows(
+  before: readonly PlacedBlock[],
   now: readonly Block[],
   unseen: Unseen,
 ): { rows: readonly Row[]; gone: Gone[] } {
-  const was = before.flatMap(({ block, start }) =>
+  const oldRows = before.flatMap(({ block, start }) =>
     block.rows.map((row) => ({ ...row, old: row.old + start - block.print.line })),
   );
-  const is = now.flatMap(({ rows }) => rows);
+  const newRows = now.flatMap(({ rows }) => rows);
   const file = before[0]?.block.file;
-  if (!file) return { rows: is, gone: [] };
-  if (is.length === 0) return { rows: [], gone: now[0] && stillHolds(file, now[0].file) ? [] : [{ file, rows: was }] };
+  if (!file) return { rows: newRows, gone: [] };
+  const allGone = [{ file, rows: oldRows }];
+  if (newRows.length === 0) return { rows: [], gone: now[0] && keepsFileChanges(file, now[0].file) ? [] : allGone };
 
-  // Among several blocks, the old line that a row stands at is part of it, so a row that slid past others is news.
+  // Among several blocks, a row's old line number is part of it, so a row that slid past others is news.
   const isOneBlock = before.length === 1 && now.length === 1;
   const comparator = (a: Row, b: Row): boolean =>
     a.kind === b.kind && a.text === b.text && a.noNewline === b.noNewline && (isOneBlock || a.old === b.old);
-  const parts = diffArrays(was, is, { comparator, maxEditLength: MAX_EDITS });
-  if (!parts) return { rows: is, gone: [{ file, rows: was }] };
+  const parts = diffArrays(oldRows, newRows, { comparator, maxEditLength: MAX_EDITS });
+  if (!parts) return { rows: newRows, gone: allGone };
 
-  const rows: Row[] = [];
+  const addedRuns: Row[][] = [];
+  const unfoldedRuns: Row[][] = [];
   const gone: Gone[] = [];
-  const rowAbove = now[0]?.hunk?.rows.findLast(({ line }) => line < (is[0]?.line ?? 0));
-  const bared: Row[] = [];
-  let [earlierPosition, position] = [0, 0];
-  for (const { added, removed, value } of parts) {
-    if (removed) gone.push({ file, rows: value, after: is[position - 1] ?? rowAbove ?? is[0] });
-    const [then, here] = [
-      was.slice(earlierPosition, earlierPosition + value.length),
-      is.slice(position, position + value.length),
-    ];
-    for (const row of added ? value : []) rows.push(row);
-    for (const row of added || removed ? [] : uncovered(then, here, unseen)) bared.push(row);
-    if (!added) earlierPosition += value.length;
-    if (!removed) position += value.length;
+  const rowAbove = now[0]?.hunk?.rows.findLast(({ line }) => line < (newRows[0]?.line ?? 0));
+  let oldAt = 0;
+  let newAt = 0;
+  for (const { added, removed, value, count } of parts) {
+    if (added) addedRuns.push(value);
+    else if (removed) gone.push({ file, rows: value, after: newRows[newAt - 1] ?? rowAbove ?? newRows[0] });
+    else
+      unfoldedRuns.push(findUnfolded(oldRows.slice(oldAt, oldAt + count), newRows.slice(newAt, newAt + count), unseen));
+    if (!added) oldAt += count;
+    if (!removed) newAt += count;
   }
   // The same lines among other neighbours have to be read again.
-  return { rows: rows.length + gone.length > 0 ? [...rows, ...bared] : is, gone };
+  return { rows: addedRuns.length + gone.length > 0 ? [...addedRuns, ...unfoldedRuns].flat() : newRows, gone };
 }
 
-/** Whether all that changed about a file itself still does. */
-function stillHolds(earlier: DiffFile, file: DiffFile): boolean {
+/** Whether every earlier change to the file itself, such as its name or mode, is still made. */
+function keepsFileChanges(earlier: DiffFile, file: DiffFile): boolean {
   const facts = describeFileFacts(file);
   const isSameRename = earlier.oldPath === null || earlier.oldPath === file.oldPath;
   return isSameRename && describeFileFacts(earlier).every((fact) => facts.includes(fact));

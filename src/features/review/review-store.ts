@@ -1,36 +1,32 @@
-// The reviewer's own marks and comments, as they bear on one reading.
-import { errorCode, Refusal } from '../../core/common/errors.ts';
+// The reviewer's own marks and comments, as they apply to one reading.
+import { errorCode, Refusal, refuse } from '../../core/common/errors.ts';
 import { formatNumber } from '../../core/common/words.ts';
 import type { GitHost } from '../../platform/git/run.ts';
-import { timedName, type Entries, type Ledger } from '../../platform/store/ledger.ts';
+import { MAX_OPEN_FILES, timedName, type Ledger, type LedgerEntries } from '../../platform/store/ledger.ts';
+import { mapInBatches } from '../../platform/tasks.ts';
 import type { Reading } from '../reading/reading.ts';
 import { pin } from '../snapshot/pins.ts';
-import { citedLedger, claimsByLine, type CitedLines } from './cited.ts';
 import { MAX_COMMENT_LENGTH, threadsOf, type CommentEvent, type Thread, type Topic, type Writer } from './comments.ts';
-import { markFor, stopsOf, type ReviewItem } from './marks.ts';
-import { placesIn, topicIn } from './places.ts';
-import type { Place, Pointed } from './placing.ts';
-import { StoredMarks } from './stored-marks.ts';
-import { openLedgers, type Ledgers } from './subject.ts';
-import { amongCommits } from './uncommitted-comments.ts';
+import { citedLedger, openLedgers, type CitedLines, type ReviewLedgers } from './ledgers.ts';
+import { markItem, stopsOf, type ReviewItem, type ReviewProgress } from './marks.ts';
+import { checkUncommitted, createTopic, placeTopics, type Place, type Pointed } from './placing.ts';
+import { MarkMatcher } from './stored-marks.ts';
+import { Tracer } from './tracing.ts';
 
 export interface PlacedThread extends Thread {
   readonly place: Place;
 }
 
-export interface ReviewState {
-  /** In reading order. */
-  readonly stops: readonly ReviewItem[];
-  readonly read: ReadonlySet<ReviewItem>;
+export interface ReviewState extends ReviewProgress {
   /** The review has marks, even if none holds for this snapshot. */
   readonly isMarked: boolean;
-  /** In reading order, with those on the whole change first. */
+  /** The threads are in reading order, with those on the whole change first. */
   readonly threads: readonly PlacedThread[];
   /** How many open threads are not among them, because a path filter excludes their files. */
   readonly excludedThreads: number;
-  /** By diff line, the claims that an audit cites it against. */
+  /** The claims that an audit cites each diff line against. */
   readonly cited: ReadonlyMap<number, readonly string[]>;
-  /** Those diff lines and the ones that comments are on, which are never folded. */
+  /** The diff lines that are cited or commented on, which are never folded. */
   readonly kept: readonly number[];
   /** Sentences about stored marks and comments that could not be read. */
   readonly problems: readonly string[];
@@ -38,43 +34,43 @@ export interface ReviewState {
 
 type WithoutTime<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
 
-const HOLDER = 'comments';
-const WRITTEN_AT_ONCE = 32;
-
 export class ReviewStore {
-  private readonly ledgers: Ledgers;
+  private readonly ledgers: ReviewLedgers;
   private readonly citations: Ledger<CitedLines>;
-  private readonly stops: readonly ReviewItem[];
+  private readonly items: readonly ReviewItem[];
+  private readonly matcher: MarkMatcher;
   private readonly places = new Map<string, Place>();
-  private readonly marks: StoredMarks;
-  private last: (Record<'marks' | 'comments' | 'citations', Entries<unknown>> & { state: ReviewState }) | undefined;
+  private last:
+    (Record<'marks' | 'comments' | 'citations', LedgerEntries<unknown>> & { state: ReviewState }) | undefined;
 
   constructor(
     private readonly reading: Reading,
     private readonly host: GitHost,
   ) {
-    this.ledgers = openLedgers(reading.capture, host.env);
-    this.citations = citedLedger(reading.capture.snapshot.id, reading.capture.repository, host.env);
-    this.stops = stopsOf(reading.whole);
-    this.marks = new StoredMarks(reading, host);
+    const { capture, whole } = reading;
+    this.ledgers = openLedgers(capture, host.env);
+    this.citations = citedLedger(capture.snapshot.id, capture.repository, host.env);
+    this.items = stopsOf(whole);
+    this.matcher = new MarkMatcher(whole, new Tracer(capture, host));
   }
 
-  /** The same object for as long as nothing has changed, whoever writes. */
+  /** Returns the same object for as long as nothing has changed, whoever writes. */
   async load(): Promise<ReviewState> {
+    const { ledgers, items } = this;
     const [marks, comments, citations] = await Promise.all([
-      this.ledgers.marks.read(),
-      this.ledgers.comments.read(),
+      ledgers.marks.read(),
+      ledgers.comments.read(),
       this.citations.read(),
     ]);
-    const { last, stops } = this;
+    const { last } = this;
     if (last?.marks === marks && last.comments === comments && last.citations === citations) return last.state;
-    const marked = await this.marks.resolve(marks.values);
-    const { threads, excludedThreads } = last?.comments === comments ? last.state : await this.threadsIn(comments);
-    const cited = claimsByLine(citations.values.values(), this.reading.whole.diff.lines.length);
+    const matched = await this.matcher.match(marks.values);
+    const { threads, excludedThreads } = last?.comments === comments ? last.state : await this.loadThreads(comments);
+    const cited = indexClaims(citations, this.reading.whole.diff.lines.length);
     const commented = threads.flatMap((thread) => thread.place.rows.map(({ line }) => line));
     const state = {
-      stops,
-      read: new Set(stops.filter((stop) => marked.isRead(stop))),
+      stops: items,
+      read: new Set(items.filter((item) => matched.isRead(item))),
       isMarked: marks.values.size > 0,
       threads,
       excludedThreads,
@@ -86,49 +82,49 @@ export class ReviewStore {
     return state;
   }
 
-  async setRead(stops: readonly ReviewItem[], read: boolean): Promise<void> {
-    const { marks } = this.ledgers;
-    const marked = await this.marks.resolve((await marks.read()).values);
-    const doomed = new Set(read ? [] : stops.flatMap((stop) => marked.namesAt(stop)));
-    const sharesMark = (stop: ReviewItem): boolean =>
-      marked.isRead(stop) && marked.namesAt(stop).some((name) => doomed.has(name));
-    const [chosen, files] = [new Set(stops.map(({ id }) => id)), new Set(stops.map(({ entry }) => entry.id))];
-    const others = this.stops.filter(({ id }) => !chosen.has(id));
-    // Whoever reads a hunk of a renamed file has seen the rename in its heading.
-    const toMark = read ? [...stops, ...others.filter(({ id }) => files.has(id))] : others.filter(sharesMark);
-    for (let from = 0; from < toMark.length; from += WRITTEN_AT_ONCE) {
-      const batch = toMark.slice(from, from + WRITTEN_AT_ONCE).map((stop) => markFor(this.reading, stop));
-      await Promise.all(batch.map(({ name, mark }) => marks.add(name, mark)));
+  async setRead(items: readonly ReviewItem[], read: boolean): Promise<void> {
+    const chosen = new Set(items.map(({ id }) => id));
+    const others = this.items.filter(({ id }) => !chosen.has(id));
+    if (read) {
+      // Whoever reads a hunk of a renamed file has seen the rename in its heading.
+      const files = new Set(items.map(({ entry }) => entry.id));
+      return this.addMarks([...items, ...others.filter(({ id }) => files.has(id))]);
     }
-    for (const name of doomed) await marks.remove(name).catch(explainReadOnly);
+    const matched = await this.matcher.match((await this.ledgers.marks.read()).values);
+    const removed = new Set(items.flatMap((item) => matched.listNames(item)));
+    // Another item that shares one of those marks first gets a mark of its own.
+    await this.addMarks(
+      others.filter((item) => matched.isRead(item) && matched.listNames(item).some((name) => removed.has(name))),
+    );
+    for (const name of removed) await this.ledgers.marks.remove(name).catch(explainReadOnly);
   }
 
   /** Returns the thread's id. */
-  async comment(pointed: Pointed, body: string, writer: Writer = {}): Promise<string> {
-    return this.commentOn(await this.topicFor(pointed), body, writer);
+  async comment(target: Pointed, body: string, writer: Writer = {}): Promise<string> {
+    return this.commentOn(await this.topicFor(target), body, writer);
   }
 
+  /** Returns the thread's id. */
   async commentOn(about: Topic, body: string, writer: Writer = {}): Promise<string> {
-    const thread = await this.nextName();
-    const { kind, head } = this.reading.capture.scope;
-    const topic = { ...about, uncommitted: kind !== 'patch' && !head?.commit };
-    await this.record({ ...writer, kind: 'open', thread, body: checked(body), topic }, thread);
-    // The comment holds all that it needs, so it stands even if the snapshot cannot be kept.
-    await pin(this.reading.capture, this.reading.whole.diff, HOLDER, this.host).catch(() => undefined);
+    const { capture, whole } = this.reading;
+    const thread = await this.nameNextEvent();
+    const topic = { ...about, uncommitted: capture.scope.kind !== 'patch' && !capture.scope.head?.commit };
+    await this.record({ ...writer, kind: 'open', thread, body: validateBody(body), topic }, thread);
+    // The comment holds all that it needs, so it is kept even if the snapshot cannot be.
+    await pin(capture, whole.diff, 'comments', this.host).catch(() => undefined);
     return thread;
   }
 
   /** A reply with the id of an earlier one takes its place, so storing it twice does no harm. */
   async reply(thread: string, body: string, writer: Writer = {}, id?: string): Promise<string> {
-    const name = await this.nextName();
-    const comment = id ?? name;
-    await this.record({ ...writer, kind: 'reply', thread, comment, body: checked(body) }, name);
-    return comment;
+    const name = await this.nameNextEvent();
+    await this.record({ ...writer, kind: 'reply', thread, comment: id ?? name, body: validateBody(body) }, name);
+    return id ?? name;
   }
 
   /** `was` is the text when editing began, so that an edit made elsewhere since then is kept. */
   async edit(thread: string, comment: string, body: string, was: string): Promise<void> {
-    await this.record({ kind: 'edit', thread, comment, body: checked(body), was });
+    await this.record({ kind: 'edit', thread, comment, body: validateBody(body), was });
   }
 
   remove(thread: string, comment: string, was: string): Promise<void> {
@@ -139,69 +135,77 @@ export class ReviewStore {
     return this.record({ kind: 'resolve', thread, resolved });
   }
 
-  topicFor(pointed: Pointed): Promise<Topic> {
-    return topicIn(this.reading, pointed, this.host);
+  topicFor(target: Pointed): Promise<Topic> {
+    return createTopic(this.reading, target, this.host);
   }
 
   placesOf(topics: readonly Topic[]): Promise<Place[]> {
-    return placesIn(this.reading, topics, this.host);
+    return placeTopics(this.reading, topics, this.host);
   }
 
-  /** Later than all that is stored, so that an edit follows its comment even where clocks disagree. */
-  private async nextName(): Promise<string> {
-    const names = [...(await this.ledgers.comments.read()).values.keys()];
-    return timedName(names.at(-1));
+  private async addMarks(items: readonly ReviewItem[]): Promise<void> {
+    await mapInBatches(items, MAX_OPEN_FILES, (item) => this.ledgers.marks.add(...markItem(this.reading, item)));
+  }
+
+  /** The name sorts after all that are stored, so that an edit follows its comment even where clocks disagree. */
+  private async nameNextEvent(): Promise<string> {
+    return timedName([...(await this.ledgers.comments.read()).values.keys()].at(-1));
   }
 
   private async record(event: WithoutTime<CommentEvent>, name?: string): Promise<void> {
-    await this.ledgers.comments.add(name ?? (await this.nextName()), { ...event, at: Date.now() }, event.thread);
+    await this.ledgers.comments.add(name ?? (await this.nameNextEvent()), { ...event, at: Date.now() }, event.thread);
   }
 
-  /** Those in excluded files would pass for outdated. */
-  private async threadsIn({
-    values,
-  }: Entries<CommentEvent>): Promise<Pick<ReviewState, 'threads' | 'excludedThreads'>> {
-    const excluded = new Set<string | null>(this.reading.capture.snapshot.excluded);
-    const apart = this.reading.capture.scope.review?.apart ?? [];
-    const all = threadsOf(values.values()).filter(({ topic }) => !apart.includes(topic.snapshot));
+  /** Threads in excluded files are only counted, since they would look outdated. */
+  private async loadThreads(
+    events: LedgerEntries<CommentEvent>,
+  ): Promise<Pick<ReviewState, 'threads' | 'excludedThreads'>> {
+    const { snapshot, scope } = this.reading.capture;
+    const excluded = new Set<string | null>(snapshot.excluded);
+    const all = threadsOf(events.values.values()).filter(({ topic }) => !scope.review?.apart.includes(topic.snapshot));
     return {
-      threads: await this.placeAll(all.filter(({ topic }) => !excluded.has(topic.path))),
+      threads: await this.placeThreads(all.filter(({ topic }) => !excluded.has(topic.path))),
       excludedThreads: all.filter(({ topic, resolved }) => !resolved && excluded.has(topic.path)).length,
     };
   }
 
-  private async placeAll(threads: readonly Thread[]): Promise<PlacedThread[]> {
-    const keyOf = ({ id, topic }: Thread): string => `${id} ${topic.snapshot}`;
-    const unplaced = threads.filter((thread) => !this.places.has(keyOf(thread)));
+  private async placeThreads(threads: readonly Thread[]): Promise<PlacedThread[]> {
+    const { capture, whole } = this.reading;
+    const toKey = ({ id, topic }: Thread): string => `${id} ${topic.snapshot}`;
+    const unplaced = threads.filter((thread) => !this.places.has(toKey(thread)));
     const places = await this.placesOf(unplaced.map(({ topic }) => topic));
     for (const [index, thread] of unplaced.entries()) {
       const place = places[index];
-      if (place)
-        this.places.set(keyOf(thread), await amongCommits(this.reading.capture, thread.topic, place, this.host));
+      if (place) this.places.set(toKey(thread), await checkUncommitted(capture, thread.topic, place, this.host));
     }
-
-    const { order } = this.reading.whole;
-    const rankOf = ({ entry, path }: Place): number =>
-      entry ? order.indexOf(entry) : path === null ? -1 : order.length;
-    const lineOf = ({ rows, near }: Place): number => (rows[0] ?? near)?.line ?? 0;
-    return threads
-      .flatMap((thread) => {
-        const place = this.places.get(keyOf(thread));
-        return place ? { ...thread, place } : [];
-      })
-      .sort((a, b) => rankOf(a.place) - rankOf(b.place) || lineOf(a.place) - lineOf(b.place));
+    const placed = threads.flatMap((thread) => {
+      const place = this.places.get(toKey(thread));
+      return place ? { ...thread, place } : [];
+    });
+    const rank = ({ entry, path }: Place): number =>
+      entry ? whole.order.indexOf(entry) : path === null ? -1 : whole.order.length;
+    const line = ({ rows, near }: Place): number => (rows[0] ?? near)?.line ?? 0;
+    return placed.sort((a, b) => rank(a.place) - rank(b.place) || line(a.place) - line(b.place));
   }
+}
+
+function indexClaims({ values }: LedgerEntries<CitedLines>, lastLine: number): Map<number, string[]> {
+  const claims = new Map<number, string[]>();
+  for (const { claim, start, end } of [...values.values()].flatMap(({ spans }) => spans)) {
+    for (let line = Math.max(1, start); line <= Math.min(end, lastLine); line++) {
+      claims.set(line, [...new Set([...(claims.get(line) ?? []), claim])]);
+    }
+  }
+  return claims;
 }
 
 function explainReadOnly(error: unknown): never {
   if (!['EACCES', 'EPERM', 'EROFS'].includes(errorCode(error) ?? '')) throw error;
-  throw new Refusal(
-    'artifact_invalid',
-    "That mark is in a store that cannot be written, so it stays. Make the repository's .git folder writable.",
-  );
+  const problem = 'That mark is in a store that cannot be written, so it stays.';
+  throw new Refusal('artifact_invalid', `${problem} Make the repository's .git folder writable.`);
 }
 
-function checked(body: string): string {
-  if (body.trim() !== '' && body.length <= MAX_COMMENT_LENGTH) return body;
-  throw new Refusal('invalid_request', `A comment has 1 to ${formatNumber(MAX_COMMENT_LENGTH)} characters.`);
+function validateBody(body: string): string {
+  const isValid = body.trim() !== '' && body.length <= MAX_COMMENT_LENGTH;
+  return isValid ? body : refuse(`A comment has 1 to ${formatNumber(MAX_COMMENT_LENGTH)} characters.`);
 }

@@ -1,16 +1,42 @@
-// Asks git what became of the lines and files that marks, looks and comments refer to.
+// Asks git what became of the lines and files that marks, visits and comments refer to. A pruned object gives no answer.
+import { partitionPoint } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
-import type { Diff } from '../../core/diff/model.ts';
+import type { Diff, DiffFile } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
 import { quote } from '../../core/diff/paths.ts';
 import { decodeText } from '../../core/diff/text.ts';
-import { diffTrees, type ObjectSource } from '../../platform/git/objects.ts';
-import { GitError, type GitHost } from '../../platform/git/run.ts';
-import { hunksBetween, renamesBetween, replacementsBetween, type Versions } from '../../platform/git/versions.ts';
+import {
+  DIFF_OPTIONS,
+  diffTrees,
+  withNeutralGit,
+  type NeutralGit,
+  type ObjectSource,
+} from '../../platform/git/objects.ts';
+import { ignoreGitError, MAX_PARALLEL_CALLS, type GitHost } from '../../platform/git/run.ts';
+import { mapInBatches } from '../../platform/tasks.ts';
 import { diffFiltered } from '../snapshot/filter.ts';
-import { loadIfStored, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
-import { objectSourceOf } from '../snapshot/sources.ts';
-import { NO_SHIFTS, shiftKey, toShift, type Shifts } from './shift.ts';
+import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { objectSourceOf } from '../snapshot/trees.ts';
+
+/** Two versions of a file. Each is a blob's id or `TREE:PATH`. */
+export type Versions = Readonly<Record<'from' | 'to', string>>;
+
+/** Maps a line of one version to its number in another, or to undefined if it was removed or rewritten. */
+export type Shift = (line: number) => number | undefined;
+
+/** The keys come from `toShiftKey`. Versions that could not be compared have no entry. */
+export type Shifts = ReadonlyMap<string, Shift>;
+
+export const NO_SHIFTS: Shifts = new Map();
+
+/** Git's own merge aligns lines this way, so a line is found where a rebase put it. */
+const MERGE_ALIGNMENT = ['--histogram', '--no-indent-heuristic', '-U0', '--text', '--no-color', '--no-ext-diff'];
+const HUNK_HEADER = /\n@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/g;
+
+export function toShiftKey({ from, to }: Versions): string {
+  return `${from} ${to}`;
+}
 
 export class Tracer {
   private readonly source: ObjectSource | undefined;
@@ -19,66 +45,97 @@ export class Tracer {
   constructor(
     private readonly now: OpenSnapshot,
     private readonly host: GitHost,
-    private readonly earlier?: OpenSnapshot,
+    earlier?: OpenSnapshot,
   ) {
     const source = objectSourceOf(now);
-    const kept = earlier?.ownObjects ? [earlier.ownObjects] : [];
-    this.source = source && { ...source, folders: [...source.folders, ...kept] };
+    this.source = source && { ...source, folders: source.folders.concat(earlier?.ownObjects ?? []) };
   }
 
-  /** A snapshot that is no longer stored leaves the repository's own objects to go by. */
-  static async from(snapshot: string, now: OpenSnapshot, host: GitHost): Promise<Tracer> {
-    return new Tracer(now, host, await loadIfStored(snapshot, now.repository, host.env));
+  async findShifts(wanted: readonly Versions[], ...options: string[]): Promise<Shifts> {
+    const shifts = new Map<string, Shift>();
+    if (wanted.length === 0) return shifts;
+    const distinct = [...new Map(wanted.map((pair) => [toShiftKey(pair), pair]))];
+    await this.withGit((git) =>
+      mapInBatches(distinct, MAX_PARALLEL_CALLS, async ([key, { from, to }]) => {
+        const diff = await git(['diff', ...MERGE_ALIGNMENT, ...options, '--end-of-options', from, to, '--']).catch(
+          ignoreGitError,
+        );
+        if (diff) shifts.set(key, parseShift(diff.toString('latin1')));
+      }),
+    );
+    return shifts;
   }
 
-  async shifts(wanted: readonly Versions[], spacing: 'counts' | 'ignored' = 'counts'): Promise<Shifts> {
-    if (!this.source) return NO_SHIFTS;
-    const pairs = [...new Map(wanted.map((pair) => [shiftKey(pair), pair])).values()];
-    const answers = await replacementsBetween(this.source, this.host, pairs, spacing);
-    return new Map(pairs.flatMap((pair, index) => (answers[index] ? [[shiftKey(pair), toShift(answers[index])]] : [])));
+  /** Returns new paths by old, from an earlier tree to this snapshot's tree on one side. */
+  async findRenames(from: string | null | undefined, side: 'old' | 'new'): Promise<Map<string, string>> {
+    const to = this.now.snapshot.trees?.[side];
+    if (!from || !to || from === to) return new Map();
+    const args = ['diff-tree', '-r', '-z', '-M50%', '-l1000', '--diff-filter=R', '--name-status', from, to, '--'];
+    const output = await this.withGit(async (git) => decodeText(await git(args)));
+    const renames = (output ?? '').matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g);
+    return new Map([...renames].map(([, before = '', after = '']) => [before, after]));
   }
 
-  /** The files that the base itself has renamed since it was this tree. */
-  async renamesInBase(from: string | null | undefined): Promise<ReadonlyMap<string, string>> {
-    const to = this.now.snapshot.trees?.old;
-    return this.source && from && to && from !== to ? renamesBetween(this.source, this.host, { from, to }) : new Map();
-  }
-
-  /** The change as git aligns it by default. Undefined for a patch, and where git can no longer say. */
+  /** Returns the change in git's default alignment, or undefined for a patch. */
   async byMyers(): Promise<Diff | undefined> {
     const { trees } = this.now.snapshot;
     const bytes =
-      this.source &&
-      trees &&
-      (await diffTrees(this.source, this.host, trees, '--diff-algorithm=myers').catch(unlessLost));
+      trees && (await this.withGit((git) => diffTrees(git, trees, '--diff-algorithm=myers').catch(ignoreLost)));
     return bytes ? parseDiff(decodeText(bytes)) : undefined;
   }
 
-  /** A diff of one file from one blob to another. Undefined where git has neither, or they differ in no line. */
-  async between(file: { path: string; mode?: string; from: string | null; to: string }): Promise<Diff | undefined> {
-    const { path, mode = '100644', from, to } = file;
-    const hunks = this.source && (await hunksBetween(this.source, this.host, file));
+  /** Compares two blobs of a file as a snapshot would. With no `from`, the file is new. Returns undefined if no line differs. */
+  async diffBlobs(
+    { path, new: { mode = '100644' } }: DiffFile,
+    from: string | null,
+    to: string,
+  ): Promise<Diff | undefined> {
+    const args = from
+      ? ['diff', ...DIFF_OPTIONS, '--end-of-options', from, to, '--']
+      : ['cat-file', 'blob', '--end-of-options', to];
+    const text = await this.withGit(async (git) => decodeText(await git(args)));
+    const hunks = text && (from ? /^@@ [^]*/m.exec(text)?.[0] : toAddingHunk(text));
     if (!hunks) return undefined;
-    const sides = from ? [`index ${from}..${to} ${mode}`] : [`new file mode ${mode}`, `index 0..${to}`];
-    return parseDiff([`diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}`, ...sides, hunks].join('\n'));
+    const header = from ? `index ${from}..${to} ${mode}` : `new file mode ${mode}\nindex 0..${to}`;
+    return parseDiff(`diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}\n${header}\n${hunks}`);
   }
 
-  /** The earlier snapshot as it would be captured today, so that another alignment does not pass for news. */
-  async recaptured(earlier: OpenSnapshot): Promise<OpenSnapshot> {
-    const { trees, excluded } = earlier.snapshot;
-    const left = new Set(excluded);
-    const passes = left.size > 0 ? (path: string): boolean => !left.has(path) : undefined;
-    const diff = this.source && trees && (await diffFiltered(this.source, this.host, trees, passes).catch(unlessLost));
-    return diff ? { ...earlier, snapshot: { ...earlier.snapshot, bytes: diff.bytes } } : earlier;
+  /** Returns the snapshot as it would be captured today, so that another alignment does not look like news. */
+  async recapture(earlier: Snapshot): Promise<Snapshot> {
+    if (!this.source || !earlier.trees) return earlier;
+    const excluded = new Set(earlier.excluded);
+    const passes = excluded.size > 0 ? (path: string): boolean => !excluded.has(path) : undefined;
+    const diff = await diffFiltered(this.source, this.host, earlier.trees, passes).catch(ignoreLost);
+    return diff ? { ...earlier, bytes: diff.bytes } : earlier;
   }
 
-  async renames(): Promise<ReadonlyMap<string, string>> {
-    const [from, to] = [this.earlier, this.now].map((open) => open?.snapshot.trees?.new);
-    return this.source && from && to ? renamesBetween(this.source, this.host, { from, to }) : new Map();
+  private async withGit<T>(use: (git: NeutralGit) => Promise<T>): Promise<T | undefined> {
+    return this.source && withNeutralGit(this.source, this.host, use).catch(ignoreGitError);
   }
 }
 
-function unlessLost(error: unknown): undefined {
-  if (!(error instanceof GitError || error instanceof Refusal)) throw error;
-  return undefined;
+function parseShift(diff: string): Shift {
+  // Each hunk replaces the lines from `start` to before `end`, and those after it move by `offset` in all.
+  let total = 0;
+  const hunks = [...diff.matchAll(HUNK_HEADER)].map(([, line, removed = '1', added = '1']) => {
+    // An empty range names the line before it.
+    const start = Number(line) + (removed === '0' ? 1 : 0);
+    total += Number(added) - Number(removed);
+    return { start, end: start + Number(removed), offset: total };
+  });
+  return (line) => {
+    const { end = 0, offset = 0 } = hunks[partitionPoint(hunks, ({ start }) => start <= line) - 1] ?? {};
+    return line < end ? undefined : line + offset;
+  };
+}
+
+function toAddingHunk(text: string): string {
+  const lines = text.replace(/\n$/, '').split('\n');
+  const ending = text.endsWith('\n') ? [] : ['\\ No newline at end of file'];
+  return [`@@ -0,0 +1,${lines.length} @@`, ...lines.map((line) => `+${line}`), ...ending, ''].join('\n');
+}
+
+/** A diff is lost if git lacks its objects, or if it is over the size limit. */
+function ignoreLost(error: unknown): undefined {
+  return error instanceof Refusal ? undefined : ignoreGitError(error);
 }

@@ -1,20 +1,20 @@
-// What a piece of work can be known by again, whatever its branch is called and however its commits are rewritten.
+// Recognises a piece of work, whatever its branch is called and however its commits are rewritten.
 import * as z from 'zod';
 import { digest } from '../../core/common/digest.ts';
 import { asBuffer } from '../../core/diff/text.ts';
-import { formerNames, reflogOf, type ReflogEntry } from '../../platform/git/reflog.ts';
-import type { Branch, Refs } from '../../platform/git/refs.ts';
-import { baseCandidates, isLongLived } from '../snapshot/base-candidates.ts';
-import type { Capture } from '../snapshot/capture.ts';
+import type { Branch, ReflogEntry, Refs } from '../../platform/git/refs.ts';
+import { PLAIN_LOG } from '../../platform/git/run.ts';
+import { isLongLived, listBaseCandidates } from '../snapshot/base.ts';
+import type { Scope } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 
 /** A piece of work at one moment. */
-export const workSchema = z.object({
-  /** Without its remote. Null where it is on no branch. */
+const workSchema = z.object({
+  /** The branch's name without its remote, or null if the work is on no branch. */
   name: z.string().nullable(),
   /** Null for an empty change, which is like any other empty one. */
   snapshot: z.string().nullable(),
-  /** The latest entry of git's log of the branch, or of HEAD. */
+  /** A digest of the latest reflog entry of the branch, or of HEAD. */
   entry: z.string().nullable(),
   /** Its own commits, newest first. Each is its id, then digests that an amend or a rebase keeps. */
   commits: z.array(z.array(z.string())),
@@ -23,133 +23,196 @@ export const workSchema = z.object({
   places: z.array(z.number()),
   lines: z.array(z.number()),
 });
-export type Work = z.infer<typeof workSchema>;
+type Work = z.infer<typeof workSchema>;
 
-/** With what git says of its past, which is never stored. */
-export interface PresentWork extends Work {
+/** A sighting records the work that a review belongs to, as it was last seen. */
+export const sightingSchema = workSchema.extend({
+  subject: z.string(),
+  /** The branch's name as people write it. */
+  label: z.string().nullable(),
+  at: z.number(),
+  /** The commits and trees that the review was made on. Only a review from version 0.1.0 has these, in place of `entry`. */
+  past: z.array(z.string()).optional(),
+});
+export type Sighting = z.infer<typeof sightingSchema>;
+
+/** What git says about a piece of work, apart from its diff. */
+interface WorkHistory extends Pick<Work, 'name' | 'entry' | 'commits'> {
   readonly branch: Branch | undefined;
   readonly tip: string | undefined;
-  /** Its branch's name, and the names that the branch had before. */
+  /** The branch's name, and its former names. */
   readonly names: readonly string[];
-  /** The entries that lead to the latest with no checkout or new start between, and whether a reset lies between. */
+  /** The reflog entries that lead to the latest with no checkout or new start between, and whether a reset lies between. */
   readonly trail: ReadonlyMap<string, { readonly isReset: boolean }>;
   /** Every commit and tree that the branch has been at. */
   readonly past: ReadonlySet<string>;
   /** A topic branch holds one piece of work. A long-lived branch or a detached HEAD holds one after another. */
   readonly isTopic: boolean;
+  /** False for a wider range, which holds other people's lines too and must not be taken for their work. */
+  readonly ownsAllLines: boolean;
 }
+export type PresentWork = Work & WorkHistory;
 
-export const SAMPLE_SIZE = 128;
+const SAMPLE_SIZE = 128;
 const MAX_COMMITS = 100;
 const MAX_SAMPLED_BYTES = 2 ** 20;
-const GOES_ON = /^(?:commit|reset|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
+const CONTINUING_ENTRY = /^(?:commit|reset|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
+const RAW_LOG = [...PLAIN_LOG, '--pretty=raw', '--no-notes', '--no-decorate', '--topo-order', `-${MAX_COMMITS}`];
 
-export async function describeWork({ scope, snapshot, repository }: Capture, refs: Refs): Promise<PresentWork> {
-  const branch = (await refs.read()).branches.find(({ label }) => label === scope.branch);
-  const isCheckedOut = branch?.checkedOut ?? (!scope.head?.commit || /^(?:HEAD|@)(?:$|[~^])/.test(scope.head.label));
-  const tip = branch?.commit ?? (isCheckedOut ? await refs.findCommit('HEAD') : (scope.head?.commit ?? undefined));
-  const isTopic = !!branch && !isLongLived(await refs.read(), branch);
-  const [own, ofBranch, ofHead] = await Promise.all([
-    ownCommits(refs, tip, branch),
-    branch && !branch.remote ? reflogOf(refs, branch.ref) : [],
-    isCheckedOut && !isTopic ? reflogOf(refs, 'HEAD') : [],
+export async function readWorkHistory(refs: Refs, { branch: label, base, head }: Scope): Promise<WorkHistory> {
+  const state = await refs.read();
+  const branch = state.branches.find((each) => each.label === label);
+  const isCheckedOut = branch?.checkedOut ?? (!head?.commit || /^(?:HEAD|@)(?:$|[~^])/.test(head.label));
+  const tip = branch?.commit ?? (isCheckedOut ? await refs.findCommit('HEAD') : (head?.commit ?? undefined));
+  const isTopic = !!branch && !isLongLived(state, branch);
+  const isLocal = !!branch && !branch.remote;
+  const [{ commits, parents }, branchLog, formerNames, headLog] = await Promise.all([
+    listOwnCommits(refs, tip, branch),
+    isLocal ? refs.readReflog(branch.ref) : [],
+    isLocal ? refs.listFormerNames(branch) : [],
+    isCheckedOut && !isTopic ? refs.readReflog('HEAD') : [],
   ]);
-  const [log, owner] = isTopic ? [ofBranch, 'branch'] : [ofHead, repository?.cwd ?? ''];
-  const trail = isCheckedOut || (isTopic && !branch.remote) ? trailIn(log, tip, owner) : [];
-  // A wider range holds other people's lines too, and must not pass for their work.
-  const base = scope.base?.commit ?? undefined;
-  const isAllOwn = base === tip || own.commits.length === MAX_COMMITS || (!!base && own.parents.has(base));
-  const { files, places, lines } = sampleOf(snapshot);
+  const trail = isTopic ? traceReflog(branchLog, tip, 'branch') : traceReflog(headLog, tip, refs.repository.cwd);
+  if (!isCheckedOut && !(isTopic && isLocal)) trail.clear();
+  const start = base?.commit ?? undefined;
   return {
     name: branch?.name ?? null,
-    snapshot: snapshot.bytes.length > 0 ? snapshot.id : null,
-    entry: trail[0]?.[0] ?? null,
-    commits: own.commits,
-    files,
-    places,
-    lines: isAllOwn ? lines : [],
+    entry: [...trail.keys()][0] ?? null,
+    commits,
     branch,
     tip,
-    names: branch ? [branch.name, ...formerNames(ofBranch)] : [],
-    trail: new Map(trail),
-    past: new Set(ofBranch.flatMap(({ commit, tree }) => [commit, tree])),
+    names: branch ? [branch.name, ...formerNames] : [],
+    trail,
+    past: new Set(branchLog.flatMap(({ commit, tree }) => [commit, tree])),
     isTopic,
+    ownsAllLines: start === tip || commits.length === MAX_COMMITS || (!!start && parents.has(start)),
   };
 }
 
-/** Those that no branch has which could be its base. */
-export async function ownCommits(
+export function describeWork(history: WorkHistory, { id, bytes }: Snapshot): PresentWork {
+  const { files, places, lines } = sampleDiff(bytes);
+  return {
+    ...history,
+    snapshot: bytes.length > 0 ? id : null,
+    files,
+    places,
+    lines: history.ownsAllLines ? lines : [],
+  };
+}
+
+/** Lists the commits of `tip` that none of the branch's possible bases has. */
+export async function listOwnCommits(
   refs: Refs,
   tip: string | undefined,
   branch: Branch | undefined,
 ): Promise<{ commits: string[][]; parents: Set<string> }> {
-  const bases = baseCandidates(await refs.read(), branch).candidates.map((each) => `^${each.branch.commit}`);
-  const raw = [
-    'log',
-    '--pretty=raw',
-    '--no-show-signature',
-    '--no-notes',
-    '--no-color',
-    '--no-decorate',
-    '--topo-order',
-  ];
-  const log =
-    (tip && bases.length > 0 && (await refs.askOrNothing(...raw, `-${MAX_COMMITS}`, tip, ...bases, '--'))) || '';
-  const commits = log
-    .split(/^commit /m)
-    .slice(1)
-    .map((record) => {
-      const field = (start: string): string => new RegExp(`^${start} (.*)`, 'm').exec(record)?.[1] ?? '';
-      // The author's line holds the time of writing. Jujutsu names a change itself.
-      const [author, change] = [field('author'), field('change-id')];
-      return [
-        record.slice(0, 16),
-        short(author, field('   ')),
-        short(author, field('tree')),
-        ...(change ? [change] : []),
-      ];
-    });
+  const bases = listBaseCandidates(await refs.read(), branch).map((each) => `^${each.branch.commit}`);
+  const log = tip && bases.length > 0 ? await refs.tryAsk(...RAW_LOG, tip, ...bases, '--') : '';
+  const [, ...records] = log.split(/^commit /m);
+  const commits = records.map((record) => {
+    const readField = (start: string): string => new RegExp(`^${start} (.*)`, 'm').exec(record)?.[1] ?? '';
+    // The author's line holds the time of writing, and the subject is indented. Jujutsu gives each change an id.
+    const digests = ['   ', 'tree'].map((field) => digestShort(readField('author'), readField(field)));
+    return [record.slice(0, 16), ...digests, readField('change-id')].filter(Boolean);
+  });
   return { commits, parents: new Set([...log.matchAll(/^parent (\w+)/gm)].map(([, parent = '']) => parent)) };
 }
 
 /** Keeps the smallest hashes, so that two samples can be compared. */
-export function sampleOf({ bytes }: Pick<Snapshot, 'bytes'>): Pick<Work, 'files' | 'places' | 'lines'> {
-  const [files, places, lines] = [new Set<number>(), new Set<number>(), new Set<number>()];
-  let [file, blob] = [0, 0];
+export function sampleDiff(bytes: Uint8Array): Pick<Work, 'files' | 'places' | 'lines'> {
+  const hashes = { files: [] as number[], places: [] as number[], lines: [] as number[] };
+  let file = 0;
+  let blob = 0;
   for (const line of asBuffer(bytes).toString('utf8', 0, MAX_SAMPLED_BYTES).split('\n')) {
-    if (line.startsWith('diff --git ')) files.add((file = hashOf(line.slice(line.lastIndexOf(' b/') + 3))));
-    else if (line.startsWith('index ')) blob = hashOf(line.slice(0, line.indexOf('.')), file);
-    else if (line.startsWith('@@ ')) places.add(hashOf(/\d+/.exec(line)?.[0] ?? '', blob));
-    else if (/^[-+].*\w/.test(line) && !/^(?:---|\+\+\+) /.test(line)) lines.add(hashOf(line, file));
+    if (line.startsWith('diff --git ')) {
+      file = hashText(line.slice(line.lastIndexOf(' b/') + 3));
+      hashes.files.push(file);
+    } else if (line.startsWith('index ')) blob = hashText(line.slice(0, line.indexOf('.')), file);
+    else if (line.startsWith('@@ ')) hashes.places.push(hashText(/\d+/.exec(line)?.[0] ?? '', blob));
+    else if (/^(?!--- |\+\+\+ )[-+].*?\w/.test(line)) hashes.lines.push(hashText(line, file));
   }
-  const smallest = (hashes: Set<number>): number[] => [...Uint32Array.from(hashes).sort().subarray(0, SAMPLE_SIZE)];
-  return { files: smallest(files), places: smallest(places), lines: smallest(lines) };
+  return { files: takeSmallest(hashes.files), places: takeSmallest(hashes.places), lines: takeSmallest(hashes.lines) };
 }
 
-export function hashOf(text: string, seed = 0x811c9dc5): number {
+function takeSmallest(hashes: readonly number[]): number[] {
+  const smallest = new Set<number>();
+  for (const hash of new Uint32Array(hashes).sort()) {
+    if (smallest.size === SAMPLE_SIZE) break;
+    smallest.add(hash);
+  }
+  return [...smallest];
+}
+
+export function hashText(text: string, seed = 0x811c9dc5): number {
   let hash = seed;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0;
 }
 
-/** Where git keeps no log, or another tool has moved the ref without one, only the same commit goes on. */
-function trailIn(
+/** If git keeps no reflog, or another tool has moved the ref without one, only the same commit continues the work. */
+function traceReflog(
   log: readonly ReflogEntry[],
   tip: string | undefined,
   owner: string,
-): [string, { isReset: boolean }][] {
-  if (!tip || log[0]?.commit !== tip) return [[short(owner, tip ?? ''), { isReset: false }]];
-  const trail: [string, { isReset: boolean }][] = [];
+): Map<string, { isReset: boolean }> {
+  if (!tip || log[0]?.commit !== tip) return new Map([[digestShort(owner, tip ?? ''), { isReset: false }]]);
+  const trail = new Map<string, { isReset: boolean }>();
   let isReset = false;
   for (const [index, { commit, time, message }] of log.entries()) {
-    trail.push([short(owner, commit, time, message), { isReset }]);
-    if (!GOES_ON.test(message)) break;
+    trail.set(digestShort(owner, commit, time, message), { isReset });
+    if (!CONTINUING_ENTRY.test(message)) break;
     // A stash resets to the commit that is checked out already.
     isReset ||= message.startsWith('reset') && commit !== log[index + 1]?.commit;
   }
   return trail;
 }
 
-function short(...parts: string[]): string {
+function digestShort(...parts: string[]): string {
   return digest(...parts).slice(0, 12);
+}
+
+/**
+ * `same`: git says that it is the same branch. `moved`: it has the same commits or lines, which may have been copied and
+ * not moved. `unsure`: it has something in common.
+ */
+export function compareWork(now: PresentWork, seen: Sighting): 'same' | 'moved' | 'unsure' | 'other' {
+  if (continuesBranch(now, seen)) return 'same';
+  const hasSameName = seen.name !== null && now.names.includes(seen.name);
+  const sharesFile = measureShare(seen.files, now.files) > 0;
+  // A script can make two commits in one second with one message, so a rewritten one has to share a file too.
+  const hasCommit = (work: Work, commit: readonly string[] = []): boolean =>
+    work.commits.some((each) => each[0] === commit[0] || (sharesFile && each.some((key) => commit.includes(key))));
+  const isNested = hasCommit(now, seen.commits[0]) || hasCommit(seen, now.commits[0]);
+  if (isNested && hasSameName) return 'same';
+  const sharesCommit = seen.commits.some((commit) => hasCommit(now, commit));
+  const lineShare = measureShare(seen.lines, now.lines);
+  // Two pieces of work that start from one unmerged commit share its lines, and are still not the same work.
+  const hasItsLines = lineShare > 0.5 && (hasSameName || !sharesCommit);
+  if (isNested || hasItsLines || (now.snapshot !== null && now.snapshot === seen.snapshot)) return 'moved';
+  const isRelatedByName = hasSameName && (sharesFile || (!!seen.past && now.isTopic));
+  return sharesCommit || lineShare > 0.25 || isRelatedByName ? 'unsure' : 'other';
+}
+
+/** Whether the reflog leads from the sighting to now, either on a topic branch or with an edit in common. */
+function continuesBranch(now: PresentWork, seen: Sighting): boolean {
+  const isSameBranch = seen.name === null ? now.name === null && !seen.past : now.names.includes(seen.name);
+  if (!isSameBranch) return false;
+  // An empty change is not other work, so it shows the branch's review.
+  const hasSameEdit =
+    now.snapshot === null || measureShare(seen.lines, now.lines) + measureShare(seen.places, now.places) > 0;
+  const mayBeSame = now.isTopic || hasSameEdit;
+  if (!seen.past) {
+    const step = now.trail.get(seen.entry ?? '');
+    return !!step && (step.isReset ? hasSameEdit : mayBeSame);
+  }
+  const mayShareFile = seen.files.length === 0 || measureShare(seen.files, now.files) > 0;
+  const wasHere = seen.past.length > 0 ? seen.past.some((id) => now.past.has(id)) : mayShareFile;
+  return wasHere && (mayBeSame || (seen.places.length === 0 && mayShareFile));
+}
+
+/** Returns the share of the earlier sample that is in the later. A full sample says nothing of hashes above its last. */
+function measureShare(earlier: readonly number[], later: readonly number[]): number {
+  const limit = later.length < SAMPLE_SIZE ? Infinity : (later.at(-1) ?? 0);
+  const comparable = earlier.filter((hash) => hash <= limit);
+  return comparable.filter((hash) => later.includes(hash)).length / Math.max(1, comparable.length);
 }

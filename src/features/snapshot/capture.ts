@@ -1,21 +1,22 @@
+// Turns a selection into a stored snapshot.
 import path from 'node:path';
-import { errorMessage } from '../../core/common/errors.ts';
+import { errorMessage, Refusal } from '../../core/common/errors.ts';
 import type { Note } from '../../core/common/note.ts';
 import { DIFF_LIMIT } from '../../core/diff/parse.ts';
-import { packNewObjects } from '../../platform/git/objects.ts';
+import { objectsOf, type FetchingHost } from '../../platform/git/history-objects.ts';
+import { packObjects, type ObjectSource, type Trees } from '../../platform/git/objects.ts';
 import { Refs } from '../../platform/git/refs.ts';
-import { notesOnRebase, type Repository } from '../../platform/git/repository.ts';
-import type { GitHost } from '../../platform/git/run.ts';
+import type { Repository } from '../../platform/git/repository.ts';
+import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
 import { storeRoots } from '../../platform/store/location.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
-import { filterPatch, passing } from './filter.ts';
-import { describeLeftOut } from './left-out.ts';
-import { otherBases } from './other-bases.ts';
-import { diffOrFetch, type FetchingHost } from './partial-clone.ts';
-import { resolveSelection, treeOf, type Resolved } from './resolve.ts';
-import type { GitSelection, PatchSelection, Scope, Uncommitted } from './selection.ts';
-import { loadSnapshot, publish, startDraft, type Draft, type OpenSnapshot } from './snapshot-store.ts';
+import { awaitAll } from '../../platform/tasks.ts';
+import { compileFilter, diffFiltered, filterPatch, type FilteredDiff } from './filter.ts';
+import { checkRebase, offerNearerBase, offerUncommitted, offerWiderBase } from './left-out.ts';
+import { findTree, resolveSelection, type ResolvedSelection } from './resolve.ts';
+import { createScope, type GitSelection, type PatchSelection, type Scope, type Uncommitted } from './selection.ts';
+import { loadSnapshot, OBJECTS, publishSnapshot, startDraft, type OpenSnapshot } from './snapshot-store.ts';
 import { toSnapshot, type SnapshotContent } from './snapshot.ts';
 import { writeUncommittedTree } from './uncommitted.ts';
 
@@ -28,27 +29,15 @@ export interface CaptureHost extends FetchingHost {
   readonly onScope?: (scope: Scope) => void;
 }
 
-interface Captured extends SnapshotContent {
-  readonly notes: readonly Note[];
-}
-
-const MIN_SLOW_BYTES = 2 ** 20;
+/** A smaller diff is quick to make again. */
+const MIN_CACHED_BYTES = 2 ** 20;
 
 export function capturePatch({ name, bytes, filter }: PatchSelection, host: CaptureHost): Promise<Capture> {
   if (bytes.length > DIFF_LIMIT.bytes) throw DIFF_LIMIT.refusal;
-  const scope: Scope = {
-    kind: 'patch',
-    title: name,
-    base: null,
-    head: null,
-    branch: null,
-    filter,
-    notes: [],
-    offers: [],
-  };
+  const scope = createScope('patch', name, { filter });
   host.onScope?.(scope);
-  return store(undefined, host, scope, () =>
-    Promise.resolve({ ...filterPatch(bytes, filter), trees: null, conflicted: [], notes: [] }),
+  return storeCapture(undefined, host, scope, () =>
+    Promise.resolve({ ...filterPatch(bytes, filter), trees: null, conflicted: [] }),
   );
 }
 
@@ -58,49 +47,75 @@ export async function captureFromGit(
   host: CaptureHost,
 ): Promise<Capture> {
   const refs = new Refs(repository, host);
-  const resolved = withFilter(await resolveSelection({ repository, refs, env: host.env }, selection), selection);
-  host.onScope?.(resolved.scope);
-  const [capture, leftOut, bases] = await Promise.all([
-    snapshotOf({ repository, refs, host }, resolved),
-    describeLeftOut(repository, host, resolved),
-    resolved.chosen ? otherBases(refs, resolved.chosen) : [],
+  return captureResolved(refs, await resolveSelection({ refs }, selection), host);
+}
+
+export async function captureResolved(refs: Refs, resolved: ResolvedSelection, host: CaptureHost): Promise<Capture> {
+  const { scope, to, chosen } = resolved;
+  host.onScope?.(scope);
+  const [capture, rebase, uncommitted, wider, nearer] = await awaitAll([
+    'commit' in to
+      ? captureCommits(refs, host, scope, to.commit)
+      : captureUncommitted(refs, host, scope, to.uncommitted),
+    checkRebase(refs, scope),
+    offerUncommitted(refs, resolved),
+    chosen ? offerWiderBase(refs, chosen) : [],
+    chosen ? offerNearerBase(refs, chosen) : [],
   ]);
-  const { scope } = capture;
-  const notes = [
-    ...(await notesOnRebase(repository, scope)),
-    ...scope.notes,
-    ...bases.map(({ note }) => note),
-    ...leftOut.notes,
-  ];
-  const offers = [...leftOut.offers, ...scope.offers, ...bases.map(({ offer }) => offer)];
+  const bases = [...wider, ...nearer];
+  const notes = [...rebase, ...capture.scope.notes, ...[...bases, ...uncommitted].map(({ note }) => note)];
+  const offers = [...uncommitted.map(({ offer }) => offer), ...scope.offers, ...bases.map(({ offer }) => offer)];
   return { ...capture, scope: { ...scope, notes, offers } };
 }
 
-/** What is offered in a selection's place keeps its filter. */
-function withFilter(resolved: Resolved, { filter }: GitSelection): Resolved {
-  if (!filter) return resolved;
-  const { scope, withUncommitted, chosen } = resolved;
-  const offers = scope.offers.map((offer) => ({ ...offer, selection: { ...offer.selection, filter } }));
-  return {
-    ...resolved,
-    scope: { ...scope, filter, offers },
-    withUncommitted: withUncommitted && { ...withUncommitted, filter },
-    chosen: chosen && { ...chosen, selection: { ...chosen.selection, filter } },
-  };
+/** Two trees always differ in the same way, so a large comparison is made once. */
+async function captureCommits(refs: Refs, host: CaptureHost, scope: Scope, head: string): Promise<Capture> {
+  const { repository } = refs;
+  const [oldTree, newTree] = await Promise.all([findTree(refs, scope.base?.commit), findTree(refs, head)]);
+  const trees = { old: oldTree, new: newTree };
+  const cache = new Cache<string>(storeRoots('cache', repository.commonDir, host.env));
+  const key = [JSON.stringify([trees, scope.filter])];
+  const id = cache.load(key);
+  const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
+  if (stored) return { ...stored, scope };
+  const capture = await storeCapture(repository, host, scope, async () => {
+    return { ...(await diffOrFetch(refs, host, objectsOf(repository), trees, scope)), trees, conflicted: [] };
+  });
+  if (capture.snapshot.bytes.length >= MIN_CACHED_BYTES) cache.save(key, capture.snapshot.id);
+  return capture;
 }
 
-async function store(
+function captureUncommitted(refs: Refs, host: CaptureHost, scope: Scope, kind: Uncommitted): Promise<Capture> {
+  const { repository } = refs;
+  return storeCapture(repository, host, scope, async (draft) => {
+    const scratch = path.join(draft, 'scratch');
+    const [{ tree, objectsDir, conflicted, notes }, oldTree] = await awaitAll([
+      writeUncommittedTree(repository, host, kind, scratch),
+      findTree(refs, scope.base?.commit),
+    ]);
+    const trees = { old: oldTree, new: tree };
+    const objects = { format: repository.objectFormat, folders: [objectsDir, repository.objectsDir] };
+    const diff = await diffOrFetch(refs, host, objects, trees, scope);
+    if (tree !== oldTree) await packObjects(objects, host, path.join(draft, OBJECTS), [tree, `^${oldTree}`], '--revs');
+    await removeFolder(scratch);
+    const passes = compileFilter(scope.filter);
+    const excluded = [...new Set([...diff.excluded, ...conflicted.filter((each) => !passes(each))])];
+    return { bytes: diff.bytes, excluded, trees, conflicted: conflicted.filter(passes), notes };
+  });
+}
+
+async function storeCapture(
   repository: Repository | undefined,
   host: GitHost,
   scope: Scope,
-  fill: (draft: Draft) => Promise<Captured>,
+  compare: (draft: string) => Promise<SnapshotContent & { readonly notes?: readonly Note[] }>,
 ): Promise<Capture> {
   const draft = await startDraft(repository, host.env);
   try {
-    const captured = await fill(draft);
-    const snapshot = toSnapshot(captured);
-    const notes = [...scope.notes, ...captured.notes, ...draft.notes];
-    const ownObjects = await publish(draft, snapshot).catch((error: unknown) => {
+    const content = await compare(draft.folder);
+    const snapshot = toSnapshot(content);
+    const notes = [...scope.notes, ...(content.notes ?? []), ...draft.notes];
+    const ownObjects = await publishSnapshot(draft.store, draft.folder, snapshot).catch((error: unknown) => {
       notes.push({ code: 'store_unwritable', message: `The snapshot could not be stored: ${errorMessage(error)}` });
       return undefined;
     });
@@ -110,53 +125,28 @@ async function store(
   }
 }
 
-interface Source {
-  readonly repository: Repository;
-  readonly refs: Refs;
-  readonly host: CaptureHost;
-}
-
-function snapshotOf(source: Source, resolved: Resolved): Promise<Capture> {
-  const { to, scope } = resolved;
-  if ('commit' in to) return snapshotOfCommits(source, resolved, to.commit);
-  return store(source.repository, source.host, scope, (draft) =>
-    compareUncommitted(source, resolved, to.uncommitted, draft),
-  );
-}
-
-/** Two trees always differ in the same way, so a large comparison is made once. */
-async function snapshotOfCommits(source: Source, { from, scope }: Resolved, head: string): Promise<Capture> {
-  const { repository, refs, host } = source;
-  const [before, after] = await Promise.all([treeOf(from, repository, refs), treeOf(head, repository, refs)]);
-  const trees = { old: before, new: after };
-  const cache = new Cache<string>(storeRoots('cache', repository.commonDir, host.env));
-  const key = [JSON.stringify([trees, scope.filter])];
-  const id = cache.load(key);
-  const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
-  if (stored) return { ...stored, scope };
-  const capture = await store(repository, host, scope, async () => {
-    const objects = { format: repository.objectFormat, folders: [repository.objectsDir] };
-    return { ...(await diffOrFetch(source, objects, trees, scope.filter)), trees, conflicted: [], notes: [] };
+/** The neutral repository has no remote, so a partial clone's missing blobs are fetched in the real one. */
+async function diffOrFetch(
+  refs: Refs,
+  host: CaptureHost,
+  objects: ObjectSource,
+  trees: Trees,
+  { filter }: Scope,
+): Promise<FilteredDiff> {
+  const passes = filter && compileFilter(filter);
+  try {
+    return await diffFiltered(objects, host, trees, passes);
+  } catch (error) {
+    if (!(error instanceof GitError) || !(await refs.isPartialClone())) throw error;
+  }
+  host.onFetch?.();
+  const env = buildObjectEnv([...new Set([refs.repository.objectsDir, ...objects.folders])]);
+  const args = ['diff-tree', '-r', '--numstat', '--no-ext-diff', '--no-textconv', trees.old, trees.new, '--'];
+  await runInRepository(refs.repository, host, args, { env }).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    const problem = 'This partial clone lacks files that could not be fetched.';
+    const next = 'Check the connection and your credentials with "git fetch".';
+    throw new Refusal('context_unavailable', `${problem} ${next} ${error.message}`);
   });
-  if (capture.snapshot.bytes.length >= MIN_SLOW_BYTES) cache.save(key, capture.snapshot.id);
-  return capture;
-}
-
-async function compareUncommitted(
-  source: Source,
-  { from, scope: { filter } }: Resolved,
-  work: Uncommitted,
-  draft: Draft,
-): Promise<Captured> {
-  const { repository, refs, host } = source;
-  const scratch = path.join(draft.folder, 'scratch');
-  const { tree, objectsDir, conflicted, notes } = await writeUncommittedTree(repository, host, work, scratch);
-  const trees = { old: await treeOf(from, repository, refs), new: tree };
-  const objects = { format: repository.objectFormat, folders: [objectsDir, repository.objectsDir] };
-  const diff = await diffOrFetch(source, objects, trees, filter);
-  if (trees.old !== trees.new) await packNewObjects(objects, host, trees, draft.objectsDir);
-  await removeFolder(scratch);
-  const passes = passing(filter);
-  const excluded = [...new Set([...diff.excluded, ...conflicted.filter((each) => !passes(each))])];
-  return { bytes: diff.bytes, excluded, trees, conflicted: conflicted.filter(passes), notes };
+  return diffFiltered(objects, host, trees, passes);
 }

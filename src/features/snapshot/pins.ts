@@ -3,45 +3,44 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode } from '../../core/common/errors.ts';
 import { SIDES, type Diff } from '../../core/diff/model.ts';
-import { packBlobs } from '../../platform/git/objects.ts';
+import { inspectObjects, packObjects, withNeutralGit } from '../../platform/git/objects.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { removeFolder, type ContentStore } from '../../platform/store/content-store.ts';
-import { inFirstWritable } from '../../platform/store/first-writable.ts';
-import { OBJECTS, pinnedShelvesFor, readFolder, writeFolder, type OpenSnapshot } from './snapshot-store.ts';
-import { objectSourceOf } from './sources.ts';
+import { inFirstWritable } from '../../platform/store/files.ts';
+import { OBJECTS, openPinnedStores, readSnapshot, writeSnapshot, type OpenSnapshot } from './snapshot-store.ts';
+import { MAX_CAPTURED_BYTES, objectSourceOf } from './trees.ts';
 
 const HOLDERS = 'holders';
 const MAX_ATTEMPTS = 3;
-const MAX_BLOB_BYTES = 64 * 2 ** 20;
 
-/** `holder` names what refers to the snapshot, as a file name. */
+/** `holder` is a file name for whatever refers to the snapshot. */
 export async function pin(open: OpenSnapshot, diff: Diff, holder: string, host: GitHost): Promise<void> {
-  const hold = async (shelf: ContentStore, attempt = 1): Promise<void> => {
-    const holders = path.join(shelf.folderOf(open.snapshot.id), HOLDERS);
+  const hold = async (store: ContentStore, attempt = 1): Promise<void> => {
+    const holders = path.join(store.folderOf(open.snapshot.id), HOLDERS);
     try {
-      await copyTo(shelf, open, diff, host);
+      await copySnapshot(store, open, diff, host);
       await fs.mkdir(holders).catch((error: unknown) => {
         if (errorCode(error) !== 'EEXIST') throw error;
       });
       await fs.writeFile(path.join(holders, holder), '');
     } catch (error) {
-      // Another process has let go of the copy meanwhile.
+      // Another process has unpinned and removed the copy meanwhile.
       if (errorCode(error) !== 'ENOENT' || attempt === MAX_ATTEMPTS) throw error;
-      await hold(shelf, attempt + 1);
+      await hold(store, attempt + 1);
     }
   };
-  await inFirstWritable(pinnedShelvesFor(open.repository, host.env), hold);
+  await inFirstWritable(openPinnedStores(open.repository, host.env), hold);
 }
 
-/** A copy goes with its last holder. All are looked at, since a damaged holder cannot say which it held. */
+/** A copy is removed with its last holder. All copies are checked, since a damaged holder cannot say which it held. */
 export async function unpin(holder: string, repository: Repository | undefined, env: NodeJS.ProcessEnv): Promise<void> {
-  for (const shelf of pinnedShelvesFor(repository, env)) {
-    for (const id of await shelf.ids()) {
-      const holders = path.join(shelf.folderOf(id), HOLDERS);
+  for (const store of openPinnedStores(repository, env)) {
+    for (const id of await store.ids()) {
+      const holders = path.join(store.folderOf(id), HOLDERS);
       if (!(await fs.readdir(holders).catch((): string[] => [])).includes(holder)) continue;
       await fs.rm(path.join(holders, holder), { force: true });
-      if (!(await isHeld(shelf.folderOf(id)))) await shelf.remove(id, isHeld);
+      if (!(await isHeld(store.folderOf(id)))) await store.remove(id, isHeld);
     }
   }
 }
@@ -53,21 +52,23 @@ function isHeld(folder: string): Promise<boolean> {
   );
 }
 
-async function copyTo(shelf: ContentStore, open: OpenSnapshot, diff: Diff, host: GitHost): Promise<void> {
+async function copySnapshot(store: ContentStore, open: OpenSnapshot, diff: Diff, host: GitHost): Promise<void> {
   const { snapshot, ownObjects } = open;
-  const present = await readFolder(shelf.folderOf(snapshot.id), snapshot.id);
-  // Mended in place, since it has other holders.
-  if (present === 'damaged') return writeFolder(shelf.folderOf(snapshot.id), snapshot);
+  const present = await readSnapshot(store.folderOf(snapshot.id), snapshot.id);
+  // A damaged copy is repaired in place, since it has other holders.
+  if (present === 'damaged') return writeSnapshot(store.folderOf(snapshot.id), snapshot);
   if (present !== 'missing') return;
 
-  const draft = await shelf.draft();
+  const draft = await store.draft();
   try {
-    const [objects, source] = [path.join(draft, OBJECTS), objectSourceOf(open)];
-    const ids = diff.files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? []));
-    if (ownObjects) await fs.cp(ownObjects, objects, { recursive: true });
-    if (source) await packBlobs(source, host, { ids, eachBytes: MAX_BLOB_BYTES }, objects);
-    await writeFolder(draft, snapshot);
-    await shelf.publish(draft, snapshot.id);
+    const source = objectSourceOf(open);
+    const blobs = diff.files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? []));
+    const found = source ? await withNeutralGit(source, host, (git) => inspectObjects(git, blobs)) : [];
+    const ids = found.flatMap(({ id, type, size }) => (type === 'blob' && size <= MAX_CAPTURED_BYTES ? id : []));
+    if (ownObjects) await fs.cp(ownObjects, path.join(draft, OBJECTS), { recursive: true });
+    if (source && ids.length > 0) await packObjects(source, host, path.join(draft, OBJECTS), ids);
+    await writeSnapshot(draft, snapshot);
+    await store.publish(draft, snapshot.id);
   } finally {
     await removeFolder(draft);
   }

@@ -1,170 +1,175 @@
-// Turns a selection into commits, once, and says how.
-import { Refusal } from '../../core/common/errors.ts';
+// Turns a selection into commits, and a scope that says how.
+import { refuse } from '../../core/common/errors.ts';
 import { truncate } from '../../core/common/words.ts';
-import { EMPTY_TREES } from '../../platform/git/objects.ts';
-import { renamedFrom } from '../../platform/git/reflog.ts';
-import { shortId, type Refs } from '../../platform/git/refs.ts';
+import { shortId, type Branch, type Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import { chooseBase, namedBase, type Base, type History, type Tip } from './base.ts';
-import type { ChosenBase } from './other-bases.ts';
-import type { GitSelection, Offer, Scope, Uncommitted } from './selection.ts';
-
-export interface Resolved {
-  /** Null stands for the empty tree. */
-  readonly from: string | null;
-  readonly to: { readonly commit: string } | { readonly uncommitted: Uncommitted };
-  readonly scope: Scope;
-  /** The same selection with all uncommitted work, where that can be left out of this one. */
-  readonly withUncommitted?: GitSelection;
-  /** Set where the base was not named. */
-  readonly chosen?: ChosenBase;
-}
+import { awaitAll } from '../../platform/tasks.ts';
+import { chooseBase, resolveNamedBase, type Base, type Tip } from './base.ts';
+import { createScope, type GitSelection, type Offer, type Scope, type Uncommitted } from './selection.ts';
 
 type BranchSelection = Extract<GitSelection, { kind: 'branch' }>;
 
-const UNCOMMITTED_LABELS: Readonly<Record<Uncommitted, string>> = {
-  staged: 'staged changes',
-  worktree: 'working tree',
+export interface ChosenBase {
+  readonly selection: BranchSelection;
+  readonly head: Tip;
+  readonly base: Base;
+}
+
+/** The comparison starts at the scope's base. */
+export interface ResolvedSelection {
+  readonly scope: Scope;
+  readonly to: { readonly commit: string } | { readonly uncommitted: Uncommitted };
+  /** The same selection with all uncommitted work, if this one may leave some out. */
+  readonly withUncommitted?: GitSelection;
+  /** Set if the user named no base. */
+  readonly chosen?: ChosenBase;
+}
+
+const UNCOMMITTED_LABELS = { staged: 'staged changes', worktree: 'working tree' };
+const EMPTY_TREES = {
+  sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
+  sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
-const LAST_COMMIT: Offer = { label: 'Abridge the last commit', selection: { kind: 'revision', spec: 'HEAD' } };
 export const UNCOMMITTED: Offer = { label: 'Abridge uncommitted changes', selection: { kind: 'worktree' } };
 
-export async function resolveSelection(history: History, selection: GitSelection): Promise<Resolved> {
-  if (selection.kind === 'branch') return resolveBranch(history, selection);
-  if (selection.kind !== 'revision') return resolveUncommitted(history, selection.kind);
-  const { spec, base } = selection;
-  const range = spec.startsWith(':/') ? null : /^(.*?)(\.\.\.?)(.*)$/s.exec(spec);
-  if (range && base !== undefined) {
-    throw new Refusal('invalid_request', `The range ${spec} already names its base. Give a range or a base, not both.`);
-  }
-  if (range) return resolveRange(history, spec, range[1] || 'HEAD', range[3] || 'HEAD', range[2] === '...');
-  const isBranch = base !== undefined || (await history.refs.branchNamed(spec));
-  return isBranch ? resolveBranch(history, { kind: 'branch', name: spec, base }) : resolveCommit(history, spec);
-}
-
-async function tipOf(history: History, name: string | undefined): Promise<Tip> {
-  const isCurrent = name === undefined || name === 'HEAD';
-  const branch = isCurrent
-    ? (await history.refs.read()).branches.find((each) => each.checkedOut)
-    : await history.refs.branchNamed(name);
-  if (branch) return { label: branch.label, commit: branch.commit, branch };
-  const renamed = !isCurrent && !(await history.refs.findCommit(name)) && (await renamedFrom(history.refs, name));
-  if (renamed) return tipOf(history, renamed.ref);
-  return { label: name ?? 'HEAD', commit: await history.refs.requireCommit(name ?? 'HEAD') };
-}
-
-/** HEAD, and a commit counted back from it, are the checked-out branch's. */
-async function branchOf(history: History, name: string): Promise<string | null> {
-  const [tip = ''] = name.split(/[~^]/);
-  const branch = ['HEAD', '@'].includes(tip)
-    ? (await history.refs.read()).branches.find((each) => each.checkedOut)
-    : await history.refs.branchNamed(tip);
-  return branch?.label ?? null;
-}
-
-async function resolveBranch(history: History, selection: BranchSelection): Promise<Resolved> {
-  const head = await tipOf(history, selection.name);
-  const checkedOut = head.branch?.checkedOut ?? head.label === 'HEAD';
-  const { include } = selection;
-  if (include && !checkedOut) {
-    throw new Refusal(
-      'invalid_request',
-      `${head.label} is not checked out here, so it has no uncommitted work to include.`,
-    );
-  }
-  const base =
-    selection.base === undefined
-      ? await chooseBase(history, head)
-      : await namedBase(history, selection.base, head, 'you named it');
-  const scope = { ...scopeBetween('branch', head.label, base, head), branch: head.branch?.label ?? null };
-  const withUncommitted: GitSelection | undefined =
-    checkedOut && include !== 'worktree' ? { ...selection, include: 'worktree' } : undefined;
-  const chosen = selection.base === undefined ? { selection, head, base } : undefined;
-
-  if (include) {
-    const title = `${head.label} + ${UNCOMMITTED_LABELS[include]}`;
-    const to = { uncommitted: include };
-    return {
-      from: base.commit,
-      to,
-      scope: { ...scope, title, head: { label: title, commit: null } },
-      withUncommitted,
-      chosen,
-    };
-  }
-  if (base.commit !== head.commit) return { from: base.commit, to: head, scope, withUncommitted, chosen };
-
-  const reason = base.label === head.label ? 'is the default branch' : `has no commits that ${base.label} lacks`;
-  const notes = [...scope.notes, { code: 'nothing_ahead', message: `${head.label} ${reason}, so nothing is ahead.` }];
-  const lastCommit: Offer = { ...LAST_COMMIT, selection: { kind: 'revision', spec: shortId(head.commit) } };
+export async function resolveSelection(
+  { refs }: { readonly refs: Refs; readonly repository?: Repository; readonly env?: NodeJS.ProcessEnv },
+  selection: GitSelection,
+): Promise<ResolvedSelection> {
+  const resolved = await resolveUnfiltered(refs, selection);
+  const { filter } = selection;
+  if (!filter) return resolved;
+  // The selections that are offered instead keep the filter.
+  const { scope, withUncommitted, chosen } = resolved;
+  const offers = scope.offers.map((offer) => ({ ...offer, selection: { ...offer.selection, filter } }));
   return {
-    from: base.commit,
-    to: head,
-    scope: { ...scope, notes, offers: [checkedOut ? LAST_COMMIT : lastCommit] },
-    withUncommitted: checkedOut ? UNCOMMITTED.selection : undefined,
-    chosen,
+    ...resolved,
+    scope: { ...scope, filter, offers },
+    withUncommitted: withUncommitted && { ...withUncommitted, filter },
+    chosen: chosen && { ...chosen, selection: { ...chosen.selection, filter } },
   };
 }
 
-async function resolveRange(
-  history: History,
-  spec: string,
-  left: string,
-  right: string,
-  fromMergeBase: boolean,
-): Promise<Resolved> {
-  const head = { label: right, commit: await history.refs.requireCommit(right) };
-  const why = 'the start of the range';
-  const base = fromMergeBase
-    ? await namedBase(history, left, head, 'the merge base of the range')
-    : { label: left, commit: await history.refs.requireCommit(left), why, notes: [] };
-  const endsAtCheckout = fromMergeBase && (right === 'HEAD' || !!(await history.refs.branchNamed(right))?.checkedOut);
-  return {
-    from: base.commit,
+/** Returns the empty tree if there is no commit. */
+export async function findTree(refs: Refs, commit: string | null | undefined): Promise<string> {
+  return commit ? (await refs.readCommit(commit)).tree : EMPTY_TREES[refs.repository.objectFormat];
+}
+
+async function resolveUnfiltered(refs: Refs, selection: GitSelection): Promise<ResolvedSelection> {
+  if (selection.kind === 'branch') return resolveBranch(refs, selection);
+  if (selection.kind !== 'revision') return resolveUncommitted(refs, selection.kind);
+  const { spec, base } = selection;
+  const range = spec.startsWith(':/') ? null : /^(.*?)(\.\.\.?)(.*)$/s.exec(spec);
+  if (range && base !== undefined)
+    refuse(`The range ${spec} already names its base. Give a range or a base, not both.`);
+  if (range) return resolveRange(refs, range);
+  const isBranch = base !== undefined || (await refs.findBranch(spec));
+  return isBranch ? resolveBranch(refs, { kind: 'branch', name: spec, base }) : resolveCommit(refs, spec);
+}
+
+async function resolveBranch(refs: Refs, selection: BranchSelection): Promise<ResolvedSelection> {
+  const head = await resolveTip(refs, selection.name);
+  const isCheckedOut = head.branch?.checkedOut ?? head.label === 'HEAD';
+  const { include } = selection;
+  if (include && !isCheckedOut)
+    refuse(`${head.label} is not checked out here, so it has no uncommitted work to include.`);
+  const base = await (selection.base === undefined
+    ? chooseBase(refs, head)
+    : resolveNamedBase(refs, selection.base, head, 'you named it'));
+  const scope = describeSides('branch', head.label, base, head, head.branch);
+  const resolved: ResolvedSelection = {
+    scope,
     to: head,
-    scope: { ...scopeBetween('range', spec, base, head), branch: await branchOf(history, right) },
+    withUncommitted: isCheckedOut && include !== 'worktree' ? { ...selection, include: 'worktree' } : undefined,
+    chosen: selection.base === undefined ? { selection, head, base } : undefined,
+  };
+  if (include) {
+    const title = `${head.label} + ${UNCOMMITTED_LABELS[include]}`;
+    return {
+      ...resolved,
+      to: { uncommitted: include },
+      scope: { ...scope, title, head: { label: title, commit: null } },
+    };
+  }
+  if (base.commit !== head.commit) return resolved;
+
+  const reason = base.label === head.label ? 'is the default branch' : `has no commits that ${base.label} lacks`;
+  const spec = isCheckedOut ? 'HEAD' : shortId(head.commit);
+  scope.notes.push({ code: 'nothing_ahead', message: `${head.label} ${reason}, so nothing is ahead.` });
+  scope.offers.push({ label: 'Abridge the last commit', selection: { kind: 'revision', spec } });
+  return { ...resolved, withUncommitted: isCheckedOut ? UNCOMMITTED.selection : undefined };
+}
+
+async function resolveRange(refs: Refs, [spec, before, dots, after]: RegExpExecArray): Promise<ResolvedSelection> {
+  const left = before || 'HEAD';
+  const right = after || 'HEAD';
+  const [end, start, branch] = await awaitAll([
+    refs.requireCommit(right),
+    refs.requireCommit(left),
+    findOwningBranch(refs, right),
+  ]);
+  const head = { label: right, commit: end };
+  const isFromMergeBase = dots === '...';
+  const base = isFromMergeBase
+    ? await resolveNamedBase(refs, left, head, 'the merge base of the range')
+    : { label: left, commit: start, why: 'the start of the range', notes: [] };
+  const endsAtCheckout = isFromMergeBase && (right === 'HEAD' || (await refs.findBranch(right))?.checkedOut);
+  return {
+    scope: describeSides('range', spec, base, head, branch),
+    to: head,
     withUncommitted: endsAtCheckout ? { kind: 'branch', base: left, include: 'worktree' } : undefined,
   };
 }
 
-async function resolveCommit(history: History, revision: string): Promise<Resolved> {
-  const commit = await history.refs.commit(await history.refs.requireCommit(revision));
-  const [parent = null] = commit.parents;
-  if (parent && history.repository.shallow && !(await history.refs.findCommit(parent))) {
-    throw new Refusal(
-      'invalid_request',
-      `This shallow clone lacks the parent of ${revision}. Run "git fetch --deepen=1".`,
-    );
+async function resolveCommit(refs: Refs, revision: string): Promise<ResolvedSelection> {
+  const head = { label: revision, commit: await refs.requireCommit(revision) };
+  const { parents, subject } = await refs.readCommit(head.commit);
+  const [parent] = parents;
+  if (parent && refs.repository.shallow && !(await refs.findCommit(parent))) {
+    refuse(`This shallow clone lacks the parent of ${revision}. Run "git fetch --deepen=1".`);
   }
-  const why =
-    commit.parents.length > 1 ? 'the first parent of a merge' : parent ? 'its parent' : 'this is a root commit';
-  const base = { label: parent ? shortId(parent) : 'the empty tree', commit: parent, why };
-  const title = `${shortId(commit.id)} ${truncate(commit.subject, 50)}`.trim();
-  const head = { label: revision, commit: commit.id };
-  const branch = await branchOf(history, revision);
-  return { from: parent, to: head, scope: { kind: 'commit', title, base, head, branch, notes: [], offers: [] } };
+  const base = parent
+    ? { label: shortId(parent), commit: parent, why: parents.length > 1 ? 'the first parent of a merge' : 'its parent' }
+    : { label: 'the empty tree', commit: null, why: 'this is a root commit' };
+  const title = `${shortId(head.commit)} ${truncate(subject, 50)}`.trim();
+  const branch = (await findOwningBranch(refs, revision))?.label ?? null;
+  return { scope: createScope('commit', title, { base, head, branch }), to: head };
 }
 
-async function resolveUncommitted(history: History, kind: Uncommitted): Promise<Resolved> {
-  const commit = (await history.refs.findCommit('HEAD')) ?? null;
+async function resolveUncommitted(refs: Refs, kind: Uncommitted): Promise<ResolvedSelection> {
+  const [commit, branch] = await awaitAll([refs.findCommit('HEAD'), findOwningBranch(refs, 'HEAD')]);
   const base = commit
     ? { label: 'HEAD', commit, why: 'the last commit' }
-    : { label: 'the empty tree', commit, why: 'there are no commits yet' };
+    : { label: 'the empty tree', commit: null, why: 'there are no commits yet' };
   const title = kind === 'staged' ? 'Staged changes' : 'Uncommitted changes';
   const head = { label: UNCOMMITTED_LABELS[kind], commit: null };
   return {
-    from: commit,
+    scope: createScope(kind, title, { base, head, branch: branch?.label ?? null }),
     to: { uncommitted: kind },
-    scope: { kind, title, base, head, branch: await branchOf(history, 'HEAD'), notes: [], offers: [] },
     withUncommitted: kind === 'staged' ? UNCOMMITTED.selection : undefined,
   };
 }
 
-function scopeBetween(kind: Scope['kind'], title: string, { notes, ...base }: Base, { label, commit }: Tip): Scope {
-  return { kind, title, base, head: { label, commit }, branch: null, notes: [...notes], offers: [] };
+async function resolveTip(refs: Refs, name = 'HEAD'): Promise<Tip> {
+  let branch = await (name === 'HEAD' ? findOwningBranch(refs, name) : refs.findBranch(name));
+  if (!branch && name !== 'HEAD' && !(await refs.findCommit(name))) branch = await refs.findRenamedBranch(name);
+  if (branch) return { label: branch.label, commit: branch.commit, branch };
+  return { label: name, commit: await refs.requireCommit(name) };
 }
 
-/** With no commit, the empty tree. */
-export async function treeOf(commit: string | null, { objectFormat }: Repository, refs: Refs): Promise<string> {
-  return commit ? (await refs.commit(commit)).tree : EMPTY_TREES[objectFormat];
+/** A revision such as `topic~2` belongs to `topic`, and HEAD to the branch that is checked out. */
+async function findOwningBranch(refs: Refs, revision: string): Promise<Branch | undefined> {
+  const [name = ''] = revision.split(/[~^]/);
+  if (name !== 'HEAD' && name !== '@') return refs.findBranch(name);
+  return (await refs.read()).branches.find(({ checkedOut }) => checkedOut);
+}
+
+function describeSides(
+  kind: Scope['kind'],
+  title: string,
+  { notes, ...base }: Base,
+  { label, commit }: Tip,
+  branch?: Branch,
+): Scope {
+  return createScope(kind, title, { base, head: { label, commit }, branch: branch?.label ?? null, notes: [...notes] });
 }

@@ -5,18 +5,18 @@ import { shellWord } from '../../core/common/words.ts';
 const uncommittedSchema = z.enum(['staged', 'worktree']);
 export type Uncommitted = z.infer<typeof uncommittedSchema>;
 
-/** Globs. With no `include`, every path passes unless it is excluded. */
+/** Both lists hold globs. With no `include`, every path passes unless it is excluded. */
 const filterSchema = z.object({ include: z.array(z.string()), exclude: z.array(z.string()) });
 export type PathFilter = z.infer<typeof filterSchema>;
 const filter = filterSchema.optional();
-/** `continues` is the id of an earlier review that was offered, and that this work is to go on with. */
+/** `continues` is the id of an earlier review that the user chose to continue. */
 const common = { filter, continues: z.string().optional() };
 
 export function toFilter(include: string[] = [], exclude: string[] = []): PathFilter | undefined {
   return include.length + exclude.length > 0 ? { include, exclude } : undefined;
 }
 
-/** The command's flags for it. */
+/** Returns the command's flags for a filter. */
 export function filterFlags(filter: PathFilter | undefined): string[] {
   return (['include', 'exclude'] as const).flatMap(
     (name) => filter?.[name].map((glob) => `--${name}${glob.startsWith('-') ? '=' : ' '}${shellWord(glob)}`) ?? [],
@@ -50,7 +50,7 @@ export type Selection = GitSelection | PatchSelection;
 const offerSchema = z.object({ label: z.string(), selection: gitSelectionSchema });
 export type Offer = z.infer<typeof offerSchema>;
 
-/** What a selection came to mean. It describes one capture and is no part of the snapshot's identity. */
+/** What a selection resolved to. It describes one capture and is no part of the snapshot's identity. */
 export const scopeSchema = z.object({
   kind: z.enum(['branch', 'commit', 'range', 'staged', 'worktree', 'patch', 'stored']),
   title: z.string(),
@@ -58,10 +58,14 @@ export const scopeSchema = z.object({
   head: z.object({ label: z.string(), commit: z.string().nullable() }).nullable(),
   /** The branch whose work it is. */
   branch: z.string().nullable(),
-  /** The reviews that it belongs to, of which the first is written to, and snapshots in them that are of other work. */
+  /** `subjects` are its reviews, of which the first is written to. `apart` are the snapshots of other work in them. */
   review: z.object({ subjects: z.array(z.string()), apart: z.array(z.string()) }).optional(),
   filter,
   notes: z.array(noteSchema),
   offers: z.array(offerSchema),
 });
 export type Scope = z.infer<typeof scopeSchema>;
+
+export function createScope(kind: Scope['kind'], title: string, fields: Partial<Scope> = {}): Scope {
+  return { kind, title, base: null, head: null, branch: null, notes: [], offers: [], ...fields };
+}

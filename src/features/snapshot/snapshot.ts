@@ -3,9 +3,7 @@ import { digest } from '../../core/common/digest.ts';
 import { encodeText } from '../../core/diff/text.ts';
 import type { Trees } from '../../platform/git/objects.ts';
 
-const objectId = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/);
 export const snapshotIdSchema = z.string().regex(/^[0-9a-f]{64}$/);
-export const treesSchema = z.object({ old: objectId, new: objectId });
 
 export interface SnapshotContent {
   /** The diff, exactly as git wrote it or as the patch came. */

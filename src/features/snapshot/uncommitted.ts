@@ -1,18 +1,17 @@
 // Turns the index or the working tree into a git tree, without writing to the repository.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { errorCode, Refusal } from '../../core/common/errors.ts';
+import { errorCode, refuse } from '../../core/common/errors.ts';
 import type { Note } from '../../core/common/note.ts';
 import { count, listSome } from '../../core/common/words.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
-import { objectEnv, repositoryEnv } from '../../platform/git/environment.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import { GitError, runGit, type GitHost } from '../../platform/git/run.ts';
+import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
 import type { Uncommitted } from './selection.ts';
 
-export interface UncommittedTree {
+interface UncommittedTree {
   readonly tree: string;
-  /** Holds the objects that the repository lacks. */
+  /** The folder of the objects that the repository lacks. */
   readonly objectsDir: string;
   readonly conflicted: readonly string[];
   readonly notes: readonly Note[];
@@ -20,13 +19,14 @@ export interface UncommittedTree {
 
 type Git = (args: readonly string[], input?: Uint8Array) => Promise<string>;
 
-/** Each of these would write into the git directory, start a program, or fail on mixed line ends. */
+/** Otherwise git would write into the git directory, start a program, or fail on mixed line ends. */
 const QUIET_SETTINGS = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false', 'gc.auto=0'];
-const OURS = '2';
+const STATUS = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '--untracked-files=all'];
+const OUR_STAGE = '2';
 const MAX_PASSES = 4;
 /** The coarsest file times are FAT's. */
 const CLOCK_STEP_SECONDS = 2;
-/** Git gives up on a file that goes between its listing and its reading. */
+/** Git fails like this if a file is deleted after it was listed and before it was read. */
 const VANISHED = /^fatal: unable to stat .*: No such file/m;
 
 export async function writeUncommittedTree(
@@ -36,28 +36,22 @@ export async function writeUncommittedTree(
   scratch: string,
 ): Promise<UncommittedTree> {
   const { workTree } = repository;
-  if (!workTree) throw new Refusal('invalid_request', 'This repository has no working tree. Name a branch or commit.');
+  if (!workTree) refuse('This repository has no working tree. Name a branch or commit.');
   const objectsDir = path.join(scratch, 'objects');
   const indexFile = path.join(scratch, 'index');
   await fs.mkdir(objectsDir, { recursive: true });
   await copyIndex(repository.indexFile, indexFile);
 
-  const settings = [...QUIET_SETTINGS, `core.hooksPath=${path.join(scratch, 'no-hooks')}`].flatMap((each) => [
-    '-c',
-    each,
-  ]);
-  const env = {
-    ...repositoryEnv(host.env),
-    ...objectEnv([objectsDir, repository.objectsDir]),
-    GIT_INDEX_FILE: indexFile,
-  };
+  const settings = [...QUIET_SETTINGS, `core.hooksPath=${path.join(scratch, 'no-hooks')}`];
+  const flags = settings.flatMap((setting) => ['-c', setting]);
+  const env = { ...buildObjectEnv([objectsDir, repository.objectsDir]), GIT_INDEX_FILE: indexFile };
   const git: Git = async (args, input) =>
-    decodeText(await runGit(host, [...settings, ...args], { cwd: workTree, env, input }));
+    decodeText(await runInRepository(repository, host, [...flags, ...args], { env, input }));
 
-  const conflicted = await settleConflicts(git);
+  const conflicted = await takeOurSide(git);
   if (kind === 'staged') return { tree: await writeTree(git), objectsDir, conflicted, notes: [] };
-  const unexamined = await noteUnexamined(git, workTree);
-  const { tree, notes } = await settledTree(git, indexFile);
+  const unexamined = await describeUnexamined(git, workTree);
+  const { tree, notes } = await writeStableTree(git, indexFile);
   return { tree, objectsDir, conflicted, notes: [...unexamined, ...notes] };
 }
 
@@ -72,15 +66,15 @@ async function copyIndex(from: string, to: string): Promise<void> {
   }
 }
 
-/** A tree cannot hold unmerged entries: each takes our side, and its path is reported. */
-async function settleConflicts(git: Git): Promise<string[]> {
+/** A tree cannot hold unmerged entries, so each takes our side. Returns their paths. */
+async function takeOurSide(git: Git): Promise<string[]> {
   const removals = new Map<string, string>();
   const ours: string[] = [];
   for (const entry of (await git(['ls-files', '--unmerged', '-z'])).split('\0')) {
     const [, mode, id = '', stage, file] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
     if (file === undefined) continue;
     removals.set(file, `0 ${'0'.repeat(id.length)}\t${file}\0`);
-    if (stage === OURS) ours.push(`${mode} ${id} 0\t${file}\0`);
+    if (stage === OUR_STAGE) ours.push(`${mode} ${id} 0\t${file}\0`);
   }
   if (removals.size > 0) {
     await git(['update-index', '-z', '--index-info'], encodeText([...removals.values(), ...ours].join('')));
@@ -93,7 +87,7 @@ async function writeTree(git: Git): Promise<string> {
 }
 
 /** Git reads one file after another, so the tree is of one moment only if the next pass finds it again. */
-async function settledTree(git: Git, indexFile: string): Promise<{ tree: string; notes: Note[] }> {
+async function writeStableTree(git: Git, indexFile: string): Promise<{ tree: string; notes: Note[] }> {
   const seconds = Math.floor(Date.now() / 1000) - CLOCK_STEP_SECONDS;
   let earlier: string | undefined;
   for (let pass = 1; ; pass++) {
@@ -128,8 +122,8 @@ async function addAll(git: Git, attempt = 1, ...flags: string[]): Promise<Note[]
   }
 }
 
-/** Edits that git is told not to look for, or that lie in another repository. */
-async function noteUnexamined(git: Git, workTree: string): Promise<Note[]> {
+/** Describes the edits that git is told not to look for, or that lie in a submodule. */
+async function describeUnexamined(git: Git, workTree: string): Promise<Note[]> {
   const entries = (await git(['ls-files', '-v', '--stage', '-z'])).split('\0');
   const flagged: string[] = [];
   for (const entry of entries.filter((each) => /^[a-zS] /.test(each))) {
@@ -151,29 +145,27 @@ async function noteUnexamined(git: Git, workTree: string): Promise<Note[]> {
   return notes;
 }
 
-/** How many paths hold work that a selection leaves out. */
+/** Counts the paths that have uncommitted work. */
 export async function countUncommitted(repository: Repository, host: GitHost, unstagedOnly: boolean): Promise<number> {
   if (!repository.workTree) return 0;
-  const args = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
-  const status = await runGit(host, args, { cwd: repository.workTree, env: repositoryEnv(host.env) });
+  const status = await runInRepository(repository, host, [...STATUS, '-z', '--no-renames']);
   const entries = status.toString('latin1').split('\0');
   return entries.filter((entry) => entry !== '' && !(unstagedOnly && entry[1] === ' ')).length;
 }
 
-/** The work tree that has a branch checked out, or with no branch the present one. */
-export async function checkoutOf(
+/** Finds the work tree that has the branch checked out. With no branch, it is the present one. */
+export async function findCheckout(
   repository: Repository,
   host: GitHost,
   branch: string | null,
 ): Promise<string | undefined> {
   if (branch === null) return repository.workTree;
   const args = ['for-each-ref', '--format=%(HEAD)%(worktreepath)', `refs/heads/${branch}`];
-  const answer = (await runGit(host, args, { cwd: repository.cwd, env: repositoryEnv(host.env) })).toString();
+  const answer = (await runInRepository(repository, host, args)).toString();
   return answer.startsWith('*') ? repository.workTree : answer.slice(1).split('\n')[0] || undefined;
 }
 
 export async function hasUncommittedWork(workTree: string, host: GitHost, file: string): Promise<boolean> {
-  const args = ['-c', 'core.fsmonitor=false', '--literal-pathspecs', 'status', '--porcelain', '-uall', '--', file];
-  const status = await runGit(host, args, { cwd: workTree, env: repositoryEnv(host.env) }).catch(() => '');
-  return status.length > 0;
+  const args = ['--literal-pathspecs', ...STATUS, '--', file];
+  return (await runInRepository({ cwd: workTree }, host, args).catch(() => '')).length > 0;
 }

@@ -1,93 +1,97 @@
-// Objects outside a snapshot's own trees: each commit's diff, and files that other tools keep in refs.
+// Objects outside a snapshot's own trees: each commit's diff, a submodule's commits, and files that other tools keep in refs.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { DiffFile } from '../../core/diff/model.ts';
 import { decodeText } from '../../core/diff/text.ts';
-import { repositoryEnv } from './environment.ts';
-import { DIFF_OPTIONS, withNeutralGit, type ObjectSource } from './objects.ts';
+import {
+  DIFF_OPTIONS,
+  inspectObjects,
+  joinInputLines,
+  runNeutralGit,
+  withNeutralGit,
+  type ObjectSource,
+} from './objects.ts';
 import { Refs } from './refs.ts';
 import type { Repository } from './repository.ts';
-import { GitError, runGit, type GitHost } from './run.ts';
+import { ignoreGitError, PLAIN_LOG, runInRepository, type GitHost } from './run.ts';
 
 export interface FetchingHost extends GitHost {
-  /** Called before git uses the network. A host that cannot announce a fetch gets none. */
+  /** Called before git uses the network. Without it, the functions in this file fetch nothing. */
   readonly onFetch?: () => void;
 }
 
+type OnCommitDiff = (commit: string, diff: string) => void;
+
 const MAX_COMMIT_DIFF_BYTES = 32 * 2 ** 20;
 const LINE_FEED = 0x0a;
-
-const asInput = (ids: readonly string[]): string => ids.map((id) => `${id}\n`).join('');
 
 export function objectsOf({ objectFormat, objectsDir }: Repository): ObjectSource {
   return { format: objectFormat, folders: [objectsDir] };
 }
 
-/** False where nothing could be fetched: it is no partial clone, the host does not allow it, or it failed. */
-async function fetchFor(
+/** Runs a command that makes a partial clone fetch what the ids need. Returns whether it did. */
+async function fetchMissing(
   repository: Repository,
   host: FetchingHost,
-  args: readonly string[],
+  args: string[],
   ids: readonly string[],
 ): Promise<boolean> {
-  if (!host.onFetch) return false;
-  const keys = [...(await new Refs(repository, host).read()).config.keys()];
-  if (!keys.some((key) => /^remote\..+\.promisor$|^extensions\.partialclone$/.test(key))) return false;
+  if (!host.onFetch || !(await new Refs(repository, host).isPartialClone())) return false;
   host.onFetch();
-  const call = { cwd: repository.cwd, env: repositoryEnv(host.env), input: asInput(ids) };
-  return runGit(host, args, call).then(() => true, failedInGit);
+  return !!(await runInRepository(repository, host, args, { input: joinInputLines(ids) }).catch(ignoreGitError));
 }
 
-function failedInGit(error: unknown): false {
-  if (!(error instanceof GitError)) throw error;
-  return false;
-}
-
-/** Gives each commit's own diff in turn, save for merges and huge ones. False if git lacks the objects for some. */
+/** Passes on each commit's own diff, except for merges and huge ones. Returns false if git lacks the objects for some. */
 export async function eachCommitDiff(
   repository: Repository,
   host: FetchingHost,
   commits: readonly string[],
-  use: (commit: string, diff: string) => void,
+  use: OnCommitDiff,
 ): Promise<boolean> {
-  const attempt = (): Promise<boolean> =>
-    withNeutralGit(objectsOf(repository), host, (_, stream) =>
-      splitByCommit(stream(['diff-tree', '--stdin', '--root', ...DIFF_OPTIONS, '-U0'], asInput(commits)), use),
-    ).then(() => true, failedInGit);
-  const needingBlobs = ['diff-tree', '--stdin', '--root', '-r', '--shortstat', '--no-ext-diff', '--no-textconv'];
+  const attempt = async (): Promise<boolean> =>
+    !!(await withNeutralGit(objectsOf(repository), host, async (_, stream) => {
+      await splitCommitDiffs(
+        stream(['diff-tree', '--stdin', '--root', ...DIFF_OPTIONS, '-U0'], joinInputLines(commits)),
+        use,
+      );
+      return true;
+    }).catch(ignoreGitError));
   if (commits.length === 0 || (await attempt())) return true;
-  return (await fetchFor(repository, host, needingBlobs, commits)) && attempt();
+  const readAllBlobs = ['diff-tree', '--stdin', '--root', '-r', '--shortstat', '--no-ext-diff', '--no-textconv'];
+  return (await fetchMissing(repository, host, readAllBlobs, commits)) && attempt();
 }
 
 /** Every line of a diff has a prefix, so a bare id can only start the next commit. */
-async function splitByCommit(
-  output: AsyncIterable<Buffer>,
-  use: (commit: string, diff: string) => void,
-): Promise<void> {
-  let commit: string | undefined;
-  let [parts, size]: [Buffer[], number] = [[], 0];
-  let unfinished: Buffer[] = [];
-  const add = (part: Buffer): void => void ((size += part.length) <= MAX_COMMIT_DIFF_BYTES && parts.push(part));
-  const finish = (): void => {
+async function splitCommitDiffs(output: AsyncIterable<Buffer>, use: OnCommitDiff): Promise<void> {
+  let current = { commit: '', parts: [] as Buffer[], size: 0 };
+  let unfinishedLine: Buffer[] = [];
+  const add = (part: Buffer): void => {
+    current.size += part.length;
+    if (current.size <= MAX_COMMIT_DIFF_BYTES) current.parts.push(part);
+  };
+  const finish = ({ commit, parts, size } = current): void => {
     if (commit && size <= MAX_COMMIT_DIFF_BYTES) use(commit, decodeText(Buffer.concat(parts)));
-    [parts, size] = [[], 0];
   };
   for await (const chunk of output) {
     const end = chunk.lastIndexOf(LINE_FEED) + 1;
     if (end > 0) {
-      const lines = Buffer.concat([...unfinished, chunk.subarray(0, end)]);
-      let from = 0;
+      const lines = Buffer.concat([...unfinishedLine, chunk.subarray(0, end)]);
+      let start = 0;
       for (const { 0: line, index } of lines.toString('latin1').matchAll(/(?<=^|\n)[0-9a-f]{40,64}\n/g)) {
-        add(lines.subarray(from, index));
+        add(lines.subarray(start, index));
         finish();
-        [commit, from] = [line.trim(), index + line.length];
+        current = { commit: line.trim(), parts: [], size: 0 };
+        start = index + line.length;
       }
-      add(lines.subarray(from));
-      unfinished = [];
+      add(lines.subarray(start));
+      unfinishedLine = [];
     }
-    unfinished.push(chunk.subarray(end));
+    unfinishedLine.push(chunk.subarray(end));
   }
   finish();
 }
 
-/** Blob ids by path, under these folders or under all. Empty if git lacks the tree. */
+/** Returns blob ids by path, for the given folders or else the whole tree. The map is empty if git lacks the tree. */
 export async function filesUnder(
   repository: Repository,
   host: GitHost,
@@ -95,29 +99,29 @@ export async function filesUnder(
   folders: readonly string[],
 ): Promise<Map<string, string>> {
   const args = ['ls-tree', '-r', '-z', commit, '--', ...folders];
-  const listing = await withNeutralGit(objectsOf(repository), host, (git) => git(args)).catch(failedInGit);
-  const entries = (listing || '').toString().matchAll(/\d+ blob (\w+)\t([^\0]+)\0/g);
-  return new Map([...entries].map(([, blob = '', path = '']) => [path, blob]));
+  const listing = await runNeutralGit(objectsOf(repository), host, args).catch(ignoreGitError);
+  const entries = (listing ?? '').toString().matchAll(/\d+ blob (\w+)\t([^\0]+)\0/g);
+  return new Map([...entries].map(([, blob = '', file = '']) => [file, blob]));
 }
 
-/** Those of the blobs that are here, after fetching what a partial clone lacks. */
+/** Fetches the blobs that a partial clone lacks, and returns those that are then present. */
 export async function obtainBlobs(
   repository: Repository,
   host: FetchingHost,
   blobs: readonly string[],
 ): Promise<Set<string>> {
   if (blobs.length === 0) return new Set();
-  const check = ['cat-file', '--batch-check'];
-  const present = async (): Promise<Set<string>> => {
-    const answers = await withNeutralGit(objectsOf(repository), host, (git) => git(check, { input: asInput(blobs) }));
-    return new Set(answers.toString().match(/^\w+(?= blob )/gm));
+  const listPresent = async (): Promise<Set<string>> => {
+    const objects = await withNeutralGit(objectsOf(repository), host, (git) => inspectObjects(git, blobs));
+    return new Set(objects.flatMap(({ id, type }) => (type === 'blob' ? id : [])));
   };
-  const here = await present();
-  const absent = blobs.filter((blob) => !here.has(blob));
-  return absent.length > 0 && (await fetchFor(repository, host, check, absent)) ? present() : here;
+  const present = await listPresent();
+  const absent = blobs.filter((blob) => !present.has(blob));
+  const hasFetched = absent.length > 0 && (await fetchMissing(repository, host, ['cat-file', '--batch-check'], absent));
+  return hasFetched ? listPresent() : present;
 }
 
-/** The blobs as one stream, each starting on a line of its own. */
+/** Streams the blobs one after another, each starting on a line of its own. */
 export function withBlobStream<T>(
   repository: Repository,
   host: GitHost,
@@ -125,16 +129,39 @@ export function withBlobStream<T>(
   use: (bytes: AsyncIterable<Buffer>) => Promise<T>,
 ): Promise<T> {
   return withNeutralGit(objectsOf(repository), host, (_, stream) => {
-    async function* joined(): AsyncGenerator<Buffer> {
-      let last = LINE_FEED;
+    async function* joinBlobs(): AsyncGenerator<Buffer> {
+      let lastByte = LINE_FEED;
       for (const blob of blobs) {
-        if (last !== LINE_FEED) yield Buffer.of(LINE_FEED);
+        if (lastByte !== LINE_FEED) yield Buffer.of(LINE_FEED);
         for await (const chunk of stream(['cat-file', 'blob', blob])) {
-          last = chunk.at(-1) ?? last;
+          lastByte = chunk.at(-1) ?? lastByte;
           yield chunk;
         }
       }
     }
-    return use(joined());
+    return use(joinBlobs());
   });
+}
+
+/**
+ * Lists the commits between a submodule's two ids, oldest first. A dropped one is reachable only from the old id.
+ * Returns undefined if the submodule is not cloned here, or has not fetched them.
+ */
+export async function commitsInSubmodule(
+  { workTree, commonDir }: Repository,
+  file: DiffFile,
+  host: GitHost,
+): Promise<{ subject: string; isDropped: boolean }[] | undefined> {
+  const candidates = [
+    workTree ? path.join(workTree, file.path, '.git') : [],
+    path.join(commonDir, 'modules', file.path),
+  ];
+  const gitDir = file.path.split('/').includes('..') ? undefined : candidates.flat().find(existsSync);
+  if (!gitDir) return undefined;
+  const env = { GIT_DIR: gitDir, GIT_WORK_TREE: commonDir, GIT_NO_LAZY_FETCH: '1' };
+  const range = `${file.old.blob}...${file.new.blob}`;
+  const args = [...PLAIN_LOG, '--left-right', '--reverse', '--encoding=UTF-8', '--format=%m%s', range, '--'];
+  const log = await runInRepository({ cwd: commonDir }, host, args, { env }).catch(ignoreGitError);
+  const lines = log?.toString().split('\n').slice(0, -1);
+  return lines?.map((line) => ({ subject: line.slice(1), isDropped: line.startsWith('<') }));
 }

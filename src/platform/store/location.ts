@@ -11,10 +11,10 @@ export interface StoreLocation {
 /** A repository's store is shared by its worktrees. Patches, which have no repository, use the user's folders. */
 export function storeLocation(gitCommonDir: string | undefined, env: NodeJS.ProcessEnv): StoreLocation {
   const root = env.ABRIDGE_HOME ? path.resolve(env.ABRIDGE_HOME) : gitCommonDir && path.join(gitCommonDir, 'abridge');
-  return root ? { data: root, cache: root } : userFolders(env);
+  return root ? { data: root, cache: root } : locateUserStore(env);
 }
 
-/** The repository's own store, then the user's, which stands in when that cannot be written. */
+/** Returns the repository's store, then the user's, which is the fallback when the first cannot be written. */
 export function storeRoots(
   part: keyof StoreLocation,
   gitCommonDir: string | undefined,
@@ -23,14 +23,14 @@ export function storeRoots(
   return [...new Set([storeLocation(gitCommonDir, env)[part], storeLocation(undefined, env)[part]])];
 }
 
-/** A repository's folder within a store. Any store but its own may serve several. */
+/** Names a repository's folder within a store. Every store but the repository's own may serve several repositories. */
 export function ownerFolder(root: string, gitCommonDir: string | undefined): string {
   if (!gitCommonDir) return 'patches';
   return path.dirname(root) === gitCommonDir ? 'own' : digest(gitCommonDir).slice(0, 32);
 }
 
-/** From the environment given, which a library that reads the process's own would ignore. */
-function userFolders(env: NodeJS.ProcessEnv): StoreLocation {
+/** This must follow the given environment, and the libraries for it read only the process's own. */
+function locateUserStore(env: NodeJS.ProcessEnv): StoreLocation {
   const inHome = (...parts: string[]): string => path.join(env.HOME || env.USERPROFILE || os.homedir(), ...parts);
   if (process.platform === 'win32') {
     const root = path.join(env.LOCALAPPDATA || inHome('AppData', 'Local'), 'abridge');

@@ -4,13 +4,14 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { errorCode } from '../../core/common/errors.ts';
-import { rename } from './rename.ts';
+import { tryParseJson } from '../../core/common/json.ts';
+import { inFirstWritable, rename } from './files.ts';
 
 export interface RecordFormat<T> {
   readonly name: string;
   readonly version: number;
   readonly schema: z.ZodType<T>;
-  /** By version, the schemas that read an earlier one as today's value. */
+  /** The schemas that read earlier versions as the current one, by version. */
   readonly earlier?: Readonly<Record<number, z.ZodType<T>>>;
 }
 
@@ -19,43 +20,67 @@ export type Loaded<T> =
   | { readonly state: 'missing' }
   | { readonly state: 'unreadable'; readonly why: string; readonly newer?: true };
 
-const labelled = z.object({ format: z.string() });
-
-function labelOf(format: RecordFormat<unknown>): string {
-  return `abridge.${format.name}/${format.version}`;
-}
+const labelSchema = z.object({ format: z.string() });
 
 export async function loadRecord<T>(file: string, format: RecordFormat<T>): Promise<Loaded<T>> {
   let json: unknown;
   try {
-    json = JSON.parse(await fs.readFile(file, 'utf8'));
+    json = tryParseJson(await fs.readFile(file, 'utf8'));
   } catch (error) {
     const code = errorCode(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return { state: 'missing' };
-    return { state: 'unreadable', why: code ? `cannot be read (${code})` : 'is damaged' };
+    if (code) return { state: 'unreadable', why: `cannot be read (${code})` };
   }
-  const label = labelled.safeParse(json).data?.format ?? '';
+  const label = labelSchema.safeParse(json).data?.format ?? '';
   const version = Number(label.split('/')[1]);
   if (version > format.version) return { state: 'unreadable', why: 'is from a newer Abridge', newer: true };
   const parsed = (version === format.version ? format.schema : format.earlier?.[version])?.safeParse(json);
-  if (label !== labelOf({ ...format, version }) || !parsed?.success) return { state: 'unreadable', why: 'is damaged' };
+  if (label !== `abridge.${format.name}/${version}` || !parsed?.success)
+    return { state: 'unreadable', why: 'is damaged' };
   return { state: 'found', value: parsed.data };
 }
 
-/** A damaged or newer file is moved aside, never overwritten. Returns where it went. */
+/** A damaged or newer file is moved aside, never overwritten. Returns its new path. */
 export async function saveRecord<T extends object>(
   file: string,
   format: RecordFormat<T>,
   value: T,
 ): Promise<string | undefined> {
-  const unreadable = (await loadRecord(file, format)).state === 'unreadable';
-  const aside = unreadable ? `${file}.kept-${randomUUID().slice(0, 8)}` : undefined;
+  const isUnreadable = (await loadRecord(file, format)).state === 'unreadable';
+  const aside = isUnreadable ? `${file}.kept-${randomUUID().slice(0, 8)}` : undefined;
   if (aside) await rename(file, aside);
-  await writeAtomically(file, `${JSON.stringify({ format: labelOf(format), ...value }, null, 2)}\n`);
+  const record = { format: `abridge.${format.name}/${format.version}`, ...value };
+  await writeAtomically(file, `${JSON.stringify(record, null, 2)}\n`);
   return aside;
 }
 
-/** Only records are flushed. Bytes are checked against their digest when they are read. */
+/**
+ * `files` are a record's paths, one for each store. It can be in two stores if the first stopped taking writes.
+ * A write clears the stores after its own, so the last copy is the latest, whatever the clocks say.
+ */
+export async function saveLatest<T extends object>(
+  files: readonly string[],
+  format: RecordFormat<T>,
+  value: T,
+): Promise<void> {
+  const written = await inFirstWritable(files, (file) => saveRecord(file, format, value).then(() => file));
+  await removeRecords(files.slice(files.indexOf(written) + 1), format);
+}
+
+export async function loadLatest<T>(files: readonly string[], format: RecordFormat<T>): Promise<Loaded<T>> {
+  for (const file of files.toReversed()) {
+    const loaded = await loadRecord(file, format);
+    if (loaded.state !== 'missing') return loaded;
+  }
+  return { state: 'missing' };
+}
+
+/** Loads each file first, since an unreadable one must stay and a read-only disk refuses to remove even a missing one. */
+export async function removeRecords(files: readonly string[], format: RecordFormat<unknown>): Promise<void> {
+  for (const file of files) if ((await loadRecord(file, format)).state === 'found') await fs.rm(file, { force: true });
+}
+
+/** Only text is flushed to disk. Bytes are checked against their digest when they are read. */
 export async function writeAtomically(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
   await fs.mkdir(path.dirname(file), { recursive: true });
   const draft = `${file}.${randomUUID()}.tmp`;

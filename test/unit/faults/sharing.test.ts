@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { editClaims } from '../../../src/features/audit/by-hand.ts';
 import { keepAudit, openAudit } from '../../../src/features/audit/kept.ts';
 import { pin, unpin } from '../../../src/features/snapshot/pins.ts';
-import { pinnedShelvesFor, readFolder } from '../../../src/features/snapshot/snapshot-store.ts';
+import { openPinnedStores, readSnapshot } from '../../../src/features/snapshot/snapshot-store.ts';
+import { whileLocked } from '../../../src/platform/store/files.ts';
 import { runCommand } from '../../support/command.ts';
 import { refusal } from '../../support/reading.ts';
 import { Refiner } from '../../support/refining.ts';
@@ -56,29 +58,44 @@ describe('a store that others use too', () => {
     assert.deepEqual(claims, edits.find(({ value }) => value).value.audit.claims);
   });
 
-  it('edits an audit whose last writer was killed', async () => {
-    const { audit, capture, host, repo } = world;
-    const open = await keepAudit({ audit, capture }, host);
-    const lock = repo.path('.git/abridge/audits', `${audit.id}.json.lock`);
-    fs.mkdirSync(lock);
-    fs.utimesSync(lock, 1, 1);
-    await editClaims(open, [{ description: 'Ours' }], 'the list', host);
-    assert.equal((await openAudit(repo.folder, audit.id, host)).audit.claims[0].description, 'Ours');
-    assert.equal(fs.existsSync(lock), false);
+  for (const [when, seconds] of [
+    ['', 1],
+    [' before the clock was set back', Date.now() / 1000 + 3600],
+  ]) {
+    it(`edits an audit whose last writer was killed${when}`, async () => {
+      const { audit, capture, host, repo } = world;
+      const open = await keepAudit({ audit, capture }, host);
+      const lock = repo.path('.git/abridge/audits', `${audit.id}.json.lock`);
+      fs.mkdirSync(lock);
+      fs.utimesSync(lock, seconds, seconds);
+      await editClaims(open, [{ description: 'Ours' }], 'the list', host);
+      assert.equal((await openAudit(repo.folder, audit.id, host)).audit.claims[0].description, 'Ours');
+      assert.equal(fs.existsSync(lock), false);
+    });
+  }
+
+  it('finishes a write whose lock was taken away', async () => {
+    const file = world.repo.path('.git/abridge/record.json');
+    const write = () => {
+      fs.rmdirSync(`${file}.lock`);
+      // The lock is checked every 2.5 seconds.
+      return sleep(2700, 'written');
+    };
+    assert.equal(await whileLocked([file], write), 'written');
   });
 
   it('keeps a snapshot that one pins while another lets go of it', async () => {
     const { capture, reading, host } = world;
     const { id } = capture.snapshot;
-    const [shelf] = pinnedShelvesFor(capture.repository, host.env);
+    const [store] = openPinnedStores(capture.repository, host.env);
     const hold = (holder) => pin(capture, reading.whole.diff, holder, host);
     await hold('0');
     for (let turn = 1; turn <= 12; turn++) {
       const holding = hold(String(turn));
       for (let wait = 0; wait < turn; wait++) await fs.promises.access(world.repo.folder);
       await Promise.all([holding, unpin(String(turn - 1), capture.repository, host.env)]);
-      assert.equal((await readFolder(shelf.folderOf(id), id)).id, id);
-      assert.deepEqual(fs.readdirSync(path.join(shelf.folderOf(id), 'holders')), [String(turn)]);
+      assert.equal((await readSnapshot(store.folderOf(id), id)).id, id);
+      assert.deepEqual(fs.readdirSync(path.join(store.folderOf(id), 'holders')), [String(turn)]);
     }
   });
 

@@ -66,7 +66,7 @@ export class Branch extends Repo {
   }
 }
 
-/** One window on a change. A stop is named by its last changed row, or by its file. */
+/** One window on a change. An item is named by its last changed row, or by its file. */
 export class Opened {
   constructor(reading, itsHost = host) {
     this.reading = reading;
@@ -75,14 +75,14 @@ export class Opened {
 
   async mark(wanted = () => true, read = true) {
     const { stops } = await this.notebook.load();
-    const isWanted = typeof wanted === 'string' ? (stop) => nameOf(stop) === wanted : wanted;
+    const isWanted = typeof wanted === 'string' ? (item) => nameOf(item) === wanted : wanted;
     await this.notebook.setRead(stops.filter(isWanted), read);
     return this;
   }
 
   async progress() {
     const { stops, read } = await this.notebook.load();
-    return { read: [...read].map(nameOf), unread: stops.filter((stop) => !read.has(stop)).map(nameOf) };
+    return { read: [...read].map(nameOf), unread: stops.filter((item) => !read.has(item)).map(nameOf) };
   }
 
   /** From the `nth` row labelled `first` to the next labelled `last`. */

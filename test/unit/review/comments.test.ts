@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { fileRows } from '../../../src/core/diff/model.ts';
 import { toText } from '../../../src/core/reading/text.ts';
 import { createReading } from '../../../src/features/reading/reading.ts';
-import { describeComments, describePlace } from '../../../src/features/review/text/progress.ts';
-import { describeStanding } from '../../../src/features/review/text/threads.ts';
+import { describeComments, describePlace, PLACE_STATES } from '../../../src/features/review/text.ts';
 import { withEditsKept } from '../../../src/features/review/vscode/comments/editing.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { cleanEnv } from '../../support/scratch.ts';
@@ -117,7 +116,7 @@ describe('a comment', () => {
     await (await repo.open({ kind: 'worktree' })).comment('+two');
     const threads = await (await repo.open()).threads();
     assert.deepEqual(
-      [describeAll(threads), describeStanding(threads[0]), describeComments(threads)],
+      [describeAll(threads), PLACE_STATES[threads[0].place.state], describeComments(threads)],
       [['uncommitted a.txt:30'], 'made on uncommitted work, which --include-uncommitted shows', '1 open comment'],
     );
     const everything = { kind: 'branch', include: 'worktree' };

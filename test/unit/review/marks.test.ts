@@ -97,7 +97,7 @@ describe('read marks', () => {
         await (await repo.open()).mark((_, index) => index === 0);
         const flags = async () => {
           const { stops, read } = await (await repo.open(undefined, { depth: 'none' })).notebook.load();
-          return stops.map((stop) => read.has(stop));
+          return stops.map((item) => read.has(item));
         };
         repo.amend(file(after));
         assert.deepEqual(await flags(), expected);

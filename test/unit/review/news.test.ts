@@ -8,7 +8,7 @@ import { goneChanges } from '../../../src/features/abridge/vscode/document/gone.
 import { ReadingDocument } from '../../../src/features/abridge/vscode/document/reading-document.ts';
 import { createReading } from '../../../src/features/reading/reading.ts';
 import { describeSince } from '../../../src/features/review/text/progress.ts';
-import { lookBefore, looksAt, recordLook, sinceLook } from '../../../src/features/review/visits.ts';
+import { listVisits, lookBefore, recordLook, sinceLook } from '../../../src/features/review/visits.ts';
 import { host, readRepo, refusal } from '../../support/reading.ts';
 import { text, times } from '../../support/text.ts';
 import { Branch, changed, label, numbered, Opened, twins } from './branch.ts';
@@ -17,7 +17,7 @@ const base = numbered(60);
 const version = (lines) => ({ 'a.txt': changed(base, lines) });
 const branch = (lines) => Branch.of({ 'a.txt': [base, changed(base, lines)] });
 
-async function look(repo, where = 'editor', selection = undefined) {
+async function visit(repo, where = 'editor', selection = undefined) {
   const reading = await readRepo(repo, selection);
   await recordLook(reading, where, host);
   return reading;
@@ -25,7 +25,7 @@ async function look(repo, where = 'editor', selection = undefined) {
 
 /** Looks, lets the branch move, and checks that each changed line is shown or in exactly one omission. */
 async function sinceThen(repo, move) {
-  await look(repo);
+  await visit(repo);
   await move();
   const reading = await readRepo(repo);
   const since = await sinceLook(reading, await lookBefore(reading.capture, host.env), host);
@@ -161,9 +161,9 @@ describe('since the last look', () => {
 
   it('is refused once the earlier snapshot cannot be read', async () => {
     const repo = branch({ 10: 'one' });
-    const reading = await look(repo, 'command');
+    const reading = await visit(repo, 'command');
     fs.rmSync(repo.path('.git/abridge/snapshots'), { recursive: true });
-    const [last] = await looksAt(reading.capture, host.env);
+    const [last] = await listVisits(reading.capture, host.env);
     await assert.rejects(sinceLook(reading, last, host), refusal('artifact_invalid', /whole change/));
   });
 });
@@ -193,7 +193,7 @@ describe('what was never on show', () => {
   it('is all of an edited hunk, for a reader who had not marked it', async () => {
     const repo = Branch.of({ 'a.txt': [null, base], 'b.txt': [null, `other\n${base.toUpperCase()}`] });
     await (await repo.open(undefined, { depth: 'none' })).mark(({ entry }) => entry.file.path === 'a.txt');
-    await look(repo);
+    await visit(repo);
     repo.amend({ ...version({ 30: 'edited' }), 'b.txt': `another\n${base.toUpperCase()}` });
     const reading = await readRepo(repo, undefined, { depth: 'none' });
     const { news } = await sinceLook(reading, await lookBefore(reading.capture, host.env), host, {
@@ -227,11 +227,11 @@ describe('a file that the base renames', () => {
 describe('looks', () => {
   it("go back to the editor's last other snapshot of the same extent", async () => {
     const repo = branch({ 10: 'one' });
-    const first = await look(repo);
+    const first = await visit(repo);
     assert.equal(await lookBefore(first.capture, host.env), undefined);
     repo.amend(version({ 10: 'two' }));
-    await look(repo, 'command');
-    await look(repo, 'editor', { kind: 'staged' });
+    await visit(repo, 'command');
+    await visit(repo, 'editor', { kind: 'staged' });
     repo.amend(version({ 10: 'three' }));
     const last = await readRepo(repo);
     for (const where of times(12, () => ['editor', 'command'])) await recordLook(last, where, host);
@@ -240,9 +240,9 @@ describe('looks', () => {
 
   it('go back to the look just before, when the branch returns to an earlier snapshot', async () => {
     const repo = branch({ 10: 'one' });
-    await look(repo);
+    await visit(repo);
     repo.amend(version({ 10: 'two' }));
-    await look(repo);
+    await visit(repo);
     repo.commit(version({ 10: 'two', 30: 'the fix' }));
     const { gone } = await sinceThen(repo, () => repo.git('reset', '-q', '--hard', 'HEAD~'));
     assert.deepEqual(gone, ['-line 30', '+the fix']);
@@ -250,21 +250,21 @@ describe('looks', () => {
 
   it('are pruned to ten with their pins, but for a snapshot that a comment holds', async () => {
     const repo = branch({ 10: 'one' });
-    const readings = [await look(repo)];
+    const readings = [await visit(repo)];
     await new Opened(readings[0]).comment('+one');
     for (let index = 0; index < 11; index++) {
       repo.write(version({ 10: `draft ${index}` }));
-      readings.push(await look(repo, 'editor', { kind: 'branch', include: 'worktree' }));
+      readings.push(await visit(repo, 'editor', { kind: 'branch', include: 'worktree' }));
     }
     const ids = readings.map(({ capture }) => capture.snapshot.id);
-    const looks = await looksAt(readings[0].capture, host.env);
+    const visits = await listVisits(readings[0].capture, host.env);
     assert.deepEqual(
-      looks.map(({ snapshot }) => snapshot),
+      visits.map(({ snapshot }) => snapshot),
       ids.slice(2).reverse(),
     );
     assert.deepEqual(fs.readdirSync(repo.path('.git/abridge/pinned')).sort(), ids.toSpliced(1, 1).sort());
     fs.rmSync(repo.path('.git/abridge/snapshots'), { recursive: true });
-    assert.deepEqual([...(await sinceLook(readings[0], looks[9], host)).news.rows].map(label), ['+one']);
+    assert.deepEqual([...(await sinceLook(readings[0], visits[9], host)).news.rows].map(label), ['+one']);
   });
 });
 
@@ -312,14 +312,14 @@ describe('marks and news under random edits and rebases', () => {
         .flatMap(({ hunks }) => hunks)
         .map((hunk) => slotsOf(hunk).map(([, slot]) => slot));
       const { stops, read } = await new Opened(since.reading).notebook.load();
-      for (const stop of stops.filter(({ entry }) => entry.file.path === 'a')) {
-        const slots = slotsOf(stop.hunk.hunk);
+      for (const item of stops.filter(({ entry }) => entry.file.path === 'a')) {
+        const slots = slotsOf(item.hunk.hunk);
         for (const [row, slot] of slots) {
           const isNew = !before[slot]?.split('\n').includes(row.text);
           assert.equal(since.rows.has(row), isNew, `slot ${slot}`);
         }
         const isUntouched = slots.every(([, slot]) => earlier.find((hunk) => hunk.includes(slot))?.every(isSame));
-        assert.equal(read.has(stop), isUntouched);
+        assert.equal(read.has(item), isUntouched);
       }
       const dropped = before.flatMap(
         (value, slot) => value?.split('\n').filter((line) => !after[slot]?.split('\n').includes(line)) ?? [],

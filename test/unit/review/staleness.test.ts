@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { whatMoved } from '../../../src/features/snapshot/staleness.ts';
+import { findWhatMoved } from '../../../src/features/snapshot/staleness.ts';
 import { host, readPatch, readRepo } from '../../support/reading.ts';
 import { Branch } from './branch.ts';
 
@@ -71,7 +71,7 @@ describe('what has moved since a capture', () => {
       move();
       const before = contentsOf(repo);
       const moved = await Promise.all(
-        captures.map(async ([key, selection, capture]) => [key, await whatMoved(capture, selection, host)]),
+        captures.map(async ([key, selection, capture]) => [key, await findWhatMoved(capture, selection, host)]),
       );
       assert.deepEqual(Object.fromEntries(moved.filter(([, what]) => what)), expected);
       assert.deepEqual(contentsOf(repo), before);
@@ -83,14 +83,14 @@ describe('what has moved since a capture', () => {
     merging.moveMain({ a: 'c\n' });
     assert.throws(() => merging.git('merge', 'main'));
     const { capture } = await readRepo(merging, selections.staged);
-    assert.equal(await whatMoved(capture, selections.staged, host), undefined);
+    assert.equal(await findWhatMoved(capture, selections.staged, host), undefined);
     merging.git('checkout', '--ours', 'a');
     merging.git('add', 'a');
-    assert.equal(await whatMoved(capture, selections.staged, host), 'files');
+    assert.equal(await findWhatMoved(capture, selections.staged, host), 'files');
   });
 
   it('is nothing for a patch', async () => {
     const { capture } = await readPatch(repo.git('diff', 'main'));
-    assert.equal(await whatMoved(capture, selections.branch, host), undefined);
+    assert.equal(await findWhatMoved(capture, selections.branch, host), undefined);
   });
 });

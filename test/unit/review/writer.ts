@@ -2,22 +2,21 @@
 import fs from 'node:fs';
 import { parseDiff } from '../../../src/core/diff/parse.ts';
 import { AbridgedDiff } from '../../../src/core/reading/abridged-diff.ts';
-import { buildInventory } from '../../../src/core/reading/inventory.ts';
 import { ReviewStore } from '../../../src/features/review/review-store.ts';
 import { captureFromGit } from '../../../src/features/snapshot/capture.ts';
 import { openRepository } from '../../../src/platform/git/repository.ts';
 
-async function write([folder, name, first, most]) {
+async function write([folder, name, first, amount]) {
   const host = { gitPath: 'git', env: process.env };
   const capture = await captureFromGit(await openRepository(folder, host), { kind: 'branch' }, host);
   const diff = parseDiff(capture.snapshot.bytes.toString());
-  const whole = AbridgedDiff.of({ diff, files: buildInventory(diff, new Map()), omissions: [], remarks: [] }, [0]);
-  const notebook = new ReviewStore({ capture, whole }, host);
-  const { stops } = await notebook.load();
-  for (let stop = Number(first); stop < Number(first) + Number(most); stop++) {
-    await notebook.comment({}, `${name} ${stop}`);
-    await notebook.setRead([stops[stop % stops.length], stops[0]], true);
-    fs.writeSync(1, `${name} ${stop}\n`);
+  const whole = AbridgedDiff.of(diff, { symbols: new Map(), omissions: [], remarks: [], order: [0] });
+  const store = new ReviewStore({ capture, whole }, host);
+  const { stops } = await store.load();
+  for (let item = Number(first); item < Number(first) + Number(amount); item++) {
+    await store.comment({}, `${name} ${item}`);
+    await store.setRead([stops[item % stops.length], stops[0]], true);
+    fs.writeSync(1, `${name} ${item}\n`);
   }
 }
 

@@ -1,20 +1,26 @@
-// What a review adds to a diff, looked up by id and line, which hold for every reading of one snapshot.
+// What a review adds to a diff, indexed by id and line, which are the same in every reading of one snapshot.
 import { groupBy } from '../../../core/common/collections.ts';
-import type { Row } from '../../../core/diff/model.ts';
-import type { FileEntry, HunkEntry } from '../../../core/reading/inventory.ts';
+import type { FileEntry } from '../../../core/reading/inventory.ts';
 import { visibleFindings, type LocatedFinding } from '../../reading/findings.ts';
 import type { Reading } from '../../reading/reading.ts';
-import type { ReviewItem } from '../../review/marks.ts';
+import type { ReviewItem, ReviewProgress } from '../../review/marks.ts';
 import type { PlacedThread, ReviewState } from '../../review/review-store.ts';
+import { shortIdOf } from '../../review/reviewing.ts';
+import { describePlace, describeWriter, formatQuote, PLACE_STATES } from '../../review/text.ts';
+import { tag, type Markup } from './markup.ts';
+
+const QUOTED_KINDS: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed' };
 
 export class Annotations {
   readonly findings: readonly LocatedFinding[];
-  private readonly findingsByLine: ReadonlyMap<number, readonly LocatedFinding[]>;
-  private readonly threadsByLine: ReadonlyMap<number, readonly PlacedThread[]>;
-  private readonly threadsByFile: ReadonlyMap<string, readonly PlacedThread[]>;
-  private readonly underRows: ReadonlySet<PlacedThread>;
-  private readonly stopsByFile: ReadonlyMap<string, readonly ReviewItem[]>;
-  private readonly readById: ReadonlyMap<string, boolean>;
+  readonly findingsByLine: ReadonlyMap<number, readonly LocatedFinding[]>;
+  readonly threadsByLine: ReadonlyMap<number, readonly PlacedThread[]>;
+  readonly threadsByFile: ReadonlyMap<string, readonly PlacedThread[]>;
+  /** The threads that are drawn under a row. The others are on a file itself, or their lines are gone from a fold. */
+  readonly underRows: ReadonlySet<PlacedThread>;
+  /** A hunk that needs no reading has no entry. */
+  readonly isReadById: ReadonlyMap<string, boolean>;
+  private readonly itemsByFile: ReadonlyMap<string, readonly ReviewItem[]>;
 
   constructor(
     reading: Reading,
@@ -23,39 +29,41 @@ export class Annotations {
     this.findings = visibleFindings(reading);
     this.findingsByLine = groupBy(this.findings, ({ diffLine }) => diffLine ?? undefined);
     this.threadsByLine = groupBy(state.threads, ({ place: { rows, near } }) => {
-      const isNearOnShow = near && !reading.abridged.omissionAt(near);
-      return (rows.at(-1) ?? (isNearOnShow ? near : undefined))?.line;
+      const isNearVisible = near && !reading.abridged.omissionAt(near);
+      return (rows.at(-1) ?? (isNearVisible ? near : undefined))?.line;
     });
     this.underRows = new Set([...this.threadsByLine.values()].flat());
     this.threadsByFile = groupBy(state.threads, ({ place }) => place.entry?.id);
-    this.stopsByFile = groupBy(state.stops, ({ entry }) => entry.id);
-    this.readById = new Map(state.stops.map((stop) => [stop.id, state.read.has(stop)]));
+    this.itemsByFile = groupBy(state.stops, ({ entry }) => entry.id);
+    this.isReadById = new Map(state.stops.map((item) => [item.id, state.read.has(item)]));
   }
 
-  findingsOn({ line }: Row): readonly LocatedFinding[] {
-    return this.findingsByLine.get(line) ?? [];
+  measureProgress({ id }: FileEntry): ReviewProgress {
+    const items = this.itemsByFile.get(id) ?? [];
+    return { stops: items, read: new Set(items.filter((item) => this.state.read.has(item))) };
   }
+}
 
-  threadsUnder({ line }: Row): readonly PlacedThread[] {
-    return this.threadsByLine.get(line) ?? [];
-  }
+export function toThreadId({ id }: PlacedThread): string {
+  return `comment-${id}`;
+}
 
-  threadsIn({ id }: FileEntry): readonly PlacedThread[] {
-    return this.threadsByFile.get(id) ?? [];
-  }
-
-  /** Those on the file itself, and those whose lines are gone from a stretch that is folded. */
-  threadsAtTopOf(entry: FileEntry): PlacedThread[] {
-    return this.threadsIn(entry).filter((thread) => !this.underRows.has(thread));
-  }
-
-  /** Undefined for a hunk that needs no reading. */
-  isRead({ id }: HunkEntry): boolean | undefined {
-    return this.readById.get(id);
-  }
-
-  progressIn({ id }: FileEntry): Pick<ReviewState, 'stops' | 'read'> {
-    const stops = this.stopsByFile.get(id) ?? [];
-    return { stops, read: new Set(stops.filter((stop) => this.state.read.has(stop))) };
-  }
+/** The code is quoted only if the thread is not drawn under it. */
+export function drawThread(thread: PlacedThread): Markup {
+  const state = PLACE_STATES[thread.place.state];
+  const quote = state ? formatQuote(thread) : [];
+  const heading = [
+    tag('b', describePlace(thread)),
+    state && tag('span.badge.warning', state),
+    thread.resolved && tag('span.badge', 'resolved'),
+    tag('span.aside', shortIdOf(thread)),
+  ];
+  const quoted = quote.map((line) => tag(`div.${QUOTED_KINDS[line.charAt(0)] ?? 'context'}`, tag('code', line)));
+  const comments = thread.comments.map((comment) => {
+    const writer = describeWriter(comment);
+    const lines = comment.body.trimEnd().split(/\r?\n/);
+    return tag('div.comment', [writer && tag('span.badge', writer), lines.map((line) => tag('p', line))]);
+  });
+  const content = [tag('summary', heading), quote.length > 0 && tag('blockquote', quoted), comments];
+  return tag('details.thread', content, { id: toThreadId(thread), open: !thread.resolved });
 }

@@ -1,7 +1,7 @@
-// One file of the page: its hunks, with each omission where its lines are.
+// One file of the page: its hunks, with each omission where its lines are. Each line is drawn once.
 import { groupBy, splitRuns } from '../../../core/common/collections.ts';
-import { escapeLabel } from '../../../core/diff/escape.ts';
-import { isChange, MARKERS, type Hunk, type Row } from '../../../core/diff/model.ts';
+import { escapeLabel, escapeLine, type Escaped } from '../../../core/diff/escape.ts';
+import { isChange, isOnSide, MARKERS, SIDES, type Diff, type Hunk, type Row } from '../../../core/diff/model.ts';
 import { spanLines } from '../../../core/diff/spans.ts';
 import { applyCuts } from '../../../core/plan/elision.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
@@ -12,19 +12,17 @@ import {
   describeStatus,
   signedCounts,
 } from '../../../core/reading/describe.ts';
-import { displayOf, gapSize } from '../../../core/reading/display.ts';
+import { displayOf, gapSize, type Stretch } from '../../../core/reading/display.ts';
+import { changedWords } from '../../../core/reading/emphasis.ts';
 import type { FileEntry, HunkEntry } from '../../../core/reading/inventory.ts';
-import type { Gap } from '../../../core/reading/layout.ts';
 import type { News } from '../../../core/reading/news.ts';
 import type { Omission } from '../../../core/reading/omission.ts';
 import { joinGaps } from '../../../core/reading/text.ts';
-import { describeProgress } from '../../review/text/progress.ts';
-import type { Annotations } from './annotations.ts';
-import { tag, type Content, type Markup } from './markup.ts';
-import { idOfLine, numbersOf, rawRow, sourceRow } from './rows.ts';
-import { threadBox } from './thread.ts';
+import { describeProgress } from '../../review/text.ts';
+import { drawThread, type Annotations } from './annotations.ts';
+import { tag, type HtmlContent, type Markup } from './markup.ts';
 
-export function idOfFile({ index }: FileEntry): string {
+export function toFileId({ index }: FileEntry): string {
   return `file-${index}`;
 }
 
@@ -39,126 +37,166 @@ export class FileSection {
   draw(): Markup {
     const { abridged, annotations, entry } = this;
     const { file } = entry;
-    const progress = annotations.progressIn(entry);
+    const progress = annotations.measureProgress(entry);
     const isRead = progress.read.size === progress.stops.length;
     const heading = [
       tag('h3', escapeLabel(file.path)),
       tag('span.aside', [describeStatus(file), signedCounts(entry)].filter(Boolean).join(' · ')),
-      badge(this.news?.owners.get(file)),
+      drawBadge(this.news?.owners.get(file)),
       progress.stops.length > 0 && tag(isRead ? 'span.end.read' : 'span.end', describeProgress(progress)),
     ];
     const body = [
       describeFileFacts(file).map((fact) => tag('p.fact', fact)),
-      annotations.threadsAtTopOf(entry).map(threadBox),
-      this.header(),
-      this.hunks(),
-      goneRows(abridged.asides.afterFile.get(entry)),
+      annotations.threadsByFile
+        .get(entry.id)
+        ?.map((thread) => !annotations.underRows.has(thread) && drawThread(thread)),
+      this.drawHeader(),
+      this.drawHunks(),
+      drawGoneRows(abridged.asides.afterFile.get(entry)),
     ];
-    return tag('details.file', [tag('summary', heading), body], { id: idOfFile(entry), open: true });
+    return tag('details.file', [tag('summary', heading), body], { id: toFileId(entry), open: true });
   }
 
-  /** All that is in no hunk. For a section that could not be abridged, that is the change itself. */
-  private header(): Content {
+  /** Draws the lines that are in no hunk. For a section that could not be abridged, that is the change itself. */
+  private drawHeader(): HtmlContent {
     const { span, hunks, content } = this.entry.file;
     const inHunks = new Set(hunks.flatMap((hunk) => spanLines(hunk.span)));
     const rows = (span ? spanLines(span) : []).flatMap((line) =>
-      inHunks.has(line) ? [] : rawRow(this.abridged.diff, line),
+      inHunks.has(line) ? [] : drawRawRow(this.abridged.diff, line),
     );
     if (content === 'unsupported' || content === 'summary') return rows;
     return rows.length > 0 && tag('details.fold.slight', [tag('summary', 'diff header'), rows]);
   }
 
   /** Only a mechanical rule can make a hunk disappear. */
-  private hunks(): Content {
-    const isOnShow = ({ hunk }: HunkEntry): boolean =>
-      hunk.rows.some((row) => !this.hiddenBy(row) || (isChange(row) && !this.hiddenBy(row)?.mechanical));
-    return splitRuns(this.entry.hunks, (previous, next) => !isOnShow(previous) && !isOnShow(next)).map((run) => {
-      if (isOnShow(run[0])) return [this.heading(run[0]), this.rowsOf(run[0].hunk)];
-      const whole = run.map((each) => [this.heading(each), each.hunk.rows.map((row) => this.line(each.hunk, row))]);
-      return this.fold(
-        run.flatMap(({ hunk }) => hunk.rows),
-        whole,
-      );
+  private drawHunks(): HtmlContent {
+    const isVisible = ({ hunk }: HunkEntry): boolean =>
+      hunk.rows.some((row) => !this.findFold(row) || (isChange(row) && !this.findFold(row)?.mechanical));
+    return splitRuns(this.entry.hunks, (previous, next) => !isVisible(previous) && !isVisible(next)).map((run) => {
+      if (isVisible(run[0])) return [this.drawHeading(run[0]), this.drawRows(run[0].hunk)];
+      const content = run.map((each) => [
+        this.drawHeading(each),
+        each.hunk.rows.map((row) => this.drawRow(each.hunk, row)),
+      ]);
+      const rows = run.flatMap(({ hunk }) => hunk.rows);
+      return this.drawFold(rows, content);
     });
   }
 
-  private heading(entry: HunkEntry): Markup {
+  private drawHeading(entry: HunkEntry): Markup {
     const { span, heading } = entry.hunk;
-    const isRead = this.annotations.isRead(entry);
+    const isRead = this.annotations.isReadById.get(entry.id);
     const parts = [
       tag('code', this.abridged.diff.lines[span.start - 1]),
       !!entry.symbol && !heading.includes(entry.symbol) && tag('b', entry.symbol),
-      badge(this.news?.owners.get(entry.hunk)),
+      drawBadge(this.news?.owners.get(entry.hunk)),
       isRead !== undefined && tag(isRead ? 'span.end.read' : 'span.end', isRead ? '✓ read' : 'unread'),
     ];
-    return tag('div.hunk', parts, { id: idOfLine(span.start) });
+    return tag('div.hunk', parts, { id: toLineId(span.start) });
   }
 
-  private rowsOf(hunk: Hunk): Content {
-    return splitRuns(hunk.rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next)).map((run) =>
-      this.hiddenBy(run[0])
-        ? this.fold(
-            run,
-            run.map((row) => this.line(hunk, row)),
-          )
-        : run.map((row) => this.shownLine(hunk, row)),
-    );
+  private drawRows(hunk: Hunk): HtmlContent {
+    return splitRuns(hunk.rows, (previous, next) => !this.findFold(previous) === !this.findFold(next)).map((run) => {
+      if (!this.findFold(run[0])) return run.map((row) => this.drawVisibleRow(hunk, row));
+      const content = run.map((row) => this.drawRow(hunk, row));
+      return this.drawFold(run, content);
+    });
   }
 
-  private shownLine(hunk: Hunk, row: Row): Content {
+  private drawVisibleRow(hunk: Hunk, row: Row): HtmlContent {
     const omission = this.abridged.omissionAt(row);
-    if (!omission) return this.line(hunk, row);
+    if (!omission) return this.drawRow(hunk, row);
     const text = MARKERS[row.kind] + displayOf(hunk, row, applyCuts(row.text, omission.cuts ?? [])).text;
     const why = tag('span.why', `shortened · ${describeOmission(omission)}`);
-    const summary = tag(`summary.row.${row.kind}`, [numbersOf(row), tag('code', [tag('span.short', text), why])]);
-    return [tag('details.elided', [summary, sourceRow(this.abridged.diff, hunk, row)]), this.below(row)];
+    const summary = tag(`summary.row.${row.kind}`, [drawLineNumbers(row), tag('code', [tag('span.short', text), why])]);
+    return [tag('details.elided', [summary, drawSourceRow(this.abridged.diff, hunk, row)]), this.drawNotes(row)];
   }
 
-  private line(hunk: Hunk, row: Row): Content {
-    return [sourceRow(this.abridged.diff, hunk, row), this.below(row)];
+  private drawRow(hunk: Hunk, row: Row): HtmlContent {
+    return [drawSourceRow(this.abridged.diff, hunk, row), this.drawNotes(row)];
   }
 
-  private below(row: Row): Content {
+  private drawNotes(row: Row): HtmlContent {
     const { abridged, annotations } = this;
     const remarks = abridged.remarksOn(row);
-    const findings = annotations.findingsOn(row).filter(({ kind }) => !remarks.some((remark) => remark.kind === kind));
+    const findings = annotations.findingsByLine.get(row.line) ?? [];
     return [
       remarks.map(({ kind, text }) =>
         kind === 'odd' ? tag('p.remark.odd', `⚠ ${text}`) : tag('p.remark', `◂ ${text}`),
       ),
-      findings.map(({ text }) => tag('p.remark.odd', `⚠ ${text}`)),
-      goneRows(abridged.asides.afterLine.get(row.line)),
-      annotations.threadsUnder(row).map(threadBox),
+      findings.map(
+        ({ kind, text }) => !remarks.some((remark) => remark.kind === kind) && tag('p.remark.odd', `⚠ ${text}`),
+      ),
+      drawGoneRows(abridged.asides.afterLine.get(row.line)),
+      annotations.threadsByLine.get(row.line)?.map(drawThread),
     ];
   }
 
   /** Neighbouring omissions share a fold. */
-  private fold(rows: readonly Row[], content: Content): Markup {
-    const gaps = [...groupBy(rows, (row) => this.hiddenBy(row))].map(([omission, own]): Gap => ({
-      omission,
-      rows: own,
-      open: false,
-    }));
+  private drawFold(rows: readonly Row[], content: HtmlContent): Markup {
+    const byOmission = groupBy(rows, (row) => this.findFold(row));
+    const gaps = [...byOmission].map(([omission, own]) => ({ omission, rows: own, open: false }));
     const isSlight = gaps.every(({ omission }) => omission.form === 'spacing');
     const named = gaps.filter((gap) => isSlight || gap.omission.form !== 'spacing' || gap.rows.some(isChange));
     const alike = groupBy(named, ({ omission }) =>
       omission.form === 'spacing' ? describeReason(omission) : describeOmission(omission),
     );
     const labels = [...alike].map(([words, group]) => tag('span', [tag('b', gapSize(joinGaps(group))), ` ${words}`]));
-    const open = rows.some((row) => this.annotations.threadsUnder(row).length > 0);
+    const open = rows.some((row) => this.annotations.threadsByLine.has(row.line));
     return tag(isSlight ? 'details.fold.slight' : 'details.fold', [tag('summary', labels), content], { open });
   }
 
-  private hiddenBy(row: Row): Omission | undefined {
+  private findFold(row: Row): Omission | undefined {
     const omission = this.abridged.omissionAt(row);
     return omission?.form === 'elide' ? undefined : omission;
   }
 }
 
-export function goneRows(texts: readonly string[] = []): Content {
+export function drawGoneRows(texts: readonly string[] = []): HtmlContent {
   return texts.map((text) => tag('div.row.gone', tag('code', text)));
 }
 
-function badge(text: string | undefined): Content {
+function drawBadge(text: string | undefined): HtmlContent {
   return text && tag('span.badge.news', text);
+}
+
+export function toLineId(line: number): string {
+  return `L${line}`;
+}
+
+function drawSourceRow(diff: Diff, hunk: Hunk, row: Row): HtmlContent {
+  const text = emphasise(displayOf(hunk, row), isChange(row) ? changedWords(hunk, row) : []);
+  return [
+    tag(`div.row.${row.kind}`, [drawLineNumbers(row), tag('code', [MARKERS[row.kind], text])], {
+      id: toLineId(row.line),
+    }),
+    row.noNewline && drawRawRow(diff, row.line + 1),
+  ];
+}
+
+/** Draws a header, a message, or any other line that is not source. */
+export function drawRawRow({ lines }: Diff, line: number): Markup {
+  return tag('div.row.raw', tag('code', emphasise(escapeLine(lines[line - 1] ?? ''), [])), { id: toLineId(line) });
+}
+
+function drawLineNumbers(row: Row): HtmlContent {
+  return SIDES.map((side) => tag('i', isOnSide(row, side) && String(row[side])));
+}
+
+/** A spelled-out character is set apart, so that it cannot be taken for source that reads the same. */
+function emphasise({ text, marks }: Escaped, words: readonly Stretch[]): HtmlContent {
+  if (marks.length + words.length === 0) return text;
+  const cuts = [...new Set([0, ...marks.flat(), ...words.flat(), text.length])].sort((a, b) => a - b);
+  const [isUnseen, isChanged] = [toMask(marks, text.length), toMask(words, text.length)];
+  return cuts.slice(0, -1).map((start, index) => {
+    const piece = text.slice(start, cuts[index + 1]);
+    const marked = isUnseen[start] ? tag('span.unseen', piece) : piece;
+    return isChanged[start] ? tag('mark', marked) : marked;
+  });
+}
+
+function toMask(stretches: readonly Stretch[], length: number): Uint8Array {
+  const cover = new Uint8Array(length);
+  for (const [start, end] of stretches) cover.fill(1, start, end);
+  return cover;
 }

@@ -1,36 +1,41 @@
 // A review as one file that runs no script and loads nothing. It holds every line of the diff, once.
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../../core/common/collections.ts';
-import { count } from '../../../core/common/words.ts';
+import { count, formatNumber, truncate } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import type { Diff, Span } from '../../../core/diff/model.ts';
 import { spanLines } from '../../../core/diff/spans.ts';
 import { hasText, sectionsOf, type AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../core/reading/inventory.ts';
 import type { Reading } from '../../reading/reading.ts';
+import { describeNotes, describeScope, describeSettings } from '../../reading/summary.ts';
 import type { ReviewState } from '../../review/review-store.ts';
-import { describeProgress } from '../../review/text/progress.ts';
-import { Annotations } from './annotations.ts';
-import { FileSection, goneRows, idOfFile } from './file.ts';
-import { tag, toHtml, type Content, type Markup } from './markup.ts';
-import { commentList, masthead, worthALook } from './overview.ts';
-import { rawRow } from './rows.ts';
+import { notesOn } from '../../review/reviewing.ts';
+import {
+  describeComments,
+  describePlace,
+  describeProgress,
+  describeSince,
+  formatReproduceCommand,
+} from '../../review/text.ts';
+import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
+import { Annotations, toThreadId, drawThread } from './annotations.ts';
+import { FileSection, drawGoneRows, toFileId, toLineId, drawRawRow } from './file.ts';
+import { tag, toHtml, type HtmlContent, type Markup } from './markup.ts';
 import { STYLE } from './style.ts';
 
-type Group = 'shown' | 'folded' | 'seen';
-type GroupOf = (entry: FileEntry) => Group;
+type Classifier = (entry: FileEntry) => 'shown' | 'folded' | 'seen';
 
 const COLLAPSED = { folded: 'wholly folded', seen: 'with nothing new' } as const;
+const MAX_FINDINGS_OPEN = 12;
 
 export function readingAsHtml(reading: Reading, state: ReviewState): string {
   const annotations = new Annotations(reading, state);
-  const groupOf = grouping(reading.abridged, annotations);
-  const list = (entries: readonly FileEntry[]): Markup =>
-    tag(
-      'ol',
-      entries.map((entry) => listItem(entry, annotations)),
-    );
-  const policy = `default-src 'none'; style-src '${integrityOf(STYLE)}'; base-uri 'none'; form-action 'none'`;
+  const classify = createClassifier(reading.abridged, annotations);
+  const drawList = (entries: readonly FileEntry[]): Markup => tag('ol', entries.map(drawItem));
+  const drawItem = (entry: FileEntry): Markup => drawListItem(entry, annotations);
+  const styleHash = createHash('sha256').update(STYLE).digest('base64');
+  const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
   return [
     '<!doctype html>',
     '<html lang="en"><head><meta charset="utf-8">',
@@ -38,80 +43,133 @@ export function readingAsHtml(reading: Reading, state: ReviewState): string {
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
     toHtml(tag('title', `${reading.capture.scope.title} · Abridge`)),
     `<style>${STYLE}</style></head><body>`,
-    toHtml(masthead(reading, annotations)),
-    toHtml(tag('nav', [tag('h2', 'Files, in reading order'), inGroups(reading.whole.order, groupOf, list)])),
-    toHtml(tag('main', [worthALook(annotations), commentList(annotations), change(reading, annotations, groupOf)])),
+    toHtml(drawMasthead(reading, annotations)),
+    toHtml(tag('nav', [tag('h2', 'Files, in reading order'), drawGroups(reading.whole.order, classify, drawList)])),
+    toHtml(
+      tag('main', [drawFindings(annotations), drawComments(annotations), drawChange(reading, annotations, classify)]),
+    ),
     '</body></html>\n',
   ].join('\n');
 }
 
 /** A file with a comment, or with lines that are gone, is never collapsed. */
-function grouping(abridged: AbridgedDiff, annotations: Annotations): GroupOf {
-  const onShow = new Set(abridged.order);
+function createClassifier(abridged: AbridgedDiff, annotations: Annotations): Classifier {
+  const visible = new Set(abridged.order);
   const { afterFile, afterLine } = abridged.asides;
   const withGoneLines = new Set([...afterLine.keys()].map((line) => abridged.fileAt(line)));
   return (entry) => {
-    if (annotations.threadsIn(entry).length > 0 || afterFile.has(entry) || withGoneLines.has(entry)) return 'shown';
-    return !onShow.has(entry) ? 'seen' : abridged.isWhollyFolded(entry) ? 'folded' : 'shown';
+    if (annotations.threadsByFile.has(entry.id) || afterFile.has(entry) || withGoneLines.has(entry)) return 'shown';
+    return !visible.has(entry) ? 'seen' : abridged.isWhollyFolded(entry) ? 'folded' : 'shown';
   };
 }
 
-function inGroups(entries: readonly FileEntry[], groupOf: GroupOf, draw: (group: FileEntry[]) => Content): Content {
-  const groups = groupBy(entries, groupOf);
+function drawGroups(
+  entries: readonly FileEntry[],
+  classify: Classifier,
+  draw: (group: FileEntry[]) => HtmlContent,
+): HtmlContent {
+  const groups = groupBy(entries, classify);
   const collapsed = (['folded', 'seen'] as const).map((name) => {
     const group = groups.get(name);
-    return (
-      group && tag('details.group', [tag('summary', `${count(group.length, 'file')} ${COLLAPSED[name]}`), draw(group)])
-    );
+    const summary = group && tag('summary', `${count(group.length, 'file')} ${COLLAPSED[name]}`);
+    return group && tag('details.group', [summary, draw(group)]);
   });
   return [draw(groups.get('shown') ?? []), collapsed];
 }
 
-function listItem(entry: FileEntry, annotations: Annotations): Markup {
+function drawListItem(entry: FileEntry, annotations: Annotations): Markup {
   const path = escapeLabel(entry.file.path);
   const nameStart = path.lastIndexOf('/') + 1;
-  const progress = annotations.progressIn(entry);
-  const [read, total] = [progress.read.size, progress.stops.length];
+  const progress = annotations.measureProgress(entry);
+  const total = progress.stops.length;
+  const isRead = progress.read.size === total;
+  const name = [tag('span.aside', path.slice(0, nameStart)), tag('span', path.slice(nameStart))];
+  const tally = isRead ? '✓' : `${progress.read.size}/${total}`;
   return tag('li', [
-    tag('a', [tag('span.aside', path.slice(0, nameStart)), tag('span', path.slice(nameStart))], {
-      href: `#${idOfFile(entry)}`,
-    }),
-    total > 0 &&
-      tag(read === total ? 'span.end.read' : 'span.end', read === total ? '✓' : `${read}/${total}`, {
-        title: describeProgress(progress),
-      }),
+    tag('a', name, { href: `#${toFileId(entry)}` }),
+    total > 0 && tag(isRead ? 'span.end.read' : 'span.end', tally, { title: describeProgress(progress) }),
   ]);
 }
 
 /** In a series of patches, each file stays under its own commit's message. */
-function change({ abridged, whole, since }: Reading, annotations: Annotations, groupOf: GroupOf): Content {
+function drawChange({ abridged, whole, since }: Reading, annotations: Annotations, classify: Classifier): HtmlContent {
   const { diff, files, asides } = abridged;
   const ranks = new Map(whole.order.map((entry, rank) => [entry, rank]));
   const sections = sectionsOf(diff, files);
   const lastStarts = sections.map((section) => section.findLast(({ file }) => file.span)?.file.span?.start ?? 0);
   const before = groupBy(diff.envelopes, ({ end }) => lastStarts.findIndex((start) => end < start));
-  const draw = (entries: readonly FileEntry[]): Content =>
+  const draw = (entries: readonly FileEntry[]): HtmlContent =>
     entries.map((entry) => new FileSection(abridged, since?.news, annotations, entry).draw());
+  for (const section of sections) section.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
   return [
     sections.map((section, index) => [
-      before.get(index)?.map((span) => envelope(diff, span)),
-      inGroups(
-        section.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0)),
-        groupOf,
-        draw,
-      ),
+      before.get(index)?.map((span) => drawEnvelope(diff, span)),
+      drawGroups(section, classify, draw),
     ]),
-    before.get(-1)?.map((span) => envelope(diff, span)),
-    asides.atEnd.length > 0 && tag('section.envelope', goneRows(asides.atEnd)),
+    before.get(-1)?.map((span) => drawEnvelope(diff, span)),
+    asides.atEnd.length > 0 && tag('section.envelope', drawGoneRows(asides.atEnd)),
   ];
 }
 
-function envelope(diff: Diff, span: Span): Markup {
-  const rows = spanLines(span).map((line) => rawRow(diff, line));
+function drawEnvelope(diff: Diff, span: Span): Markup {
+  const rows = spanLines(span).map((line) => drawRawRow(diff, line));
   return tag('section.envelope', rows, { hidden: !hasText(diff, span) });
 }
 
-/** How a content security policy names the one text that it allows. */
-export function integrityOf(text: string): string {
-  return `sha256-${createHash('sha256').update(text).digest('base64')}`;
+function drawMasthead(reading: Reading, { state }: Annotations): Markup {
+  const { capture, receipt, since } = reading;
+  const notes = new Set([...describeNotes(receipt), ...notesOn(state).map(({ message }) => escapeLabel(message))]);
+  const status = [describeOutcome(receipt), describeProgress(state), describeComments(state.threads)];
+  return tag('header', [
+    tag('h1', capture.scope.title),
+    capture.scope.base !== null && tag('p.aside', describeScope(capture.scope)),
+    tag('p.standing', status.join(' · ')),
+    since && tag('p.note', describeSince(since)),
+    [describeFolded(receipt), ...describeSettings(receipt.settings), ...describeModelRun(receipt)].map(
+      (line) => line && tag('p', line),
+    ),
+    [...notes].map((note) => tag('p.note', note)),
+    tag('p.aside', ['Snapshot ', tag('code', capture.snapshot.id)]),
+    drawReceipt(reading),
+  ]);
+}
+
+function drawReceipt({ capture, receipt }: Reading): Markup {
+  const { base, head } = capture.scope;
+  const facts = {
+    Base: base?.commit,
+    Head: head?.commit,
+    Elsewhere: formatReproduceCommand(capture) ?? 'Uncommitted work cannot be captured elsewhere.',
+  };
+  return tag('details.receipt', [
+    tag('summary', 'Commits, and what was checked'),
+    tag('dl', [
+      Object.entries(facts).map(([name, value]) => !!value && [tag('dt', name), tag('dd', tag('code', value))]),
+      receipt.validation.map(({ state, detail }) => [tag('dt', state.replace('_', ' ')), tag('dd', detail)]),
+    ]),
+  ]);
+}
+
+function drawFindings({ findings }: Annotations): HtmlContent {
+  const items = findings.map((finding) => {
+    const target = finding.diffLine === null ? toFileId(finding.entry) : toLineId(finding.diffLine);
+    return tag('li', [tag('a', describeFindingPlace(finding), { href: `#${target}` }), ` · ${finding.text}`]);
+  });
+  const rest = items.splice(MAX_FINDINGS_OPEN);
+  const more =
+    rest.length > 0 && tag('details.group', [tag('summary', `${formatNumber(rest.length)} more`), tag('ul', rest)]);
+  return items.length > 0 && tag('section.overview', [tag('h2', 'Worth a look'), tag('ul', items), more]);
+}
+
+/** A thread in a file of the change gets a link. The others have no place elsewhere, so they are drawn here. */
+function drawComments({ state: { threads } }: Annotations): HtmlContent {
+  const items = threads.flatMap((thread) => {
+    if (thread.resolved || !thread.place.entry) return [];
+    const [start = ''] = thread.comments[0]?.body.trim().split(/\r?\n/) ?? [];
+    const link = tag('a', describePlace(thread), { href: `#${toThreadId(thread)}` });
+    return tag('li', [link, ` · ${truncate(start, 100)}`]);
+  });
+  const boxes = threads.filter(({ place }) => !place.entry).map(drawThread);
+  const parts = [tag('h2', 'Comments'), items.length > 0 && tag('ul', items), boxes];
+  return items.length + boxes.length > 0 && tag('section.overview', parts);
 }
