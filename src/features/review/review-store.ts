@@ -68,7 +68,7 @@ export class ReviewStore {
     const { threads, excludedThreads } = last?.comments === comments ? last.state : await this.loadThreads(comments);
     const cited = indexClaims(citations, this.reading.whole.diff.lines.length);
     const commented = threads.flatMap((thread) => thread.place.rows.map(({ line }) => line));
-    const state = {
+    const state: ReviewState = {
       stops: items,
       read: new Set(items.filter((item) => matched.isRead(item))),
       isMarked: marks.values.size > 0,

@@ -76,7 +76,8 @@ mark { border-radius: 2px; color: inherit; }
 .unseen { outline: 1px solid; background: var(--warning-back); color: var(--warning); }
 .row:target { outline: 2px solid var(--link); outline-offset: -2px; }
 
-.fold > summary { display: block; padding: .1rem .75rem .1rem var(--gutter); background: var(--fold); color: var(--link); font-size: 12.5px; }
+.fold > summary { display: block; padding: .1rem .75rem .1rem var(--gutter); background: var(--fold); color: var(--link);
+  font-size: 12.5px; }
 .fold > summary > span + span::before { content: ' · '; }
 .fold[open] { border-bottom: 1px dashed var(--line); }
 .slight > summary { padding-block: 0; background: none; color: var(--faint); font-size: 10.5px; line-height: 14px; }
