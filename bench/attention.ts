@@ -1,6 +1,6 @@
 // npm run bench:comments [-- OWNER/NAME…]: how much is hidden, and how many places that drew a review comment stay visible.
 import fc from 'fast-check';
-import { fileRows, isBlank, isChange, sideOf } from '../src/core/diff/model.ts';
+import { fileRows, isBlank, isChange, rowSide } from '../src/core/diff/model.ts';
 import { parseDiff } from '../src/core/diff/parse.ts';
 import { readRepo } from '../test/support/reading.ts';
 import { loadPulls } from './dataset.ts';
@@ -15,7 +15,7 @@ const percent = (part, whole) => (whole === 0 ? '' : `${((100 * part) / whole).t
 function linesOf(diff) {
   return diff.files.flatMap((file) =>
     fileRows(file).flatMap((row) =>
-      isChange(row) && !isBlank(row) ? { path: file.path, side: sideOf(row), line: row[sideOf(row)], row } : [],
+      isChange(row) && !isBlank(row) ? { path: file.path, side: rowSide(row), line: row[rowSide(row)], row } : [],
     ),
   );
 }

@@ -12,7 +12,7 @@ import { readChange } from '../src/features/provenance/trace/gather.ts';
 import { findSources } from '../src/features/provenance/trace/sources.ts';
 import { readDiff } from '../src/features/reading/reading.ts';
 import { captureFromGit } from '../src/features/snapshot/capture.ts';
-import { commitsBetween } from '../src/features/snapshot/commit-log.ts';
+import { listCommitRange } from '../src/features/snapshot/history.ts';
 import { withBlobStream } from '../src/platform/git/history-objects.ts';
 import { openRepository } from '../src/platform/git/repository.ts';
 import { cleanEnv, scratch } from '../test/support/scratch.ts';
@@ -52,7 +52,7 @@ const byCheckpoint = groupBy(stored, ({ checkpoint }) => checkpoint);
 const everySession = [...groupBy([...parsed.values()].flat(), ({ id }) => id).values()].flatMap(mergeSessions);
 
 const merges = new Set(repo.git('rev-list', '--merges', head).split('\n'));
-const log = await commitsBetween(repository, host, { base: null, head, most: 100_000 });
+const log = await listCommitRange(repository, host, { base: null, head, max: 100_000 });
 const commits = log.filter((commit) => !merges.has(commit.id) && findCheckpointIds(commit).length > 0);
 
 const pick = (items, seed) =>

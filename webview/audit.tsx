@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ClaimState, FromAudit, Place, Side, ToAudit } from '../src/features/audit/view/messages.ts';
+import type { AuditPlace, ClaimSide, ClaimState, FromAudit, ToAudit } from '../src/features/audit/view/messages.ts';
 import { Button, List, Mark, Status } from './controls.tsx';
 
 type Send = (message: FromAudit) => void;
@@ -83,7 +83,7 @@ function Claim({ claim, isEditable, send }: { claim: ClaimState; isEditable: boo
   );
 }
 
-function ScoredSide({ side, send }: { side: Side; send: Send }): VNode {
+function ScoredSide({ side, send }: { side: ClaimSide; send: Send }): VNode {
   return (
     <div role="group" aria-label={side.title}>
       <p>
@@ -96,7 +96,7 @@ function ScoredSide({ side, send }: { side: Side; send: Send }): VNode {
   );
 }
 
-function Places({ places, send }: { places: readonly Place[]; send: Send }): VNode {
+function Places({ places, send }: { places: readonly AuditPlace[]; send: Send }): VNode {
   return (
     <ul class="places">
       {places.map(({ label, text, warning, destination }, index) => (

@@ -1,7 +1,7 @@
 // The parts that every page uses. The toolkit is archived, so this is the only file that imports it.
 import { provideVSCodeDesignSystem, vsCodeButton, vsCodeProgressRing } from '@vscode/webview-ui-toolkit';
 import { h, type VNode } from 'preact';
-import type { Outcome, StatusMark } from '../src/features/abridge/panel-messages.ts';
+import type { PanelOutcome, StatusMark } from '../src/features/abridge/panel-messages.ts';
 
 const MARKS = { waiting: '·', done: '✓', stopped: '✕' } as const;
 
@@ -20,7 +20,7 @@ export function Mark({ kind }: { kind: StatusMark }): VNode {
   );
 }
 
-export function Status({ outcome }: { outcome: Outcome | null }): VNode {
+export function Status({ outcome }: { outcome: PanelOutcome | null }): VNode {
   return (
     <p class="outcome" role="status">
       {outcome && <strong class={outcome.kind}>{outcome.label}</strong>} {outcome?.summary}

@@ -6,7 +6,7 @@ import path from 'node:path';
 export const IN_OWN_GROUP = { detached: process.platform !== 'win32', windowsHide: true } as const;
 
 /** Returns the full path, since Windows looks for a bare name in the working folder first. */
-export function windowsProgram(name: string): string {
+export function locateWindowsProgram(name: string): string {
   return path.win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }
 
@@ -21,12 +21,12 @@ export function killGroup(child: ChildProcess): void {
     }
   } else if (child.exitCode === null && child.signalCode === null) {
     const args = ['/pid', String(child.pid), '/t', '/f'];
-    execFile(windowsProgram('taskkill.exe'), args, { windowsHide: true }, () => child.kill());
+    execFile(locateWindowsProgram('taskkill.exe'), args, { windowsHide: true }, () => child.kill());
   }
 }
 
 /** Kills the group and closes the pipes, which a helper that has left the group would hold open. */
-export function abandon(child: ChildProcess): void {
+export function abandonProcess(child: ChildProcess): void {
   killGroup(child);
   child.stdout?.destroy();
   child.stderr?.destroy();

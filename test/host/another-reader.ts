@@ -5,6 +5,6 @@ import { host, readRepo } from '../support/reading.ts';
 
 const [folder, symbol, comment] = process.argv.slice(2);
 const store = new ReviewStore(await readRepo({ folder }), host);
-const item = (await store.load()).stops.find(({ hunk }) => hunk.symbol === symbol);
+const item = (await store.load()).items.find(({ hunk }) => hunk.symbol === symbol);
 await store.setRead([item], true);
 await store.comment({ entry: item.entry, rows: item.hunk.hunk.rows.filter(isChange) }, comment);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { usageOf } from '../../src/features/refine/account.ts';
+import { summarizeUsage } from '../../src/features/refine/account.ts';
 import { eventually } from '../support/eventually.ts';
 import { code } from '../support/made-up-code.ts';
 import { startModelServer } from '../support/model-server.ts';
@@ -96,7 +96,7 @@ describe("refining with the editor's model", () => {
     assert.equal(second.answers[0].callId, second.calls[0].callId);
     assert.match(second.answers[0].text, /complete[^]*as committed/);
     const [run] = runs();
-    const { attempts, toolCalls, basis, tokens, cost } = usageOf(run, 'current');
+    const { attempts, toolCalls, basis, tokens, cost } = summarizeUsage(run, 'current');
     assert.deepEqual([run.state, model.requests.length, attempts, toolCalls], ['complete', 2, 2, 1]);
     assert.deepEqual([basis, tokens, cost], ['unknown', null, null]);
     assert.match(asked[0], /abridge-test\/scripted, through the editor[^]*reports no usage/);

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import * as anthropic from '../../src/platform/llm/anthropic.ts';
 import { ModelError } from '../../src/platform/llm/backend.ts';
 import * as openai from '../../src/platform/llm/openai.ts';
-import { describeProvider } from '../../src/platform/llm/providers.ts';
+import { createProvider } from '../../src/platform/llm/providers.ts';
 import { startModelServer } from './model-server.ts';
 
 export const BACKENDS = ['anthropic', 'openai'] as const;
@@ -23,7 +23,7 @@ const REQUEST = {
 /** Sends `REQUEST`, with any changes, through the real SDK. */
 export function senderTo(backend, endpoint, key) {
   return async (changes = {}, options = {}) => {
-    const connection = { ...describeProvider({ backend, model: 'a-model', endpoint }), key };
+    const connection = { ...createProvider({ backend, model: 'a-model', endpoint }), key };
     const signal = new AbortController().signal;
     return { anthropic, openai }[backend].send(
       connection,

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { Tokens } from '../../src/platform/llm/backend.ts';
+import type { TokenCounts } from '../../src/platform/llm/backend.ts';
 import { anthropic } from './model-server/anthropic.ts';
 import {
   draftOf,
@@ -25,7 +25,7 @@ export interface ModelServer {
   /** What was refused as malformed, and anything that the script threw. A wrong key is neither. */
   readonly violations: string[];
   /** The totals of the answers that were sent whole and with their usage. */
-  readonly tokens: Tokens;
+  readonly tokens: TokenCounts;
   readonly open: number;
   close(): Promise<void>;
 }
@@ -90,7 +90,7 @@ export async function startModelServer(
     response.end(closing);
   }
 
-  function usageOf(dialect: Dialect, request: Received, output: string): Tokens {
+  function usageOf(dialect: Dialect, request: Received, output: string): TokenCounts {
     const prefix = dialect.cachedPrefixOf(request.body);
     const cached = tokensIn(prefix);
     const isRepeated = cachedPrefixes.has(prefix);

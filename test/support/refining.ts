@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readingToJson } from '../../src/features/reading/json.ts';
-import { forecastOf } from '../../src/features/refine/forecast.ts';
+import { buildForecast } from '../../src/features/refine/forecast.ts';
 import { prepareRefinement } from '../../src/features/refine/prepare.ts';
 import { refine } from '../../src/features/refine/refine.ts';
-import { describeProvider } from '../../src/platform/llm/providers.ts';
+import { createProvider } from '../../src/platform/llm/providers.ts';
 import { code } from './made-up-code.ts';
 import { startModelServer } from './model-server.ts';
 import { host } from './reading.ts';
@@ -66,13 +66,13 @@ export class Refiner {
   prepare(local, options = {}) {
     const { backend = 'anthropic', signal, ...given } = { ...this.defaults, ...options };
     const { model = backend === 'openai' ? 'a-model' : undefined, endpoint = this.server.endpoint(backend) } = given;
-    const provider = describeProvider({ backend, model, endpoint, contextTokens: given.contextTokens });
+    const provider = createProvider({ backend, model, endpoint, contextTokens: given.contextTokens });
     const request = { limits: {}, neverSend: [], reuse: true, resume: false, ...given, backend: provider };
     return prepareRefinement(local, request, { ...this.host, signal });
   }
 
   async forecast(local, options) {
-    return forecastOf(await this.prepare(local, options));
+    return buildForecast(await this.prepare(local, options));
   }
 
   /** Checks what must hold of every run. `requests` are this run's. */

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
-import { gather } from '../../src/features/provenance/trace/gather.ts';
+import { gatherTrace } from '../../src/features/provenance/trace/gather.ts';
 import { findSources } from '../../src/features/provenance/trace/sources.ts';
-import { withDecisions } from '../../src/features/provenance/trace/store.ts';
+import { applyStoredDecisions } from '../../src/features/provenance/trace/store.ts';
 import { readDiff } from '../../src/features/reading/reading.ts';
 import { Repo } from './repository.ts';
 import { cleanEnv, scratchFile } from './scratch.ts';
@@ -34,7 +34,7 @@ export function discountedShop(message?) {
 
 export async function traced(capture, diff, request, host) {
   const sources = await findSources(capture, request, host);
-  return withDecisions(await gather(sources, diff, host), capture, host.env);
+  return applyStoredDecisions(await gatherTrace(sources, diff, host), capture, host.env);
 }
 
 /** A selection with a home of its own, which can be traced with any transcripts. */

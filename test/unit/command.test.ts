@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { cli } from '../../scripts/lib/project.mjs';
 import { OPERATIONS } from '../../src/features/agents/capabilities.ts';
-import { parseOptions } from '../../src/hosts/cli/options.ts';
-import { page } from '../../src/platform/terminal/output.ts';
+import { parseCommandLine } from '../../src/hosts/cli/program.ts';
+import { printWithPager } from '../../src/platform/terminal/output.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { Repo } from '../support/repository.ts';
@@ -76,7 +76,7 @@ describe('the command', () => {
 
   it('hands its output to the pager', async () => {
     const paged = path.join(scratch(), 'paged');
-    await page('a reading diff\n', { ...cleanEnv(), PAGER: `cat > "${paged}"` });
+    await printWithPager('a reading diff\n', { ...cleanEnv(), PAGER: `cat > "${paged}"` });
     assert.equal(fs.readFileSync(paged, 'utf8'), 'a reading diff\n');
   });
 
@@ -147,9 +147,9 @@ describe('the subcommands', () => {
       ['audit list --project', /^Unknown option '--project'\. See "abridge audit list --help"\.$/],
       ['audit resume --max-calls 1', /^--max-calls needs --backend/],
     ])
-      assert.throws(() => parseOptions(line.split(' ')), { code: 'invalid_request', message });
+      assert.throws(() => parseCommandLine(line.split(' ')), { code: 'invalid_request', message });
     for (const line of ['plan --model m', 'explain --agent codex --model m', 'audit --never-send a'])
-      assert.ok(parseOptions(line.split(' ')));
+      assert.ok(parseCommandLine(line.split(' ')));
   });
 
   it('write a comment without folding', () => {

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
-import { evidence } from '../../src/features/agents/evidence/evidence.ts';
+import { getEvidencePage } from '../../src/features/agents/evidence/evidence.ts';
 import {
+  getInventoryPage,
   getMaskedInventoryPage,
-  inventory,
   inventoryQuerySchema,
 } from '../../src/features/agents/evidence/inventory.ts';
-import { packet as packetOf } from '../../src/features/agents/evidence/packet.ts';
-import { subjectOf, withholding } from '../../src/features/agents/evidence/subject.ts';
+import { buildPacket as packetOf } from '../../src/features/agents/evidence/packet.ts';
+import { createSubject, maskSubject } from '../../src/features/agents/evidence/subject.ts';
 import { toJson } from '../../src/features/reading/json.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { host, refusal } from '../support/reading.ts';
@@ -20,10 +20,14 @@ import { text, times } from '../support/text.ts';
 
 const section = (name, ...rows) =>
   text(`--- a/${name}`, `+++ b/${name}`, `@@ -0,0 +1,${rows.length} @@`, ...rows.map((row) => `+${row}`));
-const list = (subject, query = {}) => inventory(subject, inventoryQuerySchema.parse(query));
+const list = (subject, query = {}) => getInventoryPage(subject, inventoryQuerySchema.parse(query));
 
 async function ofPatch(content, name = 'a.patch') {
-  return subjectOf(await captureSelection('', { kind: 'patch', name, bytes: Buffer.from(content) }, host), {}, host);
+  return createSubject(
+    await captureSelection('', { kind: 'patch', name, bytes: Buffer.from(content) }, host),
+    {},
+    host,
+  );
 }
 
 async function pagesOf(ask) {
@@ -36,7 +40,7 @@ async function rebuilt(subject) {
   const pages = await pagesOf((cursor) => list(subject, { kinds: ['file', 'envelope'], cursor }));
   const parts = [];
   for (const { id } of pages.flatMap(({ entries }) => entries)) {
-    for (const page of await pagesOf((cursor) => evidence(subject, { id, cursor }))) {
+    for (const page of await pagesOf((cursor) => getEvidencePage(subject, { id, cursor }))) {
       const sent = JSON.parse(toJson(page));
       parts.push(Buffer.from(sent.text, sent.encoding));
       assert.ok(parts.at(-1).length <= 8192);
@@ -61,7 +65,7 @@ describe('evidence in pages', () => {
     it(`rebuilds a patch saved as ${form}, and gives each file its own bytes`, async () => {
       const subject = await ofPatch(content);
       assert.deepEqual(await rebuilt(subject), Buffer.from(content));
-      const { text: first, encoding } = await evidence(subject, { id: 'f:0' });
+      const { text: first, encoding } = await getEvidencePage(subject, { id: 'f:0' });
       assert.match(Buffer.from(first, encoding).toString('latin1').replaceAll('\0', ''), /^--- a\/a\.txt/);
       assert.equal(encoding, /16|Latin/.test(form) ? 'base64' : 'utf8');
     });
@@ -87,7 +91,7 @@ describe('evidence in pages', () => {
     });
     const property = fc.asyncProperty(lines, async (rows) => {
       const subject = await ofPatch(section('a.txt', ...rows.map(([character, length]) => character.repeat(length))));
-      const pages = await pagesOf((cursor) => evidence(subject, { id: 'f:0', cursor }));
+      const pages = await pagesOf((cursor) => getEvidencePage(subject, { id: 'f:0', cursor }));
       assert.deepEqual(new Set(pages.map(({ encoding }) => encoding)), new Set(['utf8']));
     });
     await fc.assert(property, { seed: 1, numRuns: 20 });
@@ -118,8 +122,8 @@ describe('evidence in pages', () => {
       ],
       'z/.vscode/settings.json': ['{"abridge.neverSend": ["f0.js"]}\n', '{}\n'],
     });
-    const subject = subjectOf(await captureSelection(repo.folder, { kind: 'branch' }, host), {}, host);
-    const masked = await withholding(subject, {}, host);
+    const subject = createSubject(await captureSelection(repo.folder, { kind: 'branch' }, host), {}, host);
+    const masked = await maskSubject(subject, {}, host);
     for (const kinds of [undefined, ['hunk'], ['file']]) {
       const pages = await pagesOf((cursor) =>
         getMaskedInventoryPage(subject, inventoryQuerySchema.parse({ kinds, cursor }), {}, host),
@@ -136,12 +140,12 @@ describe('evidence in pages', () => {
     const { next: cursor } = await list(one);
     await assert.rejects(list(other, { cursor }), refusal('source_changed'));
     await assert.rejects(list(one, { cursor, kinds: ['file'] }), refusal('invalid_request', /another query/));
-    await assert.rejects(evidence(one, { id: 'f:0', cursor }), refusal('invalid_request', /another query/));
+    await assert.rejects(getEvidencePage(one, { id: 'f:0', cursor }), refusal('invalid_request', /another query/));
     await assert.rejects(
       list(one, { cursor: cursor.replace(/\.\d+\.(?=\w+$)/, '.1.') }),
       refusal('invalid_request', /not a cursor/),
     );
-    await assert.rejects(evidence(one, { id: 'f:100' }), refusal('invalid_request', /no entry/));
+    await assert.rejects(getEvidencePage(one, { id: 'f:100' }), refusal('invalid_request', /no entry/));
   });
 });
 
@@ -218,7 +222,7 @@ describe('evidence from the command', () => {
 
   it('names commands, tools or neither in a packet, as its reader has them', async () => {
     const capture = await captureSelection(repo.folder, { kind: 'branch', name: 'topic' }, host);
-    const subject = subjectOf(capture, {}, host);
+    const subject = createSubject(capture, {}, host);
     const named = async (audience) =>
       (await packetOf(subject, { only: [], neverSend: [], audience }, host)).text.match(/(?<=\s`)\w+/g);
     assert.deepEqual(await named(undefined), ['abridge', 'abridge', 'abridge', 'abridge']);

@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
-import { subjectOf } from '../../src/features/agents/evidence/subject.ts';
+import { createSubject } from '../../src/features/agents/evidence/subject.ts';
 import { toShimArguments } from '../../src/features/agents/explain/agent-process.ts';
-import { AGENTS, installedAgents } from '../../src/features/agents/explain/agents.ts';
+import { AGENTS, listInstalledAgents } from '../../src/features/agents/explain/agents.ts';
 import { explain } from '../../src/features/agents/explain/explain.ts';
 import { abridgeCommand, startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
@@ -146,7 +146,7 @@ describe('abridge explain', () => {
     const env = { ...own.env, PATH: ['node_modules/.bin', '', bin, own.env.PATH].join(path.delimiter) };
     assert.equal(abridgeCommand(['explain', 'topic', '--agent', 'claude'], { cwd: folder, env }).status, 0);
     assert.deepEqual([planted.calls(), own.asked().env.PATH], [[], own.env.PATH]);
-    assert.deepEqual(installedAgents(env, folder), ['claude']);
+    assert.deepEqual(listInstalledAgents(env, folder), ['claude']);
   });
 
   it('refuses to be called by the agent that it started', () => {
@@ -237,7 +237,7 @@ describe('abridge explain', () => {
       workingFolder: repo.folder,
       onText: () => cancel.abort(),
     };
-    const made = await explain(subjectOf(capture, {}, host), request, { ...host, env, signal: cancel.signal });
+    const made = await explain(createSubject(capture, {}, host), request, { ...host, env, signal: cancel.signal });
     assert.deepEqual([made.text, made.receipt.outcome], ['So far', 'cancelled']);
   });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openReview } from '../../src/features/review/reviewing.ts';
-import { whyStale } from '../../src/features/snapshot/staleness.ts';
+import { explainStaleness } from '../../src/features/snapshot/staleness.ts';
 import { abridgeCommand } from '../support/command.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
@@ -64,7 +64,7 @@ describe('a path filter', () => {
 
   it('leaves out the comments on excluded files, and loses none', async () => {
     const whole = await openReview(await readRepo(repo), host);
-    await whole.notebook.comment({ entry: whole.reading.whole.files[0], rows: [] }, 'Why?');
+    await whole.store.comment({ entry: whole.reading.whole.files[0], rows: [] }, 'Why?');
     const threadsIn = async (selection) => (await openReview(await readRepo(repo, selection), host)).state.threads;
     assert.deepEqual(
       [(await threadsIn(filtered(['src']))).length, (await threadsIn(filtered(['docs']))).length],
@@ -108,7 +108,7 @@ describe('a path filter', () => {
     const [{ selection }] = (await readRepo(dirty, filtered([], ['*.log']))).scope.offers;
     const { paths, capture } = await readRepo(dirty, selection);
     assert.deepEqual([paths, capture.snapshot.excluded], [['a.txt', 'new.txt'], ['huge.log']]);
-    assert.equal(await whyStale(capture, selection, host), undefined);
+    assert.equal(await explainStaleness(capture, selection, host), undefined);
   });
 
   it('is refused, sooner than pass over a path that no index can hold', async () => {

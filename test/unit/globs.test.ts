@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { globFor, globMatcher } from '../../src/core/common/globs.ts';
+import { exactGlob, globMatcher } from '../../src/core/common/globs.ts';
 import { Exclusions } from '../../src/core/secrets/withheld.ts';
 import { Repo } from '../support/repository.ts';
 
@@ -39,6 +39,6 @@ describe('a glob', () => {
 
   it('can be made for any one path', () => {
     const paths = [...PATHS, 'app/[ab]', 'app/{a,b}', 'app/*'];
-    for (const path of paths) assert.deepEqual(paths.filter(globMatcher(globFor(path))), [path]);
+    for (const path of paths) assert.deepEqual(paths.filter(globMatcher(exactGlob(path))), [path]);
   });
 });

@@ -1,16 +1,16 @@
 // One hostile repository, through the commands that print it, the exports and the words of the editor's views.
 import assert from 'node:assert/strict';
 import { Refusal } from '../../src/core/common/errors.ts';
-import { readingAsHtml } from '../../src/features/abridge/html/page.ts';
+import { formatHtmlPage } from '../../src/features/abridge/html/page.ts';
 import { ReadingDocument } from '../../src/features/abridge/vscode/document/reading-document.ts';
-import { panelContent } from '../../src/features/abridge/vscode/panel/state.ts';
-import { auditState } from '../../src/features/audit/view/state.ts';
-import { drawerFor } from '../../src/features/provenance/view/drawer.ts';
-import { TraceLookup } from '../../src/features/provenance/view/lookup.ts';
-import { continuationPacket } from '../../src/features/provenance/view/runs.ts';
-import { timelineOf } from '../../src/features/provenance/view/timeline.ts';
-import { errorLines } from '../../src/features/reading/errors.ts';
-import { commentsAsMarkdown, commentsForGitHub } from '../../src/features/review/text/comments.ts';
+import { buildPanelContent } from '../../src/features/abridge/vscode/panel/state.ts';
+import { buildAuditState } from '../../src/features/audit/view/state.ts';
+import { TraceLookup } from '../../src/features/provenance/lookup.ts';
+import { buildDrawer } from '../../src/features/provenance/view/drawer.ts';
+import { writeContinuationPacket } from '../../src/features/provenance/view/runs.ts';
+import { buildTimeline } from '../../src/features/provenance/view/timeline.ts';
+import { errorLines } from '../../src/features/reading/summary.ts';
+import { buildGitHubReview, formatMarkdownComments } from '../../src/features/review/exports.ts';
 import { runCommand } from '../support/command.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { readPatch } from '../support/reading.ts';
@@ -61,9 +61,9 @@ describe('hostile text', () => {
     patch = `${TEXT}\n${repo.git('diff', 'main')}`;
     const session = claudeCode({ cwd: repo.folder, branch: BRANCH, start: repo.clock * 1000 - 9e5 });
     transcript = String(session.prompt(TEXT).write(FILE, CODE).read(FILE, CODE).bash(TEXT));
-    const { reading, notebook } = await repo.open();
-    await notebook.comment({ entry: reading.whole.files[0], rows: [] }, TEXT, { agent: MARKUP });
-    review = { reading, state: await notebook.load() };
+    const { reading, store } = await repo.open();
+    await store.comment({ entry: reading.whole.files[0], rows: [] }, TEXT, { agent: MARKUP });
+    review = { reading, state: await store.load() };
   });
 
   it('neither acts on a terminal nor makes a row there', async () => {
@@ -98,15 +98,15 @@ describe('hostile text', () => {
   });
 
   it('is spelled out in the receipt and in the Provenance panel', async () => {
-    assertInert(drawn(panelContent(undefined, review, false)));
+    assertInert(drawn(buildPanelContent(undefined, review, false)));
     const { trace, capture } = await opened(repo);
     const lookup = new TraceLookup(await trace(transcript));
-    const { rows } = timelineOf(lookup, { zoom: 3, by: 'date', filter: 'everything', search: '' });
+    const { rows } = buildTimeline(lookup, { zoom: 3, by: 'date', filter: 'everything', search: '' });
     assertInert(drawn(rows));
     const ends = lookup.trace.edges.flatMap(({ from, to }) => [from, to]);
     // A prompt keeps its lines, in a box of its own.
-    assert.doesNotMatch(drawn(ends.map((end) => drawerFor(lookup, end, []))), ACTS);
-    assertInert(continuationPacket(lookup, lookup.trace.sessions[0], capture));
+    assert.doesNotMatch(drawn(ends.map((end) => buildDrawer(lookup, end, []))), ACTS);
+    assertInert(writeContinuationPacket(lookup, lookup.trace.sessions[0], capture));
   });
 
   it('is spelled out in an audit', async () => {
@@ -114,18 +114,18 @@ describe('hostile text', () => {
     const auditor = await startAuditor(oneClaim(code, { description: TEXT, quote: MARKUP }));
     const { open, text } = await auditor.audit(repo, { descriptions: [{ name: FILE, bytes: Buffer.from(TEXT) }] });
     assert.match(text, /From the code, by a model: done\. <img/);
-    for (const shown of [text, drawn(auditState(open.audit, TEXT))]) assertInert(shown);
+    for (const shown of [text, drawn(buildAuditState(open.audit, TEXT))]) assertInert(shown);
   });
 
   it('is no markup in an export', () => {
     const { reading, state } = review;
     const outsideCode = (markdown) => markdown.replace(/^(`{3,})\w*\n[^]*?\n\1$|`[^`\n]*`/gm, '');
-    for (const markdown of [commentsAsMarkdown(reading, state), commentsForGitHub(reading, state).body]) {
+    for (const markdown of [formatMarkdownComments(reading, state), buildGitHubReview(reading, state).body]) {
       assert.ok(markdown.includes(MARKUP));
       assert.doesNotMatch(markdown, ACTS);
       assert.doesNotMatch(outsideCode(markdown), /<img|\]\(|FORGED/);
     }
-    const html = readingAsHtml(reading, state);
+    const html = formatHtmlPage(reading, state);
     assert.match(html, /&#60;img src=x/);
     for (const pattern of [ACTS, /<img|href="[^#]/]) assert.doesNotMatch(html, pattern);
   });

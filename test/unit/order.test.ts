@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { usedFirst, Uses } from '../../src/core/fold/order/graph.ts';
-import { namesakesAmong } from '../../src/core/fold/order/order.ts';
+import { namesakeFinder } from '../../src/core/fold/order/order.ts';
 import { readPatch } from '../support/reading.ts';
 import { commitChange, patchOf } from './rules/sketch.ts';
 
@@ -83,7 +83,7 @@ describe('reading order', () => {
     const uses = new Uses();
     paths.slice(1).forEach((path, index) => uses.add(paths[index], path, 1));
     assert.deepEqual(usedFirst(paths, uses), paths.toReversed());
-    const namesakesOf = namesakesAmong(paths, (path) => path);
+    const namesakesOf = namesakeFinder(paths, (path) => path);
     assert.deepEqual(
       paths.flatMap((path) => namesakesOf(path.replace('index', '__tests__/index.test'))),
       paths,

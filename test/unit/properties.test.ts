@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Refusal } from '../../src/core/common/errors.ts';
 import { decodePatch } from '../../src/core/diff/decode.ts';
-import { fileRows, isChange, sideOf } from '../../src/core/diff/model.ts';
+import { fileRows, isChange, rowSide } from '../../src/core/diff/model.ts';
 import { parseDiff } from '../../src/core/diff/parse.ts';
 import { decodeText, encodeText } from '../../src/core/diff/text.ts';
 import { rowText } from '../../src/core/reading/display.ts';
@@ -116,7 +116,7 @@ describe('the parser', () => {
         files.forEach((file, index) => {
           const lines = { old: sections[index].before.split('\n'), new: sections[index].after.split('\n') };
           for (const row of fileRows(file))
-            assert.equal(encodeText(row.text).toString('latin1'), lines[sideOf(row)][row[sideOf(row)] - 1]);
+            assert.equal(encodeText(row.text).toString('latin1'), lines[rowSide(row)][row[rowSide(row)] - 1]);
         });
       }),
       seeded(300),

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { digest } from '../../src/core/common/digest.ts';
-import { bookmarkOf, reopen } from '../../src/features/abridge/abridge.ts';
+import { createBookmark, reopen } from '../../src/features/abridge/abridge.ts';
 import { ReviewStore } from '../../src/features/review/review-store.ts';
 import { setBase } from '../../src/features/snapshot/history.ts';
 import { pin } from '../../src/features/snapshot/pins.ts';
@@ -35,12 +35,12 @@ describe('the store', () => {
     const repo = branch();
     const first = await readRepo(repo);
     repo.commit({ a: '3\n' });
-    assert.deepEqual((await reopen(bookmarkOf(first), host)).abridged.diff.lines, first.abridged.diff.lines);
+    assert.deepEqual((await reopen(createBookmark(first), host)).abridged.diff.lines, first.abridged.diff.lines);
   });
 
   it('refuses a damaged snapshot, and mends it at the next capture', async () => {
     const repo = branch();
-    const bookmark = bookmarkOf(await readRepo(repo));
+    const bookmark = createBookmark(await readRepo(repo));
     const [part] = fs.readdirSync(stored(repo, 'parts')).filter((name) => !name.startsWith('.'));
     fs.writeFileSync(stored(repo, 'parts', part), gzipSync('+3\n'));
     await assert.rejects(reopen(bookmark, host), refusal('artifact_invalid', /damaged/));
@@ -67,7 +67,7 @@ describe('the store', () => {
     for (let index = 1; index <= 5; index++) {
       repo.commit({ big: text(lines.with(index * 700, 'edited')) });
       assert.match(
-        (await reopen(bookmarkOf(await readRepo(repo)), host)).capture.snapshot.bytes.toString(),
+        (await reopen(createBookmark(await readRepo(repo)), host)).capture.snapshot.bytes.toString(),
         /^\+edited$/m,
       );
     }
@@ -109,7 +109,7 @@ describe('the store', () => {
     fs.writeFileSync(stored(repo), 'in the way');
     const reading = await readRepo(repo);
     assert.deepEqual([reading.codes, reading.receipt.outcome], [['store_unwritable'], 'complete']);
-    assert.equal((await reopen(bookmarkOf(reading), host)).receipt.lines.changed, 2);
+    assert.equal((await reopen(createBookmark(reading), host)).receipt.lines.changed, 2);
   });
 
   for (const content of ['{"format": "abridge.base/1", "bra', '{"format": "abridge.base/2"}']) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { bookmarkOf, reopen } from '../../src/features/abridge/abridge.ts';
-import { capturedFile } from '../../src/features/snapshot/captured-file.ts';
+import { createBookmark, reopen } from '../../src/features/abridge/abridge.ts';
+import { readCapturedFile } from '../../src/features/snapshot/trees.ts';
 import { host, readRepo } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 
@@ -66,11 +66,11 @@ describe('uncommitted work', () => {
   ]) {
     it(`keeps its ${selection.kind} files after they are discarded and pruned`, async () => {
       const repo = busyRepo();
-      const bookmark = bookmarkOf(await readRepo(repo, selection));
+      const bookmark = createBookmark(await readRepo(repo, selection));
       repo.git('reset', '-q', '--hard');
       repo.git('gc', '-q', '--prune=now');
       const { capture, abridged } = await reopen(bookmark, host);
-      const { bytes, whole } = await capturedFile(capture, abridged.files[0].file, 'new', host);
+      const { bytes, whole } = await readCapturedFile(capture, abridged.files[0].file, 'new', host);
       assert.deepEqual([bytes.toString(), whole], [content, true]);
     });
   }

@@ -15,7 +15,7 @@ export function serialQueue(): SerialQueue {
 }
 
 /** For long work to await between its steps. Now and then it lets other events in, and then resolves to true. */
-export function pausing(): () => Promise<boolean> {
+export function pauser(): () => Promise<boolean> {
   let pausedAt = performance.now();
   return async () => {
     if (performance.now() - pausedAt < PAUSE_EVERY_MS) return false;
@@ -23,4 +23,25 @@ export function pausing(): () => Promise<boolean> {
     pausedAt = performance.now();
     return true;
   };
+}
+
+/** Like `Promise.all`, but waits for every task to end and clean up, and then throws the first failure in the list. */
+export async function awaitAll<T extends readonly unknown[] | []>(
+  tasks: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(tasks);
+  return Promise.all(tasks);
+}
+
+/** Runs at most `size` tasks at once. */
+export async function mapInBatches<T, U>(
+  items: readonly T[],
+  size: number,
+  run: (item: T) => Promise<U>,
+): Promise<U[]> {
+  const results: U[] = [];
+  for (let start = 0; start < items.length; start += size) {
+    results.push(...(await awaitAll(items.slice(start, start + size).map(run))));
+  }
+  return results;
 }

@@ -1,3 +1,5 @@
+import * as z from 'zod';
+
 /** Public: these codes appear in the command's JSON. */
 export type ErrorCode =
   | 'invalid_request'
@@ -37,3 +39,12 @@ export function errorMessage(error: unknown): string {
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** A remark about a result, as it appears under `diagnostics` in JSON. */
+export const noteSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  /** Part of what was asked for is missing from the result. */
+  partial: z.boolean().optional(),
+});
+export type Note = z.infer<typeof noteSchema>;

@@ -34,7 +34,7 @@ function escaping(pattern: string, special: RegExp): string {
 }
 
 /** A glob that matches one path and nothing else. */
-export function globFor(path: string): string {
+export function exactGlob(path: string): string {
   return `/${path.replace(/[\\*?[\]{}()!+@|^$]/g, '\\$&')}`;
 }
 

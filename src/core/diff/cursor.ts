@@ -1,7 +1,7 @@
 import { Refusal } from '../common/errors.ts';
 
 /** The parser's position among the lines of a diff. */
-export class Cursor {
+export class DiffCursor {
   private readonly lines: readonly string[];
   private index = 0;
 

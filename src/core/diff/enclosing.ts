@@ -9,8 +9,8 @@ const CLOSING = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\W*$)/;
 const ASIDE = /^(?:#|\/\/)/;
 
 /** Trimmed, nearest first. A blank line goes with the next that is not. */
-export function enclosingOf(file: FileLines, line: number): string[] {
-  const parents = parentsIn(file);
+export function findEnclosingLines(file: FileLines, line: number): string[] {
+  const parents = findParents(file);
   let index = line - 1;
   while (file[index]?.trim() === '') index++;
   const found: string[] = [];
@@ -18,7 +18,7 @@ export function enclosingOf(file: FileLines, line: number): string[] {
   return found;
 }
 
-const parentsIn = memoized((file: FileLines): (number | undefined)[] => {
+const findParents = memoized((file: FileLines): (number | undefined)[] => {
   const open: { index: number; indent: number; text: string }[] = [];
   return Array.from(file, (line, index) => {
     if (line === undefined) open.length = 0;

@@ -1,11 +1,11 @@
-import type { Cursor } from './cursor.ts';
+import type { DiffCursor } from './cursor.ts';
 import type { Hunk, Row, RowKind } from './model.ts';
 
 export const HUNK_HEADER = /^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)$/s;
 
 const KINDS: Readonly<Record<string, RowKind>> = { ' ': 'context', '+': 'added', '-': 'removed' };
 
-export function readHunks(cursor: Cursor): Hunk[] {
+export function readHunks(cursor: DiffCursor): Hunk[] {
   const hunks: Hunk[] = [];
   for (;;) {
     let blanks = 0;
@@ -19,7 +19,7 @@ export function readHunks(cursor: Cursor): Hunk[] {
 }
 
 /** The header's counts decide where a hunk ends, so a row that looks like a header is still a row. */
-function readHunk(cursor: Cursor): Hunk {
+function readHunk(cursor: DiffCursor): Hunk {
   const start = cursor.line;
   const header = HUNK_HEADER.exec(cursor.header()) ?? cursor.refuse('this hunk header has no line ranges');
   let oldLeft = Number(header[2] ?? 1);
@@ -52,7 +52,7 @@ function readHunk(cursor: Cursor): Hunk {
 }
 
 /** Changed rows past a hunk's counts would otherwise pass for prose and go uncounted. */
-function refuseSurplusRows(cursor: Cursor): void {
+function refuseSurplusRows(cursor: DiffCursor): void {
   let ahead = 0;
   while (cursor.has(ahead) && /^(?: |$)/.test(cursor.header(ahead))) ahead++;
   const next = cursor.header(ahead);

@@ -79,19 +79,19 @@ export function isBlank(row: Row): boolean {
 }
 
 /** The file that a row is read in: the old one only when it was removed. */
-export function sideOf(row: Row): Side {
+export function rowSide(row: Row): Side {
   return row.kind === 'removed' ? 'old' : 'new';
 }
 
 export function isOnSide(row: Row, side: Side): boolean {
-  return row.kind === 'context' || sideOf(row) === side;
+  return row.kind === 'context' || rowSide(row) === side;
 }
 
 export function fileRows(file: DiffFile): Row[] {
   return flatMap(file.hunks, (hunk) => hunk.rows);
 }
 
-export function pathOn(file: DiffFile, side: Side): string {
+export function sidePath(file: DiffFile, side: Side): string {
   return side === 'old' ? (file.oldPath ?? file.path) : file.path;
 }
 
@@ -106,4 +106,23 @@ export function sliceLines(diff: Diff, span: Span): string[] {
 
 export function diffText({ lines, endsWithNewline }: Diff): string {
   return lines.join('\n') + (endsWithNewline ? '\n' : '');
+}
+
+/** Joins ascending line numbers into spans. */
+export function toSpans(lines: Iterable<number>): Span[] {
+  const spans: { start: number; end: number }[] = [];
+  for (const line of lines) {
+    const last = spans.at(-1);
+    if (last?.end === line - 1) last.end = line;
+    else spans.push({ start: line, end: line });
+  }
+  return spans;
+}
+
+export function contains(span: Span, line: number): boolean {
+  return span.start <= line && line <= span.end;
+}
+
+export function spanLines({ start, end }: Span): number[] {
+  return Array.from({ length: end - start + 1 }, (_, offset) => start + offset);
 }

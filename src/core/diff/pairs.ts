@@ -2,13 +2,13 @@
 import { flatMap, memoized, runsWhere, sumBy } from '../common/collections.ts';
 import { isBlank, isChange, type Hunk, type Row } from './model.ts';
 
-export interface Pair {
+export interface RowPair {
   readonly removed: Row;
   readonly added: Row;
 }
 
 /** Changed rows with no unchanged row between them. */
-export interface Change {
+export interface ChangeBlock {
   readonly removed: readonly Row[];
   readonly added: readonly Row[];
 }
@@ -29,14 +29,14 @@ export function splitWords(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
-export const findChanges = memoized((hunk: Hunk): readonly Change[] =>
+export const findChanges = memoized((hunk: Hunk): readonly ChangeBlock[] =>
   runsWhere(hunk.rows, isChange).map((rows) => ({
     removed: rows.filter((row) => row.kind === 'removed'),
     added: rows.filter((row) => row.kind === 'added'),
   })),
 );
 
-export const findPairs = memoized((hunk: Hunk): readonly Pair[] => flatMap(findChanges(hunk), alignRows));
+export const findPairs = memoized((hunk: Hunk): readonly RowPair[] => flatMap(findChanges(hunk), alignRows));
 
 interface Bag {
   readonly row: Row;
@@ -47,16 +47,16 @@ interface Bag {
 
 interface Path {
   readonly score: number;
-  readonly pair?: Pair;
+  readonly pair?: RowPair;
   readonly before?: Path;
 }
 
 /** The in-order pairing with the most likeness in total. */
-function alignRows(change: Change): Pair[] {
+function alignRows(change: ChangeBlock): RowPair[] {
   if (change.removed.length === 0 || change.added.length === 0) return [];
   const numbers = new Map<string, number>();
-  const removed = bagsOf(change.removed, numbers);
-  const added = bagsOf(change.added, numbers);
+  const removed = countWords(change.removed, numbers);
+  const added = countWords(change.added, numbers);
   const least = removed.length === 1 && added.length === 1 ? MIN_LIKENESS_ALONE : MIN_LIKENESS;
   const reach = BAND + Math.ceil(added.length / Math.max(removed.length, 1));
   const nothing: Path = { score: 0 };
@@ -81,12 +81,12 @@ function alignRows(change: Change): Pair[] {
       best[at + 1] = winner;
     }
   });
-  const pairs: Pair[] = [];
+  const pairs: RowPair[] = [];
   for (let path = best.at(-1); path?.pair; path = path.before) pairs.push(path.pair);
   return pairs.reverse();
 }
 
-function bagsOf(rows: readonly Row[], numbers: Map<string, number>): Bag[] {
+function countWords(rows: readonly Row[], numbers: Map<string, number>): Bag[] {
   const numberOf = (word: string): number => {
     let number = numbers.get(word);
     if (number === undefined)
@@ -98,11 +98,11 @@ function bagsOf(rows: readonly Row[], numbers: Map<string, number>): Bag[] {
     .map((row) => {
       const text = row.text.slice(0, MAX_COMPARED_LENGTH);
       const words = text.match(/[^\0-\x7f]/.test(text) ? SOLID_WORD : SOLID_ASCII_WORD)?.map(numberOf) ?? [];
-      return { row, words: new Int32Array(words).sort(), weight: sumBy(words, weightOf) };
+      return { row, words: new Int32Array(words).sort(), weight: sumBy(words, wordWeight) };
     });
 }
 
-function weightOf(word: number): number {
+function wordWeight(word: number): number {
   return (word % MAX_WEIGHT) + 1;
 }
 
@@ -111,7 +111,7 @@ function likeness(left: Bag, right: Bag): number {
   for (let i = 0, j = 0; i < left.words.length && j < right.words.length;) {
     const a = left.words[i] as number;
     const b = right.words[j] as number;
-    if (a === b) shared += weightOf(a);
+    if (a === b) shared += wordWeight(a);
     if (a <= b) i++;
     if (a >= b) j++;
   }

@@ -1,16 +1,15 @@
 import { Refusal } from '../common/errors.ts';
-import { Cursor } from './cursor.ts';
-import { readGitSection } from './git-section.ts';
-import { HUNK_HEADER } from './hunks.ts';
-import type { Diff, DiffFile } from './model.ts';
+import { DiffCursor } from './cursor.ts';
 import {
   readBinarySection,
   readCombinedSection,
+  readGitSection,
   readNotice,
   readPlainSection,
   readSubmoduleSummary,
-} from './other-sections.ts';
-import { toSpans } from './spans.ts';
+} from './git-section.ts';
+import { HUNK_HEADER } from './hunks.ts';
+import { toSpans, type Diff, type DiffFile } from './model.ts';
 
 const MAX_DIFF_MIB = 128;
 export const DIFF_LIMIT = {
@@ -37,7 +36,7 @@ export function parseDiff(text: string): Diff {
   const endsWithNewline = text.endsWith('\n');
   if (lines.at(-1) === '') lines.pop();
 
-  const cursor = new Cursor(lines);
+  const cursor = new DiffCursor(lines);
   const files: DiffFile[] = [];
   const outside: number[] = [];
   let strayHunk: number | undefined;
@@ -65,7 +64,7 @@ export function parseDiff(text: string): Diff {
 }
 
 /** A commit message may hold anything that looks like a diff, short of a whole `diff` header. */
-function mailMessageLength(cursor: Cursor): number {
+function mailMessageLength(cursor: DiffCursor): number {
   if (!/^From [0-9a-f]{40,64} /.test(cursor.header())) return 0;
   for (let ahead = 1; cursor.has(ahead) && !/^(?:diff -|--- |From [0-9a-f]{40})/.test(cursor.header(ahead)); ahead++) {
     if (cursor.header(ahead) === '---') return ahead;
@@ -73,7 +72,7 @@ function mailMessageLength(cursor: Cursor): number {
   return 0;
 }
 
-function readSection(cursor: Cursor): DiffFile | undefined {
+function readSection(cursor: DiffCursor): DiffFile | undefined {
   for (const read of SECTION_READERS) {
     const file = read(cursor);
     if (file) return file;

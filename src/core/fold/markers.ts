@@ -3,7 +3,7 @@ import { flatMap, groupBy, runsWhere, splitRuns } from '../common/collections.ts
 import { isBlank, isChange, type Hunk, type Row } from '../diff/model.ts';
 import { MIN_FOLDED_LINES, type Edit } from '../plan/plan.ts';
 import { countRows } from '../reading/inventory.ts';
-import { anchorOf } from '../reading/omission.ts';
+import { findAnchorRow } from '../reading/omission.ts';
 import type { FileSyntax, Unit } from '../syntax/model.ts';
 import { enclosingStatement } from '../syntax/queries.ts';
 import type { EditMap } from './edit-map.ts';
@@ -38,7 +38,7 @@ export function placeMarkers(syntax: FileSyntax, hidden: EditMap, spacing: reado
     const folds = groupBy(hunk.rows, (row) => (hidden.get(row)?.form === 'whole' ? hidden.get(row) : undefined));
     if (folds.size === 0) continue;
     tooSmall.push(findCutStatements(hunk, [...folds.values()], syntax, isShown));
-    const anchored = new Map([...folds].map(([edit, rows]) => [anchorOf(rows), edit]));
+    const anchored = new Map([...folds].map(([edit, rows]) => [findAnchorRow(rows), edit]));
 
     for (const stretch of runsWhere(hunk.rows, (row) => !isSkipped(row))) {
       const runs = splitRuns(stretch, (previous, next) => isShown(previous) === isShown(next));
@@ -76,12 +76,19 @@ function markerKey({ reason, detail, mechanical }: Edit): string {
 }
 
 /** Finds the folded rows of each statement that also has a visible change. */
-function findCutStatements(hunk: Hunk, folds: readonly Row[][], syntax: FileSyntax, isShown: (row: Row) => boolean): Row[] {
+function findCutStatements(
+  hunk: Hunk,
+  folds: readonly Row[][],
+  syntax: FileSyntax,
+  isShown: (row: Row) => boolean,
+): Row[] {
   const statementAt = (row: Row): Unit | undefined => {
     const unit = syntax.lineAt(row)?.unit;
     return unit && enclosingStatement(unit);
   };
   const visible = new Set(hunk.rows.filter((row) => isChange(row) && isShown(row)).map(statementAt));
   // The tail of a long comment is no part of a statement.
-  return flatMap(folds, (rows) => rows.filter((row) => syntax.lineAt(row)?.kind === 'code' && visible.has(statementAt(row))));
+  return flatMap(folds, (rows) =>
+    rows.filter((row) => syntax.lineAt(row)?.kind === 'code' && visible.has(statementAt(row))),
+  );
 }

@@ -144,7 +144,8 @@ function findMovedRuns(old: readonly SourceFile[], current: readonly SourceFile[
     for (;;) {
       const [from, to] = [removed[removedAt + run.length], added[addedAt + run.length]];
       const last = run.at(-1);
-      if (!from || !to || taken.has(to) || from.hash !== to.hash || (last && !continuesRun(last, [from, to]))) return run;
+      if (!from || !to || taken.has(to) || from.hash !== to.hash || (last && !continuesRun(last, [from, to])))
+        return run;
       run.push([from, to]);
     }
   };
@@ -154,7 +155,9 @@ function findMovedRuns(old: readonly SourceFile[], current: readonly SourceFile[
     const line = removed[index] as Line;
     const candidates = line.isTrivial ? [] : (positions.get(line.hash) ?? []);
     if (candidates.length === 0 || candidates.length > MAX_CANDIDATES) continue;
-    const run = candidates.map((position) => followRun(index, position)).reduce((a, b) => (b.length > a.length ? b : a));
+    const run = candidates
+      .map((position) => followRun(index, position))
+      .reduce((a, b) => (b.length > a.length ? b : a));
     const isComment = run.every(([{ kind }]) => kind === 'comment');
     const telling = run.filter(([each]) => !each.isTrivial && (isComment || each.kind === 'code'));
     if (telling.length < MIN_RUN_LINES || !run.every(hasSameKeys)) continue;

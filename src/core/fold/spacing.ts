@@ -3,7 +3,15 @@ import { flatMap, memoized, runsWhere, splitRuns } from '../common/collections.t
 import { isBlank, isChange, type Hunk, type Row } from '../diff/model.ts';
 import { MIN_FOLDED_LINES, type Edit } from '../plan/plan.ts';
 import type { FileSyntax, HunkSide, Line, Unit } from '../syntax/model.ts';
-import { commentsAbove, everyLine, findUnits, isChanged, mayBeInFunction, firstLine, withAncestors } from '../syntax/queries.ts';
+import {
+  commentsAbove,
+  everyLine,
+  findUnits,
+  firstLine,
+  isChanged,
+  mayBeInFunction,
+  withAncestors,
+} from '../syntax/queries.ts';
 import { isDirective } from '../syntax/signals.ts';
 import type { EditMap } from './edit-map.ts';
 import type { RuleName, Settings } from './settings.ts';
@@ -16,7 +24,12 @@ interface Blanks {
 }
 
 /** `remarked` are diff lines that have to stay. */
-export function findSpacing(syntax: FileSyntax, hidden: EditMap, settings: Settings, remarked: ReadonlySet<number>): Edit[] {
+export function findSpacing(
+  syntax: FileSyntax,
+  hidden: EditMap,
+  settings: Settings,
+  remarked: ReadonlySet<number>,
+): Edit[] {
   if (settings.depth === 'none' || syntax.unparsed === 'too complex') return [];
   const isOn = (rule: RuleName): boolean => !settings.disabledRules.includes(rule);
   const toEdit = (reason: RuleName, detail: string, rows: readonly Row[]): Edit => {
@@ -35,7 +48,10 @@ export function findSpacing(syntax: FileSyntax, hidden: EditMap, settings: Setti
   const keepsOne = ({ separates }: Blanks): boolean =>
     separates.some(isChanged) && separates.every(({ row }) => !hidden.get(row) && !skipped.has(row));
   const surplus = flatMap(blanks, (each) => each.rows.slice(keepsOne(each) ? 1 : 0));
-  return [toEdit('blank', 'empty lines', surplus), ...contexts.map((rows) => toEdit('context', 'unchanged lines', rows))];
+  return [
+    toEdit('blank', 'empty lines', surplus),
+    ...contexts.map((rows) => toEdit('context', 'unchanged lines', rows)),
+  ];
 }
 
 function findBlanks({ old, new: current }: FileSyntax): Blanks[] {
@@ -49,7 +65,8 @@ function findBlanks({ old, new: current }: FileSyntax): Blanks[] {
         // In a patch, spacing within a larger change is folded even where its surroundings are a guess.
         const isInChange = !run[0].source.parsed && !!(before?.isChanged || after?.isChanged);
         const foldable = run.filter((line) => line.isChanged && (line.sure || isInChange) && !line.row.noNewline);
-        const separates = before && after && run.every(isChanged) && areDeclarations(before, after) ? [before, after] : [];
+        const separates =
+          before && after && run.every(isChanged) && areDeclarations(before, after) ? [before, after] : [];
         return [{ rows: foldable.map(({ row }) => row), separates }];
       },
     ),

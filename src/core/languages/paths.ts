@@ -17,7 +17,7 @@ export function modulePath(path: string): string {
 
 /** Returns "cart" for cart.go, cart_test.go, test_cart.py, cart.spec.ts and CartTest.java. */
 export function testSubject(path: string): string {
-  return stemOf(path.replace(/\/(?:__init__\.py|mod\.rs)$/, ''))
+  return fileStem(path.replace(/\/(?:__init__\.py|mod\.rs)$/, ''))
     .replace(/^test_|_(?:test|spec)s?$|(?:Test|Spec)s?$/, '')
     .toLowerCase();
 }
@@ -32,12 +32,12 @@ export function isProsePath(path: string): boolean {
 }
 
 /** "a/b" for a/b/c.ts, and "" at the root. */
-export function folderOf(path: string): string {
+export function folderName(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
 /** "cart" for a/cart.d.ts. */
-export function stemOf(path: string): string {
+export function fileStem(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)\..*/, '');
 }
 

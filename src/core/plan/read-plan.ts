@@ -2,11 +2,8 @@
 import * as z from 'zod';
 import { errorMessage, Refusal } from '../common/errors.ts';
 import { count } from '../common/words.ts';
-import type { Diff, Span } from '../diff/model.ts';
-import { contains, spanLines } from '../diff/spans.ts';
-import { findCuts } from './elision.ts';
-import { rangeSchema, replacementSchema, type Author, type Edit, type EditPlan } from './plan.ts';
-import { RowIndex } from './row-index.ts';
+import { contains, spanLines, type Diff, type DiffFile, type Hunk, type Row, type Span } from '../diff/model.ts';
+import { findCuts, rangeSchema, replacementSchema, type Author, type Edit, type EditPlan } from './plan.ts';
 
 export interface ReadPlan {
   readonly edits: readonly Edit[];
@@ -14,7 +11,7 @@ export interface ReadPlan {
 }
 
 /** What an author was shown of the diff. It can neither hide nor learn about any other line. */
-export interface Within {
+export interface VisibleLines {
   readonly lines: ReadonlySet<number>;
   /** The stretches that they lie in, each within one file. */
   readonly spans: readonly Span[];
@@ -38,7 +35,7 @@ export function parsePlanJson(text: string): unknown {
   }
 }
 
-export function readPlan(json: unknown, diff: Diff, by: Author, within?: Within): ReadPlan {
+export function readPlan(json: unknown, diff: Diff, by: Author, within?: VisibleLines): ReadPlan {
   const reader = new PlanReader(diff, by, within);
   reader.check(outlineSchema, json, 'plan');
   const lists = z.record(z.string(), z.unknown()).safeParse(json).data ?? {};
@@ -73,7 +70,7 @@ class PlanReader {
   constructor(
     private readonly diff: Diff,
     private readonly by: Author,
-    private readonly within: Within | undefined,
+    private readonly within: VisibleLines | undefined,
   ) {
     this.rows = new RowIndex(diff);
   }
@@ -143,5 +140,32 @@ class PlanReader {
     if (line > length)
       this.faults.push(`${where}: line ${line} is past the end of the diff, which has ${count(length, 'line')}`);
     return line <= length;
+  }
+}
+
+export interface RowPosition {
+  readonly file: DiffFile;
+  readonly hunk: Hunk;
+  readonly row: Row;
+  /** Its position in `hunk.rows`. */
+  readonly index: number;
+}
+
+/** From a line of the diff to its row. */
+export class RowIndex {
+  private readonly places: (RowPosition | undefined)[];
+
+  constructor(diff: Diff) {
+    this.places = new Array<RowPosition | undefined>(diff.lines.length + 1);
+    for (const file of diff.files) {
+      for (const hunk of file.hunks) {
+        hunk.rows.forEach((row, index) => (this.places[row.line] = { file, hunk, row, index }));
+      }
+    }
+  }
+
+  /** Undefined for a header or an envelope line. */
+  at(line: number): RowPosition | undefined {
+    return this.places[line];
   }
 }

@@ -1,6 +1,5 @@
 import { groupBy, partitionPoint, runsWhere, splitRuns } from '../common/collections.ts';
-import { fileRows, isChange, sliceLines, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
-import { contains } from '../diff/spans.ts';
+import { contains, fileRows, isChange, sliceLines, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
 import type { Remark } from '../plan/plan.ts';
 import { hasOwnChange } from './describe.ts';
 import type { Folds } from './folds.ts';
@@ -78,7 +77,7 @@ export class AbridgedDiff {
     const ranks = new Map(folds.order.map((index, rank) => [index, rank]));
     const rankOf = (entry: FileEntry): number =>
       (ranks.get(entry.index) ?? 0) + (plain.isWhollyFolded(entry) ? files.length : 0);
-    const order = sectionsOf(diff, files).flatMap((section) => section.sort((a, b) => rankOf(a) - rankOf(b)));
+    const order = splitSections(diff, files).flatMap((section) => section.sort((a, b) => rankOf(a) - rankOf(b)));
     return new AbridgedDiff({ ...plain.parts, order });
   }
 
@@ -166,7 +165,7 @@ export class AbridgedDiff {
 }
 
 /** The runs of files that no text of a patch's own comes between. */
-export function sectionsOf(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {
+export function splitSections(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {
   const ends = new Set(diff.envelopes.flatMap((span) => (hasText(diff, span) ? span.end : [])));
   return splitRuns(files, (_, next) => !ends.has((next.file.span?.start ?? 0) - 1));
 }

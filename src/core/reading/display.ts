@@ -1,13 +1,15 @@
 // The words and characters that the editor and the terminal both show for a row.
+import { diffArrays } from 'diff';
 import { groupBy, memoized } from '../common/collections.ts';
 import { formatNumber, truncate } from '../common/words.ts';
 import { escapeLabel, escapeLine, type Escaped } from '../diff/escape.ts';
-import { isChange, MARKERS, sideOf, type Hunk, type Row } from '../diff/model.ts';
+import { isChange, MARKERS, rowSide, type Hunk, type Row } from '../diff/model.ts';
+import { findPairs, splitWords, type RowPair } from '../diff/pairs.ts';
 import type { AbridgedDiff } from './abridged-diff.ts';
 import { describeOmission, describeReason, describeStatus, signedCounts } from './describe.ts';
 import { countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
 import type { Gap, ReadingRow } from './layout.ts';
-import { joinGaps, sizeOf } from './text.ts';
+import { describeGapSize, joinGaps } from './text.ts';
 
 /** Offsets into a line: the start, and the exclusive end. */
 export type Stretch = readonly [number, number];
@@ -15,7 +17,7 @@ export type Stretch = readonly [number, number];
 const isAllCrlf = memoized(({ rows }: Hunk): boolean => rows.every((row) => row.noNewline || row.text.endsWith('\r')));
 
 /** A carriage return is spelled out unless every line of the hunk ends in one. */
-export function displayOf(hunk: Hunk, row: Row, text = row.text): Escaped {
+export function displayLine(hunk: Hunk, row: Row, text = row.text): Escaped {
   return escapeLine(isAllCrlf(hunk) && !row.noNewline ? text.replace(/\r$/, '') : text);
 }
 
@@ -38,20 +40,20 @@ export function rowText(row: ReadingRow): string {
     case 'marker':
       return `${row.gap.open ? '▾' : '▸'} ${gapSize(row.gap)} · ${describeOmission(row.gap.omission)}`;
     case 'line':
-      return MARKERS[row.row.kind] + displayOf(row.hunk.hunk, row.row, row.text).text;
+      return MARKERS[row.row.kind] + displayLine(row.hunk.hunk, row.row, row.text).text;
   }
 }
 
 export function hunkName({ symbol, hunk }: HunkEntry, first = hunk.rows.find(isChange)): string {
   if (symbol) return escapeLabel(truncate(symbol, 100));
-  return `line ${first ? first[sideOf(first)] : 1}`;
+  return `line ${first ? first[rowSide(first)] : 1}`;
 }
 
 export function gapSize(gap: Gap): string {
   const changed = gap.rows.filter(isChange).length;
   return changed > 0 && gap.omission.form !== 'elide'
-    ? `${sizeOf(gap)} ${changed === 1 ? 'line' : 'lines'}`
-    : sizeOf(gap);
+    ? `${describeGapSize(gap)} ${changed === 1 ? 'line' : 'lines'}`
+    : describeGapSize(gap);
 }
 
 /** What goes at the end of a row: a plan's small omissions, and a missing line end. */
@@ -62,7 +64,7 @@ export function hintText(row: ReadingRow): string {
   );
   const hints = [...groupBy(small, (gap) => `${gap.open} ${describeReason(gap.omission)}`).values()].map((gaps) => {
     const [{ omission, open }] = gaps;
-    return `${open ? '▾' : '▸'} ${sizeOf(joinGaps(gaps))} ${truncate(describeReason(omission), 60)}`;
+    return `${open ? '▾' : '▸'} ${describeGapSize(joinGaps(gaps))} ${truncate(describeReason(omission), 60)}`;
   });
   if (row.kind === 'line' && row.row.noNewline) hints.push('no newline at end of file');
   return hints.join('  ');
@@ -78,4 +80,35 @@ export function remarkText(row: ReadingRow, kind: 'odd' | 'example', longest = 1
 export function shownOfTotal(abridged: AbridgedDiff, entry: FileEntry | HunkEntry): string {
   const shown = 'file' in entry ? abridged.shownInFile(entry) : abridged.shownInHunk(entry);
   return `${formatNumber(shown)}/${formatNumber(countChanged(entry))}`;
+}
+
+const MAX_WORD_EDITS = 200;
+
+const stretchesIn = memoized((hunk: Hunk) => new Map(findPairs(hunk).flatMap((pair) => compare(hunk, pair))));
+
+/** The words of a row that differ from its counterpart's, as offsets into `displayOf(hunk, row)`. */
+export function changedWords(hunk: Hunk, row: Row): readonly Stretch[] {
+  return stretchesIn(hunk).get(row) ?? [];
+}
+
+function compare(hunk: Hunk, { removed, added }: RowPair): [Row, Stretch[]][] {
+  const [before, after] = [displayLine(hunk, removed).text, displayLine(hunk, added).text];
+  const parts = diffArrays(splitWords(before), splitWords(after), { maxEditLength: MAX_WORD_EDITS }) ?? [];
+  const stretchesOf = (own: 'added' | 'removed', text: string): Stretch[] => {
+    const stretches: [number, number][] = [];
+    let at = 0;
+    for (const part of parts.filter((each) => each[own] || (!each.added && !each.removed))) {
+      const end = at + part.value.join('').length;
+      const last = stretches.at(-1);
+      // One mark reads better than several with a space or a dot between.
+      if (part[own] && last && /^\W?$/.test(text.slice(last[1], at))) last[1] = end;
+      else if (part[own]) stretches.push([at, end]);
+      at = end;
+    }
+    return stretches;
+  };
+  return [
+    [removed, stretchesOf('removed', before)],
+    [added, stretchesOf('added', after)],
+  ];
 }

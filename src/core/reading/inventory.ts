@@ -1,4 +1,4 @@
-import { type Diff, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
+import type { Diff, DiffFile, Hunk, Row } from '../diff/model.ts';
 
 export interface Counts {
   readonly added: number;

@@ -2,12 +2,11 @@
 import { flatMap, groupBy, splitRuns } from '../common/collections.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
-import { applyCuts } from '../plan/elision.ts';
-import { MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
-import { hasText, sectionsOf, type AbridgedDiff } from './abridged-diff.ts';
+import { applyCuts, MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
+import { hasText, splitSections, type AbridgedDiff } from './abridged-diff.ts';
 import { describeFileFacts } from './describe.ts';
 import type { FileEntry, HunkEntry } from './inventory.ts';
-import { anchorOf, type Omission } from './omission.ts';
+import { findAnchorRow, type Omission } from './omission.ts';
 
 /** The part of an omission that lies at one place. */
 export interface Gap {
@@ -67,7 +66,7 @@ export function* layOutInParts(abridged: AbridgedDiff, options: LayoutOptions): 
   };
   const shown = options.only ? [options.only] : abridged.order;
   const firsts = new Map(
-    sectionsOf(diff, files).flatMap((section) => section.map((entry) => [entry, section[0]] as const)),
+    splitSections(diff, files).flatMap((section) => section.map((entry) => [entry, section[0]] as const)),
   );
   for (const section of splitRuns(shown, (previous, next) => firsts.get(previous) === firsts.get(next))) {
     yield envelopeEndingAt((firsts.get(section[0])?.file.span?.start ?? 0) - 1);
@@ -101,10 +100,10 @@ class FileLayout {
         out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
       });
     }
-    const gaps = this.gapsIn(fileRows(entry.file));
+    const gaps = this.listGaps(fileRows(entry.file));
     for (const gap of gaps) {
       if (gap.omission.form === 'apart') this.addMarker(gap);
-      if (gap.omission.form === 'whole') this.anchored.set(anchorOf(gap.rows), gap);
+      if (gap.omission.form === 'whole') this.anchored.set(findAnchorRow(gap.rows), gap);
     }
     const hunks = entry.hunks.map((hunk) => ({ hunk, needsRow: this.needsRow(hunk) }));
     for (const run of splitRuns(hunks, (previous, next) => !previous.needsRow && !next.needsRow)) {
@@ -127,8 +126,8 @@ class FileLayout {
   }
 
   private addFoldedHunks(rows: readonly Row[]): void {
-    for (const gap of this.gapsAt(rows)) if (gap.rows.some(isChange)) this.addMarker(gap);
-    this.fileHints.push(...this.spacingIn(rows).filter((gap) => gap.rows.some(isChange)));
+    for (const gap of this.listMarkedGaps(rows)) if (gap.rows.some(isChange)) this.addMarker(gap);
+    this.fileHints.push(...this.listSpacing(rows).filter((gap) => gap.rows.some(isChange)));
   }
 
   /** Lines that are passed over start a new heading, so that each heading's counts hold. */
@@ -137,18 +136,17 @@ class FileLayout {
       const form = this.hiddenBy(row)?.form;
       return form === 'apart' || (form === 'spacing' && !isChange(row));
     };
-    const hasRow = (row: Row): boolean =>
-      !NO_ROW.has(this.hiddenBy(row)?.form) || this.anchored.has(row);
+    const hasRow = (row: Row): boolean => !NO_ROW.has(this.hiddenBy(row)?.form) || this.anchored.has(row);
     let heading: Heading | undefined;
     let passed: Row[] = [];
     for (const stretch of splitRuns(hunk.hunk.rows, (previous, next) => isSkipped(previous) === isSkipped(next))) {
       for (const row of stretch) passed.push(row);
       if (!stretch.some(hasRow)) continue;
       heading = this.addStretch(hunk, stretch);
-      heading.hints.push(...this.spacingIn(passed));
+      heading.hints.push(...this.listSpacing(passed));
       passed = [];
     }
-    (heading?.hints ?? this.fileHints).push(...this.spacingIn(passed));
+    (heading?.hints ?? this.fileHints).push(...this.listSpacing(passed));
   }
 
   private addStretch(hunk: HunkEntry, stretch: readonly Row[]): Heading {
@@ -156,13 +154,13 @@ class FileLayout {
     const isInner = (row: Row): boolean => isChange(row) || !this.hiddenBy(row);
     const [from, to] = [stretch.findIndex(isInner), stretch.findLastIndex(isInner) + 1];
     const rows = from < 0 ? [...stretch] : stretch.slice(from, to);
-    const hints = from < 0 ? [] : this.gapsIn([...stretch.slice(0, from), ...stretch.slice(to)]);
+    const hints = from < 0 ? [] : this.listGaps([...stretch.slice(0, from), ...stretch.slice(to)]);
     const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints };
     this.out.push(heading);
     const runs = splitRuns(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
     for (const run of runs) {
       if (!this.hiddenBy(run[0])) this.addLines(hunk, run);
-      for (const gap of this.hiddenBy(run[0]) ? this.gapsAt(run) : []) {
+      for (const gap of this.hiddenBy(run[0]) ? this.listMarkedGaps(run) : []) {
         if (this.deservesMarker(gap) || runs.length === 1) this.addMarker(gap);
         else this.addHint(gap);
       }
@@ -214,7 +212,7 @@ class FileLayout {
     return rows.length >= (form === 'fold' ? 2 : MIN_FOLDED_LINES);
   }
 
-  private gapsIn(rows: readonly Row[]): Gap[] {
+  private listGaps(rows: readonly Row[]): Gap[] {
     return [...groupBy(rows, (row) => this.hiddenBy(row))].map(([omission, own]) => ({
       omission,
       rows: own,
@@ -223,14 +221,16 @@ class FileLayout {
   }
 
   /** Those whose marker belongs among these rows. */
-  private gapsAt(rows: readonly Row[]): Gap[] {
-    const planned = this.gapsIn(rows).filter(({ omission }) => omission.form === 'fold' || omission.form === 'remove');
+  private listMarkedGaps(rows: readonly Row[]): Gap[] {
+    const planned = this.listGaps(rows).filter(
+      ({ omission }) => omission.form === 'fold' || omission.form === 'remove',
+    );
     const gaps = [...planned, ...rows.map((row) => this.anchored.get(row)).filter((gap) => !!gap)];
     return gaps.sort((a, b) => a.rows[0].line - b.rows[0].line);
   }
 
   /** Open ones too, so that the key that showed them on a heading hides them again. */
-  private spacingIn(rows: readonly Row[]): Gap[] {
+  private listSpacing(rows: readonly Row[]): Gap[] {
     const spacing = groupBy(this.options.expanded === 'all' ? [] : rows, (row) => {
       const omission = this.abridged.omissionAt(row);
       return omission?.form === 'spacing' ? omission : undefined;

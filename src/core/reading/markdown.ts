@@ -9,14 +9,14 @@ const ACTIVE = /<[^\s=<\d-]|\][(:]/;
 
 /** A code span, where no link, tag or mention takes effect. */
 export function codeSpan(text: string): string {
-  const ticks = ticksFor(text, 1);
+  const ticks = makeFence(text, 1);
   const pad = /^[` ]|[` ]$|^$/.test(text) ? ' ' : '';
   return ticks + pad + escapeLabel(text) + pad + ticks;
 }
 
 export function fenced(lines: readonly string[], language: string): string {
   const text = lines.map((line) => escapeLine(line).text).join('\n');
-  const fence = ticksFor(text, 3);
+  const fence = makeFence(text, 3);
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
@@ -65,6 +65,6 @@ function withoutOpenComments(body: string): string {
   });
 }
 
-function ticksFor(text: string, fewest: number): string {
+function makeFence(text: string, fewest: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), fewest));
 }

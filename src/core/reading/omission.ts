@@ -1,6 +1,5 @@
 import { flatMap } from '../common/collections.ts';
-import { sliceLines, type Diff, type Row, type Span } from '../diff/model.ts';
-import { toSpans } from '../diff/spans.ts';
+import { sliceLines, toSpans, type Diff, type Row, type Span } from '../diff/model.ts';
 import { encodeText } from '../diff/text.ts';
 import type { Edit } from '../plan/plan.ts';
 import { countRows } from './inventory.ts';
@@ -47,6 +46,6 @@ export function omittedBytes(diff: Diff, omission: Omission): Buffer {
 }
 
 /** A marker stands where its lines are in the new file. Removed lines have no place there, and go with it. */
-export function anchorOf(rows: readonly [Row, ...Row[]]): Row {
+export function findAnchorRow(rows: readonly [Row, ...Row[]]): Row {
   return rows.find(({ kind }) => kind === 'added') ?? rows[0];
 }

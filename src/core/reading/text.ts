@@ -32,7 +32,7 @@ export function toText(abridged: AbridgedDiff, includes: (entry: FileEntry) => b
   for (const row of layOut(abridged, { noHints: true })) {
     if (row.kind !== 'envelope' && !includes(row.entry)) continue;
     if (row.kind === 'file') symbolAbove = undefined;
-    add(textOf(abridged, row, symbolAbove), diffLineOf(row));
+    add(renderRow(abridged, row, symbolAbove), findDiffLine(row));
     if (row.kind === 'hunk') symbolAbove = row.hunk.symbol;
     if (row.kind !== 'line') continue;
     if (row.row.noNewline) add(abridged.diff.lines[row.row.line] ?? '', row.row.line + 1);
@@ -45,7 +45,7 @@ export function joinGaps([first, ...rest]: readonly [Gap, ...Gap[]]): Gap {
   return { ...first, rows: [...first.rows, ...rest.flatMap(({ rows }) => rows)] };
 }
 
-export function diffLineOf(row: ReadingRow): number | undefined {
+export function findDiffLine(row: ReadingRow): number | undefined {
   if (row.kind === 'line') return row.row.line;
   if (row.kind === 'marker') return row.gap.rows[0].line;
   if (row.kind === 'hunk') return row.hunk.hunk.span.start;
@@ -53,7 +53,7 @@ export function diffLineOf(row: ReadingRow): number | undefined {
   return row.entry.file.span?.start;
 }
 
-function textOf(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string | undefined): string {
+function renderRow(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string | undefined): string {
   switch (row.kind) {
     case 'envelope':
       return `# ${row.text}`;
@@ -67,10 +67,10 @@ function textOf(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string | u
       const { symbol } = row.hunk;
       const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(truncate(symbol, MAX_SYMBOL_LENGTH))}` : '';
       const label = abridged.asides.labels.get(row.hunk.hunk);
-      return `@@ -${rangeOf(row.rows, 'old')} +${rangeOf(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;
+      return `@@ -${renderRange(row.rows, 'old')} +${renderRange(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;
     }
     case 'marker':
-      return `~ ${sizeOf(row.gap)} ${describeOmission(row.gap.omission)}`;
+      return `~ ${describeGapSize(row.gap)} ${describeOmission(row.gap.omission)}`;
     case 'line':
       return MARKERS[row.row.kind] + row.text;
   }
@@ -86,13 +86,13 @@ function fileHeading(abridged: AbridgedDiff, entry: FileEntry): string {
 }
 
 /** As in a unified diff: an empty range names the line before it, and a count of one is implied. */
-function rangeOf(rows: readonly Row[], side: Side): string {
+function renderRange(rows: readonly Row[], side: Side): string {
   const length = rows.filter((row) => isOnSide(row, side)).length;
   const start = rows[0]?.[side] ?? 1;
   return length === 1 ? `${start}` : `${length === 0 ? start - 1 : start},${length}`;
 }
 
-export function sizeOf({ omission, rows }: Gap): string {
+export function describeGapSize({ omission, rows }: Gap): string {
   if (omission.form === 'elide') return 'shortened';
   return rows.some(isChange) ? signedCounts(countRows(rows)) : count(rows.length, 'line');
 }

@@ -1,7 +1,6 @@
 // The strings that code gives to secret names. Most of what follows such a name is code that a reader needs.
 import { isReference } from './labelled.ts';
-import { isSecretName, SECRET_WORDS } from './names.ts';
-import { matchValues, type Secret } from './secret.ts';
+import { isSecretName, matchValues, SECRET_WORDS, type Secret } from './secret.ts';
 
 const NAME = `(?<![\\w-])(?=[\\w-]{0,60}?(?:${SECRET_WORDS}))(?<name>[\\w-]{3,80})`;
 const TYPE = /(?:[ \t]?:[ \t]?[&\w[\]<>|?. ]{1,40}| \w{1,20})?/;

@@ -1,7 +1,6 @@
 // The values of secret-named keys in a configuration file, and all that a Kubernetes Secret holds.
 import { isReference } from './labelled.ts';
-import { isSecretName } from './names.ts';
-import { looksRandom, unquoted, matchValues, type Secret } from './secret.ts';
+import { isSecretName, looksRandom, matchValues, unquoted, type Secret } from './secret.ts';
 
 const DATA = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|cnf|conf|config|properties|env|xml|plist|tf|hcl)$/i;
 const TEMPLATE_ENDING = /\.(?:example|sample|template|tmpl|tpl|j2|dist|local|in)$/;
@@ -38,7 +37,11 @@ export function secretValues(text: string): Secret[] {
   const documents = text.split(/^(?=---)/m).flatMap((document) => {
     const from = offset;
     offset += document.length;
-    return valuesIn(document).map(({ start, end, isLikely }) => ({ start: from + start, end: from + end, isLikely }));
+    return findDocumentSecrets(document).map(({ start, end, isLikely }) => ({
+      start: from + start,
+      end: from + end,
+      isLikely,
+    }));
   });
   return [...inline, ...documents];
 }
@@ -53,7 +56,7 @@ interface Nested {
   readonly holds: 'text' | 'values' | 'value';
 }
 
-function valuesIn(document: string): Secret[] {
+function findDocumentSecrets(document: string): Secret[] {
   const isSecretObject = SECRET_OBJECT.test(document);
   const found: Secret[] = isSecretObject
     ? matchValues(document, DATA_IN_A_LINE).map((data) => ({ ...data, isLikely: true }))
@@ -70,7 +73,7 @@ function valuesIn(document: string): Secret[] {
     if (line.trim() === '' || (isComment && key === '' && under?.holds !== 'text')) continue;
     if (under && indent.length <= under.depth && !isComment) under = undefined;
     const from = under?.holds === 'text' ? indent.length : (entry?.[0].length ?? 0);
-    const value = valueIn(line.slice(from));
+    const value = readValue(line.slice(from));
     const isNested = !!under && (under.holds !== 'value' || /^(?:value|default)?$/i.test(key));
     // A list of variables gives each one's name on the line before its value.
     const isSecret = isNested || isSecretKey(key.toLowerCase() === 'value' ? nameAbove : key);
@@ -94,6 +97,6 @@ function valuesIn(document: string): Secret[] {
 }
 
 /** A quoted value ends at its quote. Any other takes the whole line, since a password can hold `#` and `;`. */
-function valueIn(rest: string): string {
+function readValue(rest: string): string {
   return /^(?:"""|'''|"(?:[^"\\]|\\.){0,20000}"|'[^']*')/.exec(rest)?.[0] ?? rest.trimEnd().replace(/,$/, '');
 }

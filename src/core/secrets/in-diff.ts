@@ -3,7 +3,7 @@ import {
   fileRows,
   isOnSide,
   MARKERS,
-  pathOn,
+  sidePath,
   SIDES,
   sliceLines,
   type Diff,
@@ -39,24 +39,24 @@ export function maskDiff(diff: Diff, sources: Sources): Diff {
 
 /** The rows of one side at which a likely secret starts. */
 export function rowsWithSecrets(file: DiffFile, side: Side, sources: Sources): Row[] {
-  const { text, rows } = sideOf(file, side, sources);
-  return [...new Set(linesWithSecrets(text, pathOn(file, side)))].flatMap((line) => rows.get(line) ?? []);
+  const { text, rows } = readSideText(file, side, sources);
+  return [...new Set(linesWithSecrets(text, sidePath(file, side)))].flatMap((line) => rows.get(line) ?? []);
 }
 
 function maskedRows(file: DiffFile, sources: Sources): Map<Row, string> {
   const texts = new Map<Row, string>();
   for (const side of SIDES) {
-    const { text, rows } = sideOf(file, side, sources);
-    const lines = maskSecrets(text, pathOn(file, side)).split('\n');
+    const { text, rows } = readSideText(file, side, sources);
+    const lines = maskSecrets(text, sidePath(file, side)).split('\n');
     for (const [line, row] of rows) if (lines[line - 1] !== row.text) texts.set(row, lines[line - 1] ?? '');
   }
   return texts;
 }
 
 /** The text to search, and the rows by their line in it. A value's key may lie above its hunk, so data is read whole. */
-function sideOf(file: DiffFile, side: Side, sources: Sources): { text: string; rows: Map<number, Row> } {
+function readSideText(file: DiffFile, side: Side, sources: Sources): { text: string; rows: Map<number, Row> } {
   const rows = fileRows(file).filter((row) => isOnSide(row, side));
-  const whole = isConfiguration(pathOn(file, side)) ? sources.get(file[side].blob ?? '') : undefined;
+  const whole = isConfiguration(sidePath(file, side)) ? sources.get(file[side].blob ?? '') : undefined;
   return whole
     ? { text: decodeText(whole), rows: new Map(rows.map((row) => [row[side], row])) }
     : { text: rows.map(({ text }) => text).join('\n'), rows: new Map(rows.map((row, index) => [index + 1, row])) };

@@ -37,7 +37,7 @@ const PASSWORD = /pass|pwd/i;
 
 /** For what people and agents write, where a secret can be any word. */
 export function labelledInProse(text: string): Secret[] {
-  const assigned = assignmentsIn(text).filter(
+  const assigned = findAssignments(text).filter(
     // `token: string` and `token = next()` are prose or code, but a password can be any word.
     ({ name, sign, value }) => sign === '=' || PASSWORD.test(name) || !WORD_OR_CODE.test(value),
   );
@@ -62,7 +62,7 @@ function inAnyText(text: string): Secret[] {
   ];
 }
 
-function assignmentsIn(text: string): (Secret & Record<'name' | 'sign' | 'value', string>)[] {
+function findAssignments(text: string): (Secret & Record<'name' | 'sign' | 'value', string>)[] {
   return matchValues(text, ASSIGNMENT).flatMap(({ match: { groups }, ...secret }) =>
     isReference(secret.value) ? [] : { ...secret, name: groups?.name ?? '', sign: groups?.sign ?? '' },
   );

@@ -1,7 +1,7 @@
 // What a model is never sent and can never read.
 import { groupBy } from '../common/collections.ts';
 import { globMatcher } from '../common/globs.ts';
-import { fileRows, pathOn, SIDES, type DiffFile, type Sources } from '../diff/model.ts';
+import { fileRows, sidePath, SIDES, type DiffFile, type Sources } from '../diff/model.ts';
 import { detectLanguage } from '../languages/index.ts';
 
 export interface Withheld {
@@ -30,7 +30,7 @@ const HOLDS_KEY = 'holds a private key';
 const HOLDS_SECRETS = 'usually holds secrets';
 
 /** Says why a path may not be read, if it may not. */
-export type Screen = Pick<Exclusions, 'whyNot' | 'whyNothingAt'>;
+export type PathGuard = Pick<Exclusions, 'whyNot' | 'whyNothingAt'>;
 
 export class Exclusions {
   /** The changed files that are held back. */
@@ -39,8 +39,8 @@ export class Exclusions {
   private readonly changed = new Map<string, string>();
 
   constructor(globs: readonly string[], files: readonly DiffFile[], sources: Sources) {
-    this.globs = globs.map((glob) => ({ glob, matches: matcherFor(glob) }));
-    const namesOf = (file: DiffFile): string[] => SIDES.map((side) => pathOn(file, side));
+    this.globs = globs.map((glob) => ({ glob, matches: compileGlob(glob) }));
+    const namesOf = (file: DiffFile): string[] => SIDES.map((side) => sidePath(file, side));
     const byName = groupBy(
       files.flatMap((file) => namesOf(file).map((name) => ({ name, file }))),
       ({ name }) => name,
@@ -69,7 +69,7 @@ export class Exclusions {
 
   /** Those of the globs that match none of the paths. */
   static unmatched(globs: readonly string[], paths: readonly string[]): string[] {
-    return globs.filter((glob) => !paths.map(comparable).some(matcherFor(glob)));
+    return globs.filter((glob) => !paths.map(comparable).some(compileGlob(glob)));
   }
 
   whyNot(path: string, content?: string): string | undefined {
@@ -96,7 +96,7 @@ export class Exclusions {
  * From any folder, since a glob may be meant from a subfolder and a patch may start anywhere. Also as a plain path,
  * since a backslash in a name is an escape to a glob.
  */
-function matcherFor(glob: string): (path: string) => boolean {
+function compileGlob(glob: string): (path: string) => boolean {
   const matches = globMatcher(`**/${comparable(glob)}`);
   const literal = `/${comparable(glob)}/`;
   return (path) => matches(path) || `/${path}/`.includes(literal);

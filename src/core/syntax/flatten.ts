@@ -1,10 +1,19 @@
 // Turns a file's syntax, and what finders made of it, into flat data and back. The data names rows by their offset in
 // the file's own section, so it can cross threads, be cached, and be laid over the same section in any other diff.
-import { SIDES, sideOf, type DiffFile, type Side, type Sources } from '../diff/model.ts';
+import { rowSide, SIDES, type DiffFile, type Side, type Sources } from '../diff/model.ts';
 import type { Unparsed } from '../reading/folds.ts';
-import { FileSyntax, Line, Unit, type Declaration, type Finder, type Import, type Scope, type SourceFile } from './model.ts';
+import {
+  FileSyntax,
+  Line,
+  Unit,
+  type CodeScope,
+  type Declaration,
+  type Finder,
+  type Import,
+  type SourceFile,
+} from './model.ts';
 import { headedUnit } from './queries.ts';
-import { languageOn } from './read-syntax.ts';
+import { sideLanguage } from './read-syntax.ts';
 import { REGION_KINDS, type Region } from './tokens.ts';
 
 export interface FileAnalysis extends Readonly<Record<Side, FlatSide>> {
@@ -20,7 +29,7 @@ interface FlatSide {
   readonly numbers: Int32Array;
   /** Five numbers for each string or comment, in a list for each hunk. */
   readonly regions: readonly (readonly number[])[];
-  readonly scopes: readonly (Scope | undefined)[];
+  readonly scopes: readonly (CodeScope | undefined)[];
   readonly declarations: readonly (Declaration | undefined)[];
   readonly imports: unknown;
 }
@@ -51,7 +60,7 @@ export function unflatten(
 
 function flattenSide({ lines, hunks, language, parsed, imports }: SourceFile, start: number): FlatSide {
   const numbers: number[] = [];
-  const scopes: (Scope | undefined)[] = [undefined];
+  const scopes: (CodeScope | undefined)[] = [undefined];
   const declarations: (Declaration | undefined)[] = [undefined];
   for (const line of lines) {
     const { index } = line;
@@ -93,9 +102,9 @@ function flattenSide({ lines, hunks, language, parsed, imports }: SourceFile, st
 
 function unflattenSide(flat: FlatSide, syntax: FileSyntax, side: Side): void {
   const source = syntax[side];
-  source.language = flat.hasLanguage ? languageOn(syntax.file, side) : undefined;
+  source.language = flat.hasLanguage ? sideLanguage(syntax.file, side) : undefined;
   source.parsed = flat.parsed;
-  for (const hunk of syntax.file.hunks.filter(({ rows }) => rows.some((row) => sideOf(row) === side))) {
+  for (const hunk of syntax.file.hunks.filter(({ rows }) => rows.some((row) => rowSide(row) === side))) {
     const numbers = flat.regions[source.hunks.length] ?? [];
     let regions: Region[] | undefined;
     source.addHunk(hunk, () => (regions ??= unflattenRegions(numbers)));
@@ -152,7 +161,10 @@ function flattenRegions(regions: readonly Region[]): number[] {
 
 function unflattenRegions(numbers: readonly number[]): Region[] {
   return Array.from({ length: numbers.length / 5 }, (_, index) => {
-    const [kind = 0, startLine = 0, startColumn = 0, endLine = 0, endColumn = 0] = numbers.slice(index * 5, index * 5 + 5);
+    const [kind = 0, startLine = 0, startColumn = 0, endLine = 0, endColumn = 0] = numbers.slice(
+      index * 5,
+      index * 5 + 5,
+    );
     return { kind: REGION_KINDS[kind] ?? 'string', startLine, startColumn, endLine, endColumn };
   });
 }

@@ -10,7 +10,7 @@ export const TOKEN_KINDS = [
 export type TokenKind = (typeof TOKEN_KINDS)[number];
 
 /** A stretch of one line, in UTF-16 units. */
-export interface Token {
+export interface HighlightToken {
   readonly start: number;
   readonly end: number;
   readonly kind: TokenKind;
@@ -35,8 +35,8 @@ interface Frame {
 }
 
 /** Tokens for the lines in `spans`, by 1-based line. Later tokens of a line lie on top of earlier ones. */
-export function highlight(root: Node, language: Language, spans: readonly Span[]): Map<number, Token[]> {
-  const tokens = new Map<number, Token[]>();
+export function highlight(root: Node, language: Language, spans: readonly Span[]): Map<number, HighlightToken[]> {
+  const tokens = new Map<number, HighlightToken[]>();
   const cursor = root.walk();
   const ancestors: Frame[] = [];
   let next = 0;

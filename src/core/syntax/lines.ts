@@ -3,7 +3,7 @@ import { partitionPoint } from '../common/collections.ts';
 import { isOnSide, type Hunk, type Side, type Span } from '../diff/model.ts';
 import type { Lexicon } from '../languages/language.ts';
 import { isProsePath } from '../languages/paths.ts';
-import type { HunkSide, Line, Scope, SourceFile } from './model.ts';
+import type { CodeScope, HunkSide, Line, SourceFile } from './model.ts';
 import { scan } from './scan.ts';
 import { MAX_TOKENIZED_LENGTH, type Region } from './tokens.ts';
 import type { TreeFacts } from './tree.ts';
@@ -58,11 +58,11 @@ function sliceRegions(regions: readonly Region[], { start, end }: Span): Region[
 }
 
 /** The result gives the innermost scope of each line. Ask it about lines in order. */
-function scopeFinder(scopes: readonly Scope[]): (line: number) => Scope | undefined {
-  const open: Scope[] = [];
+function scopeFinder(scopes: readonly CodeScope[]): (line: number) => CodeScope | undefined {
+  const open: CodeScope[] = [];
   let next = 0;
   return (line) => {
-    while (next < scopes.length && (scopes[next] as Scope).start <= line) open.push(scopes[next++] as Scope);
+    while (next < scopes.length && (scopes[next] as CodeScope).start <= line) open.push(scopes[next++] as CodeScope);
     while ((open.at(-1)?.end ?? line) < line) open.pop();
     return open.at(-1);
   };
@@ -77,7 +77,9 @@ function describeLine(line: Line): void {
   line.startsIn = first && first.startLine < number ? first.kind : undefined;
   line.endsIn = last && last.endLine > number ? last.kind : undefined;
   line.sure = !!line.source.language && text.length <= MAX_TOKENIZED_LENGTH;
-  line.isTrivial = tokens.every(({ kind, text }) => kind === 'symbol' && text.length === 1 && '()[]{},;'.includes(text));
+  line.isTrivial = tokens.every(
+    ({ kind, text }) => kind === 'symbol' && text.length === 1 && '()[]{},;'.includes(text),
+  );
   line.hasComment = code !== tokens;
   line.hash = hashText(line.key);
   for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) line.indent += text[at] === ' ' ? 1 : TAB_WIDTH;
@@ -90,7 +92,12 @@ function hashText(text: string): number {
   return (hash ^ (hash >>> 30)) & 0x3fffffff;
 }
 
-function scanHunk({ side, language }: SourceFile, hunk: Hunk, first: number, lexicon: Lexicon): ReturnType<typeof scan> {
+function scanHunk(
+  { side, language }: SourceFile,
+  hunk: Hunk,
+  first: number,
+  lexicon: Lexicon,
+): ReturnType<typeof scan> {
   const texts = hunk.rows
     .filter((row) => isOnSide(row, side))
     .map(({ text }) => (text.length > MAX_TOKENIZED_LENGTH ? '' : text));
@@ -104,7 +111,9 @@ function scanHunk({ side, language }: SourceFile, hunk: Hunk, first: number, lex
     const isStatement = above === undefined ? first === 1 : !/[(,=[{+%\\"']\s*$/.test(above);
     return kind === 'string' && standsAlone && isStatement;
   };
-  const regions = scanned.regions.map((region): Region => (isDocstring(region) ? { ...region, kind: 'docstring' } : region));
+  const regions = scanned.regions.map((region): Region =>
+    isDocstring(region) ? { ...region, kind: 'docstring' } : region,
+  );
   return { ...scanned, regions };
 }
 

@@ -3,8 +3,8 @@ import { partitionPoint } from '../common/collections.ts';
 import {
   fileRows,
   isChange,
-  pathOn,
-  sideOf,
+  rowSide,
+  sidePath,
   type DiffFile,
   type Hunk,
   type Row,
@@ -47,7 +47,7 @@ export class FileSyntax {
   }
 
   /** The old side of a hunk that removes nothing has no lines, and neither has the new side of one that adds nothing. */
-  lineAt(row: Row, side = sideOf(row)): Line | undefined {
+  lineAt(row: Row, side = rowSide(row)): Line | undefined {
     return this[side].lineAt(row);
   }
 
@@ -80,14 +80,14 @@ export class SourceFile {
     readonly side: Side,
     private readonly sources: Sources,
   ) {
-    this.path = pathOn(file, side);
+    this.path = sidePath(file, side);
     this.inTestFile = isTestPath(file.path);
     this.linesByOffset = new Array<Line | undefined>(file.span ? file.span.end - file.span.start + 1 : 0);
   }
 
   /** The whole file, if it is known. */
   get text(): string | undefined {
-    return (this.wholeText ??= { text: sourceOf(this.file, this.side, this.sources) }).text;
+    return (this.wholeText ??= { text: readWholeText(this.file, this.side, this.sources) }).text;
   }
 
   /** Empty if the whole file is not known. */
@@ -104,7 +104,7 @@ export class SourceFile {
   addHunk(hunk: Hunk, regions: () => readonly Region[]): HunkSide {
     const hunkSide: HunkSide = { hunk, lines: [], units: [], regions };
     for (const row of hunk.rows) {
-      if (isChange(row) && sideOf(row) !== this.side) continue;
+      if (isChange(row) && rowSide(row) !== this.side) continue;
       const line = new Line(row, this, hunkSide, hunkSide.lines.length);
       hunkSide.lines.push(line);
       this.lines.push(line);
@@ -155,7 +155,7 @@ export class Line {
   /** It holds nothing but brackets and separators. */
   isTrivial = false;
   hasComment = false;
-  scope: Scope | undefined;
+  scope: CodeScope | undefined;
   /** Undefined for a blank line between units. */
   unit: Unit | undefined;
   /** The line that opens the block or branch that it is in, if the hunk holds that. */
@@ -211,7 +211,9 @@ export class Line {
   /** In a shell, a macro or markup, `a b` differs from `ab`. */
   get spacesMatter(): boolean {
     const { language, parsed } = this.source;
-    return language?.whitespace === 'spaces' || this.code[0]?.text === '#' || (!parsed && /<\/|\/>/.test(this.row.text));
+    return (
+      language?.whitespace === 'spaces' || this.code[0]?.text === '#' || (!parsed && /<\/|\/>/.test(this.row.text))
+    );
   }
 
   tokenized(regions?: readonly Region[]): NonNullable<Line['read']> {
@@ -281,12 +283,12 @@ export interface Declaration {
 }
 
 /** A function, type or control statement of a parsed file. Its lines are the file's. */
-export interface Scope extends Span {
+export interface CodeScope extends Span {
   readonly kind: 'function' | 'type' | 'control';
   readonly name: string | undefined;
   /** The lines of its signature or condition. */
   readonly header: Span;
-  readonly parent: Scope | undefined;
+  readonly parent: CodeScope | undefined;
 }
 
 export interface Import {
@@ -299,12 +301,12 @@ export interface Import {
 }
 
 /** Returns one side's whole text. The hunk of a new or deleted file is the whole file, even in a patch. */
-export function sourceOf(file: DiffFile, side: Side, sources: Sources): string | undefined {
+export function readWholeText(file: DiffFile, side: Side, sources: Sources): string | undefined {
   const blob = sources.get(file[side].blob ?? '');
   if (blob) return decodeText(blob);
   if (file.status !== (side === 'new' ? 'added' : 'deleted')) return undefined;
   const rows = fileRows(file);
-  if (!rows.every((row, index) => row[side] === index + 1 && sideOf(row) === side)) return undefined;
+  if (!rows.every((row, index) => row[side] === index + 1 && rowSide(row) === side)) return undefined;
   return rows.map((row) => (row.noNewline ? row.text : `${row.text}\n`)).join('');
 }
 

@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import { memoized, runsWhere, splitRuns } from '../common/collections.ts';
 import type { Language } from '../languages/language.ts';
-import type { Declaration, HunkSide, Line, LinePair, Scope, Unit } from './model.ts';
+import type { CodeScope, Declaration, HunkSide, Line, LinePair, Unit } from './model.ts';
 
 /** Beyond this, two lists of lines have too little in common to be worth aligning. */
 const MAX_DIFFERENCES = 1500;
@@ -137,7 +137,7 @@ export function symbolName(line: Line): string | undefined {
   return isNested ? matchDeclaration(line.source.language, line.hunkSide.hunk.heading)?.name : undefined;
 }
 
-const qualifiedName = memoized((scope: Scope): string =>
+const qualifiedName = memoized((scope: CodeScope): string =>
   withAncestors(scope)
     .flatMap(({ name }) => name ?? [])
     .reverse()

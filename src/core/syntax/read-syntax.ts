@@ -5,8 +5,8 @@ import {
   fileRows,
   isOnSide,
   isRegularFile,
-  pathOn,
-  sideOf,
+  rowSide,
+  sidePath,
   type DiffFile,
   type Hunk,
   type Row,
@@ -22,8 +22,6 @@ import { hunkSpan, readLines } from './lines.ts';
 import { FileSyntax, type SourceFile } from './model.ts';
 import { MAX_SOURCE_BYTES, parse, parseBoth, type LoadParser } from './parsers.ts';
 import { readTree, type TreeFacts } from './tree.ts';
-
-export { sourceOf } from './model.ts';
 
 /** All that the analysis of a file depends on. */
 export interface FileInput {
@@ -46,8 +44,8 @@ interface SideInput {
   readonly text: string | undefined;
 }
 
-export function languageOn(file: DiffFile, side: Side): Language | undefined {
-  return file.content === 'text' && isRegularFile(file) ? detectLanguage(pathOn(file, side)) : undefined;
+export function sideLanguage(file: DiffFile, side: Side): Language | undefined {
+  return file.content === 'text' && isRegularFile(file) ? detectLanguage(sidePath(file, side)) : undefined;
 }
 
 export async function readSyntax(input: FileInput, loadParser: LoadParser): Promise<FileSyntax> {
@@ -62,8 +60,8 @@ export async function readSyntax(input: FileInput, loadParser: LoadParser): Prom
 
 function describeSide(source: SourceFile, { file, oversized, skipsParsing }: FileInput): SideInput {
   const { side } = source;
-  const language = languageOn(file, side);
-  const hunks = file.hunks.filter(({ rows }) => rows.some((row) => sideOf(row) === side));
+  const language = sideLanguage(file, side);
+  const hunks = file.hunks.filter(({ rows }) => rows.some((row) => rowSide(row) === side));
   const text = language && hunks.length > 0 ? source.text : undefined;
   const minLength = text?.length ?? sumBy(fileRows(file), (row) => (isOnSide(row, side) ? row.text.length + 1 : 0));
   const isTooLarge = minLength > MAX_SOURCE_BYTES || oversized.has(file[side].blob ?? '');
@@ -91,7 +89,10 @@ async function parseSides(old: SideInput, current: SideInput, load: LoadParser):
   return parseBoth(parser, current.text, revision, (root, isOld) => read(root, isOld ? old : current)).reverse();
 }
 
-function readSide({ source, language, hunks, isTooLarge, text }: SideInput, tree: TreeFacts | undefined): Unparsed | undefined {
+function readSide(
+  { source, language, hunks, isTooLarge, text }: SideInput,
+  tree: TreeFacts | undefined,
+): Unparsed | undefined {
   if (hunks.length === 0) return undefined;
   // A file that defeats the parser is read as if its language were unknown.
   source.language = tree || (text === undefined && !isTooLarge) ? language : undefined;

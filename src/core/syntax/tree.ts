@@ -4,13 +4,13 @@ import { memoized, partitionPoint } from '../common/collections.ts';
 import { truncate } from '../common/words.ts';
 import type { Span } from '../diff/model.ts';
 import type { Language } from '../languages/language.ts';
-import { MAX_DEPTH, type Scope } from './model.ts';
+import { MAX_DEPTH, type CodeScope } from './model.ts';
 import type { Region } from './tokens.ts';
 
 export interface TreeFacts {
   readonly regions: readonly Region[];
   /** Outer ones come first. */
-  readonly scopes: readonly Scope[];
+  readonly scopes: readonly CodeScope[];
   readonly errors: readonly Span[];
   /** These come from the whole file, and the rest only from the lines that were asked for. */
   readonly imports: readonly Span[];
@@ -30,9 +30,9 @@ const nodeRoles = memoized(({ nodes }: Language) => {
 export function readTree(root: Node, language: Language, spans: readonly Span[]): TreeFacts | undefined {
   const roles = nodeRoles(language);
   const regions: Region[] = [];
-  const scopes: Scope[] = [];
+  const scopes: CodeScope[] = [];
   const imports = root.namedChildren.filter((node): node is Node => !!node && roles.get(node.type) === 'import');
-  const open: { scope: Scope; endIndex: number }[] = [];
+  const open: { scope: CodeScope; endIndex: number }[] = [];
   let regionEnd = -1;
 
   for (const node of findNodes(root, [...roles.keys()], spans)) {
@@ -128,7 +128,7 @@ function readMarkupText({ text, startPosition: { row, column } }: Node): Region[
   });
 }
 
-function readScope(node: Node, kind: Scope['kind'], parent: Scope | undefined): Scope {
+function readScope(node: Node, kind: CodeScope['kind'], parent: CodeScope | undefined): CodeScope {
   const { start, end } = nodeSpan(node);
   const body = node.childForFieldName('body') ?? node.childForFieldName('consequence');
   // Finding a sibling takes a walk from the root, so it is done only for a body that starts on a later line.

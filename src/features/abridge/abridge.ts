@@ -9,7 +9,7 @@ import { FETCHING, type Host } from '../reading/host.ts';
 import { proposalSchema } from '../reading/proposals.ts';
 import type { Reading } from '../reading/reading.ts';
 import { runIdSchema } from '../refine/run-record.ts';
-import { reopenRun, repositoryAt } from '../refine/runs.ts';
+import { findOptionalRepository, reopenRun } from '../refine/runs.ts';
 import { captureForReview } from '../review/identity.ts';
 import { capturePatch, type Capture, type CaptureHost } from '../snapshot/capture.ts';
 import { createScope, scopeSchema, type Selection } from '../snapshot/selection.ts';
@@ -87,7 +87,7 @@ export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {
   return refined ?? readCapture(capture, { request: settings, proposal, started }, host);
 }
 
-export function bookmarkOf({ capture, receipt, proposal }: Reading): Bookmark {
+export function createBookmark({ capture, receipt, proposal }: Reading): Bookmark {
   const { repository, snapshot, scope } = capture;
   const settings = { inForce: receipt.settings };
   return { folder: repository?.cwd ?? null, snapshot: snapshot.id, scope, settings, run: receipt.model?.run, proposal };
@@ -95,7 +95,7 @@ export function bookmarkOf({ capture, receipt, proposal }: Reading): Bookmark {
 
 /** The store keeps a snapshot's content, and not the selection that led to it. */
 async function loadCapture(folder: string, name: string, host: Host): Promise<Capture> {
-  const here = await repositoryAt(folder, host);
+  const here = await findOptionalRepository(folder, host);
   const open = await loadSnapshot(await completeSnapshotId(name, here, host.env), here, host.env);
   const { id, trees } = open.snapshot;
   const scope = createScope(trees ? 'stored' : 'patch', `Snapshot ${id.slice(0, 12)}`);

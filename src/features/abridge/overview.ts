@@ -2,7 +2,7 @@
 import { formatNumber } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import { describeReason } from '../../core/reading/describe.ts';
-import type { LocatedFinding } from '../reading/findings.ts';
+import type { LocatedFinding } from '../reading/reading.ts';
 import type { Receipt } from '../reading/receipt.ts';
 import { describeResult } from '../reading/summary.ts';
 import {

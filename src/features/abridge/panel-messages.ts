@@ -1,24 +1,24 @@
 // What the extension and its webview say to each other. Each side checks what it receives.
 import * as z from 'zod';
 
-export const markSchema = z.enum(['waiting', 'running', 'done', 'stopped']);
-export type StatusMark = z.infer<typeof markSchema>;
+export const statusMarkSchema = z.enum(['waiting', 'running', 'done', 'stopped']);
+export type StatusMark = z.infer<typeof statusMarkSchema>;
 
-export const outcomeSchema = z.object({
+export const panelOutcomeSchema = z.object({
   kind: z.enum(['running', 'complete', 'partial', 'failed', 'cancelled']),
   label: z.string(),
   summary: z.string(),
 });
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type PanelOutcome = z.infer<typeof panelOutcomeSchema>;
 
 const modelStateSchema = z.object({
-  outcome: outcomeSchema,
+  outcome: panelOutcomeSchema,
   route: z.string(),
   partitions: z.array(
     z.object({
       id: z.string(),
       files: z.string(),
-      mark: markSchema,
+      mark: statusMarkSchema,
       state: z.string(),
       summary: z.string(),
       details: z.array(z.string()),
@@ -37,8 +37,8 @@ export const panelStateSchema = z.object({
   scope: z.array(z.object({ label: z.string(), value: z.string(), why: z.string() })),
   /** The buttons. A press is reported by the button's position. */
   actions: z.array(z.object({ label: z.string(), primary: z.boolean() })),
-  stages: z.array(z.object({ label: z.string(), state: markSchema, time: z.string() })),
-  outcome: outcomeSchema.nullable(),
+  stages: z.array(z.object({ label: z.string(), state: statusMarkSchema, time: z.string() })),
+  outcome: panelOutcomeSchema.nullable(),
   bar: z.array(z.object({ label: z.string(), description: z.string(), lines: z.number(), shown: z.boolean() })),
   notes: z.array(z.string()),
   checked: z.array(z.string()),

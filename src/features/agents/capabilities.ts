@@ -6,11 +6,10 @@ import { DEFAULT_LIMITS } from '../../platform/llm/conversation/limits.ts';
 import { PROTOCOLS } from '../../platform/llm/providers.ts';
 import { EVIDENCE_PAGE_BYTES } from './evidence/evidence.ts';
 import { INVENTORY_BYTES } from './evidence/inventory.ts';
-import { TEXT_PAGE_BYTES } from './evidence/text-page.ts';
-import { TREE_ANSWER_BYTES } from './evidence/trees.ts';
+import { TEXT_PAGE_BYTES } from './evidence/paging.ts';
+import { TREE_ANSWER_BYTES } from './evidence/subject.ts';
 import { MAX_ANSWER_BYTES } from './explain/agent-process.ts';
-import { AGENT_NAMES, type AgentName, type Restraints } from './explain/agent.ts';
-import { AGENTS } from './explain/agents.ts';
+import { AGENT_NAMES, AGENTS, type AgentName, type AgentRestrictions } from './explain/agents.ts';
 import { MAX_PACKET_BYTES } from './explain/explain.ts';
 
 /** Each key is a command's name, apart from `read`, the root command. `does` is also its description in the help. */
@@ -59,7 +58,7 @@ interface BackendCapability {
 
 interface AgentCapability {
   readonly name: AgentName;
-  readonly enforces: Restraints & { readonly seconds: 'supported' } & Record<'calls' | 'tokens', 'unsupported'>;
+  readonly enforces: AgentRestrictions & { readonly seconds: 'supported' } & Record<'calls' | 'tokens', 'unsupported'>;
   readonly observes: Record<'version' | 'login' | 'coverage' | 'usage', boolean>;
   readonly notEnforced: readonly string[];
 }
@@ -76,7 +75,7 @@ interface Capabilities {
   readonly limits: Readonly<Record<string, number>>;
 }
 
-export function capabilities(): Capabilities {
+export function describeCapabilities(): Capabilities {
   return {
     schema: 'abridge.capabilities/1',
     version,

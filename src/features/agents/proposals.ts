@@ -2,14 +2,13 @@
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { formatNumber } from '../../core/common/words.ts';
-import { fileRows } from '../../core/diff/model.ts';
-import { toSpans } from '../../core/diff/spans.ts';
-import { readPlan, type Within } from '../../core/plan/read-plan.ts';
-import { timedName } from '../../platform/store/ledger.ts';
+import { fileRows, toSpans } from '../../core/diff/model.ts';
+import { readPlan, type VisibleLines } from '../../core/plan/read-plan.ts';
+import { createTimedName } from '../../platform/store/ledger.ts';
 import { readCapture } from '../reading/folding.ts';
 import type { Host } from '../reading/host.ts';
-import { proposalSchema, proposalsFor } from '../reading/proposals.ts';
-import type { Subject } from './evidence/subject.ts';
+import { openProposals, proposalSchema } from '../reading/proposals.ts';
+import type { EvidenceSubject } from './evidence/subject.ts';
 
 interface PlanCheck {
   readonly schema: 'abridge.proposal/1';
@@ -26,7 +25,7 @@ const MAX_PLAN_LENGTH = 500_000;
 /** Older proposals are dropped. One that is applied stays in the reviewer's bookmark. */
 const MAX_PROPOSALS = 10;
 
-export async function checkPlan(subject: Subject, plan: unknown, host: Host): Promise<PlanCheck> {
+export async function checkPlan(subject: EvidenceSubject, plan: unknown, host: Host): Promise<PlanCheck> {
   if (JSON.stringify(plan).length > MAX_PLAN_LENGTH) {
     const message = `A plan has at most ${formatNumber(MAX_PLAN_LENGTH)} characters. Use fewer ranges.`;
     throw new Refusal('invalid_plan', message);
@@ -54,20 +53,25 @@ export async function checkPlan(subject: Subject, plan: unknown, host: Host): Pr
   };
 }
 
-export async function proposePlan(subject: Subject, plan: unknown, agent: string, host: Host): Promise<PlanCheck> {
+export async function proposePlan(
+  subject: EvidenceSubject,
+  plan: unknown,
+  agent: string,
+  host: Host,
+): Promise<PlanCheck> {
   const check = await checkPlan(subject, plan, host);
   if (check.lines.folded === 0)
     throw new Refusal('invalid_plan', 'This plan folds nothing beyond the rules and guards, so it was not proposed.');
-  const ledger = proposalsFor(subject.capture, host.env);
+  const ledger = openProposals(subject.capture, host.env);
   const earlier = [...(await ledger.read()).values.keys()];
-  const id = timedName(earlier.at(-1));
+  const id = createTimedName(earlier.at(-1));
   await ledger.add(id, proposalSchema.parse({ id, agent, at: Date.now(), plan, folds: check.lines.folded }));
   for (const name of earlier.slice(0, 1 - MAX_PROPOSALS)) await ledger.remove(name);
   return { ...check, proposal: id };
 }
 
 /** A plan is held to these lines, or its faults would reveal a withheld or masked line, one guess at a time. */
-function listVisibleLines({ diff, withheld }: Subject): Within {
+function listVisibleLines({ diff, withheld }: EvidenceSubject): VisibleLines {
   const visible = diff.files.filter((file) => !withheld.has(file.path));
   return {
     lines: new Set(visible.flatMap(fileRows).map(({ line }) => line)),

@@ -2,7 +2,7 @@
 import { count, truncate } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Proposal } from '../reading/proposals.ts';
-import { describeWriter } from '../review/text/threads.ts';
+import { describeWriter } from '../review/text.ts';
 import type { MessageView, SessionView } from './byoa/api.ts';
 
 const HOSTS = new Map([

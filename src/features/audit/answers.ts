@@ -111,7 +111,7 @@ export function parseClaimDrafts<T extends ClaimDraft>(
 }
 
 /** Parses JSON as a person saves it, or as an agent writes it: in a fence, perhaps with words around that. */
-export function parseSaved(bytes: Uint8Array, name: string): unknown {
+export function parseSavedJson(bytes: Uint8Array, name: string): unknown {
   const text = decodeSavedFile(bytes).trim();
   const fenced = /^[{[]/.test(text) ? undefined : findFencedJson(text);
   try {

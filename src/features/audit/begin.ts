@@ -1,53 +1,52 @@
 // Starts an audit by gathering what a change or a project says about itself. Nothing here uses a key or a network.
 import path from 'node:path';
-import { Refusal, refuse } from '../../core/common/errors.ts';
-import { globFor, globMatcher } from '../../core/common/globs.ts';
-import type { Note } from '../../core/common/note.ts';
+import { Refusal, refuse, type Note } from '../../core/common/errors.ts';
+import { exactGlob, globMatcher } from '../../core/common/globs.ts';
 import { formatNumber, listSome } from '../../core/common/words.ts';
 import { sliceLines, type Diff } from '../../core/diff/model.ts';
 import { decodeSavedFile } from '../../core/diff/text.ts';
 import { hasText } from '../../core/reading/abridged-diff.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
-import { shortId } from '../../platform/git/refs.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
+import { shortenCommitId } from '../../platform/git/refs.ts';
 import { DEFAULT_LIMITS, NOTHING_SPENT } from '../../platform/llm/conversation/limits.ts';
 import { captureSelection } from '../abridge/abridge.ts';
-import { loadExclusions, type Excluding } from '../agents/evidence/subject.ts';
+import { loadExclusions, type ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { readDiff } from '../reading/reading.ts';
 import { newRunId } from '../refine/run-store.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { commitsOf } from '../snapshot/commit-log.ts';
+import { listCaptureCommits } from '../snapshot/history.ts';
 import type { GitSelection } from '../snapshot/selection.ts';
-import { sameSelection } from '../snapshot/staleness.ts';
+import { fixSelectionBranch } from '../snapshot/staleness.ts';
 import { TreeReader } from '../snapshot/trees.ts';
 import { isOwnOutput } from './isolation.ts';
 import { emptyProgress, type Audit, type AuditSource } from './record.ts';
 import {
   fitSources,
+  getSourceText,
   isDocument,
   MAX_TOTAL_SOURCE_BYTES,
-  textOf,
   toChangedSource,
   toWholeSource,
   VISION_DOCUMENTS,
 } from './sources.ts';
-import { keepAudit, type OpenAudit } from './store.ts';
+import { storeNewAudit, type OpenAudit } from './store.ts';
 
-export interface Description {
+export interface AuditDescription {
   readonly name: string;
   readonly bytes: Uint8Array;
   /** Its absolute path, if it is a file. */
   readonly file?: string;
 }
 
-export interface Target {
+export interface AuditTarget {
   readonly subject: Audit['subject'];
   readonly capture: Capture;
   readonly selection: GitSelection | null;
 }
 
-interface AuditRequest extends Excluding {
-  readonly descriptions: readonly Description[];
+interface AuditRequest extends ExclusionOptions {
+  readonly descriptions: readonly AuditDescription[];
   /** Globs that replace a project's default documents, or add to a change's prose files. */
   readonly documents?: readonly string[];
 }
@@ -57,7 +56,7 @@ type Gathered = Pick<Audit, 'sources' | 'leftOut' | 'notes'>;
 const MAX_COMMITS = 1000;
 
 /** A project is a snapshot with no change in it, whose trees are the revision's. */
-export async function projectAt(folder: string, revision: string, host: Host): Promise<Target> {
+export async function captureProject(folder: string, revision: string, host: Host): Promise<AuditTarget> {
   if (revision.includes('..') || revision.startsWith(':')) refuse('A project is audited at one branch, tag or commit.');
   const selection: GitSelection = { kind: 'revision', spec: `${revision}..${revision}` };
   const capture = await captureSelection(folder, selection, host);
@@ -68,7 +67,7 @@ export async function projectAt(folder: string, revision: string, host: Host): P
 }
 
 export async function beginAudit(
-  { subject, capture, selection }: Target,
+  { subject, capture, selection }: AuditTarget,
   request: AuditRequest,
   host: Host,
 ): Promise<Audit> {
@@ -84,7 +83,7 @@ export async function beginAudit(
     : gatherFromChange(capture, diff, globs, exclusions, host));
   const descriptionPaths = new Set(described.map(({ inRepository }) => inRepository));
   const ownOutputs = new Set(
-    found.sources.filter((source) => source.kind === 'document' && isOwnOutput(textOf(source))),
+    found.sources.filter((source) => source.kind === 'document' && isOwnOutput(getSourceText(source))),
   );
   const others = found.sources.filter((source) => !descriptionPaths.has(source.name) && !ownOutputs.has(source));
   const all = [...described.map(({ source }) => source), ...others];
@@ -105,10 +104,10 @@ export async function beginAudit(
     snapshot: snapshot.id,
     subject,
     scope,
-    selection: sameSelection(selection, scope),
+    selection: fixSelectionBranch(selection, scope),
     sources,
     leftOut: [...leftOut, ...found.leftOut, ...[...ownOutputs].map(({ name }) => ({ name, why: 'withheld' as const }))],
-    documents: [...globs, ...[...descriptionPaths].flatMap((name) => (name === undefined ? [] : globFor(name)))],
+    documents: [...globs, ...[...descriptionPaths].flatMap((name) => (name === undefined ? [] : exactGlob(name)))],
     neverSend: [...(request.neverSend ?? [])],
     notes: [...scope.notes, ...notes, ...found.notes],
     limits: DEFAULT_LIMITS,
@@ -118,9 +117,9 @@ export async function beginAudit(
 }
 
 function readDescription(
-  { name, bytes, file }: Description,
+  { name, bytes, file }: AuditDescription,
   { repository }: Capture,
-  exclusions: Screen,
+  exclusions: PathGuard,
 ): { source: AuditSource; inRepository: string | undefined } {
   const text = decodeSavedFile(bytes);
   const relative = file && repository?.workTree && path.relative(repository.workTree, file).split(path.sep);
@@ -136,10 +135,10 @@ async function gatherFromChange(
   capture: Capture,
   diff: Diff,
   globs: readonly string[],
-  exclusions: Screen,
+  exclusions: PathGuard,
   host: Host,
 ): Promise<Gathered> {
-  const commits = await commitsOf(capture, host, MAX_COMMITS + 1);
+  const commits = await listCaptureCommits(capture, host, MAX_COMMITS + 1);
   const matchers = globs.map(globMatcher);
   const documents = diff.files.filter(
     (file) => isDocument(file.path) || matchers.some((matches) => matches(file.path)),
@@ -156,7 +155,7 @@ async function gatherFromChange(
       ...commits
         .slice(-MAX_COMMITS)
         .flatMap(({ id, message }) =>
-          message.trim() ? toWholeSource('commit', `commit ${shortId(id)}`, message) : [],
+          message.trim() ? toWholeSource('commit', `commit ${shortenCommitId(id)}`, message) : [],
         ),
       ...diff.envelopes.flatMap((span) =>
         hasText(diff, span)
@@ -176,11 +175,11 @@ async function gatherFromChange(
 async function gatherFromProject(
   capture: Capture,
   globs: readonly string[],
-  exclusions: Screen,
+  exclusions: PathGuard,
   host: Host,
 ): Promise<Gathered> {
   const trees = new TreeReader(capture, host);
-  const paths = await trees.paths('new');
+  const paths = await trees.listPaths('new');
   if (!paths)
     throw new Refusal('context_unavailable', 'The files of that revision could not be listed. Run "git fetch".');
   // A project may have Readme.md as well as README.md.
@@ -191,10 +190,10 @@ async function gatherFromProject(
   const unmatched = globs.filter((glob) => !VISION_DOCUMENTS.includes(glob) && filterPaths(paths, [glob]).length === 0);
   const gathered: Gathered = {
     sources: [],
-    leftOut: filterPaths((await trees.paths('new', 'link')) ?? []).map((name) => ({ name, why: 'unreadable' })),
+    leftOut: filterPaths((await trees.listPaths('new', 'link')) ?? []).map((name) => ({ name, why: 'unreadable' })),
     notes: unmatched.length > 0 ? [{ code: 'glob_unmatched', message: `No file matches ${listSome(unmatched)}.` }] : [],
   };
-  for (const [name, bytes] of await trees.files('new', filterPaths(paths))) {
+  for (const [name, bytes] of await trees.readFiles('new', filterPaths(paths))) {
     const text = bytes && decodeSavedFile(bytes);
     if (exclusions.whyNot(name, text)) gathered.leftOut.push({ name, why: 'withheld' });
     else if (text === undefined || text.includes('\0')) gathered.leftOut.push({ name, why: 'unreadable' });
@@ -216,19 +215,27 @@ function makeNamesUnique(sources: readonly AuditSource[]): AuditSource[] {
 }
 
 /** Starts a new audit of the earlier one's subject as it is now, with the descriptions as the earlier audit read them. */
-export async function auditAgain(earlier: Audit, folder: string, excluding: Excluding, host: Host): Promise<OpenAudit> {
+export async function auditAgain(
+  earlier: Audit,
+  folder: string,
+  excluding: ExclusionOptions,
+  host: Host,
+): Promise<OpenAudit> {
   const target = await recaptureTarget(earlier, folder, host);
   const described = earlier.sources.filter(({ kind }) => kind === 'description');
-  const descriptions = described.map((source) => ({ name: source.name, bytes: Buffer.from(textOf(source)) }));
+  const descriptions = described.map((source) => ({ name: source.name, bytes: Buffer.from(getSourceText(source)) }));
   const neverSend = [...new Set([...earlier.neverSend, ...(excluding.neverSend ?? [])])];
   const audit = await beginAudit(target, { ...excluding, neverSend, descriptions, documents: earlier.documents }, host);
   const cutBefore = earlier.leftOut.filter(({ name }) => described.some((source) => source.name === name));
-  return keepAudit({ audit: { ...audit, leftOut: [...cutBefore, ...audit.leftOut] }, capture: target.capture }, host);
+  return storeNewAudit(
+    { audit: { ...audit, leftOut: [...cutBefore, ...audit.leftOut] }, capture: target.capture },
+    host,
+  );
 }
 
-async function recaptureTarget({ subject, selection }: Audit, folder: string, host: Host): Promise<Target> {
+async function recaptureTarget({ subject, selection }: Audit, folder: string, host: Host): Promise<AuditTarget> {
   if (!selection) refuse('That audit was of a patch or a stored snapshot, which cannot have changed.');
   if (subject === 'project' && selection.kind === 'revision')
-    return projectAt(folder, selection.spec.split('..')[0] ?? 'HEAD', host);
+    return captureProject(folder, selection.spec.split('..')[0] ?? 'HEAD', host);
   return { subject, selection, capture: await captureSelection(folder, selection, host) };
 }

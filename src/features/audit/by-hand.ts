@@ -3,14 +3,14 @@ import * as z from 'zod';
 import { Refusal, refuse } from '../../core/common/errors.ts';
 import { decodeSavedFile } from '../../core/diff/text.ts';
 import { NOTHING_SPENT } from '../../platform/llm/conversation/limits.ts';
-import type { Excluding } from '../agents/evidence/subject.ts';
+import type { ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { newRunId } from '../refine/run-store.ts';
-import { editedClaimSchema, parseClaimDrafts, parseSaved, toFaultsRefusal } from './answers.ts';
+import { editedClaimSchema, parseClaimDrafts, parseSavedJson, toFaultsRefusal } from './answers.ts';
 import { toPlainLine } from './prompts.ts';
 import { findPendingStep, loadMaterial, toClaims, updateStep, type PendingStep } from './questions.ts';
 import { emptyProgress, STEPS, type Audit, type AuditStep, type StepName } from './record.ts';
-import { keepAudit, saveAudit, type OpenAudit } from './store.ts';
+import { saveAudit, storeNewAudit, type OpenAudit } from './store.ts';
 
 type Next = NonNullable<PendingStep['next']>;
 
@@ -24,7 +24,7 @@ const addressSchema = z.object({ audit: label, step: label, role: label });
 /** Returns no packet if the remaining steps have nothing to ask, which ends the audit. */
 export async function nextPacket(
   open: OpenAudit,
-  excluding: Excluding,
+  excluding: ExclusionOptions,
   host: Host,
 ): Promise<{ open: OpenAudit; packet?: string }> {
   const { audit, next } = findPendingStep(open.audit, await loadMaterial(open, PACKET_ROOM_BYTES, excluding, host));
@@ -35,13 +35,13 @@ export async function nextPacket(
 export async function answerStep(
   open: OpenAudit,
   answer: { name: string; bytes: Uint8Array },
-  excluding: Excluding,
+  excluding: ExclusionOptions,
   host: Host,
 ): Promise<OpenAudit> {
   // A packet may quote a block of JSON, which must not be taken for the answer.
   if (decodeSavedFile(answer.bytes).trimStart().startsWith(PACKET_HEADING))
     refuse(`${answer.name} holds the packet itself. Give it to an agent, and bring back the agent's answer.`);
-  const input = parseSaved(answer.bytes, answer.name);
+  const input = parseSavedJson(answer.bytes, answer.name);
   const material = await loadMaterial(open, PACKET_ROOM_BYTES, excluding, host);
   const { audit, next } = findPendingStep(open.audit, material);
   if (!next) refuse(`Audit ${audit.id} has ended, so it takes no answer.`);
@@ -68,7 +68,7 @@ export async function answerStep(
 }
 
 /** Validates `list` and makes it the audit's claims. Scores belong to their list, so a scored audit gets a new id. */
-export function withClaims(audit: Audit, list: unknown, name: string): Audit {
+export function replaceClaims(audit: Audit, list: unknown, name: string): Audit {
   const { rows = [], faults } = parseClaimDrafts(list, editedClaimSchema);
   if (faults.length > 0) throw toFaultsRefusal(`${name} is not a list of claims:`, faults);
   const now = Date.now();
@@ -84,12 +84,12 @@ export function withClaims(audit: Audit, list: unknown, name: string): Audit {
 }
 
 export async function editClaims(open: OpenAudit, list: unknown, name: string, host: Host): Promise<OpenAudit> {
-  const audit = withClaims(open.audit, list, name);
-  return (audit.id === open.audit.id ? saveAudit : keepAudit)({ ...open, audit }, host);
+  const audit = replaceClaims(open.audit, list, name);
+  return (audit.id === open.audit.id ? saveAudit : storeNewAudit)({ ...open, audit }, host);
 }
 
 /** Returns the claims in the form that `editClaims` takes. */
-export function claimsOf({ claims }: Audit): z.infer<typeof editedClaimSchema>[] {
+export function toEditableClaims({ claims }: Audit): z.infer<typeof editedClaimSchema>[] {
   return claims.map(({ description, headline, quotation }) => ({
     description,
     headline,

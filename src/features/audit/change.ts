@@ -2,8 +2,7 @@
 import * as z from 'zod';
 import { count } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import { isChange, MARKERS, sideOf, type Row } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
+import { contains, isChange, MARKERS, rowSide, type Row } from '../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { describeFileFacts, describeStatus, hasOwnChange, signedCounts } from '../../core/reading/describe.ts';
 import type { FileEntry, HunkEntry } from '../../core/reading/inventory.ts';
@@ -103,8 +102,8 @@ export class ChangeReader {
       const { id, entry, hunk } = piece;
       const row = listPieceRows(piece).find(isChange);
       const at = row && {
-        tree: sideOf(row) === 'old' ? ('before' as const) : ('after' as const),
-        line: row[sideOf(row)],
+        tree: rowSide(row) === 'old' ? ('before' as const) : ('after' as const),
+        line: row[rowSide(row)],
         diffLine: row.line,
       };
       const { added = 0, removed = 0, symbol = null } = hunk ?? {};
@@ -149,7 +148,7 @@ function listPieceRows({ hunk }: ChangePiece): readonly Row[] {
 }
 
 function formatRow(row: Row): string {
-  return `${MARKERS[row.kind]}${row[sideOf(row)]}: ${formatLine(row.text.replace(/\r$/, ''))}`;
+  return `${MARKERS[row.kind]}${row[rowSide(row)]}: ${formatLine(row.text.replace(/\r$/, ''))}`;
 }
 
 function formatHeading({ id, entry: { file }, hunk }: ChangePiece): string {

@@ -1,11 +1,10 @@
 // Checks each place that the code reader cites against the snapshot.
 import { count } from '../../core/common/words.ts';
-import { fileRows, isOnSide, pathOn, type Diff, type Row, type Side } from '../../core/diff/model.ts';
-import { toSpans } from '../../core/diff/spans.ts';
+import { fileRows, isOnSide, sidePath, toSpans, type Diff, type Row, type Side } from '../../core/diff/model.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
 import { formatLine, plainPathSchema, splitLines } from '../snapshot/tree-tools.ts';
 import type { TreeReader } from '../snapshot/trees.ts';
 import type { Citation } from './record.ts';
@@ -28,7 +27,7 @@ export class CitationChecker {
   constructor(
     private readonly diff: Diff,
     private readonly trees: TreeReader,
-    private readonly screen: Screen,
+    private readonly screen: PathGuard,
   ) {}
 
   /** Also checks the places that the evidence names, as in "src/a.ts:12". */
@@ -56,7 +55,7 @@ export class CitationChecker {
     const named = plainPathSchema.safeParse(given.path).data;
     // A renamed file's hunks bear its new name, on their removed lines too.
     const renamed = this.diff.files.find((file) => file.status === 'renamed' && file.path === named);
-    const path = renamed ? pathOn(renamed, side) : named;
+    const path = renamed ? sidePath(renamed, side) : named;
     const lines = path ? await this.loadLines(path, side) : 'this is no path in the repository';
     const cited = { ...given, path: path ?? given.path };
     if (typeof lines === 'string') return { ...cited, problem: lines, excerpt: null, diffLines: [] };
@@ -105,7 +104,7 @@ export class CitationChecker {
       if (lines.length === 0) return 'the patch has no lines of this file';
       return this.screen.whyNot(path, lines.join('\n')) ? WITHHELD : lines;
     }
-    const entry = await this.trees.entry(side, path);
+    const entry = await this.trees.readEntry(side, path);
     if (entry.kind === 'absent' || entry.kind === 'folder') return 'there is no such file';
     if (!('bytes' in entry)) return `the file could not be read: ${entry.kind}`;
     const text = decodeText(entry.bytes);
@@ -113,7 +112,7 @@ export class CitationChecker {
   }
 
   private listFileRows(path: string, side: Side): Row[] {
-    const files = this.diff.files.filter((file) => pathOn(file, side) === path);
+    const files = this.diff.files.filter((file) => sidePath(file, side) === path);
     return files.flatMap(fileRows).filter((row) => isOnSide(row, side));
   }
 }

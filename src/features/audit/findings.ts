@@ -77,7 +77,7 @@ export function countFindings(audit: Audit): Record<AuditFinding, number> {
   return counts;
 }
 
-export function outcomeOf({ steps, leftOut, notes }: Audit): 'complete' | 'partial' | 'cancelled' {
+export function getAuditOutcome({ steps, leftOut, notes }: Audit): 'complete' | 'partial' | 'cancelled' {
   if (STEPS.some((name) => steps[name].failure?.code === 'cancelled')) return 'cancelled';
   const lacksSome = leftOut.some(({ why }) => why !== 'withheld') || notes.some(({ partial }) => partial);
   return lacksSome || STEPS.some((name) => steps[name].state !== 'done') ? 'partial' : 'complete';

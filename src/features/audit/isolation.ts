@@ -1,13 +1,13 @@
 // What the code reader cannot be sent, read or find. Commit messages and scorecards are in no tree to begin with.
 import { globMatcher } from '../../core/common/globs.ts';
 import { fileRows, isOnSide, SIDES, type DiffFile } from '../../core/diff/model.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
 import type { Audit } from './record.ts';
-import { isDocument, normalizeWhitespace, textOf } from './sources.ts';
+import { getSourceText, isDocument, normalizeWhitespace } from './sources.ts';
 
 const DOCUMENT = 'is a document';
 
-export class Isolation implements Screen {
+export class Isolation implements PathGuard {
   private readonly globs: readonly ((path: string) => boolean)[];
   private readonly names: ReadonlySet<string>;
   private readonly texts: ReadonlySet<string>;
@@ -17,12 +17,12 @@ export class Isolation implements Screen {
   constructor(
     { documents, sources, leftOut }: Pick<Audit, 'documents' | 'sources' | 'leftOut'>,
     files: readonly DiffFile[],
-    private readonly exclusions: Screen,
+    private readonly exclusions: PathGuard,
   ) {
     this.globs = documents.map(globMatcher);
     // A project's globs ignore case, so they can gather more than they match here.
     this.names = new Set([...sources.filter(({ kind }) => kind === 'document'), ...leftOut].map(({ name }) => name));
-    this.texts = new Set(sources.map((source) => normalizeWhitespace(textOf(source))));
+    this.texts = new Set(sources.map((source) => normalizeWhitespace(getSourceText(source))));
     this.renamed = new Set(
       files.flatMap((file) => (listNames(file).some((name) => this.isDocument(name)) ? listNames(file) : [])),
     );

@@ -2,7 +2,7 @@
 import { digest } from '../../core/common/digest.ts';
 import { escapeLabel, escapeLine } from '../../core/diff/escape.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
 import type { ClaimRow } from './findings.ts';
 import { MAX_CLAIMS, type Audit, type AuditSource, type Claim } from './record.ts';
 import { listSourceLines, normalizeWhitespace } from './sources.ts';
@@ -112,7 +112,7 @@ export function formatClaims(claims: readonly Claim[]): string {
 }
 
 /** If the excerpts do not all fit, each row keeps its first ones. An exclusion may be newer than an excerpt. */
-export function formatRows(rows: readonly ClaimRow[], maxBytes: number, exclusions: Screen): string {
+export function formatRows(rows: readonly ClaimRow[], maxBytes: number, exclusions: PathGuard): string {
   const texts = rows.map(({ id, description, headline, findings, vision, implementation: code }) => {
     const sides = [['From the documents', vision] as const, ['From the code', code] as const].map(([side, score]) =>
       score

@@ -3,9 +3,9 @@ import type * as z from 'zod';
 import { groupBy } from '../../core/common/collections.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
 import type { ModelTask } from '../../platform/llm/conversation/conversation.ts';
-import { subjectOf, withholding, type Excluding } from '../agents/evidence/subject.ts';
+import { createSubject, maskSubject, type ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { createTreeTools } from '../snapshot/tree-tools.ts';
 import { TreeReader } from '../snapshot/trees.ts';
@@ -55,7 +55,7 @@ interface StepMaterial {
   readonly whole: AbridgedDiff;
   /** `checking` outlives a cancel, since an answer that was paid for is still checked and kept. */
   readonly trees: { readonly reading: TreeReader; readonly checking: TreeReader };
-  readonly exclusions: Screen;
+  readonly exclusions: PathGuard;
   /** The room for everything in a step's first request. */
   readonly roomBytes: number;
 }
@@ -212,7 +212,7 @@ export function toClaims(drafts: readonly ClaimDraft[], sources: readonly AuditS
 }
 
 /** An exclusion may be newer than the audit. */
-function listSendableSources({ sources }: Audit, exclusions: Screen): AuditSource[] {
+function listSendableSources({ sources }: Audit, exclusions: PathGuard): AuditSource[] {
   return sources
     .filter(({ kind, name }) => kind === 'commit' || !exclusions.whyNot(name))
     .map((source) => ({
@@ -243,12 +243,12 @@ export interface PendingStep {
 export async function loadMaterial(
   { audit, capture }: OpenAudit,
   roomBytes: number,
-  excluding: Excluding,
+  excluding: ExclusionOptions,
   host: Host,
 ): Promise<StepMaterial> {
-  const subject = subjectOf(capture, { depth: 'mechanical' }, host);
+  const subject = createSubject(capture, { depth: 'mechanical' }, host);
   const neverSend = [...audit.neverSend, ...(excluding.neverSend ?? [])];
-  const screened = await withholding(subject, { ...excluding, neverSend }, host);
+  const screened = await maskSubject(subject, { ...excluding, neverSend }, host);
   const { whole } = await screened.read();
   const trees = {
     reading: new TreeReader(capture, host),

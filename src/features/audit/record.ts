@@ -1,6 +1,6 @@
 // `abridge.audit/1` in the store: what was read, asked and answered. Findings are computed from it, never stored.
 import * as z from 'zod';
-import { noteSchema } from '../../core/common/note.ts';
+import { noteSchema } from '../../core/common/errors.ts';
 import { abilitiesSchema, routeSchema } from '../../platform/llm/backend.ts';
 import { tallySchema } from '../../platform/llm/conversation/budget.ts';
 import { effortSchema, emptyEffort } from '../../platform/llm/conversation/caller.ts';

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { refuse } from '../../core/common/errors.ts';
 import { listSome } from '../../core/common/words.ts';
-import { listFaults, parseSaved, toFaultsRefusal } from './answers.ts';
+import { listFaults, parseSavedJson, toFaultsRefusal } from './answers.ts';
 import { listClaimRows } from './findings.ts';
 import { statusSchema, type Audit, type ClaimStatus } from './record.ts';
 
@@ -62,7 +62,7 @@ export interface ReportDiff {
 }
 
 export function readReport(bytes: Uint8Array, role: ReportRole, name: string): ResectionReport {
-  const parsed = buildReportSchema(role).safeParse(parseSaved(bytes, name));
+  const parsed = buildReportSchema(role).safeParse(parseSavedJson(bytes, name));
   if (parsed.success) return parsed.data;
   throw toFaultsRefusal(`${name} is not a valid ${role} report:`, listFaults(parsed.error));
 }
@@ -104,7 +104,7 @@ export function isFinding({ match, impl_status: status }: ReportDiff['rows'][num
   return !match || status === 'contradicted';
 }
 
-export function reportOf(audit: Audit, role: ReportRole): ResectionReport {
+export function buildReport(audit: Audit, role: ReportRole): ResectionReport {
   const claims = listClaimRows(audit).map(({ id, description, headline, [role]: score }) => {
     if (!score) refuse(`${id} has no ${role} score, so there is no whole report.`);
     const criterion = score.criterion ?? (headline ? 'None was given.' : undefined);

@@ -1,23 +1,23 @@
 // Puts an audit's open steps to a model, one after another and each in a conversation of its own, under one budget.
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage, Refusal, refuse } from '../../core/common/errors.ts';
-import type { Backend, BackendFacts } from '../../platform/llm/backend.ts';
+import type { Backend, BackendInfo } from '../../platform/llm/backend.ts';
 import { addTallies, Budget, BYTES_PER_TOKEN } from '../../platform/llm/conversation/budget.ts';
 import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
 import { runTask, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
-import { LIMIT_NAMES, withLimits, type Amounts } from '../../platform/llm/conversation/limits.ts';
-import type { Excluding } from '../agents/evidence/subject.ts';
+import { LIMIT_NAMES, mergeLimits, type BudgetAmounts } from '../../platform/llm/conversation/limits.ts';
+import type { ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { findPendingStep, loadMaterial, updateStep, type StepQuestion } from './questions.ts';
 import type { Audit, AuditStep, StepName } from './record.ts';
 import { fitSources } from './sources.ts';
 import { saveAudit, type OpenAudit } from './store.ts';
 
-interface AuditRunOptions extends Excluding {
-  readonly backend: BackendFacts;
+interface AuditRunOptions extends ExclusionOptions {
+  readonly backend: BackendInfo;
   readonly connect: () => Promise<Backend>;
   /** A limit that is not given stays as the audit has it. */
-  readonly limits: Partial<Amounts>;
+  readonly limits: Partial<BudgetAmounts>;
   readonly quietSeconds?: number;
   /** Stops once there is a list, so that the user can edit it. */
   readonly claimsOnly?: boolean;
@@ -34,7 +34,7 @@ const SOURCES_SHARE_OF_ROOM = 0.6;
 /** A cancel, a failure or the end of the budget still gives an audit, which says where it stopped. */
 export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: Host): Promise<OpenAudit> {
   const { backend, quietSeconds } = options;
-  const limits = withLimits(open.audit.limits, options.limits);
+  const limits = mergeLimits(open.audit.limits, options.limits);
   const budget = new Budget(limits, open.audit.spent, performance.now());
   const roomBytes = (backend.contextTokens - backend.outputTokens) * BYTES_PER_TOKEN;
   const material = await loadMaterial(open, roomBytes, options, host);
@@ -72,7 +72,7 @@ export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: 
 }
 
 /** Rows that came from a packet stay in the step, so its isolation stays `unobserved`. */
-function startStep(step: AuditStep, { route }: BackendFacts): Partial<AuditStep> {
+function startStep(step: AuditStep, { route }: BackendInfo): Partial<AuditStep> {
   const isolation = step.isolation ?? 'enforced';
   return { state: 'waiting', by: 'model', route, isolation, failure: null, toolCalls: [...step.toolCalls] };
 }
@@ -124,7 +124,7 @@ function refitSources(audit: Audit, roomBytes: number): Audit {
   return { ...audit, sources, leftOut: [...earlier, ...leftOut] };
 }
 
-function addSpending({ spending }: Audit, { route, abilities }: BackendFacts, { tally }: Budget): Audit['spending'] {
+function addSpending({ spending }: Audit, { route, abilities }: BackendInfo, { tally }: Budget): Audit['spending'] {
   const earlier = spending.find((each) => isDeepStrictEqual(each.route, route));
   const own = { route, abilities, tally: earlier ? addTallies(earlier.tally, tally) : tally };
   return [...spending.filter((each) => each !== earlier), own];

@@ -47,12 +47,12 @@ export function listSourceLines({ passages }: AuditSource): SourceLine[] {
   );
 }
 
-export function textOf({ passages }: AuditSource): string {
+export function getSourceText({ passages }: AuditSource): string {
   return passages.map(({ text }) => text).join('\n');
 }
 
 export function measureSource(source: AuditSource): number {
-  return Buffer.byteLength(source.name + textOf(source));
+  return Buffer.byteLength(source.name + getSourceText(source));
 }
 
 /** Keeps whole sources first, in their order. The first that did not fit then gets the room that is left. */

@@ -5,21 +5,20 @@ import { digest } from '../../core/common/digest.ts';
 import { Refusal, refuse } from '../../core/common/errors.ts';
 import { Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import { loadLatest, saveLatest } from '../../platform/store/copies.ts';
-import { whileLocked } from '../../platform/store/lock.ts';
-import type { RecordFormat } from '../../platform/store/records.ts';
+import { withLock } from '../../platform/store/files.ts';
+import { loadLatest, saveLatest, type RecordFormat } from '../../platform/store/records.ts';
 import type { Host } from '../reading/host.ts';
 import { readDiff } from '../reading/reading.ts';
 import { runIdSchema } from '../refine/run-record.ts';
 import { findByPartialId } from '../refine/run-store.ts';
-import { repositoryAt } from '../refine/runs.ts';
-import { auditFolders, citedLedger } from '../review/cited.ts';
+import { findOptionalRepository } from '../refine/runs.ts';
+import { listAuditFolders, openCitedLedger } from '../review/ledgers.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { commitsBetween } from '../snapshot/commit-log.ts';
+import { listCommitRange } from '../snapshot/history.ts';
 import { pin, unpin } from '../snapshot/pins.ts';
 import { resolveSelection } from '../snapshot/resolve.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
-import { whyStale } from '../snapshot/staleness.ts';
+import { explainStaleness } from '../snapshot/staleness.ts';
 import { listCitedAgainst } from './findings.ts';
 import { auditSchema, type Audit } from './record.ts';
 
@@ -42,7 +41,7 @@ export class AuditStore {
     private readonly repository: Repository | undefined,
     private readonly env: NodeJS.ProcessEnv,
   ) {
-    this.folders = auditFolders(repository, env);
+    this.folders = listAuditFolders(repository, env);
   }
 
   /** Lists this repository's audits and those of patches. */
@@ -95,7 +94,7 @@ export class AuditStore {
         throw new Refusal('source_changed', `Audit ${audit.id} was changed elsewhere. Look at it again, then retry.`);
       await write();
     };
-    await (replaced === undefined ? write() : whileLocked(files, replace));
+    await (replaced === undefined ? write() : withLock(files, replace));
     return digestAudit(audit);
   }
 
@@ -126,7 +125,7 @@ export class AuditStore {
     { id, snapshot, repository }: Audit,
     spans: ReturnType<typeof listCitedAgainst>,
   ): Promise<void> {
-    const ledger = citedLedger(snapshot, repository === null ? undefined : this.repository, this.env);
+    const ledger = openCitedLedger(snapshot, repository === null ? undefined : this.repository, this.env);
     const wanted = spans.length > 0 ? `${id}-${digest(JSON.stringify(spans)).slice(0, 8)}` : undefined;
     const { values } = await ledger.read();
     if (wanted && !values.has(wanted)) await ledger.add(wanted, { spans });
@@ -152,7 +151,7 @@ function auditPinName(id: string): string {
 }
 
 /** Stores a new audit, and pins its snapshot. */
-export async function keepAudit(open: OpenAudit, host: Host): Promise<OpenAudit> {
+export async function storeNewAudit(open: OpenAudit, host: Host): Promise<OpenAudit> {
   await pin(open.capture, readDiff(open.capture.snapshot).diff, auditPinName(open.audit.id), host);
   return saveAudit(open, host);
 }
@@ -163,12 +162,12 @@ export async function saveAudit(open: OpenAudit, { env }: Host): Promise<OpenAud
 
 /** Opens the latest audit if no name is given. */
 export async function openAudit(folder: string | null, name: string | undefined, host: Host): Promise<OpenAudit> {
-  const repository = await repositoryAt(folder, host);
+  const repository = await findOptionalRepository(folder, host);
   return openWithSnapshot(await new AuditStore(repository, host.env).find(name), repository, host);
 }
 
 /** Reloads the audit, which the command or another window may have changed. */
-export async function storedAudit(
+export async function reloadAudit(
   { audit: { id }, capture }: OpenAudit,
   { env }: Host,
 ): Promise<OpenAudit | undefined> {
@@ -176,17 +175,17 @@ export async function storedAudit(
   return audit && { audit, capture, version: digestAudit(audit) };
 }
 
-export async function staleness({ audit, capture }: OpenAudit, host: Host): Promise<string | null> {
-  return (await whyStale(capture, audit.selection, host)) ?? null;
+export async function checkAuditStaleness({ audit, capture }: OpenAudit, host: Host): Promise<string | null> {
+  return (await explainStaleness(capture, audit.selection, host)) ?? null;
 }
 
 export async function listAudits(folder: string | null, host: Host): Promise<ListedAudits> {
-  const repository = await repositoryAt(folder, host);
+  const repository = await findOptionalRepository(folder, host);
   const { audits, unreadable } = await new AuditStore(repository, host.env).list();
   const listed = [];
   for (const audit of audits) {
     const stale = await openWithSnapshot(audit, repository, host).then(
-      (open) => staleness(open, host),
+      (open) => checkAuditStaleness(open, host),
       (error: unknown) => {
         if (error instanceof Refusal) return error.message;
         throw error;
@@ -199,23 +198,23 @@ export async function listAudits(folder: string | null, host: Host): Promise<Lis
 
 /** Returns the audit's id. Its snapshot stays only if something else refers to it. */
 export async function forgetAudit(folder: string | null, name: string, host: Host): Promise<string> {
-  const repository = await repositoryAt(folder, host);
+  const repository = await findOptionalRepository(folder, host);
   const id = await new AuditStore(repository, host.env).remove(name);
   await unpin(auditPinName(id), repository, host.env);
   return id;
 }
 
 /** Returns the latest audit of the checked-out branch or of the project, if that many commits have been made since. */
-export async function auditDue(folder: string, commits: number, host: Host): Promise<Audit | undefined> {
-  const repository = await repositoryAt(folder, host);
+export async function findDueAudit(folder: string, commits: number, host: Host): Promise<Audit | undefined> {
+  const repository = await findOptionalRepository(folder, host);
   if (!repository) return undefined;
   const refs = new Refs(repository, host);
-  const { scope } = await resolveSelection({ repository, refs, env: host.env }, { kind: 'worktree' });
+  const { scope } = await resolveSelection(refs, { kind: 'worktree' });
   const { audits } = await new AuditStore(repository, host.env).list();
   const latest = audits.find((each) => each.selection && each.scope.branch === scope.branch);
   if (!latest || !scope.base?.commit) return undefined;
   const base = latest.scope.head?.commit ?? null;
-  const recent = await commitsBetween(repository, host, { base, head: 'HEAD', most: commits });
+  const recent = await listCommitRange(repository, host, { base, head: 'HEAD', max: commits });
   // An audit of uncommitted work has no commit to count from.
   const since = recent.filter(({ committedAt }) => base !== null || committedAt > latest.startedAt);
   return since.length >= commits ? latest : undefined;

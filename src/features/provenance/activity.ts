@@ -58,7 +58,7 @@ export interface FileEdit {
   readonly kept: readonly number[];
 }
 
-export interface Action {
+export interface AgentAction {
   /** The agent's own id for the call, if it has one, so that a copy in a fork or a checkpoint has the same id. */
   readonly id: string;
   /** The id of the user's turn that led to the action, directly or through a subagent. */
@@ -144,7 +144,7 @@ export interface Session {
   readonly sources: readonly string[];
   readonly turns: readonly Turn[];
   /** The actions in order of time, including those of subagents. */
-  readonly actions: readonly Action[];
+  readonly actions: readonly AgentAction[];
   /** Null where the source reports none. `input` includes what was cached. */
   readonly tokens: { readonly input: number; readonly output: number } | null;
   /** The responses that `tokens` adds up, kept so that a merge counts a copied response once. */
@@ -154,7 +154,7 @@ export interface Session {
 
 export const NO_GAPS: Gaps = { unknownRecords: {}, unreadableLines: 0, halfWrittenEnd: false, callsWithoutResult: 0 };
 
-export function failedOrCancelled({ outcome }: Pick<Action, 'outcome'>): boolean {
+export function failedOrCancelled({ outcome }: Pick<AgentAction, 'outcome'>): boolean {
   return outcome === 'failed' || outcome === 'cancelled';
 }
 

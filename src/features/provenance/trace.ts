@@ -1,5 +1,5 @@
 // The evidence graph of one change. It is plain data, so that it can be sent between threads.
-import type { Note } from '../../core/common/note.ts';
+import type { Note } from '../../core/common/errors.ts';
 import type { Session } from './activity.ts';
 
 export const ENTITY_KINDS = [

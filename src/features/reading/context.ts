@@ -1,20 +1,20 @@
 // What the rules need from a snapshot's trees, beyond the diff.
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod';
-import { storeRoots } from '../../platform/store/location.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { globMatcher, SETTINGS_FILE } from '../../core/common/globs.ts';
-import type { Note } from '../../core/common/note.ts';
 import { listSome } from '../../core/common/words.ts';
-import { fileRows, isChange, isRegularFile, pathOn, SIDES, type Diff, type Sources } from '../../core/diff/model.ts';
+import { fileRows, isChange, isRegularFile, sidePath, SIDES, type Diff, type Sources } from '../../core/diff/model.ts';
 import { decodeSavedFile, decodeText } from '../../core/diff/text.ts';
 import { foldersAbove } from '../../core/fold/attributes.ts';
 import { findVendorSign } from '../../core/fold/rules/generated.ts';
 import { narrowest, settingsSchema, type Settings } from '../../core/fold/settings.ts';
 import { MAX_SOURCE_BYTES } from '../../core/syntax/parsers.ts';
 import type { GitHost } from '../../platform/git/run.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import type { TreeContext } from '../../platform/workers/analyzer.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
-import { readSources } from '../snapshot/sources.ts';
+import { readSources } from '../snapshot/trees.ts';
 import { findCopySources } from './copy-sources.ts';
 
 const SOURCE_LIMITS = { eachBytes: MAX_SOURCE_BYTES, totalBytes: 128 * 2 ** 20 };
@@ -23,16 +23,16 @@ const BASE_GONE: Note = {
   message: "Git no longer has this snapshot's base, so less is checked, and no file is folded as generated.",
 };
 
-export interface Context extends TreeContext {
+export interface FoldContext extends TreeContext {
   /** The base's version of each settings file that the change touches. A plain rename names no blob in the diff. */
   readonly settingsBefore: Sources;
   /** Set if `base` may lack something that the base says. */
   readonly baseGap: Note | undefined;
 }
 
-export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Context> {
+export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<FoldContext> {
   const files = diff.files.filter((file) => file.content === 'text');
-  const paths = files.flatMap((file) => SIDES.map((side) => pathOn(file, side)));
+  const paths = files.flatMap((file) => SIDES.map((side) => sidePath(file, side)));
   const inBase = (path: string): string => `${open.snapshot.trees?.old}:${path}`;
   const above = [...new Set(paths.flatMap(foldersAbove))];
   const settingsFiles = paths.filter((path) => SETTINGS_FILE.test(path));
@@ -59,8 +59,8 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     sources: blobs,
     oversized,
     copySources,
-    cacheRoots: storeRoots('cache', open.repository?.commonDir, host.env),
-    baseGap: isBaseGone ? BASE_GONE : noteOnUnread(unread),
+    cacheRoots: listStoreRoots('cache', open.repository?.commonDir, host.env),
+    baseGap: isBaseGone ? BASE_GONE : describeUnreadAttributes(unread),
     settingsBefore: new Map(
       settingsFiles.flatMap((path) => {
         const blob = blobs.get(inBase(path));
@@ -79,7 +79,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
   };
 }
 
-function noteOnUnread(paths: readonly string[]): Note | undefined {
+function describeUnreadAttributes(paths: readonly string[]): Note | undefined {
   const message = `The base's ${listSome(paths)} could not be read, as happens in a partial clone, so no file is folded as generated.`;
   return paths.length > 0 ? { code: 'attributes_unread', message } : undefined;
 }
@@ -89,16 +89,16 @@ export const settingsRequestSchema = z.object({ inForce: settingsSchema, own: se
 export type SettingsRequest = z.infer<typeof settingsRequestSchema>;
 
 /** A workspace's settings come with the checkout, so a change that edits them is folded by the base's as well. */
-export function settingsFor(
+export function resolveSettings(
   { inForce, own }: SettingsRequest,
   diff: Diff,
-  { sources, settingsBefore, baseGap }: Context,
+  { sources, settingsBefore, baseGap }: FoldContext,
 ): { settings: Settings; notes: Note[] } {
   const edits = diff.files
-    .filter((file) => SIDES.some((side) => SETTINGS_FILE.test(pathOn(file, side))))
+    .filter((file) => SIDES.some((side) => SETTINGS_FILE.test(sidePath(file, side))))
     .flatMap((file) => {
-      const before = abridgeSettingsIn(settingsBefore.get(pathOn(file, 'old')));
-      const after = abridgeSettingsIn(sources.get(file.new.blob ?? ''));
+      const before = parseAbridgeSettings(settingsBefore.get(sidePath(file, 'old')));
+      const after = parseAbridgeSettings(sources.get(file.new.blob ?? ''));
       const mentions = fileRows(file).some((row) => isChange(row) && row.text.includes('abridge'));
       // A rename or a link changes which file is read, whatever it holds.
       const isRedirected = file.oldPath !== null || !isRegularFile(file);
@@ -125,7 +125,7 @@ export function settingsFor(
 
 const objectSchema = z.record(z.string(), z.unknown()).catch({});
 
-export function abridgeSettingsIn(blob: Uint8Array | undefined): Record<string, unknown> {
+export function parseAbridgeSettings(blob: Uint8Array | undefined): Record<string, unknown> {
   const json = objectSchema.parse(parseJsonc(decodeSavedFile(blob ?? new Uint8Array())));
   const all = { ...json, ...objectSchema.parse(json.settings) };
   const dotted = Object.entries(all).flatMap(([key, value]) =>

@@ -6,10 +6,9 @@ import { decodeText } from '../../core/diff/text.ts';
 import type { CopySource } from '../../core/fold/analyzed-diff.ts';
 import { Exclusions } from '../../core/secrets/withheld.ts';
 import type { GitHost } from '../../platform/git/run.ts';
-import { contentOf, copiedShare } from '../snapshot/likeness.ts';
+import { measureCopiedShare, toFileText } from '../snapshot/similarity.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
-import { readSources } from '../snapshot/sources.ts';
-import { TreeReader } from '../snapshot/trees.ts';
+import { readSources, TreeReader } from '../snapshot/trees.ts';
 
 const MIN_SHARE = 0.8;
 /** A shorter copy is read as quickly whole. */
@@ -20,14 +19,16 @@ const LIMITS = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 
 export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Map<string, CopySource>> {
   const added = diff.files.filter((file) => file.status === 'added' && fileRows(file).length >= MIN_LINES);
   if (added.length === 0 || added.length > LIMITS.files) return new Map();
-  const wanted = new Set(added.flatMap(({ path }) => placesOf(path)));
+  const wanted = new Set(added.flatMap(({ path }) => listSearchKeys(path)));
   const gaveLines = new Set(diff.files.filter(losesMuch).map(({ oldPath, path }) => oldPath ?? path));
   // The reading quotes a source's lines, so a file of secrets cannot be one.
   const secrets = new Exclusions([], [], new Map());
-  const candidates = ((await new TreeReader(open, host).paths('old')) ?? []).flatMap((path) =>
-    placesOf(path).flatMap((place) => (wanted.has(place) && !gaveLines.has(path) ? { place, path } : [])),
+  const candidates = ((await new TreeReader(open, host).listPaths('old')) ?? []).flatMap((path) =>
+    listSearchKeys(path).flatMap((place) => (wanted.has(place) && !gaveLines.has(path) ? { place, path } : [])),
   );
-  const near = [...groupBy(candidates, ({ place }) => place).values()].flatMap((same) => same.slice(-LIMITS.neighbours));
+  const near = [...groupBy(candidates, ({ place }) => place).values()].flatMap((same) =>
+    same.slice(-LIMITS.neighbours),
+  );
   const nameOf = ({ path }: { path: string }): string => `${open.snapshot.trees?.old}:${path}`;
   const { blobs } = await readSources(open, host, near.map(nameOf), LIMITS);
   const sources = groupBy(
@@ -39,10 +40,10 @@ export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitH
   );
   return new Map(
     added.flatMap((file) => {
-      const copy = contentOf(file);
-      const [best] = placesOf(file.path)
+      const copy = toFileText(file);
+      const [best] = listSearchKeys(file.path)
         .flatMap((place) => sources.get(place) ?? [])
-        .map((source) => ({ source, share: copiedShare(source, copy) }))
+        .map((source) => ({ source, share: measureCopiedShare(source, copy) }))
         .filter(({ source, share }) => share >= MIN_SHARE && !secrets.whyNot(source.path))
         .sort((a, b) => b.share - a.share);
       return best ? [[file.path, { path: best.source.path, text: best.source.text }]] : [];
@@ -50,7 +51,7 @@ export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitH
   );
 }
 
-function placesOf(path: string): string[] {
+function listSearchKeys(path: string): string[] {
   return [`${posix.dirname(path)}/*${posix.extname(path)}`, posix.basename(path)];
 }
 

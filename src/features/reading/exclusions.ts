@@ -6,8 +6,8 @@ import { foldersAbove } from '../../core/fold/attributes.ts';
 import { MAX_SOURCE_BYTES } from '../../core/syntax/parsers.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
-import { readSources } from '../snapshot/sources.ts';
-import { abridgeSettingsIn, type Context } from './context.ts';
+import { readSources } from '../snapshot/trees.ts';
+import { parseAbridgeSettings, type FoldContext } from './context.ts';
 
 const SETTINGS = '.vscode/settings.json';
 const LIMITS = { eachBytes: MAX_SOURCE_BYTES, totalBytes: 8 * MAX_SOURCE_BYTES };
@@ -19,9 +19,9 @@ const listSchema = z
   .catch([]);
 
 /** The `abridge.neverSend` of every folder around the change and the user, in every version: each can only hold more back. */
-export async function neverSentByRepository(
+export async function readNeverSendSettings(
   open: OpenSnapshot,
-  around: { readonly diff: Diff; readonly context: Context; readonly workingFolder: string | undefined },
+  around: { readonly diff: Diff; readonly context: FoldContext; readonly workingFolder: string | undefined },
   host: GitHost,
 ): Promise<string[]> {
   const { diff, context, workingFolder } = around;
@@ -38,7 +38,7 @@ export async function neverSentByRepository(
     ...blobs.values(),
     ...context.settingsBefore.values(),
   ];
-  return versions.flatMap((bytes) => listSchema.parse(abridgeSettingsIn(bytes).neverSend)).filter(Boolean);
+  return versions.flatMap((bytes) => listSchema.parse(parseAbridgeSettings(bytes).neverSend)).filter(Boolean);
 }
 
 /** Ends at the top of a checkout. It asks git nothing, so it serves a patch too. */

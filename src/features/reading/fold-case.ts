@@ -2,13 +2,20 @@
 import { version } from '../../../package.json';
 import { singleQuoted } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import { pathOn, sideOf, type Diff, type DiffFile, type Hunk, type Span } from '../../core/diff/model.ts';
+import {
+  rowSide,
+  sidePath,
+  spanLines,
+  toSpans,
+  type Diff,
+  type DiffFile,
+  type Hunk,
+  type Span,
+} from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
-import { spanLines, toSpans } from '../../core/diff/spans.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import type { Settings } from '../../core/fold/settings.ts';
-import { applyCuts } from '../../core/plan/elision.ts';
-import type { EditPlan } from '../../core/plan/plan.ts';
+import { applyCuts, type EditPlan } from '../../core/plan/plan.ts';
 import { readPlan } from '../../core/plan/read-plan.ts';
 import { describeOmission, signedCounts } from '../../core/reading/describe.ts';
 import type { Omission } from '../../core/reading/omission.ts';
@@ -44,7 +51,7 @@ export async function foldCase(reading: Reading, omission: Omission, host: Host)
 
   const reproduces = async ({ excerpt, settings, choices }: Trial, beyond: TreeContext): Promise<boolean> => {
     const part = parseDiff(textOf(excerpt));
-    const planned = choices ? readPlan(planFor(diff, choices, excerpt, 0), part, 'plan').edits : [];
+    const planned = choices ? readPlan(toCasePlan(diff, choices, excerpt, 0), part, 'plan').edits : [];
     const request = { diff: part, context: beyond, settings, planned };
     const { omissions } = await host.analyzer.fold(request, { signal: host.signal });
     const alike = omissions.filter(({ by, reason }) => (choices ? by === 'plan' : reason === omission.reason));
@@ -52,8 +59,8 @@ export async function foldCase(reading: Reading, omission: Omission, host: Host)
     return omission.spans.flatMap(spanLines).every((line) => hidden.has(line));
   };
   const command = ({ excerpt, settings, choices }: Trial, selection: string, linesAbove: number): string => {
-    const plan = choices && JSON.stringify(planFor(diff, choices, excerpt, linesAbove));
-    return `abridge${flagsFor(settings)} ${selection}${plan ? ` --plan PLAN, where PLAN holds ${plan}` : ''}\n`;
+    const plan = choices && JSON.stringify(toCasePlan(diff, choices, excerpt, linesAbove));
+    return `abridge${formatFlags(settings)} ${selection}${plan ? ` --plan PLAN, where PLAN holds ${plan}` : ''}\n`;
   };
   const account = describeCase(reading, omission);
   const asPatch = (trial: Trial): Uint8Array =>
@@ -62,11 +69,11 @@ export async function foldCase(reading: Reading, omission: Omission, host: Host)
     const steps = `To reproduce, in a new and empty folder: git init && git am --keep-cr FILE && ${command(trial, 'HEAD', 0)}`;
     const change = textOf(trial.excerpt);
     return encodeText(
-      commit('The base', account + steps, baseOf(parseDiff(change), given)) + commit('The change', '', change),
+      commit('The base', account + steps, createBasePatch(parseDiff(change), given)) + commit('The change', '', change),
     );
   };
 
-  const [smallest, files, alike, all] = trialsFor(reading, omission);
+  const [smallest, files, alike, all] = listTrials(reading, omission);
   if (await reproduces(smallest, NO_CONTEXT)) return asPatch(smallest);
   for (const trial of [files, alike]) {
     if (await reproduces(trial, NO_CONTEXT)) return asPatch(trial);
@@ -76,8 +83,8 @@ export async function foldCase(reading: Reading, omission: Omission, host: Host)
 }
 
 /** From the smallest to the whole change. A guard lets a model's fold stand only because of what is folded near it. */
-function trialsFor(reading: Reading, omission: Omission): [Trial, Trial, Trial, Trial] {
-  const { hunks, files, alike, all } = excerptsAround(reading, omission);
+function listTrials(reading: Reading, omission: Omission): [Trial, Trial, Trial, Trial] {
+  const { hunks, files, alike, all } = listExcerpts(reading, omission);
   const { settings } = reading.receipt;
   if (omission.by !== 'model') {
     const trial = (excerpt: Excerpt): Trial => ({ excerpt, settings });
@@ -89,10 +96,7 @@ function trialsFor(reading: Reading, omission: Omission): [Trial, Trial, Trial, 
   return [{ ...trial(hunks), choices: [omission] }, trial(files), trial(alike), trial(all)];
 }
 
-function excerptsAround(
-  { abridged }: Reading,
-  omission: Omission,
-): Record<'hunks' | 'files' | 'alike' | 'all', Excerpt> {
+function listExcerpts({ abridged }: Reading, omission: Omission): Record<'hunks' | 'files' | 'alike' | 'all', Excerpt> {
   const linked = (omission.links ?? []).flatMap(({ line }) => [
     line,
     // Two more of the places that an example stands for, since a pattern takes a few to be one.
@@ -120,12 +124,12 @@ function excerptsAround(
 function describeCase({ abridged }: Reading, omission: Omission): string {
   const entry = abridged.files[omission.file];
   const row = entry && abridged.omittedRows(entry).get(omission)?.[0];
-  const place = entry && row ? `${escapeLabel(entry.file.path)}:${row[sideOf(row)]}` : '';
+  const place = entry && row ? `${escapeLabel(entry.file.path)}:${row[rowSide(row)]}` : '';
   const what = `${place} ${signedCounts(omission)}`.trim();
   return `This should not be folded: ${what}\nAbridge ${version} folds it as ${describeOmission(omission)}\n`;
 }
 
-function flagsFor({ depth, disabledRules, alwaysShow, alwaysFold }: Settings): string {
+function formatFlags({ depth, disabledRules, alwaysShow, alwaysFold }: Settings): string {
   const quoted = (glob: string): string => singleQuoted(escapeLabel(glob));
   return [
     ` --depth ${depth}`,
@@ -144,8 +148,8 @@ function commit(subject: string, body: string, patch: string): string {
   return `From ${'0'.repeat(40)} Mon Sep 17 00:00:00 2001\n${headers.join('\n')}\n\n${body}---\n${patch}\n`;
 }
 
-function baseOf({ files }: Diff, { sources, base, copySources }: TreeContext): string {
-  const isAbove = (folder: string): boolean => files.some((file) => pathOn(file, 'old').startsWith(folder));
+function createBasePatch({ files }: Diff, { sources, base, copySources }: TreeContext): string {
+  const isAbove = (folder: string): boolean => files.some((file) => sidePath(file, 'old').startsWith(folder));
   // Git makes no empty commit.
   const signs = [...base.vendored].flatMap(([folder, name]) => (isAbove(folder) ? folder + name : []));
   const created = new Map(['.keep', ...signs].map((path) => [path, { mode: '100644', text: '' }]));
@@ -155,7 +159,7 @@ function baseOf({ files }: Diff, { sources, base, copySources }: TreeContext): s
   for (const file of files) {
     const [blob, copied] = [sources.get(file.old.blob ?? ''), copySources.get(file.path)];
     if (copied) created.set(copied.path, { mode: '100644', text: copied.text });
-    if (blob) created.set(pathOn(file, 'old'), { mode: file.old.mode ?? '100644', text: decodeText(blob) });
+    if (blob) created.set(sidePath(file, 'old'), { mode: file.old.mode ?? '100644', text: decodeText(blob) });
   }
   return [...created].map(([path, { mode, text }]) => creation(path, mode, text)).join('');
 }
@@ -173,7 +177,7 @@ function creation(path: string, mode: string, text: string): string {
 // No command makes a model choose the same again, so the case for its wrong fold holds its choices as a plan.
 
 /** `excerpt` lists the diff lines that the case keeps, and `linesAbove` counts what precedes them in its file. */
-export function planFor(
+export function toCasePlan(
   diff: Diff,
   omissions: readonly Omission[],
   excerpt: readonly number[],

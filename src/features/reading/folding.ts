@@ -1,21 +1,22 @@
 // Makes a reading of a captured snapshot, by the rules and perhaps a plan.
 import { setImmediate } from 'node:timers/promises';
-import { storeRoots } from '../../platform/store/location.ts';
-import type { Note } from '../../core/common/note.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import { fileRows, type Diff, type Span } from '../../core/diff/model.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
-import type { Edit } from '../../core/plan/plan.ts';
+import type { Edit, Remark } from '../../core/plan/plan.ts';
 import { readPlan } from '../../core/plan/read-plan.ts';
 import { nothingFolded } from '../../core/reading/folds.ts';
+import { listSubmoduleCommits } from '../../platform/git/history-objects.ts';
+import type { GitHost } from '../../platform/git/run.ts';
 import { Cache } from '../../platform/store/cache.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { readContext, settingsFor, type SettingsRequest } from './context.ts';
+import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
 import type { Host } from './host.ts';
 import type { Proposal } from './proposals.ts';
 import { createReading, readDiff, type Reading } from './reading.ts';
-import { submoduleRemarks } from './submodules.ts';
 
 interface ReadOptions {
   readonly request: SettingsRequest;
@@ -68,11 +69,13 @@ export async function readCapture(
 
   const isSlow = !plan && diff.lines.length >= MIN_SLOW_LINES;
   const cacheKey = [capture.snapshot.id, JSON.stringify(request)];
-  const cache = isSlow ? new Cache<Result>(storeRoots('cache', capture.repository?.commonDir, host.env)) : undefined;
+  const cache = isSlow
+    ? new Cache<Result>(listStoreRoots('cache', capture.repository?.commonDir, host.env))
+    : undefined;
   const fold = async (): Promise<Result> => {
     host.onProgress?.({ stage: 'read', message: `Reading ${count(diff.files.length, 'file')}` });
     const context = await readContext(capture, diff, host);
-    const { settings, notes } = settingsFor(request, diff, context);
+    const { settings, notes } = resolveSettings(request, diff, context);
     const planned = plan?.edits ?? [];
     const modelled = proposal && touchedFiles(diff, planned);
     const unfolded = { folds: nothingFolded(diff), settings, notes: [NOT_FOLDED_YET, ...notes] };
@@ -87,10 +90,7 @@ export async function readCapture(
     return { folds, settings, notes };
   };
 
-  const [result, commits] = await Promise.all([
-    cache?.load(cacheKey) ?? fold(),
-    submoduleRemarks(capture, diff, host),
-  ]);
+  const [result, commits] = await Promise.all([cache?.load(cacheKey) ?? fold(), submoduleRemarks(capture, diff, host)]);
   host.signal?.throwIfAborted();
   return toReading({ ...result, folds: { ...result.folds, remarks: [...result.folds.remarks, ...commits] } });
 }
@@ -111,4 +111,22 @@ function touchedFiles({ files }: Diff, edits: readonly Edit[]): Span[] {
 function describeProposal({ agent }: Proposal): Note {
   const message = `Folded by a plan that the agent ${agent} proposed. Its reasons are unchecked.`;
   return { code: 'agent_plan', message };
+}
+
+// Says under a submodule's new id which commits it brings.
+
+const MAX_COMMITS = 20;
+const NOT_HERE = 'its commits are not in this clone; "git submodule update --init" fetches them';
+
+export async function submoduleRemarks({ repository }: Capture, diff: Diff, host: GitHost): Promise<Remark[]> {
+  const remarks: Remark[] = [];
+  for (const file of diff.files.filter(({ content, status }) => content === 'submodule' && status === 'modified')) {
+    const line = fileRows(file).at(-1)?.line;
+    if (!repository || line === undefined) continue;
+    const commits = await listSubmoduleCommits(repository, file, host);
+    const texts = commits?.map(({ subject, isDropped }) => `${isDropped ? 'drops' : 'adds'}: ${subject}`) ?? [NOT_HERE];
+    const earlier = texts.length > MAX_COMMITS ? [count(texts.length - MAX_COMMITS, 'earlier commit')] : [];
+    for (const text of [...earlier, ...texts.slice(-MAX_COMMITS)]) remarks.push({ line, kind: 'commit', text });
+  }
+  return remarks;
 }

@@ -1,6 +1,6 @@
 import type { GitHost } from '../../platform/git/run.ts';
 import type { Analyzer } from '../../platform/workers/analyzer.ts';
-import type { Scope } from '../snapshot/selection.ts';
+import type { CaptureScope } from '../snapshot/selection.ts';
 import type { Reading } from './reading.ts';
 
 export type Stage = 'resolve' | 'capture' | 'fetch' | 'read' | 'fold';
@@ -10,7 +10,7 @@ export interface Progress {
   readonly stage: Stage;
   readonly message: string;
   /** Given as soon as it is known. */
-  readonly scope?: Scope;
+  readonly scope?: CaptureScope;
 }
 
 export const FETCHING: Progress = { stage: 'fetch', message: 'Fetching files that this partial clone lacks' };

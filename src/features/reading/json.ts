@@ -1,7 +1,6 @@
 // `abridge.reading/1`. Public: fields may be added, never removed or given another meaning.
 import { Refusal } from '../../core/common/errors.ts';
-import { fileRows, isChange, sideOf, type Row, type Side, type Span } from '../../core/diff/model.ts';
-import { toSpans } from '../../core/diff/spans.ts';
+import { fileRows, isChange, rowSide, toSpans, type Row, type Side, type Span } from '../../core/diff/model.ts';
 import { toWellFormed } from '../../core/diff/text.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { describeFileFacts } from '../../core/reading/describe.ts';
@@ -10,8 +9,7 @@ import type { Gone } from '../../core/reading/news.ts';
 import type { Omission } from '../../core/reading/omission.ts';
 import { toText } from '../../core/reading/text.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { locateFindings } from './findings.ts';
-import type { Reading, Since } from './reading.ts';
+import { locateFindings, type Reading, type Since } from './reading.ts';
 import type { StoppedReceipt } from './receipt.ts';
 
 export function readingToJson(reading: Reading): string {
@@ -79,7 +77,7 @@ function describeFile(abridged: AbridgedDiff, entry: FileEntry): object {
     remarks: fileRows(file).flatMap((row) =>
       abridged
         .remarksOn(row)
-        .map(({ kind, text, links }) => ({ kind, text, side: sideOf(row), line: row[sideOf(row)], links })),
+        .map(({ kind, text, links }) => ({ kind, text, side: rowSide(row), line: row[rowSide(row)], links })),
     ),
     omitted: described(true),
     omittedContext: described(false),
@@ -123,14 +121,14 @@ function describeGone({ file, rows, after }: Gone): object {
     oldPath: file.oldPath,
     status: file.status,
     facts: describeFileFacts(file),
-    after: after ? { side: sideOf(after), line: after[sideOf(after)] } : null,
-    lines: rows.map((row) => ({ side: sideOf(row), line: row[sideOf(row)], text: row.text })),
+    after: after ? { side: rowSide(after), line: after[rowSide(after)] } : null,
+    lines: rows.map((row) => ({ side: rowSide(row), line: row[rowSide(row)], text: row.text })),
   };
 }
 
 function changedLines(rows: readonly Row[]): Record<Side, number[][]> {
   const on = (side: Side): number[][] =>
-    toSpans(rows.flatMap((row) => (isChange(row) && sideOf(row) === side ? row[side] : []))).map(toPair);
+    toSpans(rows.flatMap((row) => (isChange(row) && rowSide(row) === side ? row[side] : []))).map(toPair);
   return { old: on('old'), new: on('new') };
 }
 

@@ -1,6 +1,5 @@
 // A reading as a model or an agent may have it.
-import type { Diff } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
+import { contains, type Diff } from '../../core/diff/model.ts';
 import { REMARK_WORDS } from '../../core/reading/describe.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import { createReading, type Reading } from './reading.ts';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { Ledger } from '../../platform/store/ledger.ts';
-import { storeRoots } from '../../platform/store/location.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import type { Capture } from '../snapshot/capture.ts';
 
 export const proposalSchema = z.object({
@@ -16,8 +16,8 @@ export const proposalSchema = z.object({
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
-export function proposalsFor({ repository, snapshot }: Capture, env: NodeJS.ProcessEnv): Ledger<Proposal> {
-  const roots = storeRoots('data', repository?.commonDir, env);
+export function openProposals({ repository, snapshot }: Capture, env: NodeJS.ProcessEnv): Ledger<Proposal> {
+  const roots = listStoreRoots('data', repository?.commonDir, env);
   return new Ledger(
     roots.map((root) => path.join(root, 'proposals', snapshot.id)),
     { name: 'proposal', version: 1, schema: proposalSchema },

@@ -1,15 +1,16 @@
-import type { Note } from '../../core/common/note.ts';
+import { memoized } from '../../core/common/collections.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { count, listSome } from '../../core/common/words.ts';
 import { decodePatch } from '../../core/diff/decode.ts';
-import type { Diff } from '../../core/diff/model.ts';
+import { fileRows, rowSide, type Diff, type Side } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
-import { withConflicts } from '../../core/reading/inventory.ts';
-import { narrowed } from '../../core/reading/narrow.ts';
-import type { News } from '../../core/reading/news.ts';
+import type { Finding } from '../../core/reading/folds.ts';
+import { withConflicts, type FileEntry } from '../../core/reading/inventory.ts';
+import { narrowToNews, type News } from '../../core/reading/news.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import type { Scope } from '../snapshot/selection.ts';
+import type { CaptureScope } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Proposal } from './proposals.ts';
 import { writeReceipt, type Receipt, type ReceiptInput } from './receipt.ts';
@@ -17,7 +18,7 @@ import { writeReceipt, type Receipt, type ReceiptInput } from './receipt.ts';
 /** An earlier version of the change, and what has become of it. */
 export interface Since {
   readonly snapshot: string;
-  readonly head: Scope['head'];
+  readonly head: CaptureScope['head'];
   /** Null when it was named, and not looked at. */
   readonly lookedAt: number | null;
   readonly news: News;
@@ -49,7 +50,7 @@ export function createReading(input: ReadingInput & Partial<Reading>): Reading {
   const { capture, diff, folds, since, amendReceipt = (receipt) => receipt } = input;
   const whole = input.whole?.diff === diff && input.whole.folds === folds ? input.whole : AbridgedDiff.of(diff, folds);
   const kept = new Set(input.kept);
-  const abridged = since ? narrowed(whole.showing(kept), since.news, kept) : whole.showing(kept);
+  const abridged = since ? narrowToNews(whole.showing(kept), since.news, kept) : whole.showing(kept);
   const receipt = amendReceipt(writeReceipt(abridged, input, capture.snapshot.excluded.length));
   return { ...input, whole, abridged, receipt };
 }
@@ -64,4 +65,37 @@ export function readDiff({ bytes, trees, conflicted, excluded }: Snapshot): { di
     notes.push({ code: 'excluded', message });
   }
   return { diff: withConflicts(parseDiff(text), conflicted), notes };
+}
+
+export interface LocatedFinding extends Pick<Finding, 'kind' | 'text'> {
+  readonly entry: FileEntry;
+  readonly diffLine: number | null;
+  /** Both are null for a fact about the whole file. */
+  readonly side: Side | null;
+  readonly line: number | null;
+}
+
+const rowsByLine = memoized(({ file }: FileEntry) => new Map(fileRows(file).map((row) => [row.line, row])));
+
+/** In reading order. */
+export function locateFindings({ whole, folds }: Reading): LocatedFinding[] {
+  const ranks = new Map(whole.order.map((entry, rank) => [entry, rank]));
+  const located = folds.findings.flatMap(({ kind, text, file, line: diffLine }) => {
+    const entry = whole.files[file];
+    if (!entry) return [];
+    const row = diffLine === null ? undefined : rowsByLine(entry).get(diffLine);
+    return { kind, text, entry, diffLine, side: row ? rowSide(row) : null, line: row ? row[rowSide(row)] : null };
+  });
+  return located.sort((a, b) => (ranks.get(a.entry) ?? 0) - (ranks.get(b.entry) ?? 0));
+}
+
+/** Without those that a reading narrowed to its news leaves out as seen. */
+export function visibleFindings(reading: Reading): LocatedFinding[] {
+  const { abridged, since } = reading;
+  const onShow = new Set(abridged.order);
+  const isSeen = (line: number | null): boolean => {
+    const omission = since && line !== null ? abridged.omissionAt({ line }) : undefined;
+    return omission?.by === 'rule' && omission.reason === 'seen';
+  };
+  return locateFindings(reading).filter(({ entry, diffLine }) => onShow.has(entry) && !isSeen(diffLine));
 }

@@ -1,7 +1,6 @@
 // The account of one run: what it established, what it did not, and what it cost. Public, as JSON.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
-import { errorMessage, Refusal } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
 import { count, listSome } from '../../core/common/words.ts';
 import type { DiffFile } from '../../core/diff/model.ts';
 import { hasStrayBytes } from '../../core/diff/text.ts';
@@ -12,9 +11,14 @@ import { describeReason } from '../../core/reading/describe.ts';
 import type { Folds, Unparsed } from '../../core/reading/folds.ts';
 import { countChanged } from '../../core/reading/inventory.ts';
 import type { Omission } from '../../core/reading/omission.ts';
-import type { ModelAccount, Usage } from './model-account.ts';
+import type { Withheld } from '../../core/secrets/withheld.ts';
+import type { Abilities, ModelRoute, TokenCounts } from '../../platform/llm/backend.ts';
+import type { Effort } from '../../platform/llm/conversation/caller.ts';
+import type { RunFailure } from '../../platform/llm/conversation/failure.ts';
+import type { BudgetAmounts } from '../../platform/llm/conversation/limits.ts';
+import type { Cost } from '../../platform/llm/rates.ts';
 
-export interface Check {
+export interface ReceiptCheck {
   readonly check: string;
   readonly state: 'passed' | 'failed' | 'not_performed' | 'unavailable';
   readonly detail: string;
@@ -47,7 +51,7 @@ export interface Receipt extends Run {
     readonly unsupported: number;
     readonly excluded: number;
   };
-  readonly validation: readonly Check[];
+  readonly validation: readonly ReceiptCheck[];
   readonly guards: readonly { readonly guard: string; readonly by: Author; readonly diffLines: readonly number[] }[];
   readonly repairs: readonly string[];
   readonly model?: ModelAccount;
@@ -66,7 +70,7 @@ const UNPARSED: Readonly<Record<Unparsed, string>> = {
 const NO_MODEL = { calls: 0, attempts: 0 };
 
 /** A model words each reason anew, so its omissions are counted together. */
-export function totalOf({ by, reason }: Pick<Omission, 'by' | 'reason'>): Pick<ReasonTotal, 'by' | 'reason'> {
+export function totalKey({ by, reason }: Pick<Omission, 'by' | 'reason'>): Pick<ReasonTotal, 'by' | 'reason'> {
   return { by, reason: by === 'model' ? 'judged routine' : reason };
 }
 
@@ -88,8 +92,8 @@ export function writeReceipt(
   const diagnostics = [...notes, ...diagnose(files)];
   const changed = sumBy(abridged.files, countChanged);
   const shown = sumBy(abridged.files, (entry) => sumBy(entry.hunks, (hunk) => abridged.shownInHunk(hunk)));
-  const omitted = [...groupBy(abridged.omissions, (omission) => describeReason(totalOf(omission))).values()]
-    .map((group) => ({ ...totalOf(group[0]), lines: sumBy(group, countChanged) }))
+  const omitted = [...groupBy(abridged.omissions, (omission) => describeReason(totalKey(omission))).values()]
+    .map((group) => ({ ...totalKey(group[0]), lines: sumBy(group, countChanged) }))
     .filter(({ lines }) => lines > 0)
     .sort((a, b) => b.lines - a.lines);
   if (shown + sumBy(omitted, ({ lines }) => lines) !== changed) {
@@ -159,8 +163,8 @@ export function describeUnparsed(files: Folds['unparsed']): string[] {
   );
 }
 
-function listChecks({ parsedFiles, unparsed }: Folds, binaries: number): Check[] {
-  const checks: Check[] = [
+function listChecks({ parsedFiles, unparsed }: Folds, binaries: number): ReceiptCheck[] {
+  const checks: ReceiptCheck[] = [
     { check: 'accounting', state: 'passed', detail: 'Every changed line is shown or belongs to one omission.' },
   ];
   if (parsedFiles > 0) {
@@ -176,4 +180,42 @@ function listChecks({ parsedFiles, unparsed }: Folds, binaries: number): Check[]
   }
   const detail = 'Whether the change builds, passes its tests or is correct.';
   return [...checks, { check: 'behaviour', state: 'not_performed', detail }];
+}
+
+// The part of a receipt that describes a model's run. It is public, as JSON.
+
+export interface PartitionAccount extends Effort {
+  readonly id: string;
+  readonly changedLines: number;
+  readonly state: 'waiting' | 'running' | 'accepted' | 'fallback' | 'unfinished';
+  readonly delivery: 'fresh' | 'cache' | 'resumed';
+  /** Why no earlier plan could be used. */
+  readonly miss: string | null;
+  readonly failure: RunFailure | null;
+  readonly files: readonly string[];
+  readonly summary: { readonly text: string; readonly by: 'model'; readonly checked: false } | null;
+}
+
+export interface ModelAccount extends ModelRoute {
+  readonly run: string;
+  readonly resumes: string | null;
+  readonly abilities: Abilities;
+  readonly policy: string;
+  readonly question: string | null;
+  readonly withheld: readonly Withheld[];
+  readonly budget: { readonly limits: BudgetAmounts; readonly spent: BudgetAmounts };
+  readonly partitions: readonly PartitionAccount[];
+}
+
+export interface Usage {
+  readonly calls: number;
+  readonly attempts: number;
+  readonly toolCalls?: number;
+  readonly toolBytes?: number;
+  /** `historic`: spent when the run was made, not now. */
+  readonly period?: 'current' | 'historic';
+  /** `estimated`: reported for some attempts, and estimated from sizes for the others. Absent with no attempts. */
+  readonly basis?: 'reported' | 'estimated' | 'unknown';
+  readonly tokens?: TokenCounts | null;
+  readonly cost?: Cost | null;
 }

@@ -1,8 +1,9 @@
 // The scope and the receipt in plain words.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
+import { Refusal } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import type { PathFilter, Scope } from '../snapshot/selection.ts';
+import type { CaptureScope, PathFilter } from '../snapshot/selection.ts';
 import type { Receipt } from './receipt.ts';
 
 type Settings = Receipt['settings'];
@@ -12,7 +13,7 @@ export function describeEnd(end: { label: string; commit: string | null }): stri
   return end.commit && !end.commit.startsWith(end.label) ? `${label} (${end.commit.slice(0, 8)})` : label;
 }
 
-export function describeScope({ title, base }: Pick<Scope, 'title' | 'base'>): string {
+export function describeScope({ title, base }: Pick<CaptureScope, 'title' | 'base'>): string {
   return base
     ? `${escapeLabel(title)}, compared with ${describeEnd(base)}: ${escapeLabel(base.why)}`
     : escapeLabel(title);
@@ -68,4 +69,14 @@ export function describeNotes({ diagnostics, guards, repairs }: Receipt): string
 
 export function describeTime(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+/** An error's message as inert lines. Only a list of faults has several, and no fault can add one. */
+export function errorLines(error: unknown, message: string): string[] {
+  const faults = error instanceof Refusal ? error.faults : [];
+  if (faults.length === 0) return [escapeLabel(message)];
+  const whole = faults
+    .filter((fault) => fault.includes('\n'))
+    .reduce((text, fault) => text.replace(fault, () => escapeLabel(fault)), message);
+  return whole.split(/\n(?=- )/).map(escapeLabel);
 }

@@ -1,11 +1,10 @@
 // A run's part of the receipt. It is public, as JSON.
 import { groupBy } from '../../core/common/collections.ts';
-import type { Note } from '../../core/common/note.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { CHECK_CONTEXT } from '../../platform/llm/conversation/failure.ts';
 import { computeCost } from '../../platform/llm/rates.ts';
-import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
-import type { Check, Receipt } from '../reading/receipt.ts';
+import type { ModelAccount, PartitionAccount, Receipt, ReceiptCheck, Usage } from '../reading/receipt.ts';
 import type { PartitionRecord, RunRecord } from './run-record.ts';
 
 export function partitionId(index: number): string {
@@ -27,7 +26,10 @@ export function toModelAccount(run: RunRecord): ModelAccount {
   return { run: id, resumes, ...route, abilities, policy, question, withheld, budget: { limits, spent }, partitions };
 }
 
-export function usageOf({ route, tally }: Pick<RunRecord, 'route' | 'tally'>, period: 'current' | 'historic'): Usage {
+export function summarizeUsage(
+  { route, tally }: Pick<RunRecord, 'route' | 'tally'>,
+  period: 'current' | 'historic',
+): Usage {
   const { reported, unreported, ...counts } = tally;
   if (counts.attempts === 0) return { ...counts, period };
   if (!reported) return { ...counts, period, basis: 'unknown', tokens: null, cost: null };
@@ -77,7 +79,7 @@ export function addRunToReceipt(receipt: Receipt, run: RunRecord, period: 'curre
   const isCancelled = partitions.some(({ state }) => state === 'unfinished');
   const plans = partitions.flatMap(({ plan }) => plan ?? []);
   const isCached = plans.length > 0 && partitions.every(({ delivery }) => delivery === 'cache');
-  const checks: Check[] = [
+  const checks: ReceiptCheck[] = [
     { check: 'plan', state: 'passed', detail: "The model's plans only point at lines, and went through the guards." },
     { check: 'model', state: 'not_performed', detail: "The model's reasons and summaries." },
   ];
@@ -91,7 +93,7 @@ export function addRunToReceipt(receipt: Receipt, run: RunRecord, period: 'curre
       ({ plan }, index) => plan?.repairs.map((repair) => `${partitionId(index)} ${repair}`) ?? [],
     ),
     diagnostics: [...notes, ...receipt.diagnostics],
-    usage: usageOf(run, period),
+    usage: summarizeUsage(run, period),
     model: toModelAccount(run),
   };
 }

@@ -1,16 +1,16 @@
 // `abridge.forecast/1`: what a refinement would send. It is public, so fields may be added but never removed.
 import { sumBy } from '../../core/common/collections.ts';
-import type { Note } from '../../core/common/note.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
-import type { Abilities, Route } from '../../platform/llm/backend.ts';
+import type { Abilities, ModelRoute } from '../../platform/llm/backend.ts';
 import { estimateTokens } from '../../platform/llm/conversation/budget.ts';
-import type { Amounts } from '../../platform/llm/conversation/limits.ts';
+import type { BudgetAmounts } from '../../platform/llm/conversation/limits.ts';
 import { computeCost, type Cost } from '../../platform/llm/rates.ts';
-import type { Scope } from '../snapshot/selection.ts';
+import type { CaptureScope } from '../snapshot/selection.ts';
 import { listFiles, partitionId } from './account.ts';
 import { containsLine } from './partitions.ts';
-import type { Prepared } from './prepare.ts';
+import type { PreparedRefinement } from './prepare.ts';
 
 interface MoveEnd {
   readonly path: string;
@@ -19,10 +19,10 @@ interface MoveEnd {
   readonly partition: string | null;
 }
 
-export interface Forecast extends Route {
+export interface Forecast extends ModelRoute {
   readonly schema: 'abridge.forecast/1';
   readonly snapshot: { readonly id: string };
-  readonly scope: Pick<Scope, 'kind' | 'title' | 'base' | 'head'>;
+  readonly scope: Pick<CaptureScope, 'kind' | 'title' | 'base' | 'head'>;
   readonly abilities: Abilities;
   readonly question: string | null;
   readonly partitions: readonly {
@@ -39,14 +39,14 @@ export interface Forecast extends Route {
   readonly calls: number;
   readonly tokens: { readonly basis: 'estimated'; readonly input: number; readonly output: number };
   readonly cost: (Cost & { readonly basis: 'estimated' }) | null;
-  readonly budget: { readonly limits: Amounts; readonly spent: Amounts };
+  readonly budget: { readonly limits: BudgetAmounts; readonly spent: BudgetAmounts };
   readonly diagnostics: readonly Note[];
 }
 
 /** A guess at the size of a plan and of the thinking before it. No live model has been measured. */
 const OUTPUT_TOKENS = { perCall: 1000, perTokenOfDiff: 0.25 };
 
-export function forecastOf({ local, job, parts, limits, carried, notes }: Prepared): Forecast {
+export function buildForecast({ local, job, parts, limits, carried, notes }: PreparedRefinement): Forecast {
   const { backend, moves, exclusions, question } = job.request;
   const partitions = parts.map(({ partition, record }, index) => ({
     id: partitionId(index),

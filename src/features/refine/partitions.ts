@@ -3,9 +3,8 @@ import { groupBy, splitRuns, sumBy } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
 import { truncate } from '../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../core/diff/escape.ts';
-import { isBlank, isChange, MARKERS, type Row, type Span } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
-import { namesakesAmong } from '../../core/fold/order/order.ts';
+import { contains, isBlank, isChange, MARKERS, type Row, type Span } from '../../core/diff/model.ts';
+import { namesakeFinder } from '../../core/fold/order/order.ts';
 import { isTestPath } from '../../core/languages/paths.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { describeRemarks, describeStatus, signedCounts } from '../../core/reading/describe.ts';
@@ -166,7 +165,7 @@ function groupRelatedPieces(pieces: readonly FilePiece[], moves: readonly Move[]
     for (const piece of rest) join(first, piece);
   }
   const sources = pieces.filter((piece) => !isTest(piece));
-  const findNamesakes = namesakesAmong(sources, getPath);
+  const findNamesakes = namesakeFinder(sources, getPath);
   for (const test of pieces.filter(isTest)) join(findNamesakes(getPath(test))[0], test);
   const findPiece = (line: number): FilePiece | undefined => pieces.find(({ span }) => contains(span, line));
   for (const { from, to } of moves) join(findPiece(from), findPiece(to));

@@ -1,11 +1,9 @@
 // Settles all that needs no key or network: what a refinement sends, in which partitions, and which plans it reuses.
 import { groupBy } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
-import { Refusal, refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import { count } from '../../core/common/words.ts';
-import { isChange, type DiffFile } from '../../core/diff/model.ts';
-import { toSpans } from '../../core/diff/spans.ts';
+import { isChange, toSpans, type DiffFile } from '../../core/diff/model.ts';
 import type { Compiled } from '../../core/fold/compile.ts';
 import { addressesModel } from '../../core/fold/guards/addressed.ts';
 import { alwaysShown } from '../../core/fold/rules/index.ts';
@@ -15,15 +13,20 @@ import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import type { Move } from '../../core/reading/folds.ts';
 import { maskDiff } from '../../core/secrets/in-diff.ts';
 import { Exclusions } from '../../core/secrets/withheld.ts';
-import type { BackendFacts } from '../../platform/llm/backend.ts';
+import type { BackendInfo } from '../../platform/llm/backend.ts';
 import { BYTES_PER_TOKEN, estimateRequestTokens } from '../../platform/llm/conversation/budget.ts';
 import { emptyEffort } from '../../platform/llm/conversation/caller.ts';
 import { buildFirstRequest, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
-import { DEFAULT_LIMITS, NOTHING_SPENT, withLimits, type Amounts } from '../../platform/llm/conversation/limits.ts';
+import {
+  DEFAULT_LIMITS,
+  mergeLimits,
+  NOTHING_SPENT,
+  type BudgetAmounts,
+} from '../../platform/llm/conversation/limits.ts';
 import { defineTool, type ModelToolResult } from '../../platform/llm/tool.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import { readContext } from '../reading/context.ts';
-import { neverSentByRepository } from '../reading/exclusions.ts';
+import { readNeverSendSettings } from '../reading/exclusions.ts';
 import type { Host } from '../reading/host.ts';
 import { maskReading } from '../reading/masking.ts';
 import { createReading, type Reading } from '../reading/reading.ts';
@@ -38,9 +41,9 @@ import { RunStore } from './run-store.ts';
 export const MAX_QUESTION_LENGTH = 2000;
 
 export interface RefineRequest {
-  readonly backend: BackendFacts;
+  readonly backend: BackendInfo;
   /** A limit that is not given is the resumed run's, or the default. */
-  readonly limits: Partial<Amounts>;
+  readonly limits: Partial<BudgetAmounts>;
   readonly question?: string;
   readonly neverSend: readonly string[];
   /** The exclusions in this folder's settings, and in those of the folders above it, apply too. */
@@ -49,13 +52,13 @@ export interface RefineRequest {
   readonly resume: boolean;
 }
 
-export interface Prepared {
+export interface PreparedRefinement {
   readonly local: Reading;
   readonly job: RefineJob;
   readonly parts: readonly PreparedPartition[];
-  readonly limits: Amounts;
+  readonly limits: BudgetAmounts;
   /** What the resumed run had spent. */
-  readonly carried: Amounts;
+  readonly carried: BudgetAmounts;
   readonly neverSend: readonly string[];
   readonly resumed: RunRecord | undefined;
   readonly latest: RunRecord | undefined;
@@ -68,7 +71,11 @@ export interface Prepared {
 /** Reading older runs would cost more time than their plans are likely to save. */
 const MAX_RUNS_CONSULTED = 200;
 
-export async function prepareRefinement(local: Reading, request: RefineRequest, host: Host): Promise<Prepared> {
+export async function prepareRefinement(
+  local: Reading,
+  request: RefineRequest,
+  host: Host,
+): Promise<PreparedRefinement> {
   const { capture, diff } = local;
   const store = new RunStore(capture.repository, host.env);
   const [context, { runs, unreadable }] = await Promise.all([
@@ -77,7 +84,7 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
   ]);
   const resumed = request.resume ? findRunToResume(runs, capture.snapshot.id, request) : undefined;
   const { workingFolder } = request;
-  const fromRepository = await neverSentByRepository(capture, { diff, context, workingFolder }, host);
+  const fromRepository = await readNeverSendSettings(capture, { diff, context, workingFolder }, host);
   const neverSend = [...new Set([...request.neverSend, ...(resumed?.neverSend ?? []), ...fromRepository])];
 
   const analysis = { diff, context, settings: local.settings, planned: [] };
@@ -109,7 +116,7 @@ export async function prepareRefinement(local: Reading, request: RefineRequest, 
     const message = 'No stopped run of this change has this model, so this run has a new budget.';
     notes.push({ code: 'nothing_to_resume', message });
   }
-  const limits = withLimits(resumed?.limits ?? DEFAULT_LIMITS, request.limits);
+  const limits = mergeLimits(resumed?.limits ?? DEFAULT_LIMITS, request.limits);
   const carried = resumed?.spent ?? NOTHING_SPENT;
   return { local, job, parts, limits, carried, neverSend, resumed, latest: runs[0], store, analysis, notes };
 }
@@ -136,7 +143,7 @@ interface JobRequest {
   readonly moves: readonly Move[];
   readonly isAlwaysShown: (file: DiffFile) => boolean;
   readonly exclusions: Exclusions;
-  readonly backend: BackendFacts;
+  readonly backend: BackendInfo;
   readonly question: string | null;
   readonly trees: (signal?: AbortSignal) => TreeReader;
   /** Compiles edits against some of the files alone. */

@@ -9,13 +9,12 @@ import { runTask } from '../../platform/llm/conversation/conversation.ts';
 import { DEFAULT_PARALLEL } from '../../platform/llm/conversation/limits.ts';
 import type { ModelToolResult } from '../../platform/llm/tool.ts';
 import type { Host } from '../reading/host.ts';
-import type { ModelAccount } from '../reading/model-account.ts';
 import { createReading, type Reading } from '../reading/reading.ts';
-import type { Receipt } from '../reading/receipt.ts';
+import type { ModelAccount, Receipt } from '../reading/receipt.ts';
 import { pin } from '../snapshot/pins.ts';
 import { addRunToReceipt, toModelAccount } from './account.ts';
 import { collectPlannedEdits, digestToolResult } from './plans.ts';
-import type { Prepared, PreparedPartition } from './prepare.ts';
+import type { PreparedPartition, PreparedRefinement } from './prepare.ts';
 import { PREVIEW_PLAN } from './rubric.ts';
 import type { RunRecord, StoredPlan } from './run-record.ts';
 import { digestReadingText, newRunId } from './run-store.ts';
@@ -31,7 +30,7 @@ interface RefineOptions {
   readonly onAccount?: (account: ModelAccount) => void;
 }
 
-export async function refine(prepared: Prepared, options: RefineOptions, host: Host): Promise<Reading> {
+export async function refine(prepared: PreparedRefinement, options: RefineOptions, host: Host): Promise<Reading> {
   const { local, parts, store } = prepared;
   const { started, quietSeconds, parallel = DEFAULT_PARALLEL } = options;
   const budget = new Budget(prepared.limits, prepared.carried, started);
@@ -86,7 +85,7 @@ export async function refine(prepared: Prepared, options: RefineOptions, host: H
 
 /** Sends the waiting partitions, several at a time. However that ends, each one's record is given a state. */
 async function sendPartitions(
-  { job, parts }: Prepared,
+  { job, parts }: PreparedRefinement,
   caller: Caller,
   parallel: number,
   onChange: () => void,
@@ -104,7 +103,7 @@ async function sendPartitions(
 }
 
 async function sendPartition(
-  job: Prepared['job'],
+  job: PreparedRefinement['job'],
   { partition, record }: PreparedPartition,
   caller: Caller,
   onChange: () => void,
@@ -132,7 +131,7 @@ async function sendPartition(
   record.pause = null;
 }
 
-function startRecord({ local, job, parts, limits, neverSend, resumed }: Prepared, budget: Budget): RunRecord {
+function startRecord({ local, job, parts, limits, neverSend, resumed }: PreparedRefinement, budget: Budget): RunRecord {
   const { snapshot, scope, repository } = local.capture;
   const now = Date.now();
   return {

@@ -1,7 +1,7 @@
 // The stored forms of a run. `abridge.run/1` is all that it asked, spent and got, and is the source of the receipt,
 // of reuse and of resuming. `abridge.witness/2` is its replay record.
 import * as z from 'zod';
-import { noteSchema } from '../../core/common/note.ts';
+import { noteSchema } from '../../core/common/errors.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
 import { authorSchema, formSchema, remarkKindSchema } from '../../core/plan/plan.ts';
 import { findingSchema } from '../../core/reading/folds.ts';

@@ -11,9 +11,8 @@ import { toText } from '../../core/reading/text.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { INTERRUPTED } from '../../platform/llm/conversation/failure.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
-import { loadLatest, saveLatest } from '../../platform/store/copies.ts';
-import { storeRoots } from '../../platform/store/location.ts';
-import type { RecordFormat } from '../../platform/store/records.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
+import { loadLatest, saveLatest, type RecordFormat } from '../../platform/store/records.ts';
 import type { Reading } from '../reading/reading.ts';
 import { replaySchema, runIdSchema, runSchema, type RunRecord } from './run-record.ts';
 
@@ -30,7 +29,7 @@ const SUCCESSOR_FILE = 'resumed-by';
 
 const DEAD_AFTER_MS = 30_000;
 
-export interface Runs {
+export interface RunList {
   /** Newest first. */
   readonly runs: readonly RunRecord[];
   readonly unreadable: readonly { readonly id: string; readonly why: string }[];
@@ -69,11 +68,11 @@ export class RunStore {
     private readonly repository: Repository | undefined,
     env: NodeJS.ProcessEnv,
   ) {
-    this.roots = storeRoots('data', repository?.commonDir, env).map((root) => path.join(root, 'runs'));
+    this.roots = listStoreRoots('data', repository?.commonDir, env).map((root) => path.join(root, 'runs'));
   }
 
   /** Lists this repository's runs and those of patches. */
-  async list(limit = Infinity): Promise<Runs> {
+  async list(limit = Infinity): Promise<RunList> {
     const runs: RunRecord[] = [];
     const unreadable: { id: string; why: string }[] = [];
     for (const { id, folder } of await this.listFolders()) {

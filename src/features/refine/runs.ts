@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { refuse } from '../../core/common/errors.ts';
 import { findRepository, type Repository } from '../../platform/git/repository.ts';
-import { readContext, settingsFor, type SettingsRequest } from '../reading/context.ts';
+import { readContext, resolveSettings, type SettingsRequest } from '../reading/context.ts';
 import type { Host } from '../reading/host.ts';
 import { toJson } from '../reading/json.ts';
 import { createReading, readDiff, type Reading } from '../reading/reading.ts';
@@ -10,23 +10,23 @@ import type { Receipt } from '../reading/receipt.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { unpin } from '../snapshot/pins.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
-import { addRunToReceipt, usageOf } from './account.ts';
+import { addRunToReceipt, summarizeUsage } from './account.ts';
 import { collectPlannedEdits } from './plans.ts';
 import type { RunRecord } from './run-record.ts';
-import { digestReadingText, RunStore, type Runs } from './run-store.ts';
+import { digestReadingText, RunStore, type RunList } from './run-store.ts';
 
 export function runPinName(run: string): string {
   return `run-${run}`;
 }
 
 /** Outside a repository, or with a null folder, this still lists the runs of patches. */
-export async function listRuns(folder: string | null, host: Host): Promise<Runs> {
-  return new RunStore(await repositoryAt(folder, host), host.env).list();
+export async function listRuns(folder: string | null, host: Host): Promise<RunList> {
+  return new RunStore(await findOptionalRepository(folder, host), host.env).list();
 }
 
 /** Replays the latest run if no name is given. */
 export async function replay(folder: string | null, name: string | undefined, host: Host): Promise<Reading> {
-  const repository = await repositoryAt(folder, host);
+  const repository = await findOptionalRepository(folder, host);
   const store = new RunStore(repository, host.env);
   const run = await store.load(name === undefined ? await findLatestId(store) : await store.find(name));
   const open = await loadSnapshot(run.snapshot, run.repository === null ? undefined : repository, host.env);
@@ -46,7 +46,7 @@ export async function reopenRun(
 
 /** Returns the run's id. Its snapshot stays only if something else refers to it. */
 export async function forgetRun(folder: string | null, name: string, host: Host): Promise<string> {
-  const repository = await repositoryAt(folder, host);
+  const repository = await findOptionalRepository(folder, host);
   const store = new RunStore(repository, host.env);
   const id = await store.find(name);
   const run = await store.load(id).catch(() => undefined);
@@ -82,7 +82,7 @@ async function rebuild(
     return createReading({ ...reading, notes: [...reading.notes, note] });
   }
   const context = await readContext(capture, diff, host);
-  const { settings, notes: settingsNotes } = settingsFor(request, diff, context);
+  const { settings, notes: settingsNotes } = resolveSettings(request, diff, context);
   const plans = collectPlannedEdits(run.partitions);
   const folds = await host.analyzer.fold({ diff, context, settings, ...plans }, { signal: host.signal });
   const notes = [...capture.scope.notes, ...diffNotes, ...settingsNotes];
@@ -90,12 +90,12 @@ async function rebuild(
   return createReading({ capture, diff, folds, settings, amendReceipt, notes, elapsedMs });
 }
 
-export async function repositoryAt(folder: string | null, host: Host): Promise<Repository | undefined> {
+export async function findOptionalRepository(folder: string | null, host: Host): Promise<Repository | undefined> {
   return folder === null ? undefined : findRepository(folder, host);
 }
 
 /** `abridge.runs/1`, which is public: fields may be added, never removed. */
-export function runsToJson({ runs, unreadable }: Runs): string {
+export function runsToJson({ runs, unreadable }: RunList): string {
   return toJson({
     schema: 'abridge.runs/1',
     runs: runs.map((run) => ({
@@ -107,7 +107,7 @@ export function runsToJson({ runs, unreadable }: Runs): string {
       ...run.route,
       question: run.question,
       resumes: run.resumes,
-      usage: usageOf(run, 'historic'),
+      usage: summarizeUsage(run, 'historic'),
     })),
     unreadable,
   });

@@ -3,16 +3,16 @@ import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
-import type { Abilities, Route } from '../../platform/llm/backend.ts';
+import type { Abilities, ModelRoute } from '../../platform/llm/backend.ts';
 import { isLoopback } from '../../platform/llm/providers.ts';
 import type { Cost } from '../../platform/llm/rates.ts';
-import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
+import type { ModelAccount, PartitionAccount, Usage } from '../reading/receipt.ts';
 import type { Forecast } from './forecast.ts';
 import type { RunRecord } from './run-record.ts';
 
 export const SUMMARIES_HEADING = "The model's summary, unchecked";
 
-export function describeRoute({ model, endpoint }: Route): string {
+export function describeRoute({ model, endpoint }: ModelRoute): string {
   if (endpoint === null) return `${escapeLabel(model)}, through the editor`;
   return escapeLabel(`${model} at ${endpoint}${isLoopback(endpoint) ? ', a local server' : ''}`);
 }
@@ -80,7 +80,7 @@ export function describeInabilities({ reportsUsage, limitsOutput, seesAttempts }
 }
 
 /** Says where a file's folds came from, if not from the model's plan. */
-export function standingOf(path: string, model: ModelAccount | undefined): string | undefined {
+export function describeFileStanding(path: string, model: ModelAccount | undefined): string | undefined {
   if (model?.withheld.some((file) => file.path === path)) return 'not sent';
   const fellBack = model?.partitions.some(({ state, files }) => state !== 'accepted' && files.includes(path));
   return fellBack ? 'fallback' : undefined;

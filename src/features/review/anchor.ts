@@ -1,7 +1,7 @@
 // Lines of a file, described so that they can be found again in another version of it.
 import * as z from 'zod';
 import { memoized, sumBy } from '../../core/common/collections.ts';
-import { enclosingOf } from '../../core/diff/enclosing.ts';
+import { findEnclosingLines } from '../../core/diff/enclosing.ts';
 import type { Span } from '../../core/diff/model.ts';
 import type { Shift } from './tracing.ts';
 
@@ -34,12 +34,12 @@ interface Occurrence {
   readonly fit: number;
 }
 
-export function anchorAt(file: FileLines, { start, end }: Span): LineAnchor {
+export function createAnchor(file: FileLines, { start, end }: Span): LineAnchor {
   const takeNeighbours = (from: number, step: number): (string | null)[] =>
     Array.from({ length: LINES_AROUND }, (_, offset) => file[from + offset * step] ?? null);
   const lines = Array.from({ length: end - start + 1 }, (_, offset) => file[start - 1 + offset] ?? '');
   const text = { start, lines, before: takeNeighbours(start - 2, -1), after: takeNeighbours(end, 1) };
-  const enclosing = enclosingOf(file, start);
+  const enclosing = findEnclosingLines(file, start);
   const rivals = findOccurrences(file, text).filter((each) => each.start !== start);
   const isInner = (rival: Occurrence): boolean => listMissingEnclosers(file, rival, enclosing).length === 0;
   const outerRivalFit = findBestFit(rivals.filter((rival) => !isInner(rival)));
@@ -51,7 +51,7 @@ export function toAnchorSpan({ start, lines }: LineAnchor): Span {
 }
 
 /** Returns undefined if the lines are gone, or cannot be told from others. `shift` starts from the anchor's version. */
-export function follow(file: FileLines, anchor: LineAnchor, shift?: Shift): Span | undefined {
+export function followAnchor(file: FileLines, anchor: LineAnchor, shift?: Shift): Span | undefined {
   const all = findOccurrences(file, anchor);
   const byShift = shift && applyShift(file, anchor, shift);
   const isShifted = ({ start }: Pick<Span, 'start'>): boolean => start === byShift?.start;
@@ -95,7 +95,7 @@ function filterByEnclosers(file: FileLines, anchor: LineAnchor, all: readonly Oc
 
 /** Extra enclosing lines, such as a new `if`, do not matter. */
 function listMissingEnclosers(file: FileLines, { start }: Occurrence, enclosing: readonly string[]): string[] {
-  const now = new Set(enclosingOf(file, start));
+  const now = new Set(findEnclosingLines(file, start));
   return enclosing.filter((text) => !now.has(text));
 }
 

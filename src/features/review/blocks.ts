@@ -59,7 +59,7 @@ const KEYS = {
 };
 const NEAR = ['nearHeading', 'nearAbove', 'nearBelow'] as const;
 
-export const blocksOf = memoized((diff: Diff): BlockIndex => new BlockIndex(diff));
+export const indexBlocks = memoized((diff: Diff): BlockIndex => new BlockIndex(diff));
 
 export class BlockIndex {
   readonly all: readonly Block[];

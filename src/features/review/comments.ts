@@ -63,7 +63,7 @@ interface ThreadDraft {
 const NO_TOPIC: Topic = { path: null, lines: null, quote: [], snapshot: '' };
 
 /** The events must be oldest first. */
-export function threadsOf(events: Iterable<CommentEvent>): Thread[] {
+export function buildThreads(events: Iterable<CommentEvent>): Thread[] {
   const drafts = new Map<string, ThreadDraft>();
   for (const event of events) {
     const draft: ThreadDraft = drafts.get(event.thread) ?? { resolved: false, comments: new Map() };

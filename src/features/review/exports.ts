@@ -2,25 +2,24 @@
 import { count, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import {
+  contains,
   isChange,
   isOnSide,
-  pathOn,
-  sideOf,
+  rowSide,
+  sidePath,
   SIDES,
   type Diff,
   type Hunk,
   type Side,
   type Span,
 } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
 import { codeSpan, fenced, inertQuotation, prose, quotation } from '../../core/reading/markdown.ts';
 import { linesWithSecrets } from '../../core/secrets/find.ts';
 import { rowsWithSecrets } from '../../core/secrets/in-diff.ts';
-import { locateFindings } from '../reading/findings.ts';
-import type { Reading } from '../reading/reading.ts';
+import { locateFindings, type Reading } from '../reading/reading.ts';
 import type { Comment } from './comments.ts';
 import type { PlacedThread, ReviewState } from './review-store.ts';
-import { describeExcludedThreads, shortIdOf } from './reviewing.ts';
+import { describeExcludedThreads, shortenThreadId } from './reviewing.ts';
 import { describeComments, describePlace, describeWriter, formatQuote, listOpenThreads, PLACE_STATES } from './text.ts';
 
 /** The body of `POST /repos/{owner}/{repo}/pulls/{number}/reviews`. */
@@ -42,8 +41,10 @@ interface GitHubPlace {
 export const MAX_GITHUB_LENGTH = 65_536;
 const GITHUB_CONTEXT = 3;
 
-export function commentsAsMarkdown(reading: Reading, state: ReviewState): string {
-  const sections = listOpenThreads(state).map((thread) => formatSection(thread, `Id ${codeSpan(shortIdOf(thread))}`));
+export function formatMarkdownComments(reading: Reading, state: ReviewState): string {
+  const sections = listOpenThreads(state).map((thread) =>
+    formatSection(thread, `Id ${codeSpan(shortenThreadId(thread))}`),
+  );
   const title = `# Review of ${codeSpan(reading.capture.scope.title)}`;
   return `${[title, ...formatPreamble(reading, state), ...sections].join('\n\n')}\n`;
 }
@@ -52,7 +53,7 @@ export function commentsAsMarkdown(reading: Reading, state: ReviewState): string
  * GitHub refuses a whole review for one line that is not in its diff, so whatever is in doubt goes into the body.
  * `onGitHub` is the change in git's default alignment, as GitHub shows it.
  */
-export function commentsForGitHub(reading: Reading, state: ReviewState, onGitHub = reading.whole.diff): GitHubReview {
+export function buildGitHubReview(reading: Reading, state: ReviewState, onGitHub = reading.whole.diff): GitHubReview {
   const { kind, head } = reading.capture.scope;
   const comments: GitHubReview['comments'] = [];
   const sections = formatPreamble(reading, state);
@@ -106,7 +107,7 @@ function findGitHubPlace(
 ): GitHubPlace | undefined {
   if (state !== 'current' || !entry || !lines || !topic.lines) return undefined;
   const ownSide = topic.lines.side;
-  const [file, again] = files.filter((each) => pathOn(each, ownSide) === pathOn(entry.file, ownSide));
+  const [file, again] = files.filter((each) => sidePath(each, ownSide) === sidePath(entry.file, ownSide));
   if (!file || again || file.content !== 'text' || file.status === 'typechange') return undefined;
   if (!file.hunks.some((hunk) => isShownOnGitHub(hunk, ownSide, lines))) return undefined;
   const side = ownSide === 'old' ? 'LEFT' : 'RIGHT';
@@ -123,17 +124,17 @@ function isShownOnGitHub({ rows }: Hunk, side: Side, lines: Span): boolean {
 }
 
 /** Returns a warning if there is any secret. The HTML page holds every row of the diff and every comment. */
-export function secretsInPage(reading: Reading, { threads }: ReviewState): string | undefined {
+export function describePageSecrets(reading: Reading, { threads }: ReviewState): string | undefined {
   const findings = locateFindings(reading).flatMap(({ kind, entry, line }) =>
     kind === 'secret' ? `${entry.file.path}:${line}` : [],
   );
   const rows = reading.whole.diff.files.flatMap((file) =>
-    SIDES.flatMap((side) => rowsWithSecrets(file, side, new Map())).map((row) => `${file.path}:${row[sideOf(row)]}`),
+    SIDES.flatMap((side) => rowsWithSecrets(file, side, new Map())).map((row) => `${file.path}:${row[rowSide(row)]}`),
   );
   return describeSecrets([...findings, ...rows, ...findThreadSecrets(reading, threads)]);
 }
 
-export function secretsInComments(reading: Reading, state: ReviewState): string | undefined {
+export function describeCommentSecrets(reading: Reading, state: ReviewState): string | undefined {
   return describeSecrets(findThreadSecrets(reading, listOpenThreads(state)));
 }
 

@@ -1,5 +1,6 @@
 // Finds the review that a captured change belongs to, and offers those that it may belong to.
 import path from 'node:path';
+import { awaitAll } from '../../core/common/async.ts';
 import { groupBy } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
 import { refuse } from '../../core/common/errors.ts';
@@ -7,16 +8,15 @@ import { count } from '../../core/common/words.ts';
 import { Refs, type Branch } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { Ledger } from '../../platform/store/ledger.ts';
-import { ownerFolder, storeRoots } from '../../platform/store/location.ts';
-import { awaitAll } from '../../platform/tasks.ts';
+import { listStoreRoots, nameOwnerFolder } from '../../platform/store/location.ts';
 import { isLongLived } from '../snapshot/base.ts';
 import { captureResolved, type Capture, type CaptureHost } from '../snapshot/capture.ts';
 import { resolveSelection } from '../snapshot/resolve.ts';
-import type { GitSelection, Scope } from '../snapshot/selection.ts';
+import type { CaptureScope, GitSelection } from '../snapshot/selection.ts';
 import { loadIfStored } from '../snapshot/snapshot-store.ts';
 import { findCheckout, hasUncommittedWork } from '../snapshot/uncommitted.ts';
-import { threadsOf } from './comments.ts';
-import { DETACHED, filterStored, isDetached, isStored, openLedgers, subjectByName } from './ledgers.ts';
+import { buildThreads } from './comments.ts';
+import { DETACHED, filterStored, isDetached, isStored, nameDefaultSubject, openLedgers } from './ledgers.ts';
 import {
   compareWork,
   describeWork,
@@ -47,7 +47,7 @@ export async function captureForReview(
   host: CaptureHost,
 ): Promise<Capture> {
   const refs = new Refs(repository, host);
-  const resolved = await resolveSelection({ refs }, selection);
+  const resolved = await resolveSelection(refs, selection);
   const [capture, history] = await awaitAll([
     captureResolved(refs, resolved, host),
     readWorkHistory(refs, resolved.scope),
@@ -68,13 +68,13 @@ class ReviewFinder {
   ) {
     const { commonDir } = refs.repository;
     this.env = refs.host.env;
-    const folders = storeRoots('data', commonDir, this.env).map((root) =>
-      path.join(root, 'sightings', ownerFolder(root, commonDir)),
+    const folders = listStoreRoots('data', commonDir, this.env).map((root) =>
+      path.join(root, 'sightings', nameOwnerFolder(root, commonDir)),
     );
     this.ledger = new Ledger(folders, { name: 'sighting', version: 1, schema: sightingSchema });
   }
 
-  async extendScope(): Promise<Scope> {
+  async extendScope(): Promise<CaptureScope> {
     const { capture, work } = this;
     const { scope } = capture;
     const { values: stored, problems } = await this.ledger.read();
@@ -105,7 +105,7 @@ class ReviewFinder {
     }
 
     const subjects = [...own, ...list('shared')].sort((a, b) => Number(isDetached(a)) - Number(isDetached(b)));
-    const legacySubject = subjectByName(capture);
+    const legacySubject = nameDefaultSubject(capture);
     if (/^(?:commit|range) /.test(legacySubject) && isStored(capture, this.env, legacySubject))
       subjects.push(legacySubject);
     const apart = sightings.flatMap(({ subject, past, snapshot }) =>
@@ -187,7 +187,7 @@ class ReviewFinder {
   private async addOffers(
     offered: readonly Sighting[],
     own: readonly string[],
-  ): Promise<Pick<Scope, 'notes' | 'offers'>> {
+  ): Promise<Pick<CaptureScope, 'notes' | 'offers'>> {
     const { capture, env } = this;
     const notes = [...capture.scope.notes];
     const offers = [...capture.scope.offers];
@@ -196,7 +196,7 @@ class ReviewFinder {
       return { notes, offers };
     for (const { subject, label } of offered) {
       const { comments, marks } = openLedgers(capture, env, [subject]);
-      const threads = threadsOf((await comments.read()).values.values()).filter(
+      const threads = buildThreads((await comments.read()).values.values()).filter(
         ({ topic, resolved }) => !resolved && (!isDetached(subject) || subject.endsWith(topic.snapshot)),
       );
       const read = (await marks.read()).values.size;

@@ -8,40 +8,57 @@ import { toAnchorSpan } from './anchor.ts';
 import { findHunkSpan } from './location.ts';
 import type { ReviewItem } from './marks.ts';
 import type { PlacedThread, ReviewState } from './review-store.ts';
-import { notesOn, shortIdOf } from './reviewing.ts';
+import { listReviewNotes, shortenThreadId } from './reviewing.ts';
 import { formatReproduceCommand, listOpenThreads } from './text.ts';
 
 export function statusToJson(reading: Reading, state: ReviewState): string {
-  const itemsByFile = groupBy(state.stops, ({ entry }) => entry.id);
+  const itemsByFile = groupBy(state.items, ({ entry }) => entry.id);
   const files = reading.whole.order.map(({ id, file: { path, oldPath, status } }) => {
     return { id, path, oldPath, status, hunks: itemsByFile.get(id)?.map((item) => describeItem(item, state)) ?? [] };
   });
   const reproduce = formatReproduceCommand(reading.capture);
   const threads = listOpenThreads(state).map(describeThread);
   return toJson(
-    documentOf('abridge.status/1', reading, state, { reproduce, progress: countProgress(state), files, threads }),
+    buildReviewDocument('abridge.status/1', reading, state, {
+      reproduce,
+      progress: countProgress(state),
+      files,
+      threads,
+    }),
   );
 }
 
 export function commentsToJson(reading: Reading, state: ReviewState): string {
-  return toJson(documentOf('abridge.comments/1', reading, state, { threads: state.threads.map(describeThread) }));
+  return toJson(
+    buildReviewDocument('abridge.comments/1', reading, state, { threads: state.threads.map(describeThread) }),
+  );
 }
 
-export function threadDocument(reading: Reading, state: ReviewState, thread: PlacedThread): object {
-  return documentOf('abridge.thread/1', reading, state, { thread: describeThread(thread) });
+export function buildThreadDocument(reading: Reading, state: ReviewState, thread: PlacedThread): object {
+  return buildReviewDocument('abridge.thread/1', reading, state, { thread: describeThread(thread) });
 }
 
 export function markedToJson(reading: Reading, state: ReviewState, items: readonly ReviewItem[]): string {
   const hunks = items.map((item) => ({ path: item.entry.file.path, ...describeItem(item, state) }));
-  return toJson(documentOf('abridge.marked/1', reading, state, { hunks, progress: countProgress(state) }));
+  return toJson(buildReviewDocument('abridge.marked/1', reading, state, { hunks, progress: countProgress(state) }));
 }
 
-export function documentOf(schema: string, { capture, receipt }: Reading, state: ReviewState, fields: object): object {
-  return { schema, ...describeCapture(capture), ...fields, diagnostics: [...receipt.diagnostics, ...notesOn(state)] };
+export function buildReviewDocument(
+  schema: string,
+  { capture, receipt }: Reading,
+  state: ReviewState,
+  fields: object,
+): object {
+  return {
+    schema,
+    ...describeCapture(capture),
+    ...fields,
+    diagnostics: [...receipt.diagnostics, ...listReviewNotes(state)],
+  };
 }
 
 function countProgress(state: ReviewState): object {
-  return { read: state.read.size, total: state.stops.length };
+  return { read: state.read.size, total: state.items.length };
 }
 
 function describeItem(item: ReviewItem, { read }: ReviewState): object {
@@ -57,7 +74,7 @@ export function describeThread(thread: PlacedThread): object {
   const evidence = place.entry?.hunks.find(({ hunk }) => hunk.rows.some((row) => row.line === line)) ?? place.entry;
   return {
     id,
-    shortId: shortIdOf(thread),
+    shortId: shortenThreadId(thread),
     resolved,
     state: place.state,
     path: place.path,

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { digest } from '../../core/common/digest.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { Ledger } from '../../platform/store/ledger.ts';
-import { storeRoots } from '../../platform/store/location.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import type { RecordFormat } from '../../platform/store/records.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { scopeSchema } from '../snapshot/selection.ts';
@@ -15,7 +15,7 @@ import { commentEventSchema, type CommentEvent } from './comments.ts';
 import { MARK_FORMAT, type ReadMark } from './marks.ts';
 
 /** A visit records that a snapshot was shown to the reviewer. The store and the user's text call it a look. */
-export const lookSchema = z.object({
+export const visitSchema = z.object({
   snapshot: snapshotIdSchema,
   scope: scopeSchema,
   at: z.number(),
@@ -23,7 +23,7 @@ export const lookSchema = z.object({
   /** Where the command's output went. Without it, text went into a pipe or a file. */
   to: z.enum(['terminal', 'json']).optional(),
 });
-export type Visit = z.infer<typeof lookSchema>;
+export type Visit = z.infer<typeof visitSchema>;
 
 const citedSchema = z.object({ spans: z.array(z.object({ claim: z.string(), start: z.int(), end: z.int() })) });
 export type CitedLines = z.infer<typeof citedSchema>;
@@ -42,12 +42,12 @@ export function isDetached(subject: string): boolean {
 }
 
 /** The first subject is the one to write to. */
-export function subjectsOf(capture: Capture): readonly string[] {
-  return capture.scope.review?.subjects ?? [subjectByName(capture)];
+export function listSubjects(capture: Capture): readonly string[] {
+  return capture.scope.review?.subjects ?? [nameDefaultSubject(capture)];
 }
 
 /** A patch is known only by its bytes. The other names are those of version 0.1.0, whose bookmarks still need them. */
-export function subjectByName({ scope, snapshot }: Capture): string {
+export function nameDefaultSubject({ scope, snapshot }: Capture): string {
   if (scope.kind === 'patch' || scope.kind === 'stored') return `${scope.kind} ${snapshot.id}`;
   if (scope.branch !== null) return `branch ${scope.branch}`;
   const { label = 'HEAD', commit } = scope.head ?? {};
@@ -55,7 +55,7 @@ export function subjectByName({ scope, snapshot }: Capture): string {
   return scope.kind === 'range' ? `range ${scope.title}` : `commit ${commit}`;
 }
 
-export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects = subjectsOf(capture)): ReviewLedgers {
+export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects = listSubjects(capture)): ReviewLedgers {
   const folders = [...new Set(subjects.flatMap((subject) => locateReview(capture, env, subject)))];
   const open = <T extends object>(format: RecordFormat<T>): Ledger<T> => {
     const subfolders = folders.map((folder) => path.join(folder, `${format.name}s`));
@@ -64,7 +64,7 @@ export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects =
   return {
     marks: open(MARK_FORMAT),
     comments: open({ name: 'comment', version: 1, schema: commentEventSchema }),
-    visits: open({ name: 'look', version: 1, schema: lookSchema }),
+    visits: open({ name: 'look', version: 1, schema: visitSchema }),
   };
 }
 
@@ -79,7 +79,7 @@ export async function filterStored(
   subjects: readonly string[],
 ): Promise<Set<string>> {
   const stored = new Set<string>();
-  for (const root of storeRoots('data', capture.repository?.commonDir, env)) {
+  for (const root of listStoreRoots('data', capture.repository?.commonDir, env)) {
     const names = new Set(await fs.readdir(path.join(root, 'reviews')).catch(() => []));
     if (names.size === 0) continue;
     for (const subject of subjects) if (names.has(nameReviewFolder(capture, root, subject))) stored.add(subject);
@@ -88,7 +88,7 @@ export async function filterStored(
 }
 
 function locateReview(capture: Capture, env: NodeJS.ProcessEnv, subject: string): string[] {
-  const roots = storeRoots('data', capture.repository?.commonDir, env);
+  const roots = listStoreRoots('data', capture.repository?.commonDir, env);
   return roots.map((root) => path.join(root, 'reviews', nameReviewFolder(capture, root, subject)));
 }
 
@@ -98,19 +98,19 @@ function nameReviewFolder({ repository }: Capture, root: string, subject: string
   return digest(owner, isDetached(subject) ? DETACHED : subject).slice(0, 32);
 }
 
-export function auditFolders(repository: Repository | undefined, env: NodeJS.ProcessEnv): string[] {
-  return storeRoots('data', repository?.commonDir, env).map((root) => path.join(root, 'audits'));
+export function listAuditFolders(repository: Repository | undefined, env: NodeJS.ProcessEnv): string[] {
+  return listStoreRoots('data', repository?.commonDir, env).map((root) => path.join(root, 'audits'));
 }
 
 /**
  * Holds the diff lines that audits cite against a claim, apart from the audits, since every reading looks them up.
  * Each entry's name starts with its audit's id.
  */
-export function citedLedger(
+export function openCitedLedger(
   snapshot: string,
   repository: Repository | undefined,
   env: NodeJS.ProcessEnv,
 ): Ledger<CitedLines> {
-  const folders = auditFolders(repository, env).map((folder) => path.join(folder, 'cited', snapshot));
+  const folders = listAuditFolders(repository, env).map((folder) => path.join(folder, 'cited', snapshot));
   return new Ledger(folders, { name: 'cited', version: 1, schema: citedSchema });
 }

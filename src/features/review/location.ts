@@ -2,13 +2,12 @@
 import { refuse } from '../../core/common/errors.ts';
 import { listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import { fileRows, isOnSide, type Hunk, type Row, type Side, type Span } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
+import { contains, fileRows, isOnSide, type Hunk, type Row, type Side, type Span } from '../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../core/reading/inventory.ts';
 import type { Reading } from '../reading/reading.ts';
 import type { ReviewItem } from './marks.ts';
-import type { Pointed } from './placing.ts';
+import type { CommentTarget } from './placing.ts';
 
 export interface Location {
   /** The path as the diff names it. */
@@ -22,7 +21,7 @@ export interface Location {
  * A series of patches can hold one path twice. A renamed file is also found by its old name, and any file by its
  * printed label, since an argument cannot hold bytes that are not UTF-8.
  */
-export function entriesNamed({ files }: AbridgedDiff, path: string): FileEntry[] {
+export function findFileEntries({ files }: AbridgedDiff, path: string): FileEntry[] {
   const matches = [(name: string): string => name, escapeLabel].flatMap((spell) => [
     files.filter(({ file }) => spell(file.path) === path),
     files.filter(({ file }) => file.status === 'renamed' && file.oldPath !== null && spell(file.oldPath) === path),
@@ -42,9 +41,9 @@ export function describeSpan({ start, end }: Span): string {
 }
 
 /** A comment can go on any line of either tree, but a patch has only the lines of its diff. */
-export function pointedAt({ whole, capture }: Reading, location: Location): Pointed {
+export function resolveLocation({ whole, capture }: Reading, location: Location): CommentTarget {
   const { path, lines } = location;
-  const [entry] = entriesNamed(whole, path);
+  const [entry] = findFileEntries(whole, path);
   const side = chooseSide(location, entry);
   const isInDiff = entry && (!lines || findRows(entry, side, lines));
   return isInDiff || !capture.snapshot.trees ? requireRows(whole, location) : { entry, outside: { path, side, lines } };
@@ -53,7 +52,7 @@ export function pointedAt({ whole, capture }: Reading, location: Location): Poin
 export function findItems(abridged: AbridgedDiff, items: readonly ReviewItem[], location: Location): ReviewItem[] {
   const { path, lines } = location;
   const { entry, rows } = requireRows(abridged, location);
-  const entries = lines ? [entry] : entriesNamed(abridged, path);
+  const entries = lines ? [entry] : findFileEntries(abridged, path);
   const inFile = items.filter((item) => entries.includes(item.entry));
   const found = lines ? inFile.filter(({ hunk }) => rows.some((row) => hunk?.hunk.rows.includes(row))) : inFile;
   if (found.length > 0) return found;
@@ -63,7 +62,7 @@ export function findItems(abridged: AbridgedDiff, items: readonly ReviewItem[], 
 
 function requireRows(abridged: AbridgedDiff, location: Location): { entry: FileEntry; rows: readonly Row[] } {
   const { path, lines } = location;
-  const entries = entriesNamed(abridged, path);
+  const entries = findFileEntries(abridged, path);
   const first = entries[0] ?? refuse(`"${path}" is not a file of this change. "abridge status" lists them.`);
   if (!lines) return { entry: first, rows: [] };
   const [found, rival] = entries.flatMap((entry) => {

@@ -1,14 +1,13 @@
 // What there is to read, and how much of it is read.
 import * as z from 'zod';
 import { digest } from '../../core/common/digest.ts';
-import type { Row } from '../../core/diff/model.ts';
-import { toSpans } from '../../core/diff/spans.ts';
+import { toSpans, type Row } from '../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { hasOwnChange } from '../../core/reading/describe.ts';
 import type { FileEntry, HunkEntry } from '../../core/reading/inventory.ts';
 import type { RecordFormat } from '../../platform/store/records.ts';
 import type { Reading } from '../reading/reading.ts';
-import { blocksOf, fingerprintSchema, type Block } from './blocks.ts';
+import { fingerprintSchema, indexBlocks, type Block } from './blocks.ts';
 import { NO_SHIFTS } from './tracing.ts';
 
 /** One hunk as it was read. The mark holds only while every one of its blocks is still there. */
@@ -41,7 +40,7 @@ export interface ReviewItem {
 
 export interface ReviewProgress {
   /** The items are in reading order. */
-  readonly stops: readonly ReviewItem[];
+  readonly items: readonly ReviewItem[];
   readonly read: ReadonlySet<ReviewItem>;
 }
 
@@ -59,7 +58,7 @@ export function staysFolded(abridged: AbridgedDiff, row: Row): boolean {
 }
 
 /** Lists all that mechanical rules did not wholly fold, in reading order. */
-export function stopsOf(abridged: AbridgedDiff): ReviewItem[] {
+export function listReviewItems(abridged: AbridgedDiff): ReviewItem[] {
   return abridged.order.flatMap((entry): ReviewItem[] => {
     const hunks = entry.hunks.filter((hunk) => abridged.needsReading(hunk));
     const isFileAnItem = hunks.length > 0 ? entry.file.status === 'renamed' : hasOwnChange(entry.file);
@@ -92,7 +91,7 @@ export class MatchedMarks {
     shifts = NO_SHIFTS,
   ) {
     for (const [name, { prints, vouched }] of marks) {
-      const found = prints.flatMap((print) => blocksOf(abridged.diff).find(print, shifts) ?? []);
+      const found = prints.flatMap((print) => indexBlocks(abridged.diff).find(print, shifts) ?? []);
       if (new Set(found).size < prints.length) continue;
       const rows = found.flatMap((block) => block.rows);
       const holds = vouched.every(({ start, end }) =>
@@ -121,5 +120,5 @@ export class MatchedMarks {
 }
 
 function listItemBlocks({ diff }: AbridgedDiff, { entry, hunk }: ReviewItem): readonly Block[] {
-  return blocksOf(diff).listOwned(hunk?.hunk ?? entry.file);
+  return indexBlocks(diff).listOwned(hunk?.hunk ?? entry.file);
 }

@@ -5,7 +5,7 @@ import { isChange, type Diff, type DiffFile, type Hunk, type Row } from '../../c
 import { describeFileFacts } from '../../core/reading/describe.ts';
 import type { Gone, News } from '../../core/reading/news.ts';
 import type { Since } from '../reading/reading.ts';
-import { blocksOf, shiftStart, type Block } from './blocks.ts';
+import { indexBlocks, shiftStart, type Block } from './blocks.ts';
 import type { ReviewProgress } from './marks.ts';
 import { NO_SHIFTS, type Shift } from './tracing.ts';
 
@@ -29,13 +29,13 @@ const MAX_EDITS = 2000;
 
 /** Without `shifts`, a file whose base has moved is matched by its context alone, and more of it is news. */
 export function compareDiffs(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unseen = ALL_SEEN): News {
-  const blocks = blocksOf(diff);
+  const blocks = indexBlocks(diff);
   const same = new Set<Block>();
   const lost: Block[] = [];
   const rows = new Set<Row>();
   const owners = new Map<Hunk | DiffFile, 'new' | 'changed'>();
   const unread = new Set<Hunk | undefined>();
-  for (const block of blocksOf(earlier).all) {
+  for (const block of indexBlocks(earlier).all) {
     const found = blocks.find(block.print, shifts);
     if (!found || same.has(found)) {
       lost.push(block);
@@ -72,7 +72,7 @@ export function compareDiffs(diff: Diff, earlier: Diff, shifts = NO_SHIFTS, unse
 }
 
 /** Keeps unread items visible. Returns the same object if that adds nothing. */
-export function withUnread(since: Since, { stops: items, read }: ReviewProgress): Since {
+export function withUnread(since: Since, { items, read }: ReviewProgress): Since {
   const { news } = since;
   const unread = items.filter((item) => !read.has(item)).map(({ hunk, entry }) => hunk?.hunk ?? entry.file);
   const added = unread.filter((owner) => !news.owners.has(owner)).map((owner) => [owner, 'unread'] as const);

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { groupBy, memoized } from '../../core/common/collections.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { count } from '../../core/common/words.ts';
-import { fileRows, isOnSide, MARKERS, type Row, type Side, type Span } from '../../core/diff/model.ts';
-import { contains } from '../../core/diff/spans.ts';
+import { contains, fileRows, isOnSide, MARKERS, type Row, type Side, type Span } from '../../core/diff/model.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import type { FileEntry } from '../../core/reading/inventory.ts';
 import type { GitHost } from '../../platform/git/run.ts';
@@ -14,19 +13,19 @@ import type { Capture } from '../snapshot/capture.ts';
 import { loadIfStored } from '../snapshot/snapshot-store.ts';
 import { nameBlob, placeHunkLines, readSources } from '../snapshot/trees.ts';
 import { findCheckout, hasUncommittedWork } from '../snapshot/uncommitted.ts';
-import { anchorAt, findFormerLine, follow, toAnchorSpan, type FileLines } from './anchor.ts';
+import { createAnchor, findFormerLine, followAnchor, toAnchorSpan, type FileLines } from './anchor.ts';
 import { formatRow } from './blocks.ts';
 import type { Topic } from './comments.ts';
-import { toShiftKey, Tracer, type Shift, type Versions } from './tracing.ts';
+import { toShiftKey, VersionTracer, type Shift, type Versions } from './tracing.ts';
 
 /** What a reviewer points at: the whole change, a file, some of its rows in order, or any lines of either tree. */
-export interface Pointed {
+export interface CommentTarget {
   readonly entry?: FileEntry;
   readonly rows?: readonly Row[];
   readonly outside?: { readonly path: string; readonly side: Side; readonly lines?: Span };
 }
 
-export interface Place {
+export interface CommentPlace {
   /**
    * `outside`: the lines are there, but are no part of this change. `outdated`: they are gone.
    * `uncommitted`: they are only in uncommitted work, and commits are selected.
@@ -59,7 +58,7 @@ const listRows = memoized(fileRows);
 
 export async function createTopic(
   { capture }: Reading,
-  { entry, rows = [], outside }: Pointed,
+  { entry, rows = [], outside }: CommentTarget,
   host: GitHost,
 ): Promise<Topic> {
   if (outside) return createOutsideTopic(capture, entry, outside, host);
@@ -77,13 +76,13 @@ export async function createTopic(
   if (!entry || !start || !end) return topic;
   const name = nameBlob(capture, entry.file, side);
   const file = (await readLines(capture, [name], host)).get(name) ?? placeHunkLines(entry.file, side);
-  return { ...topic, lines: { side, blob: entry.file[side].blob ?? null, anchor: anchorAt(file, { start, end }) } };
+  return { ...topic, lines: { side, blob: entry.file[side].blob ?? null, anchor: createAnchor(file, { start, end }) } };
 }
 
 async function createOutsideTopic(
   capture: Capture,
   entry: FileEntry | undefined,
-  { path, side, lines }: NonNullable<Pointed['outside']>,
+  { path, side, lines }: NonNullable<CommentTarget['outside']>,
   host: GitHost,
 ): Promise<Topic> {
   const { id: snapshot, excluded } = capture.snapshot;
@@ -94,7 +93,7 @@ async function createOutsideTopic(
   if (!file) refuse(`There is no file "${path}" ${when} this change. Give its path from the repository's root.`);
   if (!lines) return { path, lines: null, quote: [], snapshot };
   if (lines.end > file.length) refuse(`The ${side} ${path} has ${count(file.length, 'line')}.`);
-  const anchor = anchorAt(file, lines);
+  const anchor = createAnchor(file, lines);
   const rows = entry ? listRows(entry.file).filter((row) => isOnSide(row, side)) : [];
   const kinds = new Map(rows.map((row) => [row[side], row.kind]));
   const quote = anchor.lines.map((text, offset) => MARKERS[kinds.get(lines.start + offset) ?? 'context'] + text);
@@ -102,13 +101,13 @@ async function createOutsideTopic(
 }
 
 /** Returns a place for each topic, in order. */
-export async function placeTopics(reading: Reading, topics: readonly Topic[], host: GitHost): Promise<Place[]> {
+export async function placeTopics(reading: Reading, topics: readonly Topic[], host: GitHost): Promise<CommentPlace[]> {
   const { capture } = reading;
-  const places = new Map<Topic | undefined, Place>();
+  const places = new Map<Topic | undefined, CommentPlace>();
   for (const [snapshot, group] of groupBy(topics, (topic) => topic.snapshot)) {
     const isEarlier = snapshot !== capture.snapshot.id;
     const earlier = isEarlier ? await loadIfStored(snapshot, capture.repository, host.env) : undefined;
-    const tracer = new Tracer(capture, host, earlier);
+    const tracer = new VersionTracer(capture, host, earlier);
     let files = await readTopicFiles(reading, group, host);
     // The diff shows only renames since its base, so git is asked about a file that is nowhere to be found.
     if (
@@ -132,9 +131,9 @@ export async function placeTopics(reading: Reading, topics: readonly Topic[], ho
 export async function checkUncommitted(
   { repository, scope }: Capture,
   topic: Topic,
-  place: Place,
+  place: CommentPlace,
   host: GitHost,
-): Promise<Place> {
+): Promise<CommentPlace> {
   const isInCommits = place.state === 'current' || (place.state === 'outside' && !!topic.lines);
   if (!topic.uncommitted || isInCommits || !repository || !scope.head?.commit || place.path === null) return place;
   const workTree = await findCheckout(repository, host, scope.branch);
@@ -142,7 +141,7 @@ export async function checkUncommitted(
   const file = join(workTree, place.path);
   const isRegular = (await fs.lstat(file).catch(() => undefined))?.isFile();
   const lines = isRegular ? decodeText(await fs.readFile(file)).split('\n') : [];
-  const isThere = topic.lines?.side !== 'new' || !!follow(lines, topic.lines.anchor);
+  const isThere = topic.lines?.side !== 'new' || !!followAnchor(lines, topic.lines.anchor);
   return isThere ? { ...place, state: 'uncommitted' } : place;
 }
 
@@ -182,20 +181,20 @@ function findEntry({ path, lines }: Topic, files: readonly FileEntry[]): FileEnt
   return named.find(({ file }) => lines?.blob && file[lines.side].blob === lines.blob) ?? named[0] ?? renamed;
 }
 
-function placeTopic({ topic, entry, sides }: TopicFile, isEarlier: boolean, shift: Shift | undefined): Place {
+function placeTopic({ topic, entry, sides }: TopicFile, isEarlier: boolean, shift: Shift | undefined): CommentPlace {
   const file = sides[topic.lines?.side ?? 'new'];
   const path = entry?.file.path ?? topic.path;
   const common = { path, entry, rows: [] };
   if (!topic.lines) return { ...common, state: entry || path === null ? 'current' : file ? 'outside' : 'outdated' };
   const { side, blob, anchor } = topic.lines;
   const isUnchanged = !isEarlier || (blob !== null && blob === entry?.file[side].blob);
-  const lines = isUnchanged ? toAnchorSpan(anchor) : file && follow(file, anchor, shift);
+  const lines = isUnchanged ? toAnchorSpan(anchor) : file && followAnchor(file, anchor, shift);
   const all = entry ? listRows(entry.file) : [];
   const own = all.filter((row) => lines && isOnSide(row, side) && contains(lines, row[side]));
   // A comment on a removal holds until the lines are back, even where this diff starts after it.
   const isOnRemoval = side === 'old' && topic.quote.some((text) => text.startsWith(MARKERS.removed));
   const isBack = (): boolean =>
-    lines ? !own.some((row) => row.kind === 'removed') : !!sides.new && !!follow(sides.new, anchor);
+    lines ? !own.some((row) => row.kind === 'removed') : !!sides.new && !!followAnchor(sides.new, anchor);
   const isOutdated = isOnRemoval ? isBack() : !lines;
   const last = own.at(-1);
   if (!isOutdated && own[0] && last) {

@@ -1,20 +1,27 @@
 // The reviewer's own marks and comments, as they apply to one reading.
+import { mapInBatches } from '../../core/common/async.ts';
 import { errorCode, Refusal, refuse } from '../../core/common/errors.ts';
 import { formatNumber } from '../../core/common/words.ts';
 import type { GitHost } from '../../platform/git/run.ts';
-import { MAX_OPEN_FILES, timedName, type Ledger, type LedgerEntries } from '../../platform/store/ledger.ts';
-import { mapInBatches } from '../../platform/tasks.ts';
+import { createTimedName, MAX_OPEN_FILES, type Ledger, type LedgerEntries } from '../../platform/store/ledger.ts';
 import type { Reading } from '../reading/reading.ts';
 import { pin } from '../snapshot/pins.ts';
-import { MAX_COMMENT_LENGTH, threadsOf, type CommentEvent, type Thread, type Topic, type Writer } from './comments.ts';
-import { citedLedger, openLedgers, type CitedLines, type ReviewLedgers } from './ledgers.ts';
-import { markItem, stopsOf, type ReviewItem, type ReviewProgress } from './marks.ts';
-import { checkUncommitted, createTopic, placeTopics, type Place, type Pointed } from './placing.ts';
+import {
+  buildThreads,
+  MAX_COMMENT_LENGTH,
+  type CommentEvent,
+  type Thread,
+  type Topic,
+  type Writer,
+} from './comments.ts';
+import { openCitedLedger, openLedgers, type CitedLines, type ReviewLedgers } from './ledgers.ts';
+import { listReviewItems, markItem, type ReviewItem, type ReviewProgress } from './marks.ts';
+import { checkUncommitted, createTopic, placeTopics, type CommentPlace, type CommentTarget } from './placing.ts';
 import { MarkMatcher } from './stored-marks.ts';
-import { Tracer } from './tracing.ts';
+import { VersionTracer } from './tracing.ts';
 
 export interface PlacedThread extends Thread {
-  readonly place: Place;
+  readonly place: CommentPlace;
 }
 
 export interface ReviewState extends ReviewProgress {
@@ -39,7 +46,7 @@ export class ReviewStore {
   private readonly citations: Ledger<CitedLines>;
   private readonly items: readonly ReviewItem[];
   private readonly matcher: MarkMatcher;
-  private readonly places = new Map<string, Place>();
+  private readonly places = new Map<string, CommentPlace>();
   private last:
     (Record<'marks' | 'comments' | 'citations', LedgerEntries<unknown>> & { state: ReviewState }) | undefined;
 
@@ -49,9 +56,9 @@ export class ReviewStore {
   ) {
     const { capture, whole } = reading;
     this.ledgers = openLedgers(capture, host.env);
-    this.citations = citedLedger(capture.snapshot.id, capture.repository, host.env);
-    this.items = stopsOf(whole);
-    this.matcher = new MarkMatcher(whole, new Tracer(capture, host));
+    this.citations = openCitedLedger(capture.snapshot.id, capture.repository, host.env);
+    this.items = listReviewItems(whole);
+    this.matcher = new MarkMatcher(whole, new VersionTracer(capture, host));
   }
 
   /** Returns the same object for as long as nothing has changed, whoever writes. */
@@ -69,7 +76,7 @@ export class ReviewStore {
     const cited = indexClaims(citations, this.reading.whole.diff.lines.length);
     const commented = threads.flatMap((thread) => thread.place.rows.map(({ line }) => line));
     const state: ReviewState = {
-      stops: items,
+      items,
       read: new Set(items.filter((item) => matched.isRead(item))),
       isMarked: marks.values.size > 0,
       threads,
@@ -100,12 +107,12 @@ export class ReviewStore {
   }
 
   /** Returns the thread's id. */
-  async comment(target: Pointed, body: string, writer: Writer = {}): Promise<string> {
-    return this.commentOn(await this.topicFor(target), body, writer);
+  async comment(target: CommentTarget, body: string, writer: Writer = {}): Promise<string> {
+    return this.openThread(await this.createTopic(target), body, writer);
   }
 
   /** Returns the thread's id. */
-  async commentOn(about: Topic, body: string, writer: Writer = {}): Promise<string> {
+  async openThread(about: Topic, body: string, writer: Writer = {}): Promise<string> {
     const { capture, whole } = this.reading;
     const thread = await this.nameNextEvent();
     const topic = { ...about, uncommitted: capture.scope.kind !== 'patch' && !capture.scope.head?.commit };
@@ -135,11 +142,11 @@ export class ReviewStore {
     return this.record({ kind: 'resolve', thread, resolved });
   }
 
-  topicFor(target: Pointed): Promise<Topic> {
+  createTopic(target: CommentTarget): Promise<Topic> {
     return createTopic(this.reading, target, this.host);
   }
 
-  placesOf(topics: readonly Topic[]): Promise<Place[]> {
+  placeTopics(topics: readonly Topic[]): Promise<CommentPlace[]> {
     return placeTopics(this.reading, topics, this.host);
   }
 
@@ -149,7 +156,7 @@ export class ReviewStore {
 
   /** The name sorts after all that are stored, so that an edit follows its comment even where clocks disagree. */
   private async nameNextEvent(): Promise<string> {
-    return timedName([...(await this.ledgers.comments.read()).values.keys()].at(-1));
+    return createTimedName([...(await this.ledgers.comments.read()).values.keys()].at(-1));
   }
 
   private async record(event: WithoutTime<CommentEvent>, name?: string): Promise<void> {
@@ -162,7 +169,9 @@ export class ReviewStore {
   ): Promise<Pick<ReviewState, 'threads' | 'excludedThreads'>> {
     const { snapshot, scope } = this.reading.capture;
     const excluded = new Set<string | null>(snapshot.excluded);
-    const all = threadsOf(events.values.values()).filter(({ topic }) => !scope.review?.apart.includes(topic.snapshot));
+    const all = buildThreads(events.values.values()).filter(
+      ({ topic }) => !scope.review?.apart.includes(topic.snapshot),
+    );
     return {
       threads: await this.placeThreads(all.filter(({ topic }) => !excluded.has(topic.path))),
       excludedThreads: all.filter(({ topic, resolved }) => !resolved && excluded.has(topic.path)).length,
@@ -173,7 +182,7 @@ export class ReviewStore {
     const { capture, whole } = this.reading;
     const toKey = ({ id, topic }: Thread): string => `${id} ${topic.snapshot}`;
     const unplaced = threads.filter((thread) => !this.places.has(toKey(thread)));
-    const places = await this.placesOf(unplaced.map(({ topic }) => topic));
+    const places = await this.placeTopics(unplaced.map(({ topic }) => topic));
     for (const [index, thread] of unplaced.entries()) {
       const place = places[index];
       if (place) this.places.set(toKey(thread), await checkUncommitted(capture, thread.topic, place, this.host));
@@ -182,9 +191,9 @@ export class ReviewStore {
       const place = this.places.get(toKey(thread));
       return place ? { ...thread, place } : [];
     });
-    const rank = ({ entry, path }: Place): number =>
+    const rank = ({ entry, path }: CommentPlace): number =>
       entry ? whole.order.indexOf(entry) : path === null ? -1 : whole.order.length;
-    const line = ({ rows, near }: Place): number => (rows[0] ?? near)?.line ?? 0;
+    const line = ({ rows, near }: CommentPlace): number => (rows[0] ?? near)?.line ?? 0;
     return placed.sort((a, b) => rank(a.place) - rank(b.place) || line(a.place) - line(b.place));
   }
 }

@@ -1,24 +1,23 @@
 // A review as the command and agents work on it, by path, line and id.
-import { Refusal, refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import { count, listSome } from '../../core/common/words.ts';
 import { sliceLines, type Diff } from '../../core/diff/model.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import type { Host } from '../reading/host.ts';
 import { createReading, readDiff, type Reading } from '../reading/reading.ts';
 import { loadIfStored } from '../snapshot/snapshot-store.ts';
-import { entriesNamed, findItems, pointedAt, type Location } from './location.ts';
+import { findFileEntries, findItems, resolveLocation, type Location } from './location.ts';
 import type { ReviewItem } from './marks.ts';
 import { withUnread } from './news.ts';
 import { ReviewStore, type PlacedThread, type ReviewState } from './review-store.ts';
-import { Tracer } from './tracing.ts';
-import { findNews, listVisits, type Comparison, type Reader } from './visits.ts';
+import { VersionTracer } from './tracing.ts';
+import { findNews, listVisits, type VisitComparison, type VisitReader } from './visits.ts';
 
 export interface OpenReview {
   /** It shows the lines that comments and audits keep from being folded. */
   readonly reading: Reading;
   readonly state: ReviewState;
-  readonly notebook: ReviewStore;
+  readonly store: ReviewStore;
 }
 
 export type CommentRequest =
@@ -31,19 +30,19 @@ export async function openReview(local: Reading, host: GitHost): Promise<OpenRev
   const store = new ReviewStore(local, host);
   const state = await store.load();
   const reading = state.kept.length > 0 ? createReading({ ...local, kept: state.kept }) : local;
-  return { reading, state, notebook: store };
+  return { reading, state, store };
 }
 
 /** This is applied last, so that a model's stored run holds neither the narrowing nor notes that will stop being true. */
-export function asReviewed(reading: Reading, state: ReviewState, comparison?: Comparison): Reading {
-  const added = [...(comparison?.notes ?? []), ...notesOn(state)];
+export function applyReview(reading: Reading, state: ReviewState, comparison?: VisitComparison): Reading {
+  const added = [...(comparison?.notes ?? []), ...listReviewNotes(state)];
   if (added.length === 0 && !comparison?.since) return reading;
   // For a user of the command who marks nothing, whatever was printed counts as read.
   const since = comparison?.since && state.isMarked ? withUnread(comparison.since, state) : comparison?.since;
   return createReading({ ...reading, notes: [...reading.notes, ...added], since });
 }
 
-export function notesOn(state: ReviewState): Note[] {
+export function listReviewNotes(state: ReviewState): Note[] {
   return [
     ...state.problems.map((why) => ({
       code: 'review_unreadable',
@@ -66,9 +65,9 @@ export function requireSnapshot({ capture: { snapshot, scope } }: Reading, id: s
 }
 
 /** Refuses a location whose file has changed since the reader's latest visit, if there was one. */
-export async function requireSeen(reading: Reading, at: Location, reader: Reader, host: Host): Promise<void> {
+export async function requireSeen(reading: Reading, at: Location, reader: VisitReader, host: Host): Promise<void> {
   const { capture, whole } = reading;
-  const file = entriesNamed(whole, at.path)[0]?.file;
+  const file = findFileEntries(whole, at.path)[0]?.file;
   const [visit] = await listVisits(capture, host.env, reader);
   if (!file || !visit || visit.snapshot === capture.snapshot.id) return;
   const toRefusal = (message: string): Refusal =>
@@ -76,7 +75,7 @@ export async function requireSeen(reading: Reading, at: Location, reader: Reader
   const earlier = await loadIfStored(visit.snapshot, capture.repository, host.env);
   if (!earlier)
     throw toRefusal('The change has moved since your last look, which is no longer stored. Read it with "abridge"');
-  const then = await new Tracer(capture, host, earlier).recapture(earlier.snapshot);
+  const then = await new VersionTracer(capture, host, earlier).recapture(earlier.snapshot);
   if (extractSection(readDiff(then).diff, file.path) === extractSection(whole.diff, file.path)) return;
   // A rebase that brings no news still moves lines, so only a location without lines stays valid.
   if (!at.lines) {
@@ -91,17 +90,17 @@ function extractSection(diff: Diff, path: string): string {
   return diff.files.flatMap((file) => (file.path === path && file.span ? sliceLines(diff, file.span) : [])).join('\n');
 }
 
-export function shortIdOf(thread: { readonly id: string }): string {
+export function shortenThreadId(thread: { readonly id: string }): string {
   return thread.id.slice(-8);
 }
 
 /** Returns the thread as it is after the write. */
 export async function writeComment(
-  { reading, state, notebook: store }: OpenReview,
+  { reading, state, store }: OpenReview,
   request: CommentRequest,
 ): Promise<PlacedThread> {
   if (request.kind === 'open') {
-    const id = await store.comment(request.at ? pointedAt(reading, request.at) : {}, request.message, {
+    const id = await store.comment(request.at ? resolveLocation(reading, request.at) : {}, request.message, {
       agent: request.agent,
     });
     return requireThread(await store.load(), id);
@@ -115,13 +114,13 @@ export async function writeComment(
 }
 
 export async function writeMarks(
-  { reading, state, notebook: store }: OpenReview,
+  { reading, state, store }: OpenReview,
   at: Location,
   read: boolean,
-): Promise<{ stops: readonly ReviewItem[]; state: ReviewState }> {
-  const items = findItems(reading.whole, state.stops, at);
+): Promise<{ items: readonly ReviewItem[]; state: ReviewState }> {
+  const items = findItems(reading.whole, state.items, at);
   await store.setRead(items, read);
-  return { stops: items, state: await store.load() };
+  return { items, state: await store.load() };
 }
 
 function requireThread({ threads }: ReviewState, suffix: string): PlacedThread {

@@ -3,8 +3,8 @@ import { flatMap, groupBy } from '../../core/common/collections.ts';
 import {
   isChange,
   isOnSide,
-  pathOn,
-  sideOf,
+  rowSide,
+  sidePath,
   SIDES,
   type Diff,
   type DiffFile,
@@ -13,9 +13,9 @@ import {
   type Side,
 } from '../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
-import { BlockIndex, blocksOf, formatRow, takeOnly, type Block, type Fingerprint } from './blocks.ts';
+import { BlockIndex, formatRow, indexBlocks, takeOnly, type Block, type Fingerprint } from './blocks.ts';
 import { markBlocks, MatchedMarks, type NamedMark, type ReadMark } from './marks.ts';
-import { toShiftKey, type Shift, type Shifts, type Tracer } from './tracing.ts';
+import { toShiftKey, type Shift, type Shifts, type VersionTracer } from './tracing.ts';
 
 /** Remembers git's answers, since the editor matches the marks again after every key. */
 export class MarkMatcher {
@@ -26,20 +26,20 @@ export class MarkMatcher {
 
   constructor(
     private readonly abridged: AbridgedDiff,
-    private readonly tracer: Tracer,
+    private readonly tracer: VersionTracer,
   ) {}
 
   async match(stored: ReadonlyMap<string, ReadMark>): Promise<MatchedMarks> {
     const { diff } = this.abridged;
     const marks = await this.followRenames(stored);
     const bases = marks.flatMap(([, { prints }]) =>
-      prints.flatMap((print) => blocksOf(diff).findMovedBase(print) ?? []),
+      prints.flatMap((print) => indexBlocks(diff).findMovedBase(print) ?? []),
     );
     const unknown = bases.filter((pair) => !this.shifts.has(toShiftKey(pair)));
     for (const [key, shift] of await this.tracer.findShifts(unknown)) this.shifts.set(key, shift);
     const version1 = marks.filter(([, { isVersion1 }]) => isVersion1);
     if (this.hasUnmatched(version1)) {
-      this.myersDiff ??= this.tracer.byMyers();
+      this.myersDiff ??= this.tracer.diffWithMyers();
       marks.push(...realignMarks(version1, (await this.myersDiff) ?? diff, diff, this.shifts));
     }
     const byPath = groupBy(marks, ([, { prints }]) => prints[0]?.path);
@@ -49,7 +49,7 @@ export class MarkMatcher {
 
   private hasUnmatched(marks: readonly NamedMark[]): boolean {
     return marks.some(([, { prints }]) =>
-      prints.some((print) => !blocksOf(this.abridged.diff).find(print, this.shifts)),
+      prints.some((print) => !indexBlocks(this.abridged.diff).find(print, this.shifts)),
     );
   }
 
@@ -72,9 +72,9 @@ export class MarkMatcher {
   /** Finds the one file that starts from the same old file, or for a new file the one with the very same lines. */
   private findRenamedFile({ path, base, core, formerPath }: Fingerprint): DiffFile | undefined {
     const { diff } = this.abridged;
-    if (base !== null) return takeOnly(diff.files.filter((file) => pathOn(file, 'old') === (formerPath ?? path)));
+    if (base !== null) return takeOnly(diff.files.filter((file) => sidePath(file, 'old') === (formerPath ?? path)));
     return takeOnly(
-      diff.files.filter(({ hunks: [hunk] }) => hunk && blocksOf(diff).listOwned(hunk)[0]?.print.core === core),
+      diff.files.filter(({ hunks: [hunk] }) => hunk && indexBlocks(diff).listOwned(hunk)[0]?.print.core === core),
     );
   }
 
@@ -122,19 +122,19 @@ function combineMarks(marks: readonly NamedMark[], before: Diff, step: Diff, aft
   for (const [name, { prints, vouched }] of marks) {
     if (vouched.length > 0) continue;
     for (const diff of [before, step]) {
-      const found = prints.flatMap((print) => blocksOf(diff).find(print) ?? []);
+      const found = prints.flatMap((print) => indexBlocks(diff).find(print) ?? []);
       if (found.length === prints.length) for (const block of found) names.set(block, name);
     }
   }
   return flatMap(after.files, ({ hunks }) => hunks).flatMap((hunk): NamedMark[] => {
-    const added = blocksOf(step).all.filter((block) => touches(block, hunk, 'new'));
-    const parts = [...added, ...blocksOf(before).all.filter((block) => touches(block, hunk, 'old'))];
+    const added = indexBlocks(step).all.filter((block) => touches(block, hunk, 'new'));
+    const parts = [...added, ...indexBlocks(before).all.filter((block) => touches(block, hunk, 'old'))];
     const name = added[0] && names.get(added[0]);
     if (!name || !parts.every((block) => names.has(block))) return [];
     // Git may align the whole differently from its parts, and a row that is in neither was never shown.
     const shown = new Set(parts.flatMap(({ rows }) => rows.map(formatRow)));
     const isRead = hunk.rows.every((row) => !isChange(row) || shown.has(formatRow(row)));
-    return isRead ? [[name, markBlocks(blocksOf(after).listOwned(hunk), () => false)]] : [];
+    return isRead ? [[name, markBlocks(indexBlocks(after).listOwned(hunk), () => false)]] : [];
   });
 }
 
@@ -149,9 +149,9 @@ function touches({ rows }: Block, hunk: Hunk, side: Side): boolean {
  * `earlier` is the same change as `diff`, aligned as it was then. Each mark keeps its name, so that it can be removed.
  */
 function realignMarks(marks: readonly NamedMark[], earlier: Diff, diff: Diff, shifts: Shifts): NamedMark[] {
-  const toLineKey = (file: DiffFile, row: Row, side = sideOf(row)): string =>
-    `${side} ${row[side]} ${pathOn(file, side)}`;
-  const toFileKey = (file: DiffFile, side: Side): string => `${side} ${pathOn(file, side)}`;
+  const toLineKey = (file: DiffFile, row: Row, side = rowSide(row)): string =>
+    `${side} ${row[side]} ${sidePath(file, side)}`;
+  const toFileKey = (file: DiffFile, side: Side): string => `${side} ${sidePath(file, side)}`;
   const then = new BlockIndex(earlier, 1);
   const names = new Map<Block | undefined, string>();
   const unseen = new Set<string>();
@@ -182,11 +182,11 @@ function realignMarks(marks: readonly NamedMark[], earlier: Diff, diff: Diff, sh
     }
   }
 
-  const covered = groupBy(blocksOf(diff).all, ({ file, rows }) => {
+  const covered = groupBy(indexBlocks(diff).all, ({ file, rows }) => {
     const covering =
       rows.length === 0
         ? SIDES.map((side) => read.get(`own ${file.path}`) ?? read.get(toFileKey(file, side)))
-        : rows.map((row) => read.get(toLineKey(file, row)) ?? read.get(toFileKey(file, sideOf(row))));
+        : rows.map((row) => read.get(toLineKey(file, row)) ?? read.get(toFileKey(file, rowSide(row))));
     return covering.every(Boolean) ? covering[0] : undefined;
   });
   return [...covered].map(([name, blocks]) => [

@@ -5,17 +5,17 @@ import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Reading, Since } from '../reading/reading.ts';
 import { describeEnd, describeNotes, describeScope, describeSettings } from '../reading/summary.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { filterFlags } from '../snapshot/selection.ts';
+import { formatFilterFlags } from '../snapshot/selection.ts';
 import { toAnchorSpan } from './anchor.ts';
 import type { Topic, Writer } from './comments.ts';
 import { describeSpan, findHunkSpan } from './location.ts';
 import type { ReviewItem, ReviewProgress } from './marks.ts';
-import type { Place } from './placing.ts';
+import type { CommentPlace } from './placing.ts';
 import type { PlacedThread, ReviewState } from './review-store.ts';
-import { notesOn, shortIdOf } from './reviewing.ts';
+import { listReviewNotes, shortenThreadId } from './reviewing.ts';
 
 const MAX_NAME_LENGTH = 40;
-export const PLACE_STATES: Readonly<Record<Place['state'], string>> = {
+export const PLACE_STATES: Readonly<Record<CommentPlace['state'], string>> = {
   current: '',
   outside: 'outside this change',
   outdated: 'outdated: the code has changed or is gone',
@@ -26,7 +26,7 @@ export function listOpenThreads({ threads }: Pick<ReviewState, 'threads'>): Plac
   return threads.filter(({ resolved }) => !resolved);
 }
 
-export function describeProgress({ stops: items, read }: ReviewProgress): string {
+export function describeProgress({ items, read }: ReviewProgress): string {
   return `${formatNumber(read.size)} of ${formatNumber(items.length)} read`;
 }
 
@@ -37,7 +37,7 @@ export function describeComments(threads: readonly PlacedThread[]): string {
 }
 
 /** Returns "src/a.ts:12-14", with the lines as they are now, or as they were if they are gone. */
-export function describePlace({ topic, place }: { topic: Topic; place: Pick<Place, 'path' | 'lines'> }): string {
+export function describePlace({ topic, place }: { topic: Topic; place: Pick<CommentPlace, 'path' | 'lines'> }): string {
   if (place.path === null) return 'The whole change';
   if (!topic.lines) return escapeLabel(place.path);
   const lines = describeSpan(place.lines ?? toAnchorSpan(topic.lines.anchor));
@@ -70,10 +70,12 @@ export function describeWriter({ agent, cutShort }: Writer): string {
 export function formatReproduceCommand({ snapshot, scope: { kind, base, head, filter } }: Capture): string | null {
   const commits = head?.commit && (base?.commit ? `${base.commit}..${head.commit}` : head.commit);
   const selection = kind === 'patch' ? '--patch -' : commits;
-  return selection ? ['abridge status', selection, ...filterFlags(filter), '--snapshot', snapshot.id].join(' ') : null;
+  return selection
+    ? ['abridge status', selection, ...formatFilterFlags(filter), '--snapshot', snapshot.id].join(' ')
+    : null;
 }
 
-export function statusAsText(reading: Reading, state: ReviewState): string {
+export function formatStatus(reading: Reading, state: ReviewState): string {
   const threads = [describeComments(state.threads), ...listOpenThreads(state).flatMap(formatThread)];
   const parts = [formatSnapshot(reading, state), formatProgress(reading, state), threads];
   return `${parts.map((lines) => lines.join('\n')).join('\n\n')}\n`;
@@ -93,17 +95,17 @@ function formatSnapshot({ capture, receipt }: Reading, state: ReviewState): stri
     `Elsewhere  ${elsewhere}`,
     ...describeSettings(receipt.settings),
     ...describeNotes(receipt),
-    ...notesOn(state).map(({ message }) => escapeLabel(message)),
+    ...listReviewNotes(state).map(({ message }) => escapeLabel(message)),
   ];
 }
 
 function formatProgress({ whole }: Reading, state: ReviewState): string[] {
-  const itemsByFile = groupBy(state.stops, ({ entry }) => entry.id);
+  const itemsByFile = groupBy(state.items, ({ entry }) => entry.id);
   const folded = whole.order.filter(({ id }) => !itemsByFile.has(id)).map(({ file }) => escapeLabel(file.path));
   const files = [...itemsByFile.values()].flatMap((items) => {
     const read = new Set(items.filter((item) => state.read.has(item)));
     return [
-      `  ${escapeLabel(items[0].entry.file.path)}: ${describeProgress({ stops: items, read })}`,
+      `  ${escapeLabel(items[0].entry.file.path)}: ${describeProgress({ items, read })}`,
       ...items.map((item) => `    ${read.has(item) ? 'read  ' : 'unread'}  ${describeItem(item)}`),
     ];
   });
@@ -122,7 +124,7 @@ function describeItem({ hunk }: ReviewItem): string {
 function formatThread(thread: PlacedThread): string[] {
   const state = PLACE_STATES[thread.place.state];
   return [
-    `  ${escapeLabel(shortIdOf(thread))}  ${describePlace(thread)}${state && ` (${state})`}`,
+    `  ${escapeLabel(shortenThreadId(thread))}  ${describePlace(thread)}${state && ` (${state})`}`,
     ...thread.comments.flatMap((comment, index) => {
       const label = describeWriter(comment) || (index > 0 && 'Reply');
       const lines = `${label ? `${label}: ` : ''}${comment.body.trimEnd()}`.split(/\r?\n/);

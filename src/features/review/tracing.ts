@@ -1,4 +1,5 @@
 // Asks git what became of the lines and files that marks, visits and comments refer to. A pruned object gives no answer.
+import { mapInBatches } from '../../core/common/async.ts';
 import { partitionPoint } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import type { Diff, DiffFile } from '../../core/diff/model.ts';
@@ -13,11 +14,10 @@ import {
   type ObjectSource,
 } from '../../platform/git/objects.ts';
 import { ignoreGitError, MAX_PARALLEL_CALLS, type GitHost } from '../../platform/git/run.ts';
-import { mapInBatches } from '../../platform/tasks.ts';
 import { diffFiltered } from '../snapshot/filter.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { objectSourceOf } from '../snapshot/trees.ts';
+import { locateSnapshotObjects } from '../snapshot/trees.ts';
 
 /** Two versions of a file. Each is a blob's id or `TREE:PATH`. */
 export type Versions = Readonly<Record<'from' | 'to', string>>;
@@ -38,7 +38,7 @@ export function toShiftKey({ from, to }: Versions): string {
   return `${from} ${to}`;
 }
 
-export class Tracer {
+export class VersionTracer {
   private readonly source: ObjectSource | undefined;
 
   /** The earlier snapshot may hold objects that the repository never had. */
@@ -47,7 +47,7 @@ export class Tracer {
     private readonly host: GitHost,
     earlier?: OpenSnapshot,
   ) {
-    const source = objectSourceOf(now);
+    const source = locateSnapshotObjects(now);
     this.source = source && { ...source, folders: source.folders.concat(earlier?.ownObjects ?? []) };
   }
 
@@ -77,7 +77,7 @@ export class Tracer {
   }
 
   /** Returns the change in git's default alignment, or undefined for a patch. */
-  async byMyers(): Promise<Diff | undefined> {
+  async diffWithMyers(): Promise<Diff | undefined> {
     const { trees } = this.now.snapshot;
     const bytes =
       trees && (await this.withGit((git) => diffTrees(git, trees, '--diff-algorithm=myers').catch(ignoreLost)));

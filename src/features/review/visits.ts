@@ -1,27 +1,26 @@
 // Records which snapshots the reviewer has opened, and finds what is new since one of them or since an earlier head.
-import { Refusal, refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import type { News } from '../../core/reading/news.ts';
 import { Refs } from '../../platform/git/refs.ts';
 import type { GitHost } from '../../platform/git/run.ts';
-import { timedName } from '../../platform/store/ledger.ts';
+import { createTimedName } from '../../platform/store/ledger.ts';
 import { readContext } from '../reading/context.ts';
 import { FETCHING, type Host } from '../reading/host.ts';
 import { readDiff, type Reading, type Since } from '../reading/reading.ts';
 import { captureFromGit, type Capture } from '../snapshot/capture.ts';
 import { pin, unpin } from '../snapshot/pins.ts';
-import type { GitSelection, Scope } from '../snapshot/selection.ts';
+import type { CaptureScope, GitSelection } from '../snapshot/selection.ts';
 import { loadIfStored, loadSnapshot, type OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
-import { blocksOf } from './blocks.ts';
+import { indexBlocks } from './blocks.ts';
 import { openLedgers, type Visit } from './ledgers.ts';
 import { isVouched, staysFolded } from './marks.ts';
 import { compareDiffs } from './news.ts';
 import { MarkMatcher } from './stored-marks.ts';
-import { Tracer } from './tracing.ts';
+import { VersionTracer } from './tracing.ts';
 
-export interface Comparison {
+export interface VisitComparison {
   /** Undefined when there is nothing to compare with, which a note then says. */
   readonly since?: Since;
   readonly notes: readonly Note[];
@@ -34,7 +33,7 @@ interface NewsOptions {
 
 /** These run from surely a person to surely a program. `command` is text that went into a pipe or a file. */
 const READERS = ['editor', 'terminal', 'command', 'json'] as const;
-export type Reader = (typeof READERS)[number];
+export type VisitReader = (typeof READERS)[number];
 
 const MAX_VISITS_KEPT = 10;
 
@@ -42,8 +41,8 @@ const MAX_VISITS_KEPT = 10;
 export async function listVisits(
   capture: Capture,
   env: NodeJS.ProcessEnv,
-  reader: Reader = 'json',
-): Promise<(Visit & { name: string; reader: Reader })[]> {
+  reader: VisitReader = 'json',
+): Promise<(Visit & { name: string; reader: VisitReader })[]> {
   const { scope } = capture;
   const { values } = await openLedgers(capture, env).visits.read();
   return [...values]
@@ -54,12 +53,12 @@ export async function listVisits(
 }
 
 /** A branch with and without its uncommitted work is one view. Its staged changes alone are another, and so is each filter. */
-function toViewKey({ kind, title, head, filter }: Scope): string {
+function toViewKey({ kind, title, head, filter }: CaptureScope): string {
   return JSON.stringify([kind, kind === 'range' ? title : kind === 'commit' ? head?.label : null, filter]);
 }
 
 /** Only the editor's visits pin their snapshots, since a script may run the command any number of times. */
-export async function recordLook({ capture, whole }: Reading, reader: Reader, host: GitHost): Promise<void> {
+export async function recordVisit({ capture, whole }: Reading, reader: VisitReader, host: GitHost): Promise<void> {
   const { snapshot, scope, repository } = capture;
   if (scope.kind === 'patch') return;
   const { visits } = openLedgers(capture, host.env);
@@ -67,7 +66,7 @@ export async function recordLook({ capture, whole }: Reading, reader: Reader, ho
   const firstOther = all.findIndex((visit) => visit.snapshot !== snapshot.id);
   // Readers may take turns at one snapshot, which must not push out the visit before it.
   if (all.slice(0, firstOther < 0 ? undefined : firstOther).some((visit) => visit.reader === reader)) return;
-  const name = timedName(all[0]?.name);
+  const name = createTimedName(all[0]?.name);
   const where = reader === 'terminal' || reader === 'json' ? ({ in: 'command', to: reader } as const) : { in: reader };
   await visits.add(name, { snapshot: snapshot.id, scope, at: Date.now(), ...where });
   if (reader === 'editor') await pin(capture, whole.diff, `look-${name}`, host);
@@ -78,11 +77,11 @@ export async function recordLook({ capture, whole }: Reading, reader: Reader, ho
 }
 
 /** In the editor, opening a snapshot is itself a visit, so this finds the latest visit to another one. */
-export async function lookBefore(capture: Capture, env: NodeJS.ProcessEnv): Promise<Visit | undefined> {
+export async function findPreviousVisit(capture: Capture, env: NodeJS.ProcessEnv): Promise<Visit | undefined> {
   return (await listVisits(capture, env, 'editor')).find((visit) => visit.snapshot !== capture.snapshot.id);
 }
 
-export async function sinceLook(
+export async function compareWithVisit(
   reading: Reading,
   { snapshot, scope, at }: Visit,
   host: Host,
@@ -95,7 +94,11 @@ export async function sinceLook(
   throw new Refusal('artifact_invalid', `${problem} Read the whole change instead.`);
 }
 
-export async function sinceLastLook(reading: Reading, reader: Reader, host: Host): Promise<Comparison> {
+export async function compareWithLastVisit(
+  reading: Reading,
+  reader: VisitReader,
+  host: Host,
+): Promise<VisitComparison> {
   const { snapshot, scope } = reading.capture;
   const visits = await listVisits(reading.capture, host.env, reader);
   const [latest] = visits;
@@ -103,7 +106,7 @@ export async function sinceLastLook(reading: Reading, reader: Reader, host: Host
     const why = scope.kind === 'patch' ? 'A patch has no earlier look' : 'There is no earlier look at this change';
     return { notes: [{ code: 'no_earlier_look', message: `${why}, so everything is shown.` }] };
   }
-  const since = await sinceLook(reading, latest, host);
+  const since = await compareWithVisit(reading, latest, host);
   if (latest.snapshot !== snapshot.id) return { since, notes: [] };
   const before = visits.find((visit) => visit.snapshot !== snapshot.id);
   const next = before
@@ -114,16 +117,16 @@ export async function sinceLastLook(reading: Reading, reader: Reader, host: Host
 }
 
 /** `name` is a snapshot's id, the start of the id of one that was visited, or an earlier head. */
-export async function sinceNamed(reading: Reading, name: string, host: Host): Promise<Comparison> {
+export async function compareWithNamed(reading: Reading, name: string, host: Host): Promise<VisitComparison> {
   const { repository, scope } = reading.capture;
   const commit = repository && name && (await new Refs(repository, host).findCommit(name));
   const all = /^[0-9a-f]{4,64}$/.test(name) ? await listVisits(reading.capture, host.env) : [];
   const visits = all.filter(({ snapshot }) => snapshot.startsWith(name));
   const meanings = new Set(visits.map(({ snapshot }) => snapshot)).size + (commit ? 1 : 0);
   if (meanings > 1) refuse(`"${name}" could be more than one snapshot or commit. Give more of the id.`);
-  if (visits[0]) return { since: await sinceLook(reading, visits[0], host), notes: [] };
+  if (visits[0]) return { since: await compareWithVisit(reading, visits[0], host), notes: [] };
 
-  const compare = async (earlier: OpenSnapshot, head: Scope['head']): Promise<Since> => {
+  const compare = async (earlier: OpenSnapshot, head: CaptureScope['head']): Promise<Since> => {
     return { snapshot: earlier.snapshot.id, head, lookedAt: null, news: await findNews(reading, earlier, host) };
   };
   if (!commit && snapshotIdSchema.safeParse(name).success) {
@@ -154,7 +157,7 @@ export async function findNews(
 ): Promise<News> {
   const { capture, whole, settings } = reading;
   if (earlier.snapshot.id === capture.snapshot.id) return compareDiffs(whole.diff, whole.diff);
-  const tracer = new Tracer(capture, host, earlier);
+  const tracer = new VersionTracer(capture, host, earlier);
   const stored = readDiff(await tracer.recapture(earlier.snapshot)).diff;
   const renamedInBase = await tracer.findRenames(earlier.snapshot.trees?.old, 'old');
   const renamed = new Map(
@@ -164,7 +167,7 @@ export async function findNews(
   const updatePath = (path: string): string =>
     paths.has(path) ? path : (renamedInBase.get(path) ?? renamed.get(path) ?? path);
   const diff = { ...stored, files: stored.files.map((file) => ({ ...file, path: updatePath(file.path) })) };
-  const bases = blocksOf(diff).all.flatMap(({ print }) => blocksOf(whole.diff).findMovedBase(print) ?? []);
+  const bases = indexBlocks(diff).all.flatMap(({ print }) => indexBlocks(whole.diff).findMovedBase(print) ?? []);
   const shifts = await tracer.findShifts(bases);
 
   const context = await readContext(earlier, stored, host);
@@ -172,7 +175,7 @@ export async function findNews(
   const then = AbridgedDiff.of(diff, folds);
   const { values } = await openLedgers(capture, host.env).marks.read();
   const heedsMarks = options?.wholeIfUnread || values.size > 0;
-  const marks = heedsMarks && (await new MarkMatcher(then, new Tracer(earlier, host)).match(values));
+  const marks = heedsMarks && (await new MarkMatcher(then, new VersionTracer(earlier, host)).match(values));
   const news = compareDiffs(whole.diff, diff, shifts, {
     row: (before, now) => isVouched(then, before) && !staysFolded(whole, now),
     block: (block) => !!marks && !marks.covers(block),

@@ -5,7 +5,7 @@ import { asBuffer } from '../../core/diff/text.ts';
 import type { Branch, ReflogEntry, Refs } from '../../platform/git/refs.ts';
 import { PLAIN_LOG } from '../../platform/git/run.ts';
 import { isLongLived, listBaseCandidates } from '../snapshot/base.ts';
-import type { Scope } from '../snapshot/selection.ts';
+import type { CaptureScope } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 
 /** A piece of work at one moment. */
@@ -59,7 +59,7 @@ const MAX_SAMPLED_BYTES = 2 ** 20;
 const CONTINUING_ENTRY = /^(?:commit|reset|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
 const RAW_LOG = [...PLAIN_LOG, '--pretty=raw', '--no-notes', '--no-decorate', '--topo-order', `-${MAX_COMMITS}`];
 
-export async function readWorkHistory(refs: Refs, { branch: label, base, head }: Scope): Promise<WorkHistory> {
+export async function readWorkHistory(refs: Refs, { branch: label, base, head }: CaptureScope): Promise<WorkHistory> {
   const state = await refs.read();
   const branch = state.branches.find((each) => each.label === label);
   const isCheckedOut = branch?.checkedOut ?? (!head?.commit || /^(?:HEAD|@)(?:$|[~^])/.test(head.label));

@@ -3,11 +3,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../core/common/digest.ts';
-import { refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { refuse, type Note } from '../../core/common/errors.ts';
 import { findLastMergedCommit } from '../../platform/git/merged-commits.ts';
-import { shortId, type Branch, type Refs, type RefState } from '../../platform/git/refs.ts';
-import { storeLocation } from '../../platform/store/location.ts';
+import { shortenCommitId, type Branch, type Refs, type RefState } from '../../platform/git/refs.ts';
+import { locateStore } from '../../platform/store/location.ts';
 import { loadRecord, saveRecord } from '../../platform/store/records.ts';
 
 export interface Tip {
@@ -86,7 +85,7 @@ async function recallBase(refs: Refs, branch: Branch | undefined): Promise<{ bas
 function locateChoice({ repository: { commonDir }, host: { env } }: Refs, branch: string): string {
   // Under ABRIDGE_HOME, repositories share a store.
   const owner = env.ABRIDGE_HOME ? path.resolve(commonDir) : '';
-  return path.join(storeLocation(commonDir, env).data, 'bases', `${digest(owner, branch)}.json`);
+  return path.join(locateStore(commonDir, env).data, 'bases', `${digest(owner, branch)}.json`);
 }
 
 async function findLatestBase(refs: Refs, head: Tip): Promise<Base> {
@@ -111,7 +110,7 @@ async function findLatestBase(refs: Refs, head: Tip): Promise<Base> {
   for (const { base, tip } of nearest.filter(({ kind }) => kind === chosen.kind || kind === 'default')) {
     const merged = await findLastMergedCommit(refs, { mergeBase: base.commit, head: head.commit, tip });
     const why = `${base.label} already has the work up to here`;
-    if (merged) return { label: shortId(merged), commit: merged, why, notes: [] };
+    if (merged) return { label: shortenCommitId(merged), commit: merged, why, notes: [] };
   }
   const earlier = parents.flatMap(({ base, kind }) =>
     base.commit === latest || kind === 'long-lived' ? [] : base.label,
@@ -134,8 +133,8 @@ async function isForkPoint(refs: Refs, { branch }: Tip, tip: string, mergeBase: 
 function pickMergeBase(label: string, [commit, ...others]: readonly string[], why: string): Base | undefined {
   if (commit === undefined) return undefined;
   const message =
-    `There are ${others.length + 1} merge bases with ${label}. The newest, ${shortId(commit)}, is used, ` +
-    `so work from ${others.map(shortId).join(' and ')} may show too.`;
+    `There are ${others.length + 1} merge bases with ${label}. The newest, ${shortenCommitId(commit)}, is used, ` +
+    `so work from ${others.map(shortenCommitId).join(' and ')} may show too.`;
   return { label, commit, why, notes: others.length > 0 ? [{ code: 'several_merge_bases', message }] : [] };
 }
 

@@ -1,32 +1,37 @@
 // Turns a selection into a stored snapshot.
 import path from 'node:path';
-import { errorMessage, Refusal } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { awaitAll } from '../../core/common/async.ts';
+import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
 import { DIFF_LIMIT } from '../../core/diff/parse.ts';
-import { objectsOf, type FetchingHost } from '../../platform/git/history-objects.ts';
+import { locateObjects, type FetchingHost } from '../../platform/git/history-objects.ts';
 import { packObjects, type ObjectSource, type Trees } from '../../platform/git/objects.ts';
 import { Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
-import { storeRoots } from '../../platform/store/location.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
-import { awaitAll } from '../../platform/tasks.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import { compileFilter, diffFiltered, filterPatch, type FilteredDiff } from './filter.ts';
 import { checkRebase, offerNearerBase, offerUncommitted, offerWiderBase } from './left-out.ts';
 import { findTree, resolveSelection, type ResolvedSelection } from './resolve.ts';
-import { createScope, type GitSelection, type PatchSelection, type Scope, type Uncommitted } from './selection.ts';
+import {
+  createScope,
+  type CaptureScope,
+  type GitSelection,
+  type PatchSelection,
+  type Uncommitted,
+} from './selection.ts';
 import { loadSnapshot, OBJECTS, publishSnapshot, startDraft, type OpenSnapshot } from './snapshot-store.ts';
 import { toSnapshot, type SnapshotContent } from './snapshot.ts';
 import { writeUncommittedTree } from './uncommitted.ts';
 
 export interface Capture extends OpenSnapshot {
-  readonly scope: Scope;
+  readonly scope: CaptureScope;
 }
 
 export interface CaptureHost extends FetchingHost {
   /** Called as soon as the selection is resolved, before the slow work. */
-  readonly onScope?: (scope: Scope) => void;
+  readonly onScope?: (scope: CaptureScope) => void;
 }
 
 /** A smaller diff is quick to make again. */
@@ -47,7 +52,7 @@ export async function captureFromGit(
   host: CaptureHost,
 ): Promise<Capture> {
   const refs = new Refs(repository, host);
-  return captureResolved(refs, await resolveSelection({ refs }, selection), host);
+  return captureResolved(refs, await resolveSelection(refs, selection), host);
 }
 
 export async function captureResolved(refs: Refs, resolved: ResolvedSelection, host: CaptureHost): Promise<Capture> {
@@ -69,23 +74,23 @@ export async function captureResolved(refs: Refs, resolved: ResolvedSelection, h
 }
 
 /** Two trees always differ in the same way, so a large comparison is made once. */
-async function captureCommits(refs: Refs, host: CaptureHost, scope: Scope, head: string): Promise<Capture> {
+async function captureCommits(refs: Refs, host: CaptureHost, scope: CaptureScope, head: string): Promise<Capture> {
   const { repository } = refs;
   const [oldTree, newTree] = await Promise.all([findTree(refs, scope.base?.commit), findTree(refs, head)]);
   const trees = { old: oldTree, new: newTree };
-  const cache = new Cache<string>(storeRoots('cache', repository.commonDir, host.env));
+  const cache = new Cache<string>(listStoreRoots('cache', repository.commonDir, host.env));
   const key = [JSON.stringify([trees, scope.filter])];
   const id = cache.load(key);
   const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
   if (stored) return { ...stored, scope };
   const capture = await storeCapture(repository, host, scope, async () => {
-    return { ...(await diffOrFetch(refs, host, objectsOf(repository), trees, scope)), trees, conflicted: [] };
+    return { ...(await diffOrFetch(refs, host, locateObjects(repository), trees, scope)), trees, conflicted: [] };
   });
   if (capture.snapshot.bytes.length >= MIN_CACHED_BYTES) cache.save(key, capture.snapshot.id);
   return capture;
 }
 
-function captureUncommitted(refs: Refs, host: CaptureHost, scope: Scope, kind: Uncommitted): Promise<Capture> {
+function captureUncommitted(refs: Refs, host: CaptureHost, scope: CaptureScope, kind: Uncommitted): Promise<Capture> {
   const { repository } = refs;
   return storeCapture(repository, host, scope, async (draft) => {
     const scratch = path.join(draft, 'scratch');
@@ -107,7 +112,7 @@ function captureUncommitted(refs: Refs, host: CaptureHost, scope: Scope, kind: U
 async function storeCapture(
   repository: Repository | undefined,
   host: GitHost,
-  scope: Scope,
+  scope: CaptureScope,
   compare: (draft: string) => Promise<SnapshotContent & { readonly notes?: readonly Note[] }>,
 ): Promise<Capture> {
   const draft = await startDraft(repository, host.env);
@@ -131,7 +136,7 @@ async function diffOrFetch(
   host: CaptureHost,
   objects: ObjectSource,
   trees: Trees,
-  { filter }: Scope,
+  { filter }: CaptureScope,
 ): Promise<FilteredDiff> {
   const passes = filter && compileFilter(filter);
   try {

@@ -1,8 +1,9 @@
 // Narrows a change to some of its paths, before git compares any content.
+import { awaitAll } from '../../core/common/async.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { globMatcher, SETTINGS_FILE } from '../../core/common/globs.ts';
 import { decodePatch } from '../../core/diff/decode.ts';
-import { diffText, pathOn, SIDES, type Side } from '../../core/diff/model.ts';
+import { diffText, sidePath, SIDES, type Side } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import {
@@ -15,7 +16,6 @@ import {
 } from '../../platform/git/objects.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { withTempFolder } from '../../platform/store/content-store.ts';
-import { awaitAll } from '../../platform/tasks.ts';
 import type { PathFilter } from './selection.ts';
 import { pairRenames } from './similarity.ts';
 import type { SnapshotContent } from './snapshot.ts';
@@ -40,7 +40,7 @@ export function filterPatch(bytes: Uint8Array, filter: PathFilter | undefined): 
   if (!filter) return { bytes, excluded: [] };
   const diff = parseDiff(decodePatch(bytes).text);
   const passes = compileFilter(filter);
-  const dropped = diff.files.filter((file) => !SIDES.some((side) => passes(pathOn(file, side))));
+  const dropped = diff.files.filter((file) => !SIDES.some((side) => passes(sidePath(file, side))));
   if (dropped.length === 0) return { bytes, excluded: [] };
   const isDropped = new Uint8Array(diff.lines.length);
   for (const { span } of dropped) if (span) isDropped.fill(1, span.start - 1, span.end);

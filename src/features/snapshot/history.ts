@@ -48,10 +48,10 @@ export async function setBase(
 }
 
 /** Lists the newest commits that `head` has and `base` lacks, oldest first. */
-export async function commitsBetween(
+export async function listCommitRange(
   repository: Repository,
   host: GitHost,
-  { base, head, most }: { readonly base: string | null; readonly head: string; readonly most: number },
+  { base, head, max: most }: { readonly base: string | null; readonly head: string; readonly max: number },
 ): Promise<LoggedCommit[]> {
   const log = await runInRepository(repository, host, [
     ...FULL_LOG,
@@ -69,13 +69,17 @@ export async function commitsBetween(
 }
 
 /** Lists the newest of a capture's own commits, oldest first. */
-export async function commitsOf({ repository, scope }: Capture, host: GitHost, max: number): Promise<LoggedCommit[]> {
+export async function listCaptureCommits(
+  { repository, scope }: Capture,
+  host: GitHost,
+  max: number,
+): Promise<LoggedCommit[]> {
   const head = scope.head?.commit ?? (scope.kind === 'branch' ? 'HEAD' : null);
   const base = scope.base?.commit ?? null;
-  return repository && head ? commitsBetween(repository, host, { base, head, most: max }) : [];
+  return repository && head ? listCommitRange(repository, host, { base, head, max }) : [];
 }
 
-export async function worktreesOf(repository: Repository, host: GitHost): Promise<string[]> {
+export async function listWorktrees(repository: Repository, host: GitHost): Promise<string[]> {
   const listing = await runInRepository(repository, host, ['worktree', 'list', '--porcelain']);
   const listed = [...listing.toString().matchAll(/^worktree (.+)\n(?!bare$)/gm)].map(([, folder = '']) => folder);
   // For a submodule, git lists its own folder in place of the checkout.
@@ -83,7 +87,7 @@ export async function worktreesOf(repository: Repository, host: GitHost): Promis
   return [...new Set([...(own ? [own] : []), ...listed])];
 }
 
-export async function refsMatching(
+export async function listRefs(
   repository: Repository,
   host: GitHost,
   patterns: readonly string[],
@@ -97,7 +101,7 @@ export async function refsMatching(
 }
 
 /** Returns the blob of each note, by the commit that it is on. */
-export async function notesIn(repository: Repository, host: GitHost, ref: string): Promise<Map<string, string>> {
+export async function listGitNotes(repository: Repository, host: GitHost, ref: string): Promise<Map<string, string>> {
   const listing = await runInRepository(repository, host, ['notes', `--ref=${ref}`, 'list']);
   return new Map(
     [...listing.toString().matchAll(/^(\w+) (\w+)$/gm)].map(([, blob = '', commit = '']) => [commit, blob]),

@@ -1,12 +1,12 @@
 // Notes on what a selection leaves out, and offers of the selections that would include it.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Note } from '../../core/common/note.ts';
+import type { Note } from '../../core/common/errors.ts';
 import { count } from '../../core/common/words.ts';
 import type { Refs } from '../../platform/git/refs.ts';
 import { listBaseCandidates } from './base.ts';
-import { UNCOMMITTED, type ChosenBase, type ResolvedSelection } from './resolve.ts';
-import type { Offer, Scope } from './selection.ts';
+import { UNCOMMITTED_OFFER, type ChosenBase, type ResolvedSelection } from './resolve.ts';
+import type { CaptureScope, Offer } from './selection.ts';
 import { countUncommitted } from './uncommitted.ts';
 
 interface Alternative {
@@ -17,7 +17,7 @@ interface Alternative {
 const MAX_BRANCHES_TRIED = 5;
 
 /** Midway through a rebase, HEAD lacks the commits that are still to be applied. */
-export async function checkRebase({ repository }: Refs, { kind, head }: Scope): Promise<Note[]> {
+export async function checkRebase({ repository }: Refs, { kind, head }: CaptureScope): Promise<Note[]> {
   if ((kind !== 'branch' && kind !== 'range') || !/^(?:HEAD|@)(?: |$)/.test(head?.label ?? '')) return [];
   for (const folder of ['rebase-merge', 'rebase-apply']) {
     const file = path.join(path.dirname(repository.indexFile), folder, 'head-name');
@@ -39,7 +39,8 @@ export async function offerUncommitted(refs: Refs, { to, withUncommitted }: Reso
   const message = paths
     ? `${work} work in ${count(paths, 'file')} is left out.`
     : `${work} work is left out, and git could not say whether there is any.`;
-  const label = withUncommitted.kind === UNCOMMITTED.selection.kind ? UNCOMMITTED.label : 'Include uncommitted work';
+  const label =
+    withUncommitted.kind === UNCOMMITTED_OFFER.selection.kind ? UNCOMMITTED_OFFER.label : 'Include uncommitted work';
   return [{ note: { code: 'uncommitted_left_out', message }, offer: { label, selection: withUncommitted } }];
 }
 

@@ -7,9 +7,9 @@ import { inspectObjects, packObjects, withNeutralGit } from '../../platform/git/
 import type { Repository } from '../../platform/git/repository.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { removeFolder, type ContentStore } from '../../platform/store/content-store.ts';
-import { inFirstWritable } from '../../platform/store/files.ts';
+import { tryEachStore } from '../../platform/store/files.ts';
 import { OBJECTS, openPinnedStores, readSnapshot, writeSnapshot, type OpenSnapshot } from './snapshot-store.ts';
-import { MAX_CAPTURED_BYTES, objectSourceOf } from './trees.ts';
+import { locateSnapshotObjects, MAX_CAPTURED_BYTES } from './trees.ts';
 
 const HOLDERS = 'holders';
 const MAX_ATTEMPTS = 3;
@@ -17,7 +17,7 @@ const MAX_ATTEMPTS = 3;
 /** `holder` is a file name for whatever refers to the snapshot. */
 export async function pin(open: OpenSnapshot, diff: Diff, holder: string, host: GitHost): Promise<void> {
   const hold = async (store: ContentStore, attempt = 1): Promise<void> => {
-    const holders = path.join(store.folderOf(open.snapshot.id), HOLDERS);
+    const holders = path.join(store.locate(open.snapshot.id), HOLDERS);
     try {
       await copySnapshot(store, open, diff, host);
       await fs.mkdir(holders).catch((error: unknown) => {
@@ -30,17 +30,17 @@ export async function pin(open: OpenSnapshot, diff: Diff, holder: string, host: 
       await hold(store, attempt + 1);
     }
   };
-  await inFirstWritable(openPinnedStores(open.repository, host.env), hold);
+  await tryEachStore(openPinnedStores(open.repository, host.env), hold);
 }
 
 /** A copy is removed with its last holder. All copies are checked, since a damaged holder cannot say which it held. */
 export async function unpin(holder: string, repository: Repository | undefined, env: NodeJS.ProcessEnv): Promise<void> {
   for (const store of openPinnedStores(repository, env)) {
-    for (const id of await store.ids()) {
-      const holders = path.join(store.folderOf(id), HOLDERS);
+    for (const id of await store.listIds()) {
+      const holders = path.join(store.locate(id), HOLDERS);
       if (!(await fs.readdir(holders).catch((): string[] => [])).includes(holder)) continue;
       await fs.rm(path.join(holders, holder), { force: true });
-      if (!(await isHeld(store.folderOf(id)))) await store.remove(id, isHeld);
+      if (!(await isHeld(store.locate(id)))) await store.remove(id, isHeld);
     }
   }
 }
@@ -54,14 +54,14 @@ function isHeld(folder: string): Promise<boolean> {
 
 async function copySnapshot(store: ContentStore, open: OpenSnapshot, diff: Diff, host: GitHost): Promise<void> {
   const { snapshot, ownObjects } = open;
-  const present = await readSnapshot(store.folderOf(snapshot.id), snapshot.id);
+  const present = await readSnapshot(store.locate(snapshot.id), snapshot.id);
   // A damaged copy is repaired in place, since it has other holders.
-  if (present === 'damaged') return writeSnapshot(store.folderOf(snapshot.id), snapshot);
+  if (present === 'damaged') return writeSnapshot(store.locate(snapshot.id), snapshot);
   if (present !== 'missing') return;
 
-  const draft = await store.draft();
+  const draft = await store.createDraft();
   try {
-    const source = objectSourceOf(open);
+    const source = locateSnapshotObjects(open);
     const blobs = diff.files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? []));
     const found = source ? await withNeutralGit(source, host, (git) => inspectObjects(git, blobs)) : [];
     const ids = found.flatMap(({ id, type, size }) => (type === 'blob' && size <= MAX_CAPTURED_BYTES ? id : []));

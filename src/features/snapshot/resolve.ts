@@ -1,11 +1,10 @@
 // Turns a selection into commits, and a scope that says how.
+import { awaitAll } from '../../core/common/async.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { truncate } from '../../core/common/words.ts';
-import { shortId, type Branch, type Refs } from '../../platform/git/refs.ts';
-import type { Repository } from '../../platform/git/repository.ts';
-import { awaitAll } from '../../platform/tasks.ts';
+import { shortenCommitId, type Branch, type Refs } from '../../platform/git/refs.ts';
 import { chooseBase, resolveNamedBase, type Base, type Tip } from './base.ts';
-import { createScope, type GitSelection, type Offer, type Scope, type Uncommitted } from './selection.ts';
+import { createScope, type CaptureScope, type GitSelection, type Offer, type Uncommitted } from './selection.ts';
 
 type BranchSelection = Extract<GitSelection, { kind: 'branch' }>;
 
@@ -17,7 +16,7 @@ export interface ChosenBase {
 
 /** The comparison starts at the scope's base. */
 export interface ResolvedSelection {
-  readonly scope: Scope;
+  readonly scope: CaptureScope;
   readonly to: { readonly commit: string } | { readonly uncommitted: Uncommitted };
   /** The same selection with all uncommitted work, if this one may leave some out. */
   readonly withUncommitted?: GitSelection;
@@ -30,10 +29,10 @@ const EMPTY_TREES = {
   sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
-export const UNCOMMITTED: Offer = { label: 'Abridge uncommitted changes', selection: { kind: 'worktree' } };
+export const UNCOMMITTED_OFFER: Offer = { label: 'Abridge uncommitted changes', selection: { kind: 'worktree' } };
 
 export async function resolveSelection(
-  { refs }: { readonly refs: Refs; readonly repository?: Repository; readonly env?: NodeJS.ProcessEnv },
+  refs: Refs,
   selection: GitSelection,
 ): Promise<ResolvedSelection> {
   const resolved = await resolveUnfiltered(refs, selection);
@@ -94,10 +93,10 @@ async function resolveBranch(refs: Refs, selection: BranchSelection): Promise<Re
   if (base.commit !== head.commit) return resolved;
 
   const reason = base.label === head.label ? 'is the default branch' : `has no commits that ${base.label} lacks`;
-  const spec = isCheckedOut ? 'HEAD' : shortId(head.commit);
+  const spec = isCheckedOut ? 'HEAD' : shortenCommitId(head.commit);
   scope.notes.push({ code: 'nothing_ahead', message: `${head.label} ${reason}, so nothing is ahead.` });
   scope.offers.push({ label: 'Abridge the last commit', selection: { kind: 'revision', spec } });
-  return { ...resolved, withUncommitted: isCheckedOut ? UNCOMMITTED.selection : undefined };
+  return { ...resolved, withUncommitted: isCheckedOut ? UNCOMMITTED_OFFER.selection : undefined };
 }
 
 async function resolveRange(refs: Refs, [spec, before, dots, after]: RegExpExecArray): Promise<ResolvedSelection> {
@@ -129,9 +128,13 @@ async function resolveCommit(refs: Refs, revision: string): Promise<ResolvedSele
     refuse(`This shallow clone lacks the parent of ${revision}. Run "git fetch --deepen=1".`);
   }
   const base = parent
-    ? { label: shortId(parent), commit: parent, why: parents.length > 1 ? 'the first parent of a merge' : 'its parent' }
+    ? {
+        label: shortenCommitId(parent),
+        commit: parent,
+        why: parents.length > 1 ? 'the first parent of a merge' : 'its parent',
+      }
     : { label: 'the empty tree', commit: null, why: 'this is a root commit' };
-  const title = `${shortId(head.commit)} ${truncate(subject, 50)}`.trim();
+  const title = `${shortenCommitId(head.commit)} ${truncate(subject, 50)}`.trim();
   const branch = (await findOwningBranch(refs, revision))?.label ?? null;
   return { scope: createScope('commit', title, { base, head, branch }), to: head };
 }
@@ -146,7 +149,7 @@ async function resolveUncommitted(refs: Refs, kind: Uncommitted): Promise<Resolv
   return {
     scope: createScope(kind, title, { base, head, branch: branch?.label ?? null }),
     to: { uncommitted: kind },
-    withUncommitted: kind === 'staged' ? UNCOMMITTED.selection : undefined,
+    withUncommitted: kind === 'staged' ? UNCOMMITTED_OFFER.selection : undefined,
   };
 }
 
@@ -165,11 +168,11 @@ async function findOwningBranch(refs: Refs, revision: string): Promise<Branch | 
 }
 
 function describeSides(
-  kind: Scope['kind'],
+  kind: CaptureScope['kind'],
   title: string,
   { notes, ...base }: Base,
   { label, commit }: Tip,
   branch?: Branch,
-): Scope {
+): CaptureScope {
   return createScope(kind, title, { base, head: { label, commit }, branch: branch?.label ?? null, notes: [...notes] });
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { noteSchema } from '../../core/common/note.ts';
+import { noteSchema } from '../../core/common/errors.ts';
 import { shellWord } from '../../core/common/words.ts';
 
 const uncommittedSchema = z.enum(['staged', 'worktree']);
@@ -17,7 +17,7 @@ export function toFilter(include: string[] = [], exclude: string[] = []): PathFi
 }
 
 /** Returns the command's flags for a filter. */
-export function filterFlags(filter: PathFilter | undefined): string[] {
+export function formatFilterFlags(filter: PathFilter | undefined): string[] {
   return (['include', 'exclude'] as const).flatMap(
     (name) => filter?.[name].map((glob) => `--${name}${glob.startsWith('-') ? '=' : ' '}${shellWord(glob)}`) ?? [],
   );
@@ -64,8 +64,12 @@ export const scopeSchema = z.object({
   notes: z.array(noteSchema),
   offers: z.array(offerSchema),
 });
-export type Scope = z.infer<typeof scopeSchema>;
+export type CaptureScope = z.infer<typeof scopeSchema>;
 
-export function createScope(kind: Scope['kind'], title: string, fields: Partial<Scope> = {}): Scope {
+export function createScope(
+  kind: CaptureScope['kind'],
+  title: string,
+  fields: Partial<CaptureScope> = {},
+): CaptureScope {
   return { kind, title, base: null, head: null, branch: null, notes: [], offers: [], ...fields };
 }

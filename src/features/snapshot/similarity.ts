@@ -1,5 +1,6 @@
 // Measures how alike two files are, from 0 to 1, and pairs the heavily edited renames that git's own search misses.
 import { posix } from 'node:path';
+import { mapInBatches } from '../../core/common/async.ts';
 import { groupBy, memoized, sumBy } from '../../core/common/collections.ts';
 import { fileRows, isRegularFile, type DiffFile } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
@@ -7,7 +8,6 @@ import { quote } from '../../core/diff/paths.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import { DIFF_OPTIONS, type NeutralGit } from '../../platform/git/objects.ts';
 import { MAX_PARALLEL_CALLS } from '../../platform/git/run.ts';
-import { mapInBatches } from '../../platform/tasks.ts';
 
 type FileText = Readonly<Record<'path' | 'text', string>>;
 
@@ -39,13 +39,13 @@ const MAX_CHARACTERS = 2 ** 18;
 const WORD_RADIX = 208_000;
 
 /** The file must be added or deleted, so that its diff holds all of it. */
-export function contentOf(file: DiffFile): FileText {
+export function toFileText(file: DiffFile): FileText {
   const lines = fileRows(file).map(({ text }) => text);
   return { path: file.path, text: lines.join('\n') };
 }
 
 /** Returns the share of their lines of code that two files have in common. */
-export function copiedShare(source: FileText, copy: FileText): number {
+export function measureCopiedShare(source: FileText, copy: FileText): number {
   return measureOverlap(collectCodeLines(source), collectCodeLines(copy));
 }
 

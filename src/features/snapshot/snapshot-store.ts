@@ -4,12 +4,11 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { errorMessage, Refusal, refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { errorMessage, Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { ContentStore } from '../../platform/store/content-store.ts';
 import { rename } from '../../platform/store/files.ts';
-import { storeRoots } from '../../platform/store/location.ts';
+import { listStoreRoots } from '../../platform/store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../platform/store/records.ts';
 import { snapshotIdSchema, toSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -40,12 +39,14 @@ const PARTS = 'parts';
 export const OBJECTS = 'objects';
 
 function openCacheStores(repository: Repository | undefined, env: NodeJS.ProcessEnv): ContentStore[] {
-  return storeRoots('cache', repository?.commonDir, env).map((root) => new ContentStore(path.join(root, 'snapshots')));
+  return listStoreRoots('cache', repository?.commonDir, env).map(
+    (root) => new ContentStore(path.join(root, 'snapshots')),
+  );
 }
 
 /** Nothing is evicted from these. */
 export function openPinnedStores(repository: Repository | undefined, env: NodeJS.ProcessEnv): ContentStore[] {
-  return storeRoots('data', repository?.commonDir, env).map((root) => new ContentStore(path.join(root, 'pinned')));
+  return listStoreRoots('data', repository?.commonDir, env).map((root) => new ContentStore(path.join(root, 'pinned')));
 }
 
 export async function startDraft(
@@ -55,14 +56,14 @@ export async function startDraft(
   const notes: Note[] = [];
   for (const store of openCacheStores(repository, env)) {
     try {
-      return { store, folder: await store.draft(), notes };
+      return { store, folder: await store.createDraft(), notes };
     } catch (error) {
       const message = `The store cannot be written, so this snapshot is kept elsewhere: ${errorMessage(error)}`;
       if (notes.length === 0) notes.push({ code: 'store_unwritable', message });
     }
   }
   const store = new ContentStore(path.join(await fs.mkdtemp(path.join(os.tmpdir(), 'abridge-store-')), 'snapshots'));
-  return { store, folder: await store.draft(), notes };
+  return { store, folder: await store.createDraft(), notes };
 }
 
 /** Returns the folder of the snapshot's own objects, if it has any. */
@@ -71,7 +72,7 @@ export async function publishSnapshot(
   draft: string,
   snapshot: Snapshot,
 ): Promise<string | undefined> {
-  const target = store.folderOf(snapshot.id);
+  const target = store.locate(snapshot.id);
   if ((await readSnapshot(target, snapshot.id)) === 'damaged') await store.remove(snapshot.id);
   if (!existsSync(target)) {
     await writeSnapshot(draft, snapshot, openSharedParts(draft));
@@ -92,7 +93,7 @@ export async function completeSnapshotId(
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
   const stores = [...openPinnedStores(repository, env), ...openCacheStores(repository, env)];
-  const ids = (await Promise.all(stores.map((store) => store.ids()))).flat();
+  const ids = (await Promise.all(stores.map((store) => store.listIds()))).flat();
   const [id, another] = new Set(ids.filter((each) => each.startsWith(prefix)));
   if (another) refuse(`More than one snapshot's id starts with ${prefix}. Give more of it.`);
   if (id) return id;
@@ -108,10 +109,10 @@ export async function loadSnapshot(
   let problem = 'is no longer in the store';
   const stores = [...openPinnedStores(repository, env), ...openCacheStores(repository, env)];
   for (const store of snapshotIdSchema.safeParse(id).success ? stores : []) {
-    const snapshot = await readSnapshot(store.folderOf(id), id);
+    const snapshot = await readSnapshot(store.locate(id), id);
     if (typeof snapshot === 'object') {
       await store.markUsed(id);
-      return { snapshot, repository, ownObjects: findOwnObjects(store.folderOf(id)) };
+      return { snapshot, repository, ownObjects: findOwnObjects(store.locate(id)) };
     }
     if (snapshot !== 'missing') problem = snapshot === 'newer' ? 'is from a newer Abridge' : 'is damaged';
   }

@@ -6,22 +6,25 @@ import { withTempFolder } from '../../platform/store/content-store.ts';
 import type { Capture } from './capture.ts';
 import { compileFilter } from './filter.ts';
 import { findTree, resolveSelection } from './resolve.ts';
-import type { GitSelection, Scope } from './selection.ts';
+import type { CaptureScope, GitSelection } from './selection.ts';
 import { writeUncommittedTree } from './uncommitted.ts';
 
 /** Makes "the current branch" go on meaning the one that was captured, whatever is checked out or renamed later. */
-export function sameSelection(selection: GitSelection | null, { kind, branch }: Scope): GitSelection | null {
+export function fixSelectionBranch(
+  selection: GitSelection | null,
+  { kind, branch }: CaptureScope,
+): GitSelection | null {
   if (!selection || kind !== 'branch' || branch === null) return selection;
   if (selection.kind !== 'revision') return { ...selection, kind, name: branch };
   return selection.spec === 'HEAD' ? selection : { kind, name: branch, base: selection.base, filter: selection.filter };
 }
 
-export async function whyStale(
+export async function explainStaleness(
   capture: Capture,
   selection: GitSelection | null,
   host: GitHost,
 ): Promise<string | undefined> {
-  const same = sameSelection(selection, capture.scope);
+  const same = fixSelectionBranch(selection, capture.scope);
   const reasons = {
     head: `${capture.scope.head?.label ?? 'The branch'} has moved`,
     files: 'The uncommitted work has changed',
@@ -43,7 +46,7 @@ export async function findWhatMoved(
 ): Promise<'head' | 'files' | 'base' | undefined> {
   if (!repository || !snapshot.trees) return undefined;
   const refs = new Refs(repository, host);
-  const { scope: now, to } = await resolveSelection({ refs }, selection);
+  const { scope: now, to } = await resolveSelection(refs, selection);
   if ('commit' in to) {
     if (to.commit !== scope.head?.commit) return 'head';
   } else {

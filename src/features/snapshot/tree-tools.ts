@@ -4,7 +4,7 @@ import { count, truncate } from '../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../core/diff/escape.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
-import type { Screen } from '../../core/secrets/withheld.ts';
+import type { PathGuard } from '../../core/secrets/withheld.ts';
 import { defineTool, type ModelToolResult, type Tool } from '../../platform/llm/tool.ts';
 import type { TreeReader } from './trees.ts';
 
@@ -32,7 +32,7 @@ const searchSchema = z.object({
   path: plainPathSchema.nullish(),
 });
 
-export function createTreeTools(trees: TreeReader, exclusions: Screen): Tool[] {
+export function createTreeTools(trees: TreeReader, exclusions: PathGuard): Tool[] {
   return [
     defineTool({
       name: 'read_file',
@@ -55,7 +55,7 @@ export function createTreeTools(trees: TreeReader, exclusions: Screen): Tool[] {
 async function readFile(
   input: z.infer<typeof readSchema>,
   trees: TreeReader,
-  exclusions: Screen,
+  exclusions: PathGuard,
 ): Promise<ModelToolResult> {
   const { path } = input;
   const about = `${path || '.'} (${input.tree})`;
@@ -64,7 +64,7 @@ async function readFile(
   const withheld = unavailable(WITHHELD);
   if (exclusions.whyNothingAt(path)) return withheld;
 
-  const entry = await trees.entry(TREE_SIDES[input.tree], path);
+  const entry = await trees.readEntry(TREE_SIDES[input.tree], path);
   if (entry.kind === 'folder') {
     const isListed = (each: string): boolean =>
       !(each.endsWith('/') ? exclusions.whyNothingAt(each) : exclusions.whyNot(each));
@@ -101,21 +101,21 @@ async function readFile(
 async function search(
   input: z.infer<typeof searchSchema>,
   trees: TreeReader,
-  exclusions: Screen,
+  exclusions: PathGuard,
 ): Promise<ModelToolResult> {
   const side = TREE_SIDES[input.tree];
   const about = `"${input.text}" (${input.tree})`;
   const within = input.path ?? '';
   if (exclusions.whyNothingAt(within)) return { status: 'unavailable', about, note: WITHHELD };
-  const found = await trees.filesHolding(side, input.text, within);
+  const found = await trees.searchFiles(side, input.text, within);
   if (!found) return { status: 'unavailable', about, note: NO_TREES };
   // "No matches" under a misspelt path would pass for proof of absence.
-  if (within && found.paths.length === 0 && (await trees.entry(side, within)).kind === 'absent') {
+  if (within && found.paths.length === 0 && (await trees.readEntry(side, within)).kind === 'absent') {
     return { status: 'error', about, note: `${escapeLabel(within)}, ${input.tree} the change, does not exist.` };
   }
 
   const allowed = found.paths.filter((path) => !exclusions.whyNot(path));
-  const files = await trees.files(side, allowed.slice(0, MAX_FILES_SEARCHED));
+  const files = await trees.readFiles(side, allowed.slice(0, MAX_FILES_SEARCHED));
   const lines = [...files].flatMap(([path, bytes]) => {
     const text = bytes ? decodeText(bytes) : '';
     if (exclusions.whyNot(path, text)) return [];

@@ -1,8 +1,8 @@
 // Reads files from a snapshot's two trees. No link is followed, and the checkout is never touched.
 import { Refusal } from '../../core/common/errors.ts';
-import { fileRows, isOnSide, pathOn, type DiffFile, type Side } from '../../core/diff/model.ts';
+import { fileRows, isOnSide, sidePath, type DiffFile, type Side } from '../../core/diff/model.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
-import { sourceOf } from '../../core/syntax/read-syntax.ts';
+import { readWholeText } from '../../core/syntax/model.ts';
 import {
   readBlobs,
   runNeutralGit,
@@ -32,7 +32,7 @@ const MODES = { file: '100', link: '120', submodule: '160', folder: '040' };
 const NO_MATCH_EXIT_CODE = 1;
 
 /** Returns undefined for a patch, which has no trees. */
-export function objectSourceOf({ snapshot, repository, ownObjects }: OpenSnapshot): ObjectSource | undefined {
+export function locateSnapshotObjects({ snapshot, repository, ownObjects }: OpenSnapshot): ObjectSource | undefined {
   if (!snapshot.trees || !repository) return undefined;
   return { format: repository.objectFormat, folders: [repository.objectsDir, ...(ownObjects ? [ownObjects] : [])] };
 }
@@ -44,7 +44,7 @@ export async function readSources(
   names: readonly string[],
   limits: BlobLimits,
 ): Promise<BlobBatch> {
-  const source = objectSourceOf(open);
+  const source = locateSnapshotObjects(open);
   const batch = source && names.length > 0 && (await readBlobs(source, host, names, limits).catch(ignoreGitError));
   return batch || { blobs: new Map(), oversized: new Set(), trees: new Map() };
 }
@@ -52,7 +52,7 @@ export async function readSources(
 /** Names one side of a file for git. A section with no change of content has no blob id. */
 export function nameBlob({ snapshot }: OpenSnapshot, file: DiffFile | string, side: Side): string {
   if (typeof file === 'string') return `${snapshot.trees?.[side]}:${file}`;
-  return file[side].blob ?? `${snapshot.trees?.[side]}:${pathOn(file, side)}`;
+  return file[side].blob ?? `${snapshot.trees?.[side]}:${sidePath(file, side)}`;
 }
 
 /** Returns the lines that the hunks show, at their own positions. The rest of the array is holes. */
@@ -63,7 +63,7 @@ export function placeHunkLines(file: DiffFile, side: Side): string[] {
 }
 
 /** Reads one side of a changed file, as it was when captured. */
-export async function capturedFile(
+export async function readCapturedFile(
   open: OpenSnapshot,
   file: DiffFile,
   side: Side,
@@ -74,7 +74,7 @@ export async function capturedFile(
   const limits = { eachBytes: MAX_CAPTURED_BYTES, totalBytes: MAX_CAPTURED_BYTES };
   const blob = (await readSources(open, host, [name], limits)).blobs.get(name);
   if (blob) return { bytes: blob, whole: true };
-  const source = file.content === 'text' ? sourceOf(file, side, new Map()) : undefined;
+  const source = file.content === 'text' ? readWholeText(file, side, new Map()) : undefined;
   if (source !== undefined) return { bytes: encodeText(source), whole: true };
   const lines = placeHunkLines(file, side);
   if (file.hunks.length === 0 || lines.length > MAX_PADDED_LINES) {
@@ -91,11 +91,11 @@ export class TreeReader {
 
   /** False for a patch. */
   get hasTrees(): boolean {
-    return !!objectSourceOf(this.open);
+    return !!locateSnapshotObjects(this.open);
   }
 
   /** `path` is normalised and relative. The empty path is the root. */
-  async entry(side: Side, path: string): Promise<TreeEntry> {
+  async readEntry(side: Side, path: string): Promise<TreeEntry> {
     const found = path === '' ? [MODES.folder] : await this.listTree(side, path, '-l');
     const [line] = found ?? [];
     if (!line) return { kind: found ? 'absent' : 'unavailable' };
@@ -112,12 +112,12 @@ export class TreeReader {
   }
 
   /** Lists every regular file, or every link, at any depth. Returns undefined if the tree cannot be listed. */
-  async paths(side: Side, kind: 'file' | 'link' = 'file'): Promise<string[] | undefined> {
+  async listPaths(side: Side, kind: 'file' | 'link' = 'file'): Promise<string[] | undefined> {
     return (await this.listTree(side, '', '-r'))?.filter((line) => line.startsWith(MODES[kind])).map(parsePath);
   }
 
   /** A file that is too large or unavailable has no bytes. */
-  async files(side: Side, paths: readonly string[]): Promise<Map<string, Buffer | undefined>> {
+  async readFiles(side: Side, paths: readonly string[]): Promise<Map<string, Buffer | undefined>> {
     const toName = (path: string): string => nameBlob(this.open, path, side);
     const { blobs } = await readSources(this.open, this.host, paths.map(toName), TREE_LIMITS);
     return new Map(paths.map((path) => [path, blobs.get(toName(path))]));
@@ -127,7 +127,7 @@ export class TreeReader {
    * Finds the text files below `folder` that hold `text` exactly, or returns undefined if the tree cannot be searched.
    * `whole` is false if some file could not be read, as in a partial clone.
    */
-  async filesHolding(
+  async searchFiles(
     side: Side,
     text: string,
     folder: string,
@@ -156,7 +156,7 @@ export class TreeReader {
     path: string,
     onWarning?: () => void,
   ): Promise<string[] | undefined> {
-    const source = objectSourceOf(this.open);
+    const source = locateSnapshotObjects(this.open);
     const tree = this.open.snapshot.trees?.[side];
     if (!source || !tree) return undefined;
     const args = ['--literal-pathspecs', ...command, tree, '--', ...(path ? [path] : [])];

@@ -1,8 +1,7 @@
 // Turns the index or the working tree into a git tree, without writing to the repository.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { errorCode, refuse } from '../../core/common/errors.ts';
-import type { Note } from '../../core/common/note.ts';
+import { errorCode, refuse, type Note } from '../../core/common/errors.ts';
 import { count, listSome } from '../../core/common/words.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import type { Repository } from '../../platform/git/repository.ts';

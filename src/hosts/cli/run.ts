@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { errorMessage, Refusal } from '../../core/common/errors.ts';
-import { errorLines } from '../../features/reading/errors.ts';
 import type { Progress } from '../../features/reading/host.ts';
 import { errorToJson } from '../../features/reading/json.ts';
 import { stoppedReceipt } from '../../features/reading/receipt.ts';
-import { gitOnPath } from '../../platform/git/environment.ts';
+import { errorLines } from '../../features/reading/summary.ts';
+import { findGitOnPath } from '../../platform/git/run.ts';
 import { print, say, showProgress } from '../../platform/terminal/output.ts';
 import { LocalAnalyzer } from '../../platform/workers/analyzer.ts';
-import { parseOptions } from './options.ts';
+import { parseCommandLine } from './program.ts';
 import { tuneForDiff, tuneForTranscripts } from './tuning.ts';
 
 const EXIT = { complete: 0, failed: 1, refused: 2, partial: 3, findings: 4, cancelled: 130 } as const;
@@ -27,11 +27,11 @@ export async function run(args: readonly string[], distDir: string): Promise<num
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     if (args[0] === 'reads' || args[0] === 'trace') tuneForTranscripts();
-    const job = parseOptions(args);
+    const job = parseCommandLine(args);
     if (!job) return EXIT.complete;
     const analyzer = new LocalAnalyzer(path.join(distDir, 'wasm'));
     const host = {
-      gitPath: gitOnPath(process.env),
+      gitPath: findGitOnPath(process.env),
       env: process.env,
       signal: cancel.signal,
       analyzer,

@@ -25,7 +25,7 @@ type OnCommitDiff = (commit: string, diff: string) => void;
 const MAX_COMMIT_DIFF_BYTES = 32 * 2 ** 20;
 const LINE_FEED = 0x0a;
 
-export function objectsOf({ objectFormat, objectsDir }: Repository): ObjectSource {
+export function locateObjects({ objectFormat, objectsDir }: Repository): ObjectSource {
   return { format: objectFormat, folders: [objectsDir] };
 }
 
@@ -42,14 +42,14 @@ async function fetchMissing(
 }
 
 /** Passes on each commit's own diff, except for merges and huge ones. Returns false if git lacks the objects for some. */
-export async function eachCommitDiff(
+export async function forEachCommitDiff(
   repository: Repository,
   host: FetchingHost,
   commits: readonly string[],
   use: OnCommitDiff,
 ): Promise<boolean> {
   const attempt = async (): Promise<boolean> =>
-    !!(await withNeutralGit(objectsOf(repository), host, async (_, stream) => {
+    !!(await withNeutralGit(locateObjects(repository), host, async (_, stream) => {
       await splitCommitDiffs(
         stream(['diff-tree', '--stdin', '--root', ...DIFF_OPTIONS, '-U0'], joinInputLines(commits)),
         use,
@@ -92,14 +92,14 @@ async function splitCommitDiffs(output: AsyncIterable<Buffer>, use: OnCommitDiff
 }
 
 /** Returns blob ids by path, for the given folders or else the whole tree. The map is empty if git lacks the tree. */
-export async function filesUnder(
+export async function listTreeBlobs(
   repository: Repository,
   host: GitHost,
   commit: string,
   folders: readonly string[],
 ): Promise<Map<string, string>> {
   const args = ['ls-tree', '-r', '-z', commit, '--', ...folders];
-  const listing = await runNeutralGit(objectsOf(repository), host, args).catch(ignoreGitError);
+  const listing = await runNeutralGit(locateObjects(repository), host, args).catch(ignoreGitError);
   const entries = (listing ?? '').toString().matchAll(/\d+ blob (\w+)\t([^\0]+)\0/g);
   return new Map([...entries].map(([, blob = '', file = '']) => [file, blob]));
 }
@@ -112,7 +112,7 @@ export async function obtainBlobs(
 ): Promise<Set<string>> {
   if (blobs.length === 0) return new Set();
   const listPresent = async (): Promise<Set<string>> => {
-    const objects = await withNeutralGit(objectsOf(repository), host, (git) => inspectObjects(git, blobs));
+    const objects = await withNeutralGit(locateObjects(repository), host, (git) => inspectObjects(git, blobs));
     return new Set(objects.flatMap(({ id, type }) => (type === 'blob' ? id : [])));
   };
   const present = await listPresent();
@@ -128,7 +128,7 @@ export function withBlobStream<T>(
   blobs: readonly string[],
   use: (bytes: AsyncIterable<Buffer>) => Promise<T>,
 ): Promise<T> {
-  return withNeutralGit(objectsOf(repository), host, (_, stream) => {
+  return withNeutralGit(locateObjects(repository), host, (_, stream) => {
     async function* joinBlobs(): AsyncGenerator<Buffer> {
       let lastByte = LINE_FEED;
       for (const blob of blobs) {
@@ -147,7 +147,7 @@ export function withBlobStream<T>(
  * Lists the commits between a submodule's two ids, oldest first. A dropped one is reachable only from the old id.
  * Returns undefined if the submodule is not cloned here, or has not fetched them.
  */
-export async function commitsInSubmodule(
+export async function listSubmoduleCommits(
   { workTree, commonDir }: Repository,
   file: DiffFile,
   host: GitHost,

@@ -213,7 +213,7 @@ export class Refs {
   }
 }
 
-export function shortId(commit: string): string {
+export function shortenCommitId(commit: string): string {
   return commit.slice(0, 8);
 }
 

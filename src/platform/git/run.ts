@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, Refusal } from '../../core/common/errors.ts';
-import { abandon, IN_OWN_GROUP } from '../processes.ts';
+import { abandonProcess, IN_OWN_GROUP } from '../processes.ts';
 
 export interface GitHost {
   readonly gitPath: string;
@@ -56,7 +56,7 @@ export async function* streamGit(host: GitHost, args: readonly string[], call: G
   const started = performance.now();
   const child = spawn(host.gitPath, args, { cwd: call.cwd, env: call.env, ...IN_OWN_GROUP });
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
-  const stop = (): void => abandon(child);
+  const stop = (): void => abandonProcess(child);
   let stderr = '';
   let spawnError: Error | undefined;
   host.signal?.addEventListener('abort', stop);
@@ -139,7 +139,7 @@ export function buildObjectEnv([first, ...others]: readonly string[]): NodeJS.Pr
 }
 
 /** Given a bare name, Windows looks first in the working folder, which is the repository under review. */
-export function gitOnPath(env: NodeJS.ProcessEnv): string {
+export function findGitOnPath(env: NodeJS.ProcessEnv): string {
   if (process.platform !== 'win32') return 'git';
   const folders = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   const usual = path.join(env.ProgramFiles ?? 'C:\\Program Files', 'Git', 'cmd', 'git.exe');

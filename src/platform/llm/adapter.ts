@@ -1,7 +1,7 @@
 // What the adapters of both HTTP protocols share: one streamed attempt, the key, and tidying of the request.
 import * as z from 'zod';
 import { tryParseJson } from '../../core/common/json.ts';
-import { ModelError, type ProviderConnection, type Reply, type SendOptions } from './backend.ts';
+import { ModelError, type ModelReply, type ProviderConnection, type SendOptions } from './backend.ts';
 import { Exchange, MAX_TIMER_MS } from './exchange.ts';
 import { cutError, describeServer, errorEventError, toSafeSentence } from './http-errors.ts';
 
@@ -20,7 +20,7 @@ export interface ReplyReader {
   /** True once no event that matters can follow. */
   readonly isOver: boolean;
   /** Returns undefined until the reply is complete. */
-  reply(): Reply | undefined;
+  reply(): ModelReply | undefined;
 }
 
 /** Sends one streamed request through an SDK, and decides its outcome. */
@@ -29,7 +29,7 @@ export async function streamReply(
   { signal, quietMs }: SendOptions,
   reader: ReplyReader,
   open: (transport: Transport) => Promise<AsyncIterable<unknown>>,
-): Promise<Reply> {
+): Promise<ModelReply> {
   signal.throwIfAborted();
   const exchange = new Exchange(connection, quietMs);
   signal.addEventListener('abort', exchange.close);

@@ -15,13 +15,13 @@ import {
 } from './adapter.ts';
 import {
   ModelError,
-  type SendOptions,
+  type ModelReply,
   type ModelRequest,
+  type ModelTurn,
   type ProviderConnection,
-  type Reply,
-  type Tokens,
+  type SendOptions,
+  type TokenCounts,
   type ToolCall,
-  type Turn,
 } from './backend.ts';
 
 const CACHED = { type: 'ephemeral' } as const;
@@ -30,7 +30,7 @@ export async function send(
   connection: ProviderConnection,
   request: ModelRequest,
   options: SendOptions,
-): Promise<Reply> {
+): Promise<ModelReply> {
   const { url, route } = connection;
   const apiKey = validateKey(connection);
   // With no key, the SDK would look for one in the environment and in the user's files.
@@ -70,7 +70,7 @@ function buildBody(model: string, request: ModelRequest): Anthropic.MessageCreat
   };
 }
 
-function toMessage(turn: Turn): Anthropic.MessageParam {
+function toMessage(turn: ModelTurn): Anthropic.MessageParam {
   switch (turn.role) {
     case 'user':
       return { role: 'user', content: [{ type: 'text', text: orPlaceholder(turn.text) }] };
@@ -89,7 +89,11 @@ function toMessage(turn: Turn): Anthropic.MessageParam {
   }
 }
 
-function toAssistantContent({ text, calls, native }: Extract<Turn, { role: 'model' }>): Anthropic.ContentBlockParam[] {
+function toAssistantContent({
+  text,
+  calls,
+  native,
+}: Extract<ModelTurn, { role: 'model' }>): Anthropic.ContentBlockParam[] {
   const blocks: Anthropic.ContentBlockParam[] = Array.isArray(native)
     ? (native as Anthropic.ContentBlockParam[])
     : [
@@ -103,7 +107,7 @@ function toAssistantContent({ text, calls, native }: Extract<Turn, { role: 'mode
   return last === 'text' || last === 'tool_use' ? blocks : [...blocks, { type: 'text', text: EMPTY_PLACEHOLDER }];
 }
 
-const STOP_REASONS = new Map<string, Reply['stop']>(
+const STOP_REASONS = new Map<string, ModelReply['stop']>(
   Object.entries({
     end_turn: 'finished',
     stop_sequence: 'finished',
@@ -113,7 +117,7 @@ const STOP_REASONS = new Map<string, Reply['stop']>(
     schema_enforcement_failed: 'truncated',
     model_context_window_exceeded: 'overflow',
     refusal: 'refused',
-  } satisfies Record<Anthropic.StopReason, Reply['stop']>),
+  } satisfies Record<Anthropic.StopReason, ModelReply['stop']>),
 );
 
 const tokenCount = z.int().nonnegative().nullish();
@@ -197,7 +201,7 @@ export class AnthropicReader implements ReplyReader {
     }
   }
 
-  reply(): Reply | undefined {
+  reply(): ModelReply | undefined {
     if (!this.isOver || !this.stopReason) return undefined;
     const calls: ToolCall[] = [];
     const native: Block[] = [];
@@ -217,7 +221,7 @@ export class AnthropicReader implements ReplyReader {
     return { stop: STOP_REASONS.get(this.stopReason) ?? 'truncated', text, calls, tokens: this.tokens(), native };
   }
 
-  private tokens(): Tokens | undefined {
+  private tokens(): TokenCounts | undefined {
     const latest = (name: keyof NonNullable<ReportedUsage>): number | undefined =>
       this.usageAtEnd?.[name] ?? this.usageAtStart?.[name] ?? undefined;
     const input = latest('input_tokens');

@@ -7,7 +7,7 @@ export type BackendName = z.infer<typeof backendNameSchema>;
 
 /** Where requests go. It is stored and shown, so it never holds a credential. The editor's models have no endpoint. */
 export const routeSchema = z.object({ backend: backendNameSchema, model: z.string(), endpoint: z.string().nullable() });
-export type Route = z.infer<typeof routeSchema>;
+export type ModelRoute = z.infer<typeof routeSchema>;
 
 export const abilitiesSchema = z.object({
   /** `when_offered`: some servers that speak the protocol leave it out. */
@@ -29,8 +29,8 @@ export const EDITOR_ABILITIES: Abilities = {
 };
 
 /** All that is known about a backend with no key and no network. */
-export interface BackendFacts {
-  readonly route: Route;
+export interface BackendInfo {
+  readonly route: ModelRoute;
   readonly abilities: Abilities;
   /** The room for a request and its answer together. */
   readonly contextTokens: number;
@@ -38,17 +38,17 @@ export interface BackendFacts {
 }
 
 /** What an HTTP adapter is built from. */
-export interface ProviderConnection extends BackendFacts {
+export interface ProviderConnection extends BackendInfo {
   readonly url: URL;
   readonly key: string | undefined;
 }
 
-export interface Backend extends BackendFacts {
+export interface Backend extends BackendInfo {
   /**
    * Makes exactly one transport attempt, so that the caller's count is true. Rejects with a `ModelError`, or with the
    * signal's reason once that is aborted.
    */
-  send(request: ModelRequest, options: SendOptions): Promise<Reply>;
+  send(request: ModelRequest, options: SendOptions): Promise<ModelReply>;
 }
 
 export interface SendOptions {
@@ -61,7 +61,7 @@ export interface ModelRequest {
   readonly system: string;
   readonly tools: readonly ToolSpec[];
   /** Starts and ends with the user's turn, and only ever grows. */
-  readonly turns: readonly Turn[];
+  readonly turns: readonly ModelTurn[];
   readonly outputTokens: number;
 }
 
@@ -71,9 +71,9 @@ export interface ToolSpec {
   readonly inputSchema: { readonly type: 'object'; readonly [keyword: string]: unknown };
 }
 
-export type Turn =
+export type ModelTurn =
   | { readonly role: 'user'; readonly text: string }
-  | ({ readonly role: 'model' } & Pick<Reply, 'text' | 'calls' | 'native'>)
+  | ({ readonly role: 'model' } & Pick<ModelReply, 'text' | 'calls' | 'native'>)
   /** Holds one result for each call of the previous turn. */
   | { readonly role: 'tools'; readonly answers: readonly ToolCallResult[] };
 
@@ -90,14 +90,14 @@ export interface ToolCallResult {
   readonly isError: boolean;
 }
 
-export interface Reply {
+export interface ModelReply {
   /** `truncated` ran into the output limit, and `overflow` into the context's. */
   readonly stop: 'finished' | 'truncated' | 'overflow' | 'refused';
   readonly text: string;
   /** Empty unless the reply finished. */
   readonly calls: readonly ToolCall[];
   /** Undefined when no usage was reported, which does not mean zero. */
-  readonly tokens: Tokens | undefined;
+  readonly tokens: TokenCounts | undefined;
   /** The reply in the form in which its protocol wants it sent back, such as with signed thinking. */
   readonly native?: unknown;
 }
@@ -109,7 +109,7 @@ export const tokensSchema = z.object({
   cacheRead: z.number(),
   cacheWrite: z.number(),
 });
-export type Tokens = z.infer<typeof tokensSchema>;
+export type TokenCounts = z.infer<typeof tokensSchema>;
 
 export type ModelErrorKind =
   /** The key or the account is not accepted, or the user withheld consent. */

@@ -13,7 +13,15 @@ import {
   type ReplyReader,
   type Transport,
 } from './adapter.ts';
-import type { SendOptions, ModelRequest, ProviderConnection, Reply, Tokens, ToolCall, Turn } from './backend.ts';
+import type {
+  ModelReply,
+  ModelRequest,
+  ModelTurn,
+  ProviderConnection,
+  SendOptions,
+  TokenCounts,
+  ToolCall,
+} from './backend.ts';
 
 const HOSTED_BY_OPENAI_OR_AZURE =
   /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)|api\.cognitive\.microsoft\.com)$/;
@@ -22,7 +30,7 @@ export async function send(
   connection: ProviderConnection,
   request: ModelRequest,
   options: SendOptions,
-): Promise<Reply> {
+): Promise<ModelReply> {
   const apiKey = validateKey(connection);
   const body = fixLoneSurrogates(buildBody(connection, request));
   return streamReply(connection, options, new OpenAiReader(request.turns), (transport) =>
@@ -72,7 +80,7 @@ function buildBody(
   };
 }
 
-function toMessages(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
+function toMessages(turn: ModelTurn): OpenAI.ChatCompletionMessageParam[] {
   switch (turn.role) {
     case 'user':
       return [{ role: 'user', content: orPlaceholder(turn.text) }];
@@ -94,7 +102,7 @@ function toMessages(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
   }
 }
 
-const STOP_REASONS = new Map<string, Reply['stop']>([
+const STOP_REASONS = new Map<string, ModelReply['stop']>([
   ['stop', 'finished'],
   ['tool_calls', 'finished'],
   ['function_call', 'finished'],
@@ -151,9 +159,9 @@ export class OpenAiReader implements ReplyReader {
   private text = '';
   private hasRefused = false;
   private finishReason: string | undefined;
-  private tokens: Tokens | undefined;
+  private tokens: TokenCounts | undefined;
 
-  constructor(private readonly earlierTurns: readonly Turn[]) {}
+  constructor(private readonly earlierTurns: readonly ModelTurn[]) {}
 
   take(data: unknown): void {
     const { choices, usage } = chunkSchema.parse(data);
@@ -172,7 +180,7 @@ export class OpenAiReader implements ReplyReader {
     this.isOver = !!this.finishReason && !!usage && !choices?.length;
   }
 
-  reply(): Reply | undefined {
+  reply(): ModelReply | undefined {
     // Gateways finish with `error` when the model behind them fails.
     if (!this.finishReason || this.finishReason === 'error') return undefined;
     // A reply that stopped for an unknown reason counts as truncated.
@@ -214,7 +222,7 @@ function startsNewCall({ id, function: called }: CallDelta, open: PartialCall): 
   );
 }
 
-function toTokenCounts(usage: z.infer<typeof usageSchema>): Tokens | undefined {
+function toTokenCounts(usage: z.infer<typeof usageSchema>): TokenCounts | undefined {
   // No request is free, so all zeros mean that the server did not report usage.
   if (usage.prompt_tokens + usage.completion_tokens === 0) return undefined;
   const cacheRead = Math.min(usage.prompt_tokens_details?.cached_tokens ?? 0, usage.prompt_tokens);

@@ -1,6 +1,6 @@
 // The backends that are reached over HTTP. An SDK is loaded only when a request is about to be sent.
 import { refuse } from '../../core/common/errors.ts';
-import type { Abilities, Backend, BackendFacts, BackendName, ProviderConnection, Reply } from './backend.ts';
+import type { Abilities, Backend, BackendInfo, BackendName, ModelReply, ProviderConnection } from './backend.ts';
 
 export type ProviderName = Exclude<BackendName, 'vscode'>;
 
@@ -11,7 +11,7 @@ interface ProviderChoice {
   readonly contextTokens?: number;
 }
 
-export interface Provider extends BackendFacts {
+export interface Provider extends BackendInfo {
   /** The endpoint as it was given, with any query. Only the route's is stored or shown. */
   readonly url: URL;
   /** False for the user's own server, which may need no key. */
@@ -27,7 +27,7 @@ interface Protocol {
   readonly abilities: Abilities;
   readonly contextTokens: number;
   readonly load: () => Promise<{
-    send: (connection: ProviderConnection, ...args: Parameters<Backend['send']>) => Promise<Reply>;
+    send: (connection: ProviderConnection, ...args: Parameters<Backend['send']>) => Promise<ModelReply>;
   }>;
 }
 
@@ -54,11 +54,11 @@ export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
 
 const MAX_OUTPUT_TOKENS = 16_000;
 
-export function outputTokensFor(contextTokens: number): number {
+export function maxOutputTokens(contextTokens: number): number {
   return Math.min(MAX_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
 }
 
-export function describeProvider(choice: ProviderChoice): Provider {
+export function createProvider(choice: ProviderChoice): Provider {
   const protocol = PROTOCOLS[choice.backend];
   const { backend, model = protocol.model, contextTokens = protocol.contextTokens } = choice;
   if (!model) refuse(`The ${backend} backend has no default model. Name one (--model).`);
@@ -67,7 +67,7 @@ export function describeProvider(choice: ProviderChoice): Provider {
     route: { backend, model, endpoint: url.origin + url.pathname.replace(/\/+$/, '') },
     abilities: protocol.abilities,
     contextTokens,
-    outputTokens: outputTokensFor(contextTokens),
+    outputTokens: maxOutputTokens(contextTokens),
   };
   return {
     ...facts,

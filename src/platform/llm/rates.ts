@@ -1,4 +1,4 @@
-import type { Route, Tokens } from './backend.ts';
+import type { ModelRoute, TokenCounts } from './backend.ts';
 
 export interface Cost {
   readonly usd: number;
@@ -9,7 +9,7 @@ export interface Cost {
 const RATE_DATE = '2026-12-25';
 
 /** Anthropic's list prices, in dollars for a million tokens. A cache write is the five-minute one. */
-const RATES: ReadonlyMap<string, Tokens> = new Map([
+const RATES: ReadonlyMap<string, TokenCounts> = new Map([
   ['claude-sonnet-5-6', { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 }],
   ['claude-sonnet-5-5', { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.2 }],
   ['claude-sonnet-5', { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.2 }],
@@ -20,7 +20,7 @@ const RATES: ReadonlyMap<string, Tokens> = new Map([
 ]);
 
 /** Returns the cost at list price, which a gateway or a contract may not charge, or null if no rate is known. */
-export function computeCost({ backend, model }: Route, tokens: Tokens): Cost | null {
+export function computeCost({ backend, model }: ModelRoute, tokens: TokenCounts): Cost | null {
   const rate = backend === 'anthropic' ? RATES.get(model) : undefined;
   if (!rate) return null;
   const kinds = ['input', 'output', 'cacheWrite', 'cacheRead'] as const;

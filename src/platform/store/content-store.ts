@@ -23,18 +23,18 @@ export const OWNER_ONLY = 0o600;
 export class ContentStore {
   constructor(private readonly root: string) {}
 
-  folderOf(id: string): string {
+  locate(id: string): string {
     return path.join(this.root, id);
   }
 
-  async ids(): Promise<string[]> {
+  async listIds(): Promise<string[]> {
     const names = await fs.readdir(this.root).catch(() => []);
     return names.filter((name) => !name.startsWith(DRAFT_PREFIX) && !name.startsWith('.'));
   }
 
   /** Creates an empty folder to fill and then `publish`. */
-  async draft(): Promise<string> {
-    const folder = this.folderOf(DRAFT_PREFIX + randomUUID());
+  async createDraft(): Promise<string> {
+    const folder = this.locate(DRAFT_PREFIX + randomUUID());
     await fs.mkdir(folder, { recursive: true });
     return folder;
   }
@@ -42,11 +42,11 @@ export class ContentStore {
   /** If another process got there first, its folder has the same content and is kept. */
   async publish(draft: string, id: string): Promise<void> {
     try {
-      await rename(draft, this.folderOf(id), { replaces: false });
+      await rename(draft, this.locate(id), { replaces: false });
     } catch (error) {
       // Windows answers EPERM where others answer ENOTEMPTY.
       if (!['ENOTEMPTY', 'EEXIST', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
-      await fs.access(this.folderOf(id));
+      await fs.access(this.locate(id));
       await removeFolder(draft);
     }
   }
@@ -54,13 +54,13 @@ export class ContentStore {
   async markUsed(id: string): Promise<void> {
     const now = new Date();
     // A read-only store can still be read, and it evicts nothing.
-    await fs.utimes(this.folderOf(id), now, now).catch(() => undefined);
+    await fs.utimes(this.locate(id), now, now).catch(() => undefined);
   }
 
   /** Renames the folder first, so that no reader finds half of it. `isWanted` can then still keep it. */
   async remove(id: string, isWanted?: (folder: string) => Promise<boolean>): Promise<void> {
-    const renamed = this.folderOf(DRAFT_PREFIX + randomUUID());
-    await rename(this.folderOf(id), renamed).catch((error: unknown) => {
+    const renamed = this.locate(DRAFT_PREFIX + randomUUID());
+    await rename(this.locate(id), renamed).catch((error: unknown) => {
       if (errorCode(error) !== 'ENOENT') throw error;
     });
     if (await isWanted?.(renamed)) await this.publish(renamed, id);
@@ -91,7 +91,7 @@ export class ContentStore {
       splitIntoParts(bytes).map(async (part) => {
         const name = digest(part).slice(0, 32);
         const isStored = (await this.loadPart(name).catch(() => undefined))?.equals(part);
-        if (!isStored) await writeAtomically(this.folderOf(name), await gzip(part, { level: 3 }), OWNER_ONLY);
+        if (!isStored) await writeAtomically(this.locate(name), await gzip(part, { level: 3 }), OWNER_ONLY);
         return name;
       }),
     );
@@ -102,13 +102,13 @@ export class ContentStore {
   }
 
   private async loadPart(name: string): Promise<Buffer> {
-    const part = await gunzip(await fs.readFile(this.folderOf(name)));
+    const part = await gunzip(await fs.readFile(this.locate(name)));
     await this.markUsed(name);
     return part;
   }
 
   private async measure(id: string): Promise<{ usedAt: number; bytes: number }> {
-    const folder = this.folderOf(id);
+    const folder = this.locate(id);
     const own = await fs.stat(folder);
     const names = own.isDirectory() ? await fs.readdir(folder, { recursive: true }) : [''];
     const files = await Promise.all(names.map((name) => fs.lstat(path.join(folder, name))));

@@ -13,7 +13,7 @@ const STALE_LOCK_MS = 5_000;
 const RETRY_MS = 20;
 
 /** Writes to the first place that allows it. If none does, the first failure is thrown. */
-export async function inFirstWritable<Place, T>(
+export async function tryEachStore<Place, T>(
   places: readonly Place[],
   write: (place: Place) => Promise<T>,
 ): Promise<T> {
@@ -38,8 +38,8 @@ export function rename(from: string, to: string, { replaces = true } = {}): Prom
 }
 
 /** Lets one process at a time check a record and replace it. `files` are the record's paths, one for each store. */
-export async function whileLocked<T>(files: readonly string[], work: () => Promise<T>): Promise<T> {
-  const release = await inFirstWritable(files, acquireLock);
+export async function withLock<T>(files: readonly string[], work: () => Promise<T>): Promise<T> {
+  const release = await tryEachStore(files, acquireLock);
   try {
     return await work();
   } finally {

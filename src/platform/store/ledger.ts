@@ -2,9 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { mapInBatches } from '../../core/common/async.ts';
 import { errorCode } from '../../core/common/errors.ts';
-import { mapInBatches } from '../tasks.ts';
-import { inFirstWritable } from './files.ts';
+import { tryEachStore } from './files.ts';
 import { loadRecord, removeRecords, saveRecord, type RecordFormat } from './records.ts';
 
 export interface LedgerEntries<T> {
@@ -20,7 +20,7 @@ const EXTENSION = '.json';
 let lastStamp = 0;
 
 /** Makes a unique name that sorts after `after` and after all that this process has made, whatever the clock says. */
-export function timedName(after = ''): string {
+export function createTimedName(after = ''): string {
   lastStamp = Math.max(Date.now(), lastStamp + 1, Number(/^\d{14}(?=-)/.exec(after)?.[0] ?? 0) + 1);
   return `${String(lastStamp).padStart(14, '0')}-${randomBytes(4).toString('hex')}`;
 }
@@ -60,9 +60,9 @@ export class Ledger<T extends object> {
    */
   async add(name: string, value: T, beside?: string): Promise<void> {
     const preferred = this.folders.filter((folder) => beside && this.byFile.has(path.join(folder, beside + EXTENSION)));
-    const written = await inFirstWritable([...new Set([...preferred, ...this.folders])], async (folder) => {
+    const written = await tryEachStore([...new Set([...preferred, ...this.folders])], async (folder) => {
       const isTaken = (await loadRecord(path.join(folder, name + EXTENSION), this.format)).state === 'unreadable';
-      const freeName = isTaken ? `${name}-${timedName()}` : name;
+      const freeName = isTaken ? `${name}-${createTimedName()}` : name;
       await saveRecord(path.join(folder, freeName + EXTENSION), this.format, value);
       return folder;
     });

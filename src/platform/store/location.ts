@@ -9,22 +9,22 @@ export interface StoreLocation {
 }
 
 /** A repository's store is shared by its worktrees. Patches, which have no repository, use the user's folders. */
-export function storeLocation(gitCommonDir: string | undefined, env: NodeJS.ProcessEnv): StoreLocation {
+export function locateStore(gitCommonDir: string | undefined, env: NodeJS.ProcessEnv): StoreLocation {
   const root = env.ABRIDGE_HOME ? path.resolve(env.ABRIDGE_HOME) : gitCommonDir && path.join(gitCommonDir, 'abridge');
   return root ? { data: root, cache: root } : locateUserStore(env);
 }
 
 /** Returns the repository's store, then the user's, which is the fallback when the first cannot be written. */
-export function storeRoots(
+export function listStoreRoots(
   part: keyof StoreLocation,
   gitCommonDir: string | undefined,
   env: NodeJS.ProcessEnv,
 ): string[] {
-  return [...new Set([storeLocation(gitCommonDir, env)[part], storeLocation(undefined, env)[part]])];
+  return [...new Set([locateStore(gitCommonDir, env)[part], locateStore(undefined, env)[part]])];
 }
 
 /** Names a repository's folder within a store. Every store but the repository's own may serve several repositories. */
-export function ownerFolder(root: string, gitCommonDir: string | undefined): string {
+export function nameOwnerFolder(root: string, gitCommonDir: string | undefined): string {
   if (!gitCommonDir) return 'patches';
   return path.dirname(root) === gitCommonDir ? 'own' : digest(gitCommonDir).slice(0, 32);
 }

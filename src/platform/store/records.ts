@@ -5,7 +5,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { errorCode } from '../../core/common/errors.ts';
 import { tryParseJson } from '../../core/common/json.ts';
-import { inFirstWritable, rename } from './files.ts';
+import { rename, tryEachStore } from './files.ts';
 
 export interface RecordFormat<T> {
   readonly name: string;
@@ -15,14 +15,14 @@ export interface RecordFormat<T> {
   readonly earlier?: Readonly<Record<number, z.ZodType<T>>>;
 }
 
-export type Loaded<T> =
+export type LoadedRecord<T> =
   | { readonly state: 'found'; readonly value: T }
   | { readonly state: 'missing' }
   | { readonly state: 'unreadable'; readonly why: string; readonly newer?: true };
 
 const labelSchema = z.object({ format: z.string() });
 
-export async function loadRecord<T>(file: string, format: RecordFormat<T>): Promise<Loaded<T>> {
+export async function loadRecord<T>(file: string, format: RecordFormat<T>): Promise<LoadedRecord<T>> {
   let json: unknown;
   try {
     json = tryParseJson(await fs.readFile(file, 'utf8'));
@@ -63,11 +63,11 @@ export async function saveLatest<T extends object>(
   format: RecordFormat<T>,
   value: T,
 ): Promise<void> {
-  const written = await inFirstWritable(files, (file) => saveRecord(file, format, value).then(() => file));
+  const written = await tryEachStore(files, (file) => saveRecord(file, format, value).then(() => file));
   await removeRecords(files.slice(files.indexOf(written) + 1), format);
 }
 
-export async function loadLatest<T>(files: readonly string[], format: RecordFormat<T>): Promise<Loaded<T>> {
+export async function loadLatest<T>(files: readonly string[], format: RecordFormat<T>): Promise<LoadedRecord<T>> {
   for (const file of files.toReversed()) {
     const loaded = await loadRecord(file, format);
     if (loaded.state !== 'missing') return loaded;

@@ -44,7 +44,7 @@ export function print(text: string): Promise<void> {
   });
 }
 
-export async function page(text: string, env: NodeJS.ProcessEnv): Promise<void> {
+export async function printWithPager(text: string, env: NodeJS.ProcessEnv): Promise<void> {
   const pager =
     env.ABRIDGE_PAGER ??
     env.PAGER ??

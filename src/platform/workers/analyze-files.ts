@@ -9,7 +9,7 @@ import { analyzeFile, restoreSyntax } from '../../core/fold/analyze-file.ts';
 import type { FileAnalysis } from '../../core/syntax/flatten.ts';
 import type { FileSyntax } from '../../core/syntax/model.ts';
 import type { LoadParser } from '../../core/syntax/parsers.ts';
-import { languageOn, type FileInput } from '../../core/syntax/read-syntax.ts';
+import { sideLanguage, type FileInput } from '../../core/syntax/read-syntax.ts';
 import type { Cache } from '../store/cache.ts';
 import { startWorker } from './rpc.ts';
 
@@ -38,7 +38,11 @@ const MAX_WORKERS = 3;
 const JOBS_PER_WORKER = 4;
 const PROGRESS_EVERY_MS = 100;
 
-export async function analyzeFiles(diff: Diff, inputs: readonly FileInput[], tools: AnalysisTools): Promise<FileSyntax[]> {
+export async function analyzeFiles(
+  diff: Diff,
+  inputs: readonly FileInput[],
+  tools: AnalysisTools,
+): Promise<FileSyntax[]> {
   const { cache, signal, onFile } = tools;
   const results = new Map<FileInput, FileSyntax>();
   let reportedAt = performance.now();
@@ -54,13 +58,18 @@ export async function analyzeFiles(diff: Diff, inputs: readonly FileInput[], too
     const { file, ...rest } = input;
     const job = { ...rest, status: file.status, section: file.span ? sliceLines(diff, file.span).join('\n') : '' };
     // A section names its path and its blobs, and a blob's id stands for its content.
-    const key = [JSON.stringify([job.section, job.status, job.skipsParsing, [...job.sources.keys()], [...job.oversized]])];
+    const key = [
+      JSON.stringify([job.section, job.status, job.skipsParsing, [...job.sources.keys()], [...job.oversized]]),
+    ];
     const cached = cache.load(key);
     if (cached) restore(input, cached);
     else queue.push({ input, job, key, size: estimateWork(input, job) });
   }
 
-  const work = async (take: () => (typeof queue)[number] | undefined, run: (job: Job, input: FileInput) => Promise<Uint8Array>): Promise<void> => {
+  const work = async (
+    take: () => (typeof queue)[number] | undefined,
+    run: (job: Job, input: FileInput) => Promise<Uint8Array>,
+  ): Promise<void> => {
     for (let next = take(); next; next = take()) {
       const analysis = await run(next.job, next.input);
       signal?.throwIfAborted();
@@ -81,7 +90,9 @@ export async function analyzeFiles(diff: Diff, inputs: readonly FileInput[], too
   const takeLargest = (): (typeof queue)[number] | undefined => (queue[0]?.job.section ? queue.shift() : undefined);
   try {
     await Promise.all([
-      ...workers.flatMap(({ call }) => Array.from({ length: JOBS_PER_WORKER }, () => work(takeLargest, (job) => call.analyzeFile(copyBlobs(job))))),
+      ...workers.flatMap(({ call }) =>
+        Array.from({ length: JOBS_PER_WORKER }, () => work(takeLargest, (job) => call.analyzeFile(copyBlobs(job)))),
+      ),
       work(() => queue.pop(), analyzeHere),
     ]);
   } finally {
@@ -103,6 +114,6 @@ function copyBlobs(job: Job): Job {
 }
 
 function estimateWork({ file, sources, skipsParsing }: FileInput, { section }: Job): number {
-  const isParsed = !skipsParsing && SIDES.some((side) => languageOn(file, side));
+  const isParsed = !skipsParsing && SIDES.some((side) => sideLanguage(file, side));
   return section.length + (isParsed ? sumBy([...sources.values()], ({ length }) => length) / 2 : 0);
 }

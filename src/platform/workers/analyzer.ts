@@ -7,7 +7,7 @@ import { findGenerated, type BaseFacts } from '../../core/fold/rules/generated.t
 import { findFoldedWhole } from '../../core/fold/rules/index.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
 import type { Folds } from '../../core/reading/folds.ts';
-import { highlight, type Token } from '../../core/syntax/highlight.ts';
+import { highlight, type HighlightToken } from '../../core/syntax/highlight.ts';
 import { parse, type LoadParser } from '../../core/syntax/parsers.ts';
 import type { FileInput } from '../../core/syntax/read-syntax.ts';
 import { Cache } from '../store/cache.ts';
@@ -44,7 +44,7 @@ export interface HighlightRequest {
 }
 
 /** The tokens of each line, by its number. */
-export type Highlights = ReadonlyMap<number, readonly Token[]>;
+export type Highlights = ReadonlyMap<number, readonly HighlightToken[]>;
 
 export interface Analyzer {
   fold(request: FoldRequest, watcher: Watcher): Promise<Folds>;
@@ -66,7 +66,9 @@ export class LocalAnalyzer implements Analyzer {
     const foldedWhole = findFoldedWhole(generated, options.settings);
     const inputs = diff.files.map((file): FileInput => {
       const ids = SIDES.flatMap((side) => file[side].blob ?? []);
-      const blobs = ids.flatMap((id) => (context.sources.has(id) ? [[id, context.sources.get(id) as Uint8Array] as const] : []));
+      const blobs = ids.flatMap((id) =>
+        context.sources.has(id) ? [[id, context.sources.get(id) as Uint8Array] as const] : [],
+      );
       const oversized = new Set(ids.filter((id) => context.oversized.has(id)));
       return { file, sources: new Map(blobs), oversized, skipsParsing: foldedWhole.has(file) };
     });

@@ -1,7 +1,7 @@
 // What the server's two protocols share.
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
-import type { Tokens } from '../../../src/platform/llm/backend.ts';
+import type { TokenCounts } from '../../../src/platform/llm/backend.ts';
 
 type Json = ReturnType<typeof JSON.parse>;
 
@@ -52,7 +52,7 @@ export interface Events {
   readonly closing: string;
   /** Sent in place of the closing. */
   readonly error: string;
-  readonly reported: Tokens | undefined;
+  readonly reported: TokenCounts | undefined;
 }
 
 export interface Dialect {
@@ -62,7 +62,7 @@ export interface Dialect {
   conversationOf(body: Json): Conversation;
   cachedPrefixOf(body: Json): string;
   errorOf(status: number, message: string): object;
-  eventsOf(body: Json, draft: Draft, usage: Tokens | undefined): Events;
+  eventsOf(body: Json, draft: Draft, usage: TokenCounts | undefined): Events;
 }
 
 export function draftOf({ text = '', calls, fault }: Answer, requestIndex: number): Draft {

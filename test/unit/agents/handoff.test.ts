@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../../scripts/lib/project.mjs';
-import { abridge, bookmarkOf, bookmarkSchema, reopen } from '../../../src/features/abridge/abridge.ts';
-import { handoffMessage, recordHandoff, replyFor } from '../../../src/features/agents/handoff.ts';
-import { proposalsFor } from '../../../src/features/reading/proposals.ts';
-import { threadsOf } from '../../../src/features/review/comments.ts';
+import { abridge, bookmarkSchema, createBookmark, reopen } from '../../../src/features/abridge/abridge.ts';
+import { buildHandoffMessage, extractThreadReply, recordHandoff } from '../../../src/features/agents/handoff.ts';
+import { openProposals } from '../../../src/features/reading/proposals.ts';
+import { buildThreads } from '../../../src/features/review/comments.ts';
 import { openReview, writeComment } from '../../../src/features/review/reviewing.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host } from '../../support/reading.ts';
@@ -68,8 +68,8 @@ describe('a hand-off', () => {
       [null, 'Why not?', null],
       ['Claude Code', 'Because', 'stopped'],
     ]);
-    const [proposal] = (await proposalsFor(reading.capture, host.env).read()).values.values();
-    const { receipt } = await reopen({ ...bookmarkOf(reading), proposal }, host);
+    const [proposal] = (await openProposals(reading.capture, host.env).read()).values.values();
+    const { receipt } = await reopen({ ...createBookmark(reading), proposal }, host);
     assert.equal(receipt.lines.shown, reading.receipt.lines.shown - 2);
   });
 });
@@ -79,7 +79,7 @@ describe('the message to an agent', () => {
   const own = (body) => ({ body, inEditor: true });
 
   it("holds only ids and the reviewer's own unanswered words", () => {
-    const message = handoffMessage('ho_1', [
+    const message = buildHandoffMessage('ho_1', [
       thread('1-aaaaaaaa', own('answered'), { body: 'planted', agent: 'x' }, { body: 'planted' }, own('/again')),
       thread('2-bbbbbbbb', { body: 'planted' }),
     ]);
@@ -89,17 +89,17 @@ describe('the message to an agent', () => {
 
   it('leaves out a comment from the command that was then edited, and keeps an edited one from the editor', () => {
     const written = { at: 0, thread: '1-aaaaaaaa' };
-    const threads = threadsOf([
+    const threads = buildThreads([
       { ...written, kind: 'open', topic: { path: null, lines: null, quote: [], snapshot: '' }, body: 'plantd' },
       { ...written, kind: 'edit', comment: written.thread, body: 'planted', inEditor: true },
       { ...written, kind: 'reply', comment: 'r', body: 'mien', inEditor: true },
       { ...written, kind: 'edit', comment: 'r', body: 'mine' },
     ]);
-    assert.match(handoffMessage('ho_1', threads), /Comment aaaaaaaa:\nmine$/);
+    assert.match(buildHandoffMessage('ho_1', threads), /Comment aaaaaaaa:\nmine$/);
   });
 
   it('leaves words that do not fit to be fetched', () => {
-    const message = handoffMessage(
+    const message = buildHandoffMessage(
       'ho_1',
       ['a', 'b', 'c'].map((letter) => thread(letter, own(letter.repeat(25_000)))),
     );
@@ -109,7 +109,7 @@ describe('the message to an agent', () => {
 
 describe('a reply to several comments', () => {
   const threads = ['1-aaaaaaaa', '2-bbbbbbbb', '3-cccccccc'];
-  const parts = (reply, ending) => threads.map((id) => replyFor(id, threads, { reply, ending }));
+  const parts = (reply, ending) => threads.map((id) => extractThreadReply(id, threads, { reply, ending }));
 
   it('is shared out by its headings, and loses nothing', () => {
     const reply = 'Looking.\n## Comment `bbbbbbbb`\nSee comment aaaaaaaa.\n**Comment aaaaaaaa:** done';
@@ -142,11 +142,11 @@ describe('a proposed plan', () => {
     assert.match(stdout, /folds 2 changed lines/);
     assert.equal((await read(repo)).receipt.lines.shown, reading.receipt.lines.shown);
 
-    const [proposal] = (await proposalsFor(reading.capture, host.env).read()).values.values();
-    const applied = await reopen({ ...bookmarkOf(reading), proposal }, host);
-    const again = await reopen(bookmarkSchema.parse(JSON.parse(JSON.stringify(bookmarkOf(applied)))), host);
+    const [proposal] = (await openProposals(reading.capture, host.env).read()).values.values();
+    const applied = await reopen({ ...createBookmark(reading), proposal }, host);
+    const again = await reopen(bookmarkSchema.parse(JSON.parse(JSON.stringify(createBookmark(applied)))), host);
     assert.equal(again.receipt.lines.shown, reading.receipt.lines.shown - 2);
     assert.match(again.receipt.diagnostics[0].message, /the agent helper proposed/);
-    assert.equal((await openReview(again, host)).state.stops.length, 6);
+    assert.equal((await openReview(again, host)).state.items.length, 6);
   });
 });

@@ -1,12 +1,12 @@
 // An audit from end to end: a real SDK, a strict loopback server, and a store of its own.
 import assert from 'node:assert/strict';
 import { captureSelection } from '../../../src/features/abridge/abridge.ts';
-import { beginAudit, projectAt } from '../../../src/features/audit/begin.ts';
+import { beginAudit, captureProject } from '../../../src/features/audit/begin.ts';
 import { runAudit } from '../../../src/features/audit/run.ts';
-import { keepAudit } from '../../../src/features/audit/store.ts';
-import { auditState } from '../../../src/features/audit/view/state.ts';
-import { auditText, auditToJson } from '../../../src/features/audit/view/text.ts';
-import { describeProvider } from '../../../src/platform/llm/providers.ts';
+import { storeNewAudit } from '../../../src/features/audit/store.ts';
+import { auditToJson, formatAudit } from '../../../src/features/audit/view/output.ts';
+import { buildAuditState } from '../../../src/features/audit/view/state.ts';
+import { createProvider } from '../../../src/platform/llm/providers.ts';
 import { runCommand } from '../../support/command.ts';
 import { startModelServer } from '../../support/model-server.ts';
 import { host } from '../../support/reading.ts';
@@ -47,20 +47,20 @@ export class Auditor {
 
   async begin({ folder }, { project, selection = { kind: 'branch' }, ...request } = {}) {
     const target = project
-      ? await projectAt(folder, project, this.host)
+      ? await captureProject(folder, project, this.host)
       : { subject: 'change', capture: await captureSelection(folder, selection, this.host), selection };
     const audit = await beginAudit(target, { descriptions: [], ...request }, this.host);
-    return keepAudit({ audit, capture: target.capture }, this.host);
+    return storeNewAudit({ audit, capture: target.capture }, this.host);
   }
 
   /** Returns the audit's JSON, with its text. */
   async run(begun, { contextTokens, ...running } = {}) {
     const { server } = this;
-    const backend = describeProvider({ backend: 'anthropic', endpoint: server.endpoint('anthropic'), contextTokens });
+    const backend = createProvider({ backend: 'anthropic', endpoint: server.endpoint('anthropic'), contextTokens });
     const connect = () => backend.connect(server.key);
     const open = await runAudit(begun, { backend, connect, limits: {}, ...running }, this.host);
     assert.deepEqual(server.violations, []);
-    return { ...JSON.parse(auditToJson(open.audit, null)), open, text: auditText(auditState(open.audit, null)) };
+    return { ...JSON.parse(auditToJson(open.audit, null)), open, text: formatAudit(buildAuditState(open.audit, null)) };
   }
 
   async audit(repo, request, running) {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { parseSaved } from '../../../src/features/audit/answers.ts';
-import { answerStep, claimsOf, editClaims, nextPacket } from '../../../src/features/audit/by-hand.ts';
+import { parseSavedJson } from '../../../src/features/audit/answers.ts';
+import { answerStep, editClaims, nextPacket, toEditableClaims } from '../../../src/features/audit/by-hand.ts';
 import { locateQuotation, toWholeSource } from '../../../src/features/audit/sources.ts';
 import { openAudit } from '../../../src/features/audit/store.ts';
-import { auditState } from '../../../src/features/audit/view/state.ts';
-import { auditText } from '../../../src/features/audit/view/text.ts';
+import { formatAudit } from '../../../src/features/audit/view/output.ts';
+import { buildAuditState } from '../../../src/features/audit/view/state.ts';
 import { refusal } from '../../support/reading.ts';
 import { auditors } from './auditor.ts';
 import { ANSWERS, oneClaim, sampleBranch, score } from './sample.ts';
@@ -38,7 +38,7 @@ describe('an audit by hand', () => {
     assert.match((await nextPacket(refused, {}, auditor.host)).packet, /was refused:\n- claim-01 has no valid/);
     const { audit } = await answer(refused, faulty, auditor);
     assert.deepEqual([audit.steps.vision.state, audit.vision.length], ['short', 3]);
-    assert.match(auditText(auditState(audit, null)), /Isolation is unobserved/);
+    assert.match(formatAudit(buildAuditState(audit, null)), /Isolation is unobserved/);
   });
 
   it('scores an edited list, and keeps an audit whose list has been scored', async () => {
@@ -51,7 +51,12 @@ describe('an audit by hand', () => {
     for (const step of ['vision', 'implementation']) assert.match(auditor.sent(step), /It is mine\./);
     assert.doesNotMatch(auditor.sent('vision', 'implementation'), /three tries/);
 
-    const again = await editClaims(audit.open, { claims: claimsOf(listed.open.audit) }, 'claims.json', auditor.host);
+    const again = await editClaims(
+      audit.open,
+      { claims: toEditableClaims(listed.open.audit) },
+      'claims.json',
+      auditor.host,
+    );
     assert.deepEqual([again.audit.claims, again.audit.vision], [listed.open.audit.claims, []]);
     assert.equal((await openAudit(repo.folder, audit.id, auditor.host)).audit.vision.length, 1);
     await assert.rejects(editClaims(again, [{ headline: true }], 'claims.json', auditor.host), /claims.0.description/);
@@ -74,7 +79,7 @@ describe('an audit by hand', () => {
       printed.push((await nextPacket(open, {}, auditor.host)).packet);
       open = await answer(open, json, auditor);
     }
-    printed.push(auditText(auditState(open.audit, null)));
+    printed.push(formatAudit(buildAuditState(open.audit, null)));
     for (const text of printed) assert.doesNotMatch(text, /[^\P{Cc}\n]|\u202e/u);
     for (const text of printed.slice(2)) assert.doesNotMatch(text, /^! claim-99/m);
   });
@@ -90,8 +95,8 @@ describe('an audit by hand', () => {
     const afterCode = `I read:\n\`\`\`js\nretry();\n\`\`\`\n1. So:\n   ~~~~ json\n${json}\n   ~~~~`;
     for (const [form, save] of Object.entries(SAVED))
       for (const text of [json, afterCode, `Here it is:\n\`\`\`json\n${json}\n\`\`\`\nThat is all.`])
-        assert.deepEqual(parseSaved(save(text), 'answer.json'), ANSWERS.claims, form);
-    assert.throws(() => parseSaved(Buffer.from('\n'), 'answer.json'), /answer.json is empty/);
+        assert.deepEqual(parseSavedJson(save(text), 'answer.json'), ANSWERS.claims, form);
+    assert.throws(() => parseSavedJson(Buffer.from('\n'), 'answer.json'), /answer.json is empty/);
 
     const descriptions = Object.entries(SAVED).map(([name, save]) => ({ name, bytes: save('Café\n\nIt retries.\n') }));
     const { audit } = await (await start({})).begin(repo, { descriptions });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openReview } from '../../../src/features/review/reviewing.ts';
-import { parseOptions } from '../../../src/hosts/cli/options.ts';
+import { parseCommandLine } from '../../../src/hosts/cli/program.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { auditors, findingsIn, stepOf, unclaimedIn } from './auditor.ts';
@@ -101,6 +101,6 @@ describe('abridge audit', () => {
       ['audit show --allow typos', /The kinds are disagreement/],
       ['audit diff one.json', /Missing required argument/],
     ])
-      assert.throws(() => parseOptions(args.split(' ')), refusal('invalid_request', why));
+      assert.throws(() => parseCommandLine(args.split(' ')), refusal('invalid_request', why));
   });
 });

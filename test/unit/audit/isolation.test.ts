@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { claimsOf, nextPacket } from '../../../src/features/audit/by-hand.ts';
+import { nextPacket, toEditableClaims } from '../../../src/features/audit/by-hand.ts';
 import { isOwnOutput } from '../../../src/features/audit/isolation.ts';
-import { diffReports, reportOf } from '../../../src/features/audit/resection.ts';
-import { auditToJson } from '../../../src/features/audit/view/text.ts';
+import { buildReport, diffReports } from '../../../src/features/audit/resection.ts';
+import { auditToJson } from '../../../src/features/audit/view/output.ts';
 import { readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { auditors, submit, unclaimedIn } from './auditor.ts';
@@ -99,13 +99,13 @@ describe('the two sides of an audit', () => {
     const first = await start(ANSWERS);
     const { open, text } = await first.audit(repo);
     const { packet } = await nextPacket(await first.begin(repo), {}, first.host);
-    const reports = ['vision', 'implementation'].map((role) => reportOf(open.audit, role));
+    const reports = ['vision', 'implementation'].map((role) => buildReport(open.audit, role));
     const saved = {
       'packet.log': packet,
       'report.md': text,
       'report.log': text,
       'audit.json': auditToJson(open.audit, null),
-      'claims.json': JSON.stringify({ claims: claimsOf(open.audit) }, null, 2),
+      'claims.json': JSON.stringify({ claims: toEditableClaims(open.audit) }, null, 2),
       'vision.json': JSON.stringify(reports[0], null, 2),
       'diff.json': JSON.stringify(diffReports(...reports, 0)),
       'answer.txt': `\`\`\`json\n${JSON.stringify(ANSWERS.vision)}\n\`\`\``,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { auditDue, forgetAudit, listAudits, openAudit } from '../../../src/features/audit/store.ts';
+import { findDueAudit, forgetAudit, listAudits, openAudit } from '../../../src/features/audit/store.ts';
 import { filesUnder } from '../../support/refining.ts';
 import { auditors, findingsIn } from './auditor.ts';
 import { ANSWERS, sampleBranch } from './sample.ts';
@@ -49,7 +49,7 @@ describe('kept audits', () => {
 
   it('make another due after enough commits on their branch, and start none', async () => {
     const [repo, auditor] = [sampleBranch(), await start({})];
-    const due = async () => (await auditDue(repo.folder, 2, auditor.host))?.id;
+    const due = async () => (await findDueAudit(repo.folder, 2, auditor.host))?.id;
     assert.equal(await due(), undefined);
     for (const request of [{}, { project: 'HEAD' }, { selection: { kind: 'revision', spec: 'topic' } }]) {
       const { audit } = await auditor.begin(repo, request);

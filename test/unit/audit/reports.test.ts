@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { diffReports, readReport, reportOf } from '../../../src/features/audit/resection.ts';
+import { buildReport, diffReports, readReport } from '../../../src/features/audit/resection.ts';
 import { runCommand } from '../../support/command.ts';
 import { refusal } from '../../support/reading.ts';
 import { scratchFile } from '../../support/scratch.ts';
@@ -86,7 +86,7 @@ describe('abridge audit diff', () => {
 
   it("reads an audit's own two reports, which say what is unverified", async () => {
     const { open } = await (await start(ANSWERS)).audit(sampleBranch());
-    const reports = ['vision', 'implementation'].map((role) => read(reportOf(open.audit, role), role));
+    const reports = ['vision', 'implementation'].map((role) => read(buildReport(open.audit, role), role));
     assert.equal(diffReports(...reports, 0).flagged_count, 1);
     assert.equal(reports[1].claims[2].notes, 'Unverified: src/log.js:7 (there is no such file).');
   });

@@ -4,13 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { abridge, captureSelection } from '../../../src/features/abridge/abridge.ts';
 import { beginAudit } from '../../../src/features/audit/begin.ts';
-import { keepAudit } from '../../../src/features/audit/kept.ts';
-import { traced } from '../../../src/features/provenance/trace/index.ts';
-import { sinceNamed } from '../../../src/features/review/comparison.ts';
+import { storeNewAudit } from '../../../src/features/audit/store.ts';
+import { compareWithNamed } from '../../../src/features/review/visits.ts';
 import { eventually } from '../../support/eventually.ts';
 import { host, readRepo } from '../../support/reading.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
-import { discountedShop, opened } from '../../support/tracing.ts';
+import { discountedShop, opened, traced } from '../../support/tracing.ts';
 import { wrappedGit } from './wrapped-git.ts';
 
 const CANCELLED = { name: 'AbortError' };
@@ -39,12 +38,12 @@ describe('a cancel', () => {
   const OPERATIONS = {
     'a capture of a branch': (lent) => captureSelection(repo.folder, BRANCH, lent),
     'a capture of uncommitted work': (lent) => captureSelection(repo.folder, { kind: 'worktree' }, lent),
-    'a comparison with an earlier commit': (lent) => sinceNamed(reading, 'HEAD~1', lent),
+    'a comparison with an earlier commit': (lent) => compareWithNamed(reading, 'HEAD~1', lent),
     'a trace': (lent) => traced(open.capture, open.diff, {}, lent),
     'the start of an audit': async (lent) => {
       const { capture } = reading;
       const audit = await beginAudit({ subject: 'change', capture, selection: BRANCH }, { descriptions: [] }, lent);
-      return keepAudit({ audit, capture }, lent);
+      return storeNewAudit({ audit, capture }, lent);
     },
   };
   for (const [what, operation] of Object.entries(OPERATIONS)) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { listAudits } from '../../../src/features/audit/kept.ts';
+import { listAudits } from '../../../src/features/audit/store.ts';
 import { listRuns } from '../../../src/features/refine/runs.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host, readRepo } from '../../support/reading.ts';

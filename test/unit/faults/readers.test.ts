@@ -6,8 +6,8 @@ import { fileRows } from '../../../src/core/diff/model.ts';
 import { parseDiff } from '../../../src/core/diff/parse.ts';
 import { decodeText } from '../../../src/core/diff/text.ts';
 import { readPlan } from '../../../src/core/plan/read-plan.ts';
-import { Cursors } from '../../../src/features/agents/evidence/cursor.ts';
-import { parseSaved } from '../../../src/features/audit/answers.ts';
+import { Cursors } from '../../../src/features/agents/evidence/paging.ts';
+import { parseSavedJson } from '../../../src/features/audit/answers.ts';
 import { diffReports, readReport } from '../../../src/features/audit/resection.ts';
 import { attachmentSchema } from '../../../src/features/provenance/attachments/attachment.ts';
 import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
@@ -17,7 +17,7 @@ import { parseCheckpointMetadata } from '../../../src/features/provenance/git/ch
 import { findCheckpointIds } from '../../../src/features/provenance/git/history.ts';
 import { readFeedback } from '../../../src/features/provenance/ledger/feedback.ts';
 import { readTranscript } from '../../../src/features/provenance/sources/transcript.ts';
-import { abridgeSettingsIn } from '../../../src/features/reading/context.ts';
+import { parseAbridgeSettings } from '../../../src/features/reading/context.ts';
 import { diffs } from '../../support/generators.ts';
 import { readPatch } from '../../support/reading.ts';
 import { text } from '../../support/text.ts';
@@ -92,14 +92,14 @@ describe('a file, however it is saved,', () => {
     'a scorecard': [pretty(scorecard('vision')), (bytes) => readReport(bytes, 'vision', 'a.json')],
     'an answer in a fence': [
       `Here:\n\`\`\`json\n${pretty(scorecard('vision'))}\n\`\`\`\n`,
-      (bytes) => parseSaved(bytes, 'a.md'),
+      (bytes) => parseSavedJson(bytes, 'a.md'),
     ],
     'a Claude Code transcript': [String(claudeCode().prompt('Café').edit('a.ts', 'a\n', 'b\n')), transcript],
     'a Codex transcript': [String(codex().prompt('Café').exec('npm test')), transcript],
     'a Pi transcript': [String(pi().prompt('Café').read('a.ts', 'a\n')), transcript],
     "agents' feedback": [`${JSON.stringify(FEEDBACK)}\n`, (bytes) => readFeedback({ bytes: [bytes] })],
     "a checkpoint's metadata": [pretty(METADATA), parseCheckpointMetadata],
-    "a workspace's settings": [SETTINGS, abridgeSettingsIn],
+    "a workspace's settings": [SETTINGS, parseAbridgeSettings],
   };
   for (const [what, [clean, read]] of Object.entries(READERS)) {
     it(
@@ -189,9 +189,9 @@ describe('a reader, given anything,', () => {
   });
 
   it("gives a workspace's settings as an object", async () => {
-    assert.match(JSON.stringify(abridgeSettingsIn(Buffer.from(SETTINGS))), /é\.csv/);
+    assert.match(JSON.stringify(parseAbridgeSettings(Buffer.from(SETTINGS))), /é\.csv/);
     await holds(200, mangledText(SETTINGS), (input) =>
-      assert.equal(Object.getPrototypeOf(abridgeSettingsIn(Buffer.from(input))), Object.prototype),
+      assert.equal(Object.getPrototypeOf(parseAbridgeSettings(Buffer.from(input))), Object.prototype),
     )();
   });
 
@@ -199,7 +199,10 @@ describe('a reader, given anything,', () => {
   it(
     'takes no cursor but the one that it gave',
     holds(300, mangledText(cursors.at(1234)), async (cursor) =>
-      assert.equal(await unlessRefused(() => cursors.offsetOf(cursor)), cursor === cursors.at(1234) ? 1234 : undefined),
+      assert.equal(
+        await unlessRefused(() => cursors.parseOffset(cursor)),
+        cursor === cursors.at(1234) ? 1234 : undefined,
+      ),
     ),
   );
 

@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { editClaims } from '../../../src/features/audit/by-hand.ts';
-import { keepAudit, openAudit } from '../../../src/features/audit/kept.ts';
+import { openAudit, storeNewAudit } from '../../../src/features/audit/store.ts';
 import { pin, unpin } from '../../../src/features/snapshot/pins.ts';
 import { openPinnedStores, readSnapshot } from '../../../src/features/snapshot/snapshot-store.ts';
-import { whileLocked } from '../../../src/platform/store/files.ts';
+import { withLock } from '../../../src/platform/store/files.ts';
 import { runCommand } from '../../support/command.ts';
 import { refusal } from '../../support/reading.ts';
 import { Refiner } from '../../support/refining.ts';
@@ -36,7 +36,7 @@ describe('a store that others use too', () => {
     const { audit, capture, host, repo } = world;
     const edit = (open, description) => editClaims(open, [{ description }], 'the list', host);
     const reopened = () => openAudit(repo.folder, audit.id, host);
-    const stale = await keepAudit({ audit, capture }, host);
+    const stale = await storeNewAudit({ audit, capture }, host);
     await edit(await reopened(), 'Theirs');
     await assert.rejects(edit(stale, 'Ours'), refusal('source_changed', /changed elsewhere/));
     assert.equal((await reopened()).audit.claims[0].description, 'Theirs');
@@ -45,7 +45,7 @@ describe('a store that others use too', () => {
 
   it('takes one of several edits of an audit made at once, and refuses the others', async () => {
     const { audit, capture, host, repo } = world;
-    const open = await keepAudit({ audit, capture }, host);
+    const open = await storeNewAudit({ audit, capture }, host);
     const edits = await Promise.allSettled(
       ['One', 'Two', 'Three'].map((description) => editClaims(open, [{ description }], 'the list', host)),
     );
@@ -64,7 +64,7 @@ describe('a store that others use too', () => {
   ]) {
     it(`edits an audit whose last writer was killed${when}`, async () => {
       const { audit, capture, host, repo } = world;
-      const open = await keepAudit({ audit, capture }, host);
+      const open = await storeNewAudit({ audit, capture }, host);
       const lock = repo.path('.git/abridge/audits', `${audit.id}.json.lock`);
       fs.mkdirSync(lock);
       fs.utimesSync(lock, seconds, seconds);
@@ -81,7 +81,7 @@ describe('a store that others use too', () => {
       // The lock is checked every 2.5 seconds.
       return sleep(2700, 'written');
     };
-    assert.equal(await whileLocked([file], write), 'written');
+    assert.equal(await withLock([file], write), 'written');
   });
 
   it('keeps a snapshot that one pins while another lets go of it', async () => {
@@ -94,8 +94,8 @@ describe('a store that others use too', () => {
       const holding = hold(String(turn));
       for (let wait = 0; wait < turn; wait++) await fs.promises.access(world.repo.folder);
       await Promise.all([holding, unpin(String(turn - 1), capture.repository, host.env)]);
-      assert.equal((await readSnapshot(store.folderOf(id), id)).id, id);
-      assert.deepEqual(fs.readdirSync(path.join(store.folderOf(id), 'holders')), [String(turn)]);
+      assert.equal((await readSnapshot(store.locate(id), id)).id, id);
+      assert.deepEqual(fs.readdirSync(path.join(store.locate(id), 'holders')), [String(turn)]);
     }
   });
 

@@ -2,14 +2,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Readable } from 'node:stream';
-import { subjectOf } from '../../../src/features/agents/evidence/subject.ts';
+import { createSubject } from '../../../src/features/agents/evidence/subject.ts';
 import { proposePlan } from '../../../src/features/agents/proposals.ts';
 import { beginAudit } from '../../../src/features/audit/begin.ts';
 import { editClaims } from '../../../src/features/audit/by-hand.ts';
-import { keepAudit } from '../../../src/features/audit/kept.ts';
-import { AuditStore } from '../../../src/features/audit/store.ts';
-import { reads } from '../../../src/features/provenance/cli/reads.ts';
-import { proposalsFor } from '../../../src/features/reading/proposals.ts';
+import { AuditStore, storeNewAudit } from '../../../src/features/audit/store.ts';
+import { runReadsCommand } from '../../../src/features/provenance/cli/commands.ts';
+import { openProposals } from '../../../src/features/reading/proposals.ts';
 import { RunStore } from '../../../src/features/refine/run-store.ts';
 import { openReview, writeComment, writeMarks } from '../../../src/features/review/reviewing.ts';
 import { code } from '../../support/made-up-code.ts';
@@ -54,7 +53,7 @@ export class World {
     let [text, said] = ['', ''];
     const terminal = { env: this.host.env, signal: new AbortController().signal, say: (more) => void (said += more) };
     const stdin = () => Readable.from([Buffer.from(input)]);
-    const outcome = await reads(args, { ...terminal, stdin, print: async (more) => void (text += more) });
+    const outcome = await runReadsCommand(args, { ...terminal, stdin, print: async (more) => void (text += more) });
     assert.equal(outcome, 'complete', text + said);
     return text;
   }
@@ -74,7 +73,7 @@ export const WRITERS = {
   },
   "an audit's claims": {
     async write({ audit, capture, host }, item) {
-      const open = item === ITEMS[0] ? await keepAudit({ audit, capture }, host) : { audit, capture };
+      const open = item === ITEMS[0] ? await storeNewAudit({ audit, capture }, host) : { audit, capture };
       const claims = ITEMS.slice(0, ITEMS.indexOf(item) + 1).map((description) => ({ description }));
       await editClaims(open, claims, 'the list', host);
     },
@@ -93,9 +92,9 @@ export const WRITERS = {
     stored: async (world) => JSON.parse(await world.reads(['status', '--json'])).runs.map((run) => run.run_id),
   },
   'a proposal': {
-    write: ({ capture, host }, agent) => proposePlan(subjectOf(capture, {}, host), PLAN, agent, host),
+    write: ({ capture, host }, agent) => proposePlan(createSubject(capture, {}, host), PLAN, agent, host),
     async stored({ capture, host }) {
-      const { values, problems } = await proposalsFor(capture, host.env).read();
+      const { values, problems } = await openProposals(capture, host.env).read();
       assert.deepEqual(problems, []);
       return [...values.values()].map(({ agent }) => agent);
     },

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { readJunit } from '../../../src/features/provenance/attachments/junit.ts';
-import { attach } from '../../../src/features/provenance/trace/attach.ts';
-import { attachments, decide, detach } from '../../../src/features/provenance/trace/store.ts';
+import { attachFile } from '../../../src/features/provenance/trace/attach.ts';
+import { listAttachments, removeAttachment, saveDecision } from '../../../src/features/provenance/trace/store.ts';
 import { cleanEnv, scratch, scratchFile } from '../../support/scratch.ts';
 import { discountedShop, discounting, opened } from '../../support/tracing.ts';
 
@@ -39,7 +39,8 @@ describe('JUnit XML', () => {
 
 describe('attachments', () => {
   let repo, change;
-  const add = (content, commit?) => attach(change.capture, scratchFile('attached', content), { commit }, change.host);
+  const add = (content, commit?) =>
+    attachFile(change.capture, scratchFile('attached', content), { commit }, change.host);
   before(() => (repo = discountedShop()));
   beforeEach(async () => (change = await opened(repo, undefined, cleanEnv({ ABRIDGE_HOME: scratch() }))));
 
@@ -93,10 +94,10 @@ describe('attachments', () => {
         { name: 'flaky', state: 'FAILURE' },
       ];
       fs.writeFileSync(file, JSON.stringify({ headRefOid: repo.head, statusCheckRollup }));
-      await attach(change.capture, file, {}, change.host);
+      await attachFile(change.capture, file, {}, change.host);
       return (await change.trace()).having('verified-by');
     };
-    await decide(change.capture, (await linksWith('PENDING'))[0].id, { review: 'rejected' }, change.env);
+    await saveDecision(change.capture, (await linksWith('PENDING'))[0].id, { review: 'rejected' }, change.env);
     assert.deepEqual(
       (await linksWith('FAILURE')).map(({ sources, review }) => `${sources[0].fact} ${review}`),
       ['The check unit is "failure". pending', 'The check flaky is "failure". rejected'],
@@ -106,17 +107,17 @@ describe('attachments', () => {
   it('remember a transcript by its path alone, until it is detached', async () => {
     const { capture, env, host } = change;
     const file = scratchFile('session.jsonl', String(discounting()));
-    await attach(capture, file, {}, host);
-    await attach(capture, file, {}, host);
+    await attachFile(capture, file, {}, host);
+    await attachFile(capture, file, {}, host);
     assert.deepEqual((await change.trace()).prompts, [['Apply coupons']]);
     const stored = fs.readdirSync(env.ABRIDGE_HOME, { recursive: true }).filter((name) => name.endsWith('.json'));
     for (const name of stored) assert.doesNotMatch(fs.readFileSync(`${env.ABRIDGE_HOME}/${name}`, 'utf8'), /coupon/i);
 
     fs.rmSync(file);
     assert.deepEqual((await change.trace()).codes, ['transcript_unreadable']);
-    await detach(capture, (await attachments(capture, env))[0].id, env);
-    assert.deepEqual(await attachments(capture, env), []);
-    await assert.rejects(detach(capture, '../x', env), /Nothing is attached/);
+    await removeAttachment(capture, (await listAttachments(capture, env))[0].id, env);
+    assert.deepEqual(await listAttachments(capture, env), []);
+    await assert.rejects(removeAttachment(capture, '../x', env), /Nothing is attached/);
   });
 
   it('refuse a file of no known kind, as a named transcript is refused', async () => {

@@ -5,12 +5,12 @@ import { digest } from '../../../src/core/common/digest.ts';
 import { findUnmappedHunks } from '../../../src/features/provenance/graph/decide.ts';
 import { findSources } from '../../../src/features/provenance/trace/sources.ts';
 import {
-  attachments,
-  decide,
+  listAttachments,
   loadDecisions,
+  saveDecision,
   setSearchesLocally,
 } from '../../../src/features/provenance/trace/store.ts';
-import { storeLocation } from '../../../src/platform/store/location.ts';
+import { locateStore } from '../../../src/platform/store/location.ts';
 import { Repo } from '../../support/repository.ts';
 import { scratch } from '../../support/scratch.ts';
 import { CART, discounted, discountedShop, discounting, HOUR, opened, patched } from '../../support/tracing.ts';
@@ -22,9 +22,9 @@ describe('decisions on links', () => {
     const before = await opened(repo);
     const { having } = await before.trace(discounting());
     const [wrote, produced] = [having('wrote')[0].id, having('produced')[0].id];
-    await decide(before.capture, wrote, { note: 'By hand' }, before.env);
-    await decide(before.capture, wrote, { review: 'rejected' }, before.env);
-    await decide(before.capture, produced, { review: 'accepted' }, before.env);
+    await saveDecision(before.capture, wrote, { note: 'By hand' }, before.env);
+    await saveDecision(before.capture, wrote, { review: 'rejected' }, before.env);
+    await saveDecision(before.capture, produced, { review: 'accepted' }, before.env);
 
     repo.git('checkout', '-q', 'main');
     repo.commit({ 'src/cart.ts': `// The cart\n${CART}` });
@@ -47,7 +47,7 @@ describe('decisions on links', () => {
   it("give a hunk an accepted candidate's turn, but no coverage", async () => {
     const change = await patched(CART, discounted);
     const session = claudeCode().prompt('Tidy').read('src/cart.ts').edit('src/cart.ts', 'a\n', 'b\n').bash('npm test');
-    await decide(change.capture, (await change.trace(session)).edges[0].id, { review: 'accepted' }, change.env);
+    await saveDecision(change.capture, (await change.trace(session)).edges[0].id, { review: 'accepted' }, change.env);
     const trace = await change.trace(session);
     assert.deepEqual(
       [trace.prompts, trace.facts, trace.coverage.linkedLines, findUnmappedHunks(trace)],
@@ -96,14 +96,14 @@ describe('the store of provenance', () => {
     const consent = `${digest(capture.repository.commonDir).slice(0, 32)}.json`;
     fs.cpSync(
       path.join(fixtures, 'transcript-consent.json'),
-      path.join(storeLocation(undefined, env).data, 'transcript-consent', consent),
+      path.join(locateStore(undefined, env).data, 'transcript-consent', consent),
     );
     fs.writeFileSync(path.join(own, 'decisions', 'damaged.json'), '{');
 
     assert.equal((await findSources(capture, {}, host)).searchesLocally, true);
     assert.equal((await loadDecisions(capture, env)).size, 1);
     assert.deepEqual(
-      (await attachments(capture, env)).map(({ kind }) => kind),
+      (await listAttachments(capture, env)).map(({ kind }) => kind),
       ['transcript', 'tests', 'pull-request'],
     );
     // The sample's id is that of this link, so ids may not change either.

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { gatherTrace } from '../../../src/features/provenance/trace/gather.ts';
 import { findSources } from '../../../src/features/provenance/trace/sources.ts';
-import { gather } from '../../../src/features/provenance/trace/gather.ts';
 import {
   CART,
   described,
@@ -82,12 +82,12 @@ describe('Entire checkpoints', () => {
 
     const sources = await findSources(capture, {}, host);
     let announced = 0;
-    const fetched = described(await gather(sources, diff, { ...host, onFetch: () => announced++ }), diff);
+    const fetched = described(await gatherTrace(sources, diff, { ...host, onFetch: () => announced++ }), diff);
     assert.deepEqual([announced, fetched.coverage.linkedLines, fetched.codes], [1, 2, []]);
 
     const cancel = new AbortController();
     const log = (line) => line.includes('ls-tree') && cancel.abort();
-    await assert.rejects(gather(sources, diff, { ...host, log, signal: cancel.signal }), { name: 'AbortError' });
+    await assert.rejects(gatherTrace(sources, diff, { ...host, log, signal: cancel.signal }), { name: 'AbortError' });
   });
 });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { parseOptions } from '../../../src/hosts/cli/options.ts';
+import { parseCommandLine } from '../../../src/hosts/cli/program.ts';
 import { runCommand, startCommand } from '../../support/command.ts';
 import { eventually } from '../../support/eventually.ts';
 import { refusal } from '../../support/reading.ts';
@@ -180,7 +180,7 @@ describe('the command with a model', () => {
       '--plan': ['plan.json'],
     };
     const assertRefused = (args, message) =>
-      assert.throws(() => parseOptions(args), refusal('invalid_request', new RegExp(message)), args.join(' '));
+      assert.throws(() => parseCommandLine(args), refusal('invalid_request', new RegExp(message)), args.join(' '));
     for (const [flag, bad] of Object.entries(values)) {
       for (const value of bad) assertRefused(['--backend', 'openai', flag, value], flag);
     }

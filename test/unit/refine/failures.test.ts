@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { LLMock } from '@copilotkit/aimock';
 import { refine } from '../../../src/features/refine/refine.ts';
-import { describeProvider } from '../../../src/platform/llm/providers.ts';
+import { createProvider } from '../../../src/platform/llm/providers.ts';
 import { code } from '../../support/made-up-code.ts';
 import { readChange, readRepo } from '../../support/reading.ts';
 import {
@@ -149,7 +149,7 @@ for (const backend of ['anthropic', 'openai']) {
       try {
         const refiner = await start();
         const choice = { backend, model: 'a-model', endpoint: backend === 'openai' ? `${mock.url}/v1` : mock.url };
-        const connect = () => describeProvider({ ...choice, contextTokens: SMALL_CONTEXT }).connect('sk-dummy');
+        const connect = () => createProvider({ ...choice, contextTokens: SMALL_CONTEXT }).connect('sk-dummy');
         const sending = { connect, started: performance.now() };
         const { receipt } = await refine(await refiner.prepare(one, choice), sending, refiner.host);
         assert.deepEqual([receipt.outcome, receipt.lines.shown], ['complete', 5]);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { bookmarkOf, reopen } from '../../../src/features/abridge/abridge.ts';
+import { createBookmark, reopen } from '../../../src/features/abridge/abridge.ts';
 import { readingToJson } from '../../../src/features/reading/json.ts';
 import { forgetRun, listRuns, replay } from '../../../src/features/refine/runs.ts';
 import { code } from '../../support/made-up-code.ts';
@@ -109,8 +109,8 @@ describe('stored runs', () => {
     const [first, second] = [await refiner.refine(local), await refiner.refine(local, { question: 'Why?' })];
     await forgetRun(repo.folder, first.run, refiner.host);
     assert.equal((await refiner.forecast(local)).calls, 1);
-    assert.equal(textOf(await reopen(bookmarkOf(first.reading), refiner.host)), local.json.text);
-    assert.equal(textOf(await reopen(bookmarkOf(second.reading), refiner.host)), second.text);
+    assert.equal(textOf(await reopen(createBookmark(first.reading), refiner.host)), local.json.text);
+    assert.equal(textOf(await reopen(createBookmark(second.reading), refiner.host)), second.text);
     await forgetRun(repo.folder, second.run, refiner.host);
     assert.deepEqual(filesUnder(refiner.home), []);
   });

@@ -70,19 +70,19 @@ export class Branch extends Repo {
 export class Opened {
   constructor(reading, itsHost = host) {
     this.reading = reading;
-    this.notebook = new ReviewStore(reading, itsHost);
+    this.store = new ReviewStore(reading, itsHost);
   }
 
   async mark(wanted = () => true, read = true) {
-    const { stops } = await this.notebook.load();
+    const { items } = await this.store.load();
     const isWanted = typeof wanted === 'string' ? (item) => nameOf(item) === wanted : wanted;
-    await this.notebook.setRead(stops.filter(isWanted), read);
+    await this.store.setRead(items.filter(isWanted), read);
     return this;
   }
 
   async progress() {
-    const { stops, read } = await this.notebook.load();
-    return { read: [...read].map(nameOf), unread: stops.filter((item) => !read.has(item)).map(nameOf) };
+    const { items, read } = await this.store.load();
+    return { read: [...read].map(nameOf), unread: items.filter((item) => !read.has(item)).map(nameOf) };
   }
 
   /** From the `nth` row labelled `first` to the next labelled `last`. */
@@ -90,14 +90,14 @@ export class Opened {
     const entry = this.reading.whole.files.find(({ file }) => fileRows(file).some((row) => label(row) === first));
     const all = fileRows(entry.file);
     const rest = all.slice(all.indexOf(all.filter((row) => label(row) === first)[nth]));
-    return this.notebook.comment(
+    return this.store.comment(
       { entry, rows: rest.slice(0, rest.findIndex((row) => label(row) === last) + 1) },
       body,
     );
   }
 
   async threads() {
-    return (await this.notebook.load()).threads;
+    return (await this.store.load()).threads;
   }
 }
 

@@ -3,7 +3,7 @@ import { fileRows } from '../../../src/core/diff/model.ts';
 import { toText } from '../../../src/core/reading/text.ts';
 import { createReading } from '../../../src/features/reading/reading.ts';
 import { describeComments, describePlace, PLACE_STATES } from '../../../src/features/review/text.ts';
-import { withEditsKept } from '../../../src/features/review/vscode/comments/editing.ts';
+import { keepEdits } from '../../../src/features/review/vscode/comments/editing.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { cleanEnv } from '../../support/scratch.ts';
 import { span, text } from '../../support/text.ts';
@@ -94,9 +94,9 @@ describe('a comment', () => {
 
   it('is outside the change while its line stands, and outdated when its file goes', async () => {
     const repo = Branch.of({ 'a.txt': [base, changed(base, { 20: 'one' })], 'b.txt': [null, 'fresh\n'] });
-    const { notebook, reading } = await (await commented(await commented(repo, ' line 21'), '+fresh')).open();
-    await notebook.comment({ entry: reading.whole.files[0] }, 'The file');
-    await notebook.comment({}, 'All of it');
+    const { store, reading } = await (await commented(await commented(repo, ' line 21'), '+fresh')).open();
+    await store.comment({ entry: reading.whole.files[0] }, 'The file');
+    await store.comment({}, 'All of it');
     repo.amend({ ...version({}), 'b.txt': null });
     const expected = ['current The whole change', 'outside a.txt:21', 'outdated b.txt:1', 'outside a.txt'];
     assert.deepEqual(await places(repo), expected);
@@ -132,15 +132,15 @@ describe('a comment', () => {
     });
     const plan = { remove: [span(6, 18)] };
     for (const options of [{ depth: 'mechanical' }, { depth: 'outline' }, { plan }]) {
-      const { reading, notebook } = await repo.open(undefined, options);
+      const { reading, store } = await repo.open(undefined, options);
       assert.notDeepEqual(reading.hidden(), []);
       const [entry] = reading.whole.files;
       for (const row of fileRows(entry.file)) {
-        const thread = await notebook.comment({ entry, rows: [row] }, 'Why?');
-        const { lines, origin } = toText(createReading({ ...reading, kept: (await notebook.load()).kept }).abridged);
+        const thread = await store.comment({ entry, rows: [row] }, 'Why?');
+        const { lines, origin } = toText(createReading({ ...reading, kept: (await store.load()).kept }).abridged);
         const [at, line] = origin.findLast(([, first, length]) => first <= row.line && row.line < first + length);
         assert.equal(lines[at + row.line - line - 1], reading.whole.diff.lines[row.line - 1]);
-        await notebook.remove(thread, thread, 'Why?');
+        await store.remove(thread, thread, 'Why?');
       }
     }
   });
@@ -204,43 +204,43 @@ describe('a thread', () => {
   });
 
   it('is edited, resolved, opened again by a reply, and deleted', async () => {
-    const { notebook } = one;
-    await notebook.edit(thread, thread, 'Second', 'First');
-    await notebook.edit(thread, thread, 'Third', 'Second');
-    await notebook.resolve(thread, true);
+    const { store } = one;
+    await store.edit(thread, thread, 'Second', 'First');
+    await store.edit(thread, thread, 'Third', 'Second');
+    await store.resolve(thread, true);
     const [{ resolved, comments }] = await other.threads();
     assert.deepEqual([resolved, comments[0].edited], [true, true]);
-    const reply = await other.notebook.reply(thread, 'Reply');
+    const reply = await other.store.reply(thread, 'Reply');
     assert.deepEqual([await bodies(), (await one.threads())[0].resolved], [['Third', 'Reply'], false]);
-    await notebook.remove(thread, thread, 'Third');
+    await store.remove(thread, thread, 'Third');
     assert.deepEqual(await bodies(), ['Reply']);
-    await notebook.remove(thread, reply, 'Reply');
+    await store.remove(thread, reply, 'Reply');
     assert.deepEqual(await one.threads(), []);
   });
 
   it('refuses a comment that is empty or too long', async () => {
     for (const body of [' \n', 'x'.repeat(65_001)])
-      await assert.rejects(one.notebook.reply(thread, body), refusal('invalid_request'));
+      await assert.rejects(one.store.reply(thread, body), refusal('invalid_request'));
   });
 
   it('keeps both of two edits made at once, until one is deleted', async () => {
-    await one.notebook.edit(thread, thread, 'Mine', 'First');
-    await other.notebook.edit(thread, thread, 'Theirs', 'First');
+    await one.store.edit(thread, thread, 'Mine', 'First');
+    await other.store.edit(thread, thread, 'Theirs', 'First');
     assert.deepEqual(await bodies(), ['Theirs', 'Mine']);
-    await one.notebook.remove(thread, (await one.threads())[0].comments[1].id, 'Mine');
+    await one.store.remove(thread, (await one.threads())[0].comments[1].id, 'Mine');
     assert.deepEqual(await bodies(), ['Theirs']);
   });
 
   it('keeps an edit that arrived while another was being typed', async () => {
-    await one.notebook.edit(thread, thread, 'Mine', 'First');
+    await one.store.edit(thread, thread, 'Mine', 'First');
     await other.threads();
-    await other.notebook.edit(thread, thread, 'Theirs', 'First');
+    await other.store.edit(thread, thread, 'Theirs', 'First');
     assert.deepEqual(await bodies(), ['Theirs', 'Mine']);
   });
 
   it('is drawn again around the comments that are being edited', () => {
     const [first, reply, typing, deleted] = ['a', 'b', 'a', 'c'].map((id) => ({ stored: { id } }));
-    const drawn = withEditsKept([first, reply], [typing, deleted]);
+    const drawn = keepEdits([first, reply], [typing, deleted]);
     assert.deepEqual(
       drawn.map((each) => [typing, reply, deleted].indexOf(each)),
       [0, 1, 2],
@@ -248,14 +248,14 @@ describe('a thread', () => {
   });
 
   it('keeps an edit that a deletion did not see', async () => {
-    await one.notebook.edit(thread, thread, 'Mine', 'First');
-    await other.notebook.remove(thread, thread, 'First');
+    await one.store.edit(thread, thread, 'Mine', 'First');
+    await other.store.remove(thread, thread, 'First');
     assert.deepEqual(await bodies(), ['Mine']);
   });
 
   it('keeps an edit that did not see a deletion', async () => {
-    await one.notebook.remove(thread, thread, 'First');
-    await other.notebook.edit(thread, thread, 'Theirs', 'First');
+    await one.store.remove(thread, thread, 'First');
+    await other.store.edit(thread, thread, 'Theirs', 'First');
     assert.deepEqual(await bodies(), ['Theirs']);
   });
 });

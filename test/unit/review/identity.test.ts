@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { setBase } from '../../../src/features/snapshot/history.ts';
-import { sameSelection, whyStale } from '../../../src/features/snapshot/staleness.ts';
+import { explainStaleness, fixSelectionBranch } from '../../../src/features/snapshot/staleness.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { host, readRepo } from '../../support/reading.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
@@ -30,7 +30,7 @@ async function reviewed() {
 
 async function stateOf(repo, selection) {
   const opened = await repo.open(selection);
-  const { read, threads } = await opened.notebook.load();
+  const { read, threads } = await opened.store.load();
   const offered = opened.reading.scope.offers.filter((offer) => offer.selection.continues).length;
   return { read: read.size, comments: threads.map(({ comments }) => comments[0].body), offered };
 }
@@ -139,8 +139,8 @@ describe('a review follows its work', () => {
     for (const selection of [{ kind: 'branch' }, { kind: 'revision', spec: 'topic' }]) {
       const { capture } = await readRepo(repo, selection);
       repo.git('branch', '-m', 'topic', 'renamed');
-      assert.equal(await whyStale(capture, selection, host), undefined);
-      const { scope } = await readRepo(repo, sameSelection(selection, capture.scope));
+      assert.equal(await explainStaleness(capture, selection, host), undefined);
+      const { scope } = await readRepo(repo, fixSelectionBranch(selection, capture.scope));
       assert.deepEqual([scope.title, scope.base.label], ['renamed', 'release']);
       repo.git('branch', '-m', 'renamed', 'topic');
     }
@@ -197,7 +197,7 @@ describe('a review stays apart from', () => {
     await repo.open();
     await review(repo, 'topic');
     const shared = await repo.open();
-    await shared.notebook.reply((await shared.threads())[0].id, 'Because');
+    await shared.store.reply((await shared.threads())[0].id, 'Because');
     repo.git('branch', '-m', 'topic', 'lower');
     repo.commit({ 'c.txt': 'upper\n' }, 'Upper');
     await (await repo.open()).comment('+upper', { body: 'Above' });

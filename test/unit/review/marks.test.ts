@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { describeProgress } from '../../../src/features/review/text/progress.ts';
+import { describeProgress } from '../../../src/features/review/text.ts';
 import { readPatch } from '../../support/reading.ts';
 import { cleanEnv, scratch } from '../../support/scratch.ts';
 import { span, text, times } from '../../support/text.ts';
@@ -21,7 +21,7 @@ describe('read marks', () => {
     const repo = branch({ 10: 'one', 30: 'two' });
     const first = await (await repo.open()).mark('+one');
     assert.deepEqual(await progress(repo), { read: ['+one'], unread: ['+two'] });
-    assert.equal(describeProgress(await first.notebook.load()), '1 of 2 read');
+    assert.equal(describeProgress(await first.store.load()), '1 of 2 read');
     await (await repo.open()).mark('+one', false);
     assert.deepEqual((await first.progress()).read, []);
   });
@@ -96,8 +96,8 @@ describe('read marks', () => {
         const repo = Branch.of({ 'a.txt': [twins(4), twins(4, before)] });
         await (await repo.open()).mark((_, index) => index === 0);
         const flags = async () => {
-          const { stops, read } = await (await repo.open(undefined, { depth: 'none' })).notebook.load();
-          return stops.map((item) => read.has(item));
+          const { items, read } = await (await repo.open(undefined, { depth: 'none' })).store.load();
+          return items.map((item) => read.has(item));
         };
         repo.amend(file(after));
         assert.deepEqual(await flags(), expected);
@@ -192,14 +192,14 @@ describe('read marks', () => {
       'gone.py': [gone, null],
     });
     const counted = async (options) => {
-      const { reading, notebook } = await repo.open(undefined, options);
-      const { stops } = await notebook.load();
-      return [stops.length, stops.map(({ hunk }) => reading.whole.shownInHunk(hunk)).sort()];
+      const { reading, store } = await repo.open(undefined, options);
+      const { items } = await store.load();
+      return [items.length, items.map(({ hunk }) => reading.whole.shownInHunk(hunk)).sort()];
     };
     assert.equal((await counted({ depth: 'none' }))[0], 3);
     assert.deepEqual(await counted({ depth: 'mechanical' }), [2, [13, 2]]);
-    const [stops, shown] = await counted({});
-    assert.deepEqual([stops, shown.includes(13)], [2, false]);
+    const [items, shown] = await counted({});
+    assert.deepEqual([items, shown.includes(13)], [2, false]);
     const line = (await repo.open()).reading.whole.diff.lines.indexOf('+  one') + 1;
     const plan = { remove: [span(line, line + 1)] };
     assert.deepEqual(await counted({ depth: 'mechanical', plan }), [2, [0, 13]]);

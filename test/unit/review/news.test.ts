@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { fileRows, isChange } from '../../../src/core/diff/model.ts';
-import { contains } from '../../../src/core/diff/spans.ts';
+import { contains, fileRows, isChange } from '../../../src/core/diff/model.ts';
 import { toText } from '../../../src/core/reading/text.ts';
-import { goneChanges } from '../../../src/features/abridge/vscode/document/gone.ts';
-import { ReadingDocument } from '../../../src/features/abridge/vscode/document/reading-document.ts';
+import { listGoneChanges, ReadingDocument } from '../../../src/features/abridge/vscode/document/reading-document.ts';
 import { createReading } from '../../../src/features/reading/reading.ts';
-import { describeSince } from '../../../src/features/review/text/progress.ts';
-import { listVisits, lookBefore, recordLook, sinceLook } from '../../../src/features/review/visits.ts';
+import { describeSince } from '../../../src/features/review/text.ts';
+import { compareWithVisit, findPreviousVisit, listVisits, recordVisit } from '../../../src/features/review/visits.ts';
 import { host, readRepo, refusal } from '../../support/reading.ts';
 import { text, times } from '../../support/text.ts';
 import { Branch, changed, label, numbered, Opened, twins } from './branch.ts';
@@ -19,7 +17,7 @@ const branch = (lines) => Branch.of({ 'a.txt': [base, changed(base, lines)] });
 
 async function visit(repo, where = 'editor', selection = undefined) {
   const reading = await readRepo(repo, selection);
-  await recordLook(reading, where, host);
+  await recordVisit(reading, where, host);
   return reading;
 }
 
@@ -28,7 +26,7 @@ async function sinceThen(repo, move) {
   await visit(repo);
   await move();
   const reading = await readRepo(repo);
-  const since = await sinceLook(reading, await lookBefore(reading.capture, host.env), host);
+  const since = await compareWithVisit(reading, await findPreviousVisit(reading.capture, host.env), host);
   const narrowed = createReading({ ...reading, since });
   const { abridged } = narrowed;
   const { lines, origin } = toText(abridged);
@@ -103,7 +101,7 @@ describe('since the last look', () => {
     );
     assert.equal(document.text.match(/^! gone:/gm).length, document.gone.quoted.size);
     assert.deepEqual(
-      textsAt(goneChanges(narrowed).map((change) => document.indexOfGone(change))),
+      textsAt(listGoneChanges(narrowed).map((change) => document.findGoneRow(change))),
       [41, 1, 1].map((line) => `! No longer changed, at what was line ${line}:`),
     );
   });
@@ -164,7 +162,7 @@ describe('since the last look', () => {
     const reading = await visit(repo, 'command');
     fs.rmSync(repo.path('.git/abridge/snapshots'), { recursive: true });
     const [last] = await listVisits(reading.capture, host.env);
-    await assert.rejects(sinceLook(reading, last, host), refusal('artifact_invalid', /whole change/));
+    await assert.rejects(compareWithVisit(reading, last, host), refusal('artifact_invalid', /whole change/));
   });
 });
 
@@ -196,7 +194,7 @@ describe('what was never on show', () => {
     await visit(repo);
     repo.amend({ ...version({ 30: 'edited' }), 'b.txt': `another\n${base.toUpperCase()}` });
     const reading = await readRepo(repo, undefined, { depth: 'none' });
-    const { news } = await sinceLook(reading, await lookBefore(reading.capture, host.env), host, {
+    const { news } = await compareWithVisit(reading, await findPreviousVisit(reading.capture, host.env), host, {
       wholeIfUnread: true,
     });
     assert.deepEqual(
@@ -228,14 +226,14 @@ describe('looks', () => {
   it("go back to the editor's last other snapshot of the same extent", async () => {
     const repo = branch({ 10: 'one' });
     const first = await visit(repo);
-    assert.equal(await lookBefore(first.capture, host.env), undefined);
+    assert.equal(await findPreviousVisit(first.capture, host.env), undefined);
     repo.amend(version({ 10: 'two' }));
     await visit(repo, 'command');
     await visit(repo, 'editor', { kind: 'staged' });
     repo.amend(version({ 10: 'three' }));
     const last = await readRepo(repo);
-    for (const where of times(12, () => ['editor', 'command'])) await recordLook(last, where, host);
-    assert.equal((await lookBefore(last.capture, host.env)).snapshot, first.capture.snapshot.id);
+    for (const where of times(12, () => ['editor', 'command'])) await recordVisit(last, where, host);
+    assert.equal((await findPreviousVisit(last.capture, host.env)).snapshot, first.capture.snapshot.id);
   });
 
   it('go back to the look just before, when the branch returns to an earlier snapshot', async () => {
@@ -264,7 +262,7 @@ describe('looks', () => {
     );
     assert.deepEqual(fs.readdirSync(repo.path('.git/abridge/pinned')).sort(), ids.toSpliced(1, 1).sort());
     fs.rmSync(repo.path('.git/abridge/snapshots'), { recursive: true });
-    assert.deepEqual([...(await sinceLook(readings[0], visits[9], host)).news.rows].map(label), ['+one']);
+    assert.deepEqual([...(await compareWithVisit(readings[0], visits[9], host)).news.rows].map(label), ['+one']);
   });
 });
 
@@ -311,8 +309,8 @@ describe('marks and news under random edits and rebases', () => {
       const earlier = first.reading.whole.diff.files
         .flatMap(({ hunks }) => hunks)
         .map((hunk) => slotsOf(hunk).map(([, slot]) => slot));
-      const { stops, read } = await new Opened(since.reading).notebook.load();
-      for (const item of stops.filter(({ entry }) => entry.file.path === 'a')) {
+      const { items, read } = await new Opened(since.reading).store.load();
+      for (const item of items.filter(({ entry }) => entry.file.path === 'a')) {
         const slots = slotsOf(item.hunk.hunk);
         for (const [row, slot] of slots) {
           const isNew = !before[slot]?.split('\n').includes(row.text);

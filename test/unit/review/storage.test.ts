@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { root } from '../../../scripts/lib/project.mjs';
-import { describePlace } from '../../../src/features/review/text/progress.ts';
-import { lookBefore } from '../../../src/features/review/visits.ts';
+import { describePlace } from '../../../src/features/review/text.ts';
+import { findPreviousVisit } from '../../../src/features/review/visits.ts';
 import { host } from '../../support/reading.ts';
 import { cleanEnv, scratch, scratchFile } from '../../support/scratch.ts';
 import { times } from '../../support/text.ts';
@@ -53,26 +53,26 @@ describe('stored marks and comments', () => {
       written.map(({ length }, index) => (index < 2 ? length : length > 0)),
       [10, 10, true, true, true],
     );
-    const { threads, stops, read, problems } = await (await repo.open()).notebook.load();
+    const { threads, items, read, problems } = await (await repo.open()).store.load();
     const bodies = new Set(threads.map(({ comments }) => comments[0].body));
-    const isStored = (body) => bodies.has(body) && read.has(stops[body.split(' ')[1] % stops.length]);
+    const isStored = (body) => bodies.has(body) && read.has(items[body.split(' ')[1] % items.length]);
     assert.deepEqual([written.flat().filter((body) => !isStored(body)), problems], [[], []]);
   });
 
   it('that are damaged or newer are reported and left alone', async () => {
     const repo = branch();
     const first = await (await repo.open()).mark((_, index) => index < 2);
-    await first.notebook.reply(await first.comment('+edit'), 'Reply');
+    await first.store.reply(await first.comment('+edit'), 'Reply');
     const [[cut, newer], [opening]] = [filesOf(repo, 'marks'), filesOf(repo, 'comments')];
     const spoiled = { [cut]: '{"format": "abridge.ma', [newer]: '{"format": "abridge.mark/9"}', [opening]: '' };
     for (const [file, content] of Object.entries(spoiled)) fs.writeFileSync(file, content);
 
     const opened = await repo.open();
-    assert.equal((await opened.notebook.load()).read.size, 0);
+    assert.equal((await opened.store.load()).read.size, 0);
     await opened.mark((_, index) => index < 2);
-    assert.equal((await opened.notebook.load()).read.size, 2);
+    assert.equal((await opened.store.load()).read.size, 2);
     await opened.mark(undefined, false);
-    const { problems, threads, read } = await opened.notebook.load();
+    const { problems, threads, read } = await opened.store.load();
     const reasons = problems.map((problem) => /damaged|newer/.exec(problem)[0]).sort();
     assert.deepEqual([reasons, threads[0].comments[0].body, read.size], [['damaged', 'damaged', 'newer'], 'Reply', 0]);
     for (const [file, content] of Object.entries(spoiled)) assert.equal(fs.readFileSync(file, 'utf8'), content);
@@ -84,7 +84,7 @@ describe('stored marks and comments', () => {
     const thread = await opened.comment('+edit');
     const [file] = filesOf(repo, 'comments');
     fs.renameSync(file, path.join(path.dirname(file), `${String(Date.now() + 60_000).padStart(14, '0')}-0.json`));
-    await opened.notebook.edit(thread, thread, 'Edited');
+    await opened.store.edit(thread, thread, 'Edited');
     assert.equal((await opened.threads())[0].comments[0].body, 'Edited');
   });
 
@@ -92,7 +92,7 @@ describe('stored marks and comments', () => {
     const repo = branch();
     fs.writeFileSync(repo.path('.git/abridge'), '');
     await (await (await repo.open()).mark('+edit')).comment('+edit');
-    const { read, threads, problems } = await (await repo.open()).notebook.load();
+    const { read, threads, problems } = await (await repo.open()).store.load();
     assert.deepEqual([read.size, threads.length, problems], [1, 1, []]);
   });
 
@@ -114,13 +114,13 @@ describe('stored marks and comments', () => {
     fs.cpSync(path.join(root, 'test/fixtures/review-v1'), repo.path('.git/abridge/reviews'), { recursive: true });
     repo.rebaseOver({ 'a.txt': `top\n${before}` });
     const opened = await repo.open();
-    const { threads, problems } = await opened.notebook.load();
+    const { threads, problems } = await opened.store.load();
     const { read, unread } = await opened.progress();
     assert.deepEqual([read.sort(), unread, problems], [['+no newline', '+twö', 'b.bin'], ['+unread'], []]);
     assert.deepEqual(
       threads.map((thread) => [describePlace(thread), thread.resolved, ...thread.comments.map(({ body }) => body)]),
       [['a.txt:12', true, 'Edited', 'Reply']],
     );
-    assert.equal((await lookBefore(opened.reading.capture, host.env)).scope.title, 'topic');
+    assert.equal((await findPreviousVisit(opened.reading.capture, host.env)).scope.title, 'topic');
   });
 });

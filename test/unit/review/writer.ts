@@ -12,10 +12,10 @@ async function write([folder, name, first, amount]) {
   const diff = parseDiff(capture.snapshot.bytes.toString());
   const whole = AbridgedDiff.of(diff, { symbols: new Map(), omissions: [], remarks: [], order: [0] });
   const store = new ReviewStore({ capture, whole }, host);
-  const { stops } = await store.load();
+  const { items } = await store.load();
   for (let item = Number(first); item < Number(first) + Number(amount); item++) {
     await store.comment({}, `${name} ${item}`);
-    await store.setRead([stops[item % stops.length], stops[0]], true);
+    await store.setRead([items[item % items.length], items[0]], true);
     fs.writeSync(1, `${name} ${item}\n`);
   }
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { stopsOf } from '../../../src/features/review/marks.ts';
+import { listReviewItems } from '../../../src/features/review/marks.ts';
 import { readPatch } from '../../support/reading.ts';
 import { times } from '../../support/text.ts';
 import {
@@ -63,7 +63,7 @@ for (const [extension, { top = [], head, tail = ['}'], end = ';', value }] of Ob
         [from]: [same(top, head), removedFolded(steps), work, added(steps), same(tail)],
       });
       assert.match(remarksIn(reading, 'example')[0].text, /^moved from line \d$/);
-      assert.equal(stopsOf(reading.abridged).length, 2);
+      assert.equal(listReviewItems(reading.abridged).length, 2);
     });
   });
 }

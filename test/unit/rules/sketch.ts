@@ -2,7 +2,7 @@
 // a space for shown, `~` for folded, `?` for either, and `!` for hidden by a plan and put back by a guard.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { fileRows, isChange, sideOf } from '../../../src/core/diff/model.ts';
+import { fileRows, isChange, rowSide } from '../../../src/core/diff/model.ts';
 import { readPatch, readRepo } from '../../support/reading.ts';
 import { Repo } from '../../support/repository.ts';
 import { cleanEnv } from '../../support/scratch.ts';
@@ -43,7 +43,7 @@ export function marksIn({ abridged }, sketches) {
       const file = abridged.diff.files.find(
         (each) => (side === 'old' ? (each.oldPath ?? each.path) : each.path) === path,
       );
-      const rows = file ? fileRows(file).filter((row) => isChange(row) && sideOf(row) === side) : [];
+      const rows = file ? fileRows(file).filter((row) => isChange(row) && rowSide(row) === side) : [];
       return rowsOn(side, sketch).flatMap((drawn, index) => {
         if (drawn[0] === ' ' || drawn[1] === '?') return [];
         const row = rows.find((each) => each[side] === index + 1);

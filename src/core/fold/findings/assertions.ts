@@ -5,7 +5,7 @@ import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
 import { headedUnit, isWhollyChanged, unitLines, withAncestors } from '../../syntax/queries.ts';
 import { testTitle } from '../../syntax/signals.ts';
 import type { Moves } from '../moves.ts';
-import { assertionWords, traceAssertions, type Fate } from './checks.ts';
+import { assertionWords, traceAssertions, type Fate } from './assertion-fates.ts';
 import { changedCode, describeOwner, MAX_IN_FILE, type FileFinding, type FindingsByFile } from './finding.ts';
 import { trimCommonEnds } from './renames.ts';
 
@@ -70,7 +70,10 @@ function reportAlterations(fates: readonly Fate[]): FileFinding[] {
     const removed = group.filter(({ kind }) => kind === 'removed').length;
     const changed = group.length - removed;
     const many = (amount: number): string => (group.length === 1 ? 'assertion' : count(amount, 'assertion'));
-    const what = removed === 0 ? `${many(changed)} changed` : `${many(removed)} removed${changed ? ` and ${changed} changed` : ''}`;
+    const what =
+      removed === 0
+        ? `${many(changed)} changed`
+        : `${many(removed)} removed${changed ? ` and ${changed} changed` : ''}`;
     const [edit, ...others] = new Set(group.map(describeEdit));
     const text = `${what}${describeOwner(owners)}${edit && others.length === 0 ? `: ${edit}` : ''}`;
     return { kind: 'assertion', line: group[0].assertion.line, text };

@@ -2,7 +2,7 @@
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome } from '../../common/words.ts';
 import type { Binding } from '../../languages/language.ts';
-import { folderOf } from '../../languages/paths.ts';
+import { folderName } from '../../languages/paths.ts';
 import { DOTTED_IMPORT } from '../../languages/spelling.ts';
 import type { FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
 import { isChanged } from '../../syntax/queries.ts';
@@ -93,20 +93,28 @@ function listImported(source: SourceFile): Imported[] {
 
 /** An import that follows a renamed file or a moved declaration still means what it did. */
 function sameThingMatcher({ files, moves }: AnalyzedDiff): (was: Imported, now: Imported) => boolean {
-  const modules = { old: new Modules(files.map(({ old }) => old.path)), new: new Modules(files.map(({ file }) => file.path)) };
+  const modules = {
+    old: new Modules(files.map(({ old }) => old.path)),
+    new: new Modules(files.map(({ file }) => file.path)),
+  };
   const routes = new Set([
     ...files.map(({ old, file }) => `${old.path}\n${file.path}`),
-    ...files.flatMap(({ file: { oldPath, path } }) => (oldPath ? `${folderOf(oldPath)}\n${folderOf(path)}` : [])),
-    ...moves.declarations.map(({ from, to }) => `${from.head.source.path}\n${to.head.source.path}\n${to.declares?.name}`),
+    ...files.flatMap(({ file: { oldPath, path } }) => (oldPath ? `${folderName(oldPath)}\n${folderName(path)}` : [])),
+    ...moves.declarations.map(
+      ({ from, to }) => `${from.head.source.path}\n${to.head.source.path}\n${to.declares?.name}`,
+    ),
   ]);
   const findTarget = ({ module, line: { source } }: Imported): string | undefined =>
-    source.language?.imports?.ofFolders ? modules[source.side].findFolder(module) : modules[source.side].findFile(module, source.path);
+    source.language?.imports?.ofFolders
+      ? modules[source.side].findFolder(module)
+      : modules[source.side].findFile(module, source.path);
   const findOrigin = ({ module, line }: Imported): string =>
     resolveModule(module, line.source.path).replace(/^node:|(?:\/index)?(?:\.[cm]?[jt]sx?)?(?=#|$)/g, '');
   const findMember = ({ module }: Binding): string | undefined => /(?<=.)#(.*)/.exec(module)?.[1];
   return (was, now) => {
     const [before, after] = [findOrigin(was), findOrigin(now)];
-    if (was.module === now.module || before === after || isRespelled(before, after) || isRespelled(after, before)) return true;
+    if (was.module === now.module || before === after || isRespelled(before, after) || isRespelled(after, before))
+      return true;
     const route = `${findTarget(was)}\n${findTarget(now)}`;
     return findMember(was) === findMember(now) && (routes.has(route) || routes.has(`${route}\n${now.name}`));
   };

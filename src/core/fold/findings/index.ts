@@ -3,8 +3,8 @@ import type { Remark } from '../../plan/plan.ts';
 import type { Finding } from '../../reading/folds.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { findLockfileFormat } from '../rules/lockfile/formats.ts';
+import { findChangedAssertions } from './assertion-fates.ts';
 import { reportAssertions } from './assertions.ts';
-import { findChecks } from './checks.ts';
 import { findNewDependencies } from './dependencies.ts';
 import { findDirectives, reportDirectives } from './directives.ts';
 import type { FindingsByFile } from './finding.ts';
@@ -20,7 +20,7 @@ const FOR_HAND_WRITTEN = [findNewDependencies, findEffectImports, findSilencedCo
 
 export const FINDING_FINDERS = [
   ...[...FOR_ANY_FILE, ...FOR_HAND_WRITTEN],
-  ...[findChecks, findRenames, findSkips, findImportSwaps, findDirectives],
+  ...[findChangedAssertions, findRenames, findSkips, findImportSwaps, findDirectives],
 ];
 
 /** Findings on one line come in this order. */
@@ -47,7 +47,12 @@ export function collectFindings(analyzed: AnalyzedDiff, remarks: readonly Remark
   const indexes = new Map(files.map((file, index) => [file, index]));
   return found
     .flatMap(([file, findings]) =>
-      findings.map(({ kind, line, text }) => ({ kind, file: indexes.get(file) ?? 0, line: line?.row.line ?? null, text })),
+      findings.map(({ kind, line, text }) => ({
+        kind,
+        file: indexes.get(file) ?? 0,
+        line: line?.row.line ?? null,
+        text,
+      })),
     )
     .sort((a, b) => a.file - b.file || (a.line ?? 0) - (b.line ?? 0) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }

@@ -1,9 +1,9 @@
 // Finds the names that a change replaces with others, as shown by code that asserts nothing.
 import { groupBy } from '../../common/collections.ts';
+import { isProsePath } from '../../languages/paths.ts';
 import type { FileSyntax, Line } from '../../syntax/model.ts';
 import { headedUnit } from '../../syntax/queries.ts';
 import { isPartOfAssertion } from '../../syntax/signals.ts';
-import { isProsePath } from '../../languages/paths.ts';
 
 type Words = readonly string[];
 
@@ -32,7 +32,9 @@ export function renameMatcher(files: readonly FileSyntax[]): (old: Words, curren
   return (old, current) => {
     let [i, j] = [0, 0];
     while (i < old.length) {
-      const rename = byFirstWord.get(old[i] ?? '')?.find(({ from, to }) => startsAt(old, i, from) && startsAt(current, j, to));
+      const rename = byFirstWord
+        .get(old[i] ?? '')
+        ?.find(({ from, to }) => startsAt(old, i, from) && startsAt(current, j, to));
       if (!rename && old[i] !== current[j]) return false;
       i += rename?.from.length ?? 1;
       j += rename?.to.length ?? 1;
@@ -43,7 +45,9 @@ export function renameMatcher(files: readonly FileSyntax[]): (old: Words, curren
 
 export function findRenames({ old, file }: FileSyntax): Rename[] {
   const edited = isProsePath(file.path) ? [] : old.changedLines.filter((line) => line.similarLine);
-  return edited.filter((line) => !isPartOfAssertion(line)).flatMap((line) => compareLines(line, line.similarLine as Line));
+  return edited
+    .filter((line) => !isPartOfAssertion(line))
+    .flatMap((line) => compareLines(line, line.similarLine as Line));
 }
 
 /** Returns what is left of each once their common start and end are taken off. */
@@ -67,6 +71,10 @@ function compareLines(old: Line, current: Line): Rename[] {
   const assigns = current.code.findIndex(({ text }) => text === '=' || text === ':=');
   return [...before.keys()]
     .filter((at) => before[at] !== after[at])
-    .map((at) => ({ from: before.slice(at, at + 1), to: after.slice(at, at + 1), declares: isDeclaration || at < assigns }))
+    .map((at) => ({
+      from: before.slice(at, at + 1),
+      to: after.slice(at, at + 1),
+      declares: isDeclaration || at < assigns,
+    }))
     .filter(({ from, to }) => isName(from) && isName(to));
 }

@@ -4,7 +4,7 @@ import { hasUnseenCharacters } from '../../diff/escape.ts';
 import { fileRows, isChange, SIDES, type DiffFile, type Row } from '../../diff/model.ts';
 import type { Author, Edit } from '../../plan/plan.ts';
 import type { Restored } from '../../reading/folds.ts';
-import type { FileSyntax, Line, Scope, Unit } from '../../syntax/model.ts';
+import type { CodeScope, FileSyntax, Line, Unit } from '../../syntax/model.ts';
 import { unitLines } from '../../syntax/queries.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import type { EditMap } from '../edit-map.ts';
@@ -118,7 +118,9 @@ export class Guards {
     const surroundings = new Surroundings();
     for (const syntax of this.analyzed.files) {
       for (const row of fileRows(syntax.file).filter((each) => !isChange(each) && this.hidden.isVisible(each))) {
-        const around = SIDES.flatMap((side) => syntax.lineAt(row, side) ?? []).flatMap((line) => surroundings.take(line));
+        const around = SIDES.flatMap((side) => syntax.lineAt(row, side) ?? []).flatMap((line) =>
+          surroundings.take(line),
+        );
         for (const line of around) if (this.isPlanned(line.row)) this.bringBack(line, STRUCTURE);
       }
     }
@@ -136,7 +138,8 @@ export class Guards {
       const end = this.analyzed.moves.otherEnds.get(line);
       if (isHiddenUnproved(end)) this.bringBack(end, 'both ends of a move or an edit');
       const half = line.counterpart;
-      if (isHiddenUnproved(half) && differInValue(line, half)) this.bringBack(half, 'two halves that differ in a value');
+      if (isHiddenUnproved(half) && differInValue(line, half))
+        this.bringBack(half, 'two halves that differ in a value');
       for (const each of this.surroundings.take(line)) this.bringBack(each, STRUCTURE);
     }
     return files;
@@ -145,7 +148,7 @@ export class Guards {
 
 /** Gives the lines that a visible line cannot be understood without. It gives each only once. */
 class Surroundings {
-  private readonly done = new Set<Unit | Scope>();
+  private readonly done = new Set<Unit | CodeScope>();
 
   take({ unit, scope: innermost, source }: Line): Line[] {
     const lines: Line[] = [];

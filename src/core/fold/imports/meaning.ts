@@ -1,6 +1,6 @@
 // Says what a name stands for in a file, so that code can be shown to mean the same in another.
 import { memoized } from '../../common/collections.ts';
-import { folderOf } from '../../languages/paths.ts';
+import { folderName } from '../../languages/paths.ts';
 import type { FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
 import { matchDeclaration } from '../../syntax/queries.ts';
 import { bindingsByName } from './bindings.ts';
@@ -37,7 +37,7 @@ export class Meanings {
   /** A name that a file neither defines nor imports is a local, a built-in, or from a wildcard or its package. */
   private resolve(name: string, source: SourceFile): string {
     const wildcards = bindingsByName(source).get('') ?? [];
-    const folder = source.language?.sharesFolder ? folderOf(source.path) : '';
+    const folder = source.language?.sharesFolder ? folderName(source.path) : '';
     return this.findDefinition(name, source) ?? ['unbound', folder, ...wildcards.map(({ origin }) => origin)].join(' ');
   }
 
@@ -46,7 +46,7 @@ export class Meanings {
     const origins = (bindingsByName(source).get(name) ?? []).map(({ module, origin, kind }) => {
       const file = kind === 'name' ? this.modules.findFile(module, path) : undefined;
       if (file) return `${name} in ${file}`;
-      return /^(?:\.|super::|self::)/.test(origin) ? `${origin} from ${folderOf(path)}` : origin;
+      return /^(?:\.|super::|self::)/.test(origin) ? `${origin} from ${folderName(path)}` : origin;
     });
     if (!language?.sharesFolder && findDefinedNames(source).has(name)) origins.push(`${name} in ${path}`);
     return origins.join() || undefined;

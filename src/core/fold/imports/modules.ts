@@ -1,7 +1,7 @@
 // Finds the changed file that an import means. No build settings are read, so this goes by how paths end.
 import { groupBy } from '../../common/collections.ts';
 import { detectLanguage } from '../../languages/index.ts';
-import { folderOf, modulePath } from '../../languages/paths.ts';
+import { folderName, modulePath } from '../../languages/paths.ts';
 
 /** Stands for a root of the project's own. */
 const ROOT_ALIAS = /^(?:[@~#$]\/?|(?:crate|self|super)\/)+/;
@@ -14,7 +14,7 @@ export class Modules {
 
   constructor(paths: readonly string[]) {
     this.byModule = groupBy(paths, modulePath);
-    this.folders = new Set(paths.map(folderOf));
+    this.folders = new Set(paths.map(folderName));
     const endings = [...new Set(paths)].flatMap((path) => listEndings(modulePath(path)).map((end) => ({ end, path })));
     this.byEnding = groupBy(endings, ({ end }) => end);
   }

@@ -1,6 +1,6 @@
 // The order in which to read a change: schemas, code with its tests, other tests, configuration, docs.
 import { groupBy } from '../../common/collections.ts';
-import { fileRole, folderOf, HEADER_FILE, stemOf, testSubject, type Role } from '../../languages/paths.ts';
+import { fileRole, fileStem, folderName, HEADER_FILE, testSubject, type Role } from '../../languages/paths.ts';
 import type { FileSyntax } from '../../syntax/model.ts';
 import { relatedTogether, usedFirst, Uses } from './graph.ts';
 import { findReferences } from './references.ts';
@@ -39,20 +39,20 @@ function sortPaths(paths: readonly string[]): string[] {
 
 /** A folder stays together, unless one of its files is needed sooner. */
 function arrange(types: readonly string[], sources: readonly string[], uses: Uses<string>): string[] {
-  const findImplementations = namesakesAmong(sources, (path) => path);
+  const findImplementations = namesakeFinder(sources, (path) => path);
   const implemented = new Set<string>();
   for (const header of types.filter((path) => HEADER_FILE.test(path))) {
-    const [source] = findImplementations(header).filter((path) => stemOf(path) === stemOf(header));
+    const [source] = findImplementations(header).filter((path) => fileStem(path) === fileStem(header));
     if (source === undefined) continue;
     uses.add(source, header, HEADER_WEIGHT);
     implemented.add(header);
   }
   // A header is left for its first user to call up, which keeps it next to its source.
   const paths = [...types.filter((path) => !implemented.has(path)), ...sources];
-  const folders = groupBy(paths, folderOf);
+  const folders = groupBy(paths, folderName);
   const betweenFolders = new Uses<string>();
   for (const path of paths) {
-    for (const [used, weight] of uses.of(path)) betweenFolders.add(folderOf(path), folderOf(used), weight);
+    for (const [used, weight] of uses.of(path)) betweenFolders.add(folderName(path), folderName(used), weight);
   }
   const inTurn = usedFirst(relatedTogether([...folders.keys()], betweenFolders), betweenFolders);
   const byFolder = inTurn.flatMap((folder) => relatedTogether(folders.get(folder) ?? [], uses));
@@ -61,12 +61,12 @@ function arrange(types: readonly string[], sources: readonly string[], uses: Use
 
 /** The result gives the source that a test follows: its namesake, else the one it uses most, else the last in its folder. */
 function subjectFinder(sources: readonly string[], uses: Uses<string>): (test: string) => string | null {
-  const findNamesakes = namesakesAmong(sources.toReversed(), (path) => path);
+  const findNamesakes = namesakeFinder(sources.toReversed(), (path) => path);
   const ranks = new Map(sources.map((path, rank) => [path, rank]));
-  const lastIn = new Map(sources.map((path) => [folderOf(path), path]));
+  const lastIn = new Map(sources.map((path) => [folderName(path), path]));
   return (test) => {
-    const [folder, used] = [folderOf(test), uses.of(test)];
-    const isBeside = (path: string): boolean => folderOf(path) === folder;
+    const [folder, used] = [folderName(test), uses.of(test)];
+    const isBeside = (path: string): boolean => folderName(path) === folder;
     const namesakes = findNamesakes(test);
     // A test that lives among sources is not about a namesake in some other package.
     const named =
@@ -80,22 +80,21 @@ function subjectFinder(sources: readonly string[], uses: Uses<string>): (test: s
   };
 }
 
-
 /** Folders that tell tests from sources, and say nothing of what is tested. */
 const LAYOUT_FOLDER = /^(?:tests?|__tests__|specs?|unit|src|lib|main)$/i;
 /** Beyond this many namesakes, such as `index`, only one in the test's own place is looked for. */
 const MAX_NAMESAKES = 50;
 
 /** Returns the sources that a test's path is named after, the nearest first. */
-export function namesakesAmong<T>(sources: readonly T[], pathOf: (source: T) => string): (test: string) => T[] {
+export function namesakeFinder<T>(sources: readonly T[], pathOf: (source: T) => string): (test: string) => T[] {
   const bySubject = groupBy(sources, (source) => testSubject(pathOf(source)));
   const byPlace = groupBy(sources, (source) => pathWithoutLayout(pathOf(source)));
   return (test) => {
     const all = bySubject.get(testSubject(test)) ?? [];
     const near = byPlace.get(pathWithoutLayout(test)) ?? [];
-    const folders = new Set(folderOf(test).split('/'));
+    const folders = new Set(folderName(test).split('/'));
     const likeness = (source: T): number =>
-      folderOf(pathOf(source))
+      folderName(pathOf(source))
         .split('/')
         .filter((folder) => folders.has(folder)).length;
     const ranked = (some: T[]): T[] => some.slice(0, MAX_NAMESAKES).sort((a, b) => likeness(b) - likeness(a));

@@ -1,8 +1,8 @@
 // Works out which changed files use which.
 import { groupBy } from '../../common/collections.ts';
-import { fileRole, folderOf, stemOf } from '../../languages/paths.ts';
+import { fileRole, fileStem, folderName } from '../../languages/paths.ts';
 import { ANY_DECLARATION } from '../../languages/spelling.ts';
-import type { FileSyntax, Scope } from '../../syntax/model.ts';
+import type { CodeScope, FileSyntax } from '../../syntax/model.ts';
 import { headedUnit } from '../../syntax/queries.ts';
 import { Modules } from '../imports/modules.ts';
 import { Uses } from './graph.ts';
@@ -26,7 +26,9 @@ export function findReferences(users: readonly FileSyntax[], declarers: readonly
   const modules = new Modules(declarers.map(({ file }) => file.path));
   const usable = new Set(declarers);
   const byName = groupBy(
-    declarers.flatMap((syntax) => syntax.found(findNames).declared.map((each) => ({ ...each, path: syntax.file.path }))),
+    declarers.flatMap((syntax) =>
+      syntax.found(findNames).declared.map((each) => ({ ...each, path: syntax.file.path })),
+    ),
     ({ name }) => name,
   );
 
@@ -40,20 +42,20 @@ export function findReferences(users: readonly FileSyntax[], declarers: readonly
     const imported = [...new Set(bindings.map(({ module }) => module))];
     const files = new Set(imported.flatMap((module) => modules.findFile(module, path) ?? []));
     for (const file of files) uses.add(path, file, IMPORT_WEIGHT);
-    const folders = new Set([folderOf(path), ...imported.flatMap((module) => modules.findFolder(module) ?? [])]);
+    const folders = new Set([folderName(path), ...imported.flatMap((module) => modules.findFolder(module) ?? [])]);
     const bound = new Set(bindings.map(({ name }) => name));
 
     for (const name of user.found(findNames).used) {
       const all = byName.get(name);
       if (!all || all.length > MAX_DECLARERS) continue;
       const isTelling = COMPOUND.test(name);
-      const near = all.filter((each) => files.has(each.path) || folders.has(folderOf(each.path)));
+      const near = all.filter((each) => files.has(each.path) || folders.has(folderName(each.path)));
       const [only, rival] = near.length > 0 || syntax?.ofFolders ? near : all;
       if (!only || rival) continue;
       if (usable.has(user) && syntax?.namesAllItUses && !files.has(only.path) && !bound.has(name)) continue;
       // An import has already said where its name comes from.
       if (bound.has(name) && !files.has(only.path) && !isTelling) continue;
-      const isPlainlyIt = !only.isMember && (near.length > 0 || name === stemOf(only.path));
+      const isPlainlyIt = !only.isMember && (near.length > 0 || name === fileStem(only.path));
       if (isTelling || isPlainlyIt) uses.add(path, only.path, 1);
     }
   }
@@ -69,8 +71,8 @@ export function findNames({ file, old, new: current }: FileSyntax): Names {
     if (own) declared.set(own, (declared.get(own) ?? true) && (isNested || own !== name));
   };
   // Many languages name a file after the type in it.
-  if (/^[A-Z]/.test(stemOf(file.path))) declare(stemOf(file.path), false);
-  const seen = new Set<Scope>();
+  if (/^[A-Z]/.test(fileStem(file.path))) declare(fileStem(file.path), false);
+  const seen = new Set<CodeScope>();
   for (const { hunks, lines, language, parsed } of [old, current]) {
     for (const { hunk } of parsed ? [] : hunks) declare(ANY_DECLARATION.exec(hunk.heading)?.[1], false);
     for (const line of lines) {

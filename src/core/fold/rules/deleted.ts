@@ -47,11 +47,14 @@ export function foldDeletions({ files }: AnalyzedDiff, draft: Draft): void {
   const addedHashes = new Set<number>();
   for (const file of files) for (const { hash } of file.new.changedLines) addedHashes.add(hash);
   const newFileKinds = new Set(
-    files.flatMap(({ file, new: source }) => (file.status !== 'modified' && source.hunks[0] ? fileKind(file.path) : [])),
+    files.flatMap(({ file, new: source }) =>
+      file.status !== 'modified' && source.hunks[0] ? fileKind(file.path) : [],
+    ),
   );
   const users = new Map<string, Signature[]>();
   for (const file of files)
-    for (const { signature } of file.found(findDeletions)) for (const name of signature?.uses ?? []) users.set(name, []);
+    for (const { signature } of file.found(findDeletions))
+      for (const name of signature?.uses ?? []) users.set(name, []);
   for (const signature of added) for (const name of signature.uses) users.get(name)?.push(signature);
 
   const hasSuccessor = ({ name, uses }: Signature): boolean => {
@@ -141,7 +144,9 @@ function isOverwritten({ head, last }: Unit, syntax: FileSyntax): boolean {
 }
 
 function listHashes(lines: readonly Line[]): number[] {
-  return lines.filter((line) => line.kind === 'code' && line.code.length > 2 && !line.isTrivial).map(({ hash }) => hash);
+  return lines
+    .filter((line) => line.kind === 'code' && line.code.length > 2 && !line.isTrivial)
+    .map(({ hash }) => hash);
 }
 
 function fileKind(path: string): string {
@@ -153,7 +158,8 @@ function readSignature(unit: Unit): Signature {
   const uses = new Set<string>();
   for (const { code } of unitLines(unit)) {
     code.forEach(({ kind, text }, at) => {
-      const isTelling = kind === 'word' && (code[at - 1]?.text === '.' || code[at + 1]?.text === '(' || /^[A-Z]/.test(text));
+      const isTelling =
+        kind === 'word' && (code[at - 1]?.text === '.' || code[at + 1]?.text === '(' || /^[A-Z]/.test(text));
       if (kind === 'string' || (isTelling && !KEYWORD.test(text))) uses.add(text);
     });
   }

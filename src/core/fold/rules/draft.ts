@@ -1,5 +1,4 @@
-import { contains } from '../../diff/spans.ts';
-import type { Diff, Row, Span } from '../../diff/model.ts';
+import { contains, type Diff, type Row, type Span } from '../../diff/model.ts';
 import type { Edit, Link, Remark } from '../../plan/plan.ts';
 import type { Line } from '../../syntax/model.ts';
 import type { RuleName } from '../settings.ts';

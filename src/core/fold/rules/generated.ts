@@ -4,8 +4,8 @@ import {
   fileRows,
   isChange,
   isRegularFile,
-  pathOn,
-  sideOf,
+  rowSide,
+  sidePath,
   SIDES,
   type Diff,
   type DiffFile,
@@ -60,7 +60,7 @@ export function findGenerated(diff: Diff, sources: Sources, base: BaseFacts): Ma
   return new Map(
     diff.files.flatMap((file) => {
       const [before, after] = isCandidate(file)
-        ? [pathOn(file, 'old'), file.path].map((path) => findEvidence(file, path, sources, base, readMarks(path)))
+        ? [sidePath(file, 'old'), file.path].map((path) => findEvidence(file, path, sources, base, readMarks(path)))
         : [];
       return before && after ? [[file, before] as const] : [];
     }),
@@ -79,7 +79,7 @@ function isCandidate(file: DiffFile): boolean {
 /** Counts what is left of the old and new text once their common start and end are taken off. */
 function countEditedCharacters(changed: readonly Row[]): number {
   const [was = '', is = ''] = SIDES.map((side) =>
-    changed.flatMap((row) => (sideOf(row) === side ? row.text : [])).join('\n'),
+    changed.flatMap((row) => (rowSide(row) === side ? row.text : [])).join('\n'),
   );
   const shortest = Math.min(was.length, is.length);
   let [start, end] = [0, 0];

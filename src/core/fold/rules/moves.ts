@@ -1,8 +1,8 @@
 // Folds code that moved. Where that provably changes nothing, both ends fold. Otherwise it is shown once, at its new place.
 import { groupBy, memoized, partitionPoint } from '../../common/collections.ts';
-import { enclosingOf } from '../../diff/enclosing.ts';
+import { findEnclosingLines } from '../../diff/enclosing.ts';
 import type { Hunk } from '../../diff/model.ts';
-import { folderOf } from '../../languages/paths.ts';
+import { folderName } from '../../languages/paths.ts';
 import { NAMES_ITS_FILE, SECTION } from '../../languages/spelling.ts';
 import { MIN_FOLDED_LINES } from '../../plan/plan.ts';
 import type { Line, LinePair, SourceFile, Unit } from '../../syntax/model.ts';
@@ -25,8 +25,13 @@ const MIN_LINES_IN_PLACE = 6;
 
 export function foldMoves({ files, moves, imports }: AnalyzedDiff, draft: Draft): void {
   const meanings = new Meanings(files);
-  const imported = new Set(imports.flatMap(({ side, bindings }) => (side === 'new' ? bindings : [])).map(({ name }) => name));
-  const byRoute = groupBy(moves.declarations, ({ from, to }) => `${from.head.source.file.path}\n${to.head.source.path}`);
+  const imported = new Set(
+    imports.flatMap(({ side, bindings }) => (side === 'new' ? bindings : [])).map(({ name }) => name),
+  );
+  const byRoute = groupBy(
+    moves.declarations,
+    ({ from, to }) => `${from.head.source.file.path}\n${to.head.source.path}`,
+  );
   for (const together of byRoute.values()) {
     const brought = new Set(together.flatMap(({ to }) => (to.head.indent === 0 && to.declares?.name) || []));
     for (const move of together) {
@@ -110,7 +115,7 @@ function placeMatters({ from, to }: MovedDeclaration, imported: ReadonlySet<stri
   }
   if (before.file === after.file) return false;
   return (
-    folderOf(before.path) !== folderOf(after.path) ||
+    folderName(before.path) !== folderName(after.path) ||
     language?.platformSuffix?.exec(before.path)?.[0] !== language?.platformSuffix?.exec(after.path)?.[0] ||
     // A test's file decides whether it runs, and with what.
     [from.head, to.head].some(isInTest) ||
@@ -122,7 +127,7 @@ function placeMatters({ from, to }: MovedDeclaration, imported: ReadonlySet<stri
 
 function describeSurroundings({ source, number }: Line): string {
   const above = listSections(source).filter(({ line }) => line < number);
-  return [...enclosingOf(source.textLines, number), ...above.map(({ text }) => text)].join('\n');
+  return [...findEnclosingLines(source.textLines, number), ...above.map(({ text }) => text)].join('\n');
 }
 
 const listSections = memoized(({ textLines }: SourceFile) =>
@@ -137,7 +142,10 @@ function listStatementsAbove({ row, number, source: { language, textLines } }: L
     /^(?!end\b)[\w$@([]/.test(text.slice(margin.length)) &&
     matchDeclaration(language, text)?.kind !== 'function' &&
     !language?.imports?.start.test(text);
-  return textLines.slice(0, number - 1).filter(runs).join('\n');
+  return textLines
+    .slice(0, number - 1)
+    .filter(runs)
+    .join('\n');
 }
 
 /** Of two declarations with one name, the later wins. */

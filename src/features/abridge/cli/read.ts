@@ -12,9 +12,8 @@ import {
   requireBackend,
   type ModelOptions,
 } from '../../refine/cli/model.ts';
-import { sinceLastLook, sinceNamed, type Comparison } from '../../review/comparison.ts';
-import { asReviewed, openReview } from '../../review/reviewing.ts';
-import { recordLook } from '../../review/visits.ts';
+import { applyReview, openReview } from '../../review/reviewing.ts';
+import { compareWithLastVisit, compareWithNamed, recordVisit, type VisitComparison } from '../../review/visits.ts';
 import { abridge } from '../abridge.ts';
 import type { CliCommand, CommandHost, CommandOutcome } from './command.ts';
 import {
@@ -79,9 +78,9 @@ async function read(host: CommandHost, revision: string | undefined, options: Ro
   const { reading: local, state } = await openReview(await abridge(request, host), host);
   // The comparison is made before the model runs, so that a mistyped --since costs nothing.
   const comparison = await findComparison(local, options, host);
-  const reading = asReviewed(model ? await refineReading(local, model, host) : local, state, comparison);
+  const reading = applyReview(model ? await refineReading(local, model, host) : local, state, comparison);
   await (options.html ? showHtml(reading, state) : showReading(reading, options));
-  if (selection.kind !== 'stored') await recordLook(reading, detectReader(options), host).catch(() => undefined);
+  if (selection.kind !== 'stored') await recordVisit(reading, detectReader(options), host).catch(() => undefined);
   return reading.receipt.outcome;
 }
 
@@ -89,7 +88,7 @@ async function findComparison(
   local: Reading,
   options: RootOptions,
   host: CommandHost,
-): Promise<Comparison | undefined> {
-  if (options.since !== undefined) return sinceNamed(local, options.since, host);
-  return options.sinceLast ? sinceLastLook(local, detectReader(options), host) : undefined;
+): Promise<VisitComparison | undefined> {
+  if (options.since !== undefined) return compareWithNamed(local, options.since, host);
+  return options.sinceLast ? compareWithLastVisit(local, detectReader(options), host) : undefined;
 }

@@ -12,7 +12,7 @@ import { say } from '../../../platform/terminal/output.ts';
 import { foldersUpToRoot } from '../../reading/exclusions.ts';
 import type { Reading } from '../../reading/reading.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { filterFlags, toFilter, type GitSelection, type Selection } from '../../snapshot/selection.ts';
+import { formatFilterFlags, toFilter, type GitSelection, type Selection } from '../../snapshot/selection.ts';
 import { abridge, type StoredSelection } from '../abridge.ts';
 import { choiceCollector, collect, type CommandHost, type JsonOption } from './command.ts';
 
@@ -41,8 +41,7 @@ export interface RuleOptions {
 export type ReadingOptions = JsonOption & SelectionOptions & RuleOptions;
 
 const GIT_FLAGS = ['base', 'staged', 'worktree', 'includeUncommitted'];
-export const SOURCE_FLAGS = [...GIT_FLAGS, 'patch'];
-export const SELECTION_FLAGS = [...SOURCE_FLAGS, 'include', 'exclude'];
+export const SELECTION_FLAGS = [...GIT_FLAGS, 'patch', 'include', 'exclude', 'continue'];
 
 /** Options that are added next go under the same heading in the help. */
 export function addSelection(command: Command): void {
@@ -150,7 +149,7 @@ export function formatCommandLine(selection: GitSelection): string {
   const words = [
     ...formatSource(selection),
     ...flag('--base', 'base' in selection ? selection.base : undefined),
-    ...filterFlags(selection.filter),
+    ...formatFilterFlags(selection.filter),
     ...flag('--continue', selection.continues),
   ];
   return escapeLabel(['abridge', ...words].join(' '));

@@ -3,24 +3,21 @@ import { Option, type Command } from 'commander';
 import picocolors from 'picocolors';
 import { formatNumber, listSome, truncate } from '../../../core/common/words.ts';
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
-import { sideOf } from '../../../core/diff/model.ts';
-import { toSpans } from '../../../core/diff/spans.ts';
+import { rowSide, toSpans } from '../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
-import { hintText, remarkText, rowText } from '../../../core/reading/display.ts';
-import { changedWords } from '../../../core/reading/emphasis.ts';
+import { changedWords, hintText, remarkText, rowText } from '../../../core/reading/display.ts';
 import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
 import { toText } from '../../../core/reading/text.ts';
-import { isInteractive, joinLines, page, print, say } from '../../../platform/terminal/output.ts';
-import { visibleFindings } from '../../reading/findings.ts';
+import { isInteractive, joinLines, print, printWithPager, say } from '../../../platform/terminal/output.ts';
 import { readingToJson } from '../../reading/json.ts';
-import type { Reading } from '../../reading/reading.ts';
+import { visibleFindings, type Reading } from '../../reading/reading.ts';
 import { describeUnparsed, type Receipt } from '../../reading/receipt.ts';
 import { describeNotes, describeScope, describeSettings, describeTime } from '../../reading/summary.ts';
-import { secretsInPage } from '../../review/exported-secrets.ts';
+import { describePageSecrets } from '../../review/exports.ts';
 import type { ReviewState } from '../../review/review-store.ts';
-import { describeSince } from '../../review/text/progress.ts';
-import type { Reader } from '../../review/visits.ts';
-import { readingAsHtml } from '../html/page.ts';
+import { describeSince } from '../../review/text.ts';
+import type { VisitReader } from '../../review/visits.ts';
+import { formatHtmlPage } from '../html/page.ts';
 import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
 import { addJson, type JsonOption } from './command.ts';
 import { formatCommandLine } from './selection.ts';
@@ -45,14 +42,14 @@ export function addOutput(command: Command): void {
     .option('--no-pager', 'do not use a pager');
 }
 
-export function detectReader({ json }: JsonOption): Reader {
+export function detectReader({ json }: JsonOption): VisitReader {
   return json ? 'json' : process.stdout.isTTY ? 'terminal' : 'command';
 }
 
 export async function showHtml(reading: Reading, state: ReviewState): Promise<void> {
-  const secrets = secretsInPage(reading, state);
+  const secrets = describePageSecrets(reading, state);
   if (secrets) say(secrets);
-  await print(readingAsHtml(reading, state));
+  await print(formatHtmlPage(reading, state));
   say(summarise(reading));
 }
 
@@ -67,14 +64,14 @@ export async function showReading(reading: Reading, { json, color, pager }: Outp
   const body = paintDiff(reading.abridged, picocolors.createColors(isColoured));
   // The summary comes first, so that the reader learns what is missing before the diff and not after the pager closes.
   const text = body === '' ? `${summary}\n` : `${summary}\n\n${body}`;
-  return isInteractive(process.stdout) && pager ? page(text, process.env) : print(text);
+  return isInteractive(process.stdout) && pager ? printWithPager(text, process.env) : print(text);
 }
 
 /** Returns the text for a person, with line numbers, hints and emphasis on changed words. */
 function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
   return layOut(abridged)
     .map((row, index) => {
-      const number = row.kind === 'line' ? String(row.row[sideOf(row.row)]) : '';
+      const number = row.kind === 'line' ? String(row.row[rowSide(row.row)]) : '';
       const gutter = row.kind === 'file' ? (index > 0 ? '\n' : '') : `${colours.dim(number.padStart(NUMBER_WIDTH))} `;
       const hint = hintText(row);
       const odd = remarkText(row, 'odd', Infinity);

@@ -1,11 +1,10 @@
 // What a review adds to a diff, indexed by id and line, which are the same in every reading of one snapshot.
 import { groupBy } from '../../../core/common/collections.ts';
 import type { FileEntry } from '../../../core/reading/inventory.ts';
-import { visibleFindings, type LocatedFinding } from '../../reading/findings.ts';
-import type { Reading } from '../../reading/reading.ts';
+import { visibleFindings, type LocatedFinding, type Reading } from '../../reading/reading.ts';
 import type { ReviewItem, ReviewProgress } from '../../review/marks.ts';
 import type { PlacedThread, ReviewState } from '../../review/review-store.ts';
-import { shortIdOf } from '../../review/reviewing.ts';
+import { shortenThreadId } from '../../review/reviewing.ts';
 import { describePlace, describeWriter, formatQuote, PLACE_STATES } from '../../review/text.ts';
 import { tag, type Markup } from './markup.ts';
 
@@ -34,13 +33,13 @@ export class Annotations {
     });
     this.underRows = new Set([...this.threadsByLine.values()].flat());
     this.threadsByFile = groupBy(state.threads, ({ place }) => place.entry?.id);
-    this.itemsByFile = groupBy(state.stops, ({ entry }) => entry.id);
-    this.isReadById = new Map(state.stops.map((item) => [item.id, state.read.has(item)]));
+    this.itemsByFile = groupBy(state.items, ({ entry }) => entry.id);
+    this.isReadById = new Map(state.items.map((item) => [item.id, state.read.has(item)]));
   }
 
   measureProgress({ id }: FileEntry): ReviewProgress {
     const items = this.itemsByFile.get(id) ?? [];
-    return { stops: items, read: new Set(items.filter((item) => this.state.read.has(item))) };
+    return { items, read: new Set(items.filter((item) => this.state.read.has(item))) };
   }
 }
 
@@ -56,7 +55,7 @@ export function drawThread(thread: PlacedThread): Markup {
     tag('b', describePlace(thread)),
     state && tag('span.badge.warning', state),
     thread.resolved && tag('span.badge', 'resolved'),
-    tag('span.aside', shortIdOf(thread)),
+    tag('span.aside', shortenThreadId(thread)),
   ];
   const quoted = quote.map((line) => tag(`div.${QUOTED_KINDS[line.charAt(0)] ?? 'context'}`, tag('code', line)));
   const comments = thread.comments.map((comment) => {

@@ -1,9 +1,17 @@
 // One file of the page: its hunks, with each omission where its lines are. Each line is drawn once.
 import { groupBy, splitRuns } from '../../../core/common/collections.ts';
 import { escapeLabel, escapeLine, type Escaped } from '../../../core/diff/escape.ts';
-import { isChange, isOnSide, MARKERS, SIDES, type Diff, type Hunk, type Row } from '../../../core/diff/model.ts';
-import { spanLines } from '../../../core/diff/spans.ts';
-import { applyCuts } from '../../../core/plan/elision.ts';
+import {
+  isChange,
+  isOnSide,
+  MARKERS,
+  SIDES,
+  spanLines,
+  type Diff,
+  type Hunk,
+  type Row,
+} from '../../../core/diff/model.ts';
+import { applyCuts } from '../../../core/plan/plan.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
 import {
   describeFileFacts,
@@ -12,8 +20,7 @@ import {
   describeStatus,
   signedCounts,
 } from '../../../core/reading/describe.ts';
-import { displayOf, gapSize, type Stretch } from '../../../core/reading/display.ts';
-import { changedWords } from '../../../core/reading/emphasis.ts';
+import { changedWords, displayLine, gapSize, type Stretch } from '../../../core/reading/display.ts';
 import type { FileEntry, HunkEntry } from '../../../core/reading/inventory.ts';
 import type { News } from '../../../core/reading/news.ts';
 import type { Omission } from '../../../core/reading/omission.ts';
@@ -38,12 +45,12 @@ export class FileSection {
     const { abridged, annotations, entry } = this;
     const { file } = entry;
     const progress = annotations.measureProgress(entry);
-    const isRead = progress.read.size === progress.stops.length;
+    const isRead = progress.read.size === progress.items.length;
     const heading = [
       tag('h3', escapeLabel(file.path)),
       tag('span.aside', [describeStatus(file), signedCounts(entry)].filter(Boolean).join(' · ')),
       drawBadge(this.news?.owners.get(file)),
-      progress.stops.length > 0 && tag(isRead ? 'span.end.read' : 'span.end', describeProgress(progress)),
+      progress.items.length > 0 && tag(isRead ? 'span.end.read' : 'span.end', describeProgress(progress)),
     ];
     const body = [
       describeFileFacts(file).map((fact) => tag('p.fact', fact)),
@@ -106,7 +113,7 @@ export class FileSection {
   private drawVisibleRow(hunk: Hunk, row: Row): HtmlContent {
     const omission = this.abridged.omissionAt(row);
     if (!omission) return this.drawRow(hunk, row);
-    const text = MARKERS[row.kind] + displayOf(hunk, row, applyCuts(row.text, omission.cuts ?? [])).text;
+    const text = MARKERS[row.kind] + displayLine(hunk, row, applyCuts(row.text, omission.cuts ?? [])).text;
     const why = tag('span.why', `shortened · ${describeOmission(omission)}`);
     const summary = tag(`summary.row.${row.kind}`, [drawLineNumbers(row), tag('code', [tag('span.short', text), why])]);
     return [tag('details.elided', [summary, drawSourceRow(this.abridged.diff, hunk, row)]), this.drawNotes(row)];
@@ -165,7 +172,7 @@ export function toLineId(line: number): string {
 }
 
 function drawSourceRow(diff: Diff, hunk: Hunk, row: Row): HtmlContent {
-  const text = emphasise(displayOf(hunk, row), isChange(row) ? changedWords(hunk, row) : []);
+  const text = emphasise(displayLine(hunk, row), isChange(row) ? changedWords(hunk, row) : []);
   return [
     tag(`div.row.${row.kind}`, [drawLineNumbers(row), tag('code', [MARKERS[row.kind], text])], {
       id: toLineId(row.line),

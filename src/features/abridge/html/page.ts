@@ -3,14 +3,13 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../../../core/common/collections.ts';
 import { count, formatNumber, truncate } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { Diff, Span } from '../../../core/diff/model.ts';
-import { spanLines } from '../../../core/diff/spans.ts';
-import { hasText, sectionsOf, type AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
+import { spanLines, type Diff, type Span } from '../../../core/diff/model.ts';
+import { hasText, splitSections, type AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../core/reading/inventory.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { describeNotes, describeScope, describeSettings } from '../../reading/summary.ts';
 import type { ReviewState } from '../../review/review-store.ts';
-import { notesOn } from '../../review/reviewing.ts';
+import { listReviewNotes } from '../../review/reviewing.ts';
 import {
   describeComments,
   describePlace,
@@ -19,8 +18,8 @@ import {
   formatReproduceCommand,
 } from '../../review/text.ts';
 import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
-import { Annotations, toThreadId, drawThread } from './annotations.ts';
-import { FileSection, drawGoneRows, toFileId, toLineId, drawRawRow } from './file.ts';
+import { Annotations, drawThread, toThreadId } from './annotations.ts';
+import { drawGoneRows, drawRawRow, FileSection, toFileId, toLineId } from './file.ts';
 import { tag, toHtml, type HtmlContent, type Markup } from './markup.ts';
 import { STYLE } from './style.ts';
 
@@ -29,7 +28,7 @@ type Classifier = (entry: FileEntry) => 'shown' | 'folded' | 'seen';
 const COLLAPSED = { folded: 'wholly folded', seen: 'with nothing new' } as const;
 const MAX_FINDINGS_OPEN = 12;
 
-export function readingAsHtml(reading: Reading, state: ReviewState): string {
+export function formatHtmlPage(reading: Reading, state: ReviewState): string {
   const annotations = new Annotations(reading, state);
   const classify = createClassifier(reading.abridged, annotations);
   const drawList = (entries: readonly FileEntry[]): Markup => tag('ol', entries.map(drawItem));
@@ -81,7 +80,7 @@ function drawListItem(entry: FileEntry, annotations: Annotations): Markup {
   const path = escapeLabel(entry.file.path);
   const nameStart = path.lastIndexOf('/') + 1;
   const progress = annotations.measureProgress(entry);
-  const total = progress.stops.length;
+  const total = progress.items.length;
   const isRead = progress.read.size === total;
   const name = [tag('span.aside', path.slice(0, nameStart)), tag('span', path.slice(nameStart))];
   const tally = isRead ? '✓' : `${progress.read.size}/${total}`;
@@ -95,7 +94,7 @@ function drawListItem(entry: FileEntry, annotations: Annotations): Markup {
 function drawChange({ abridged, whole, since }: Reading, annotations: Annotations, classify: Classifier): HtmlContent {
   const { diff, files, asides } = abridged;
   const ranks = new Map(whole.order.map((entry, rank) => [entry, rank]));
-  const sections = sectionsOf(diff, files);
+  const sections = splitSections(diff, files);
   const lastStarts = sections.map((section) => section.findLast(({ file }) => file.span)?.file.span?.start ?? 0);
   const before = groupBy(diff.envelopes, ({ end }) => lastStarts.findIndex((start) => end < start));
   const draw = (entries: readonly FileEntry[]): HtmlContent =>
@@ -118,7 +117,10 @@ function drawEnvelope(diff: Diff, span: Span): Markup {
 
 function drawMasthead(reading: Reading, { state }: Annotations): Markup {
   const { capture, receipt, since } = reading;
-  const notes = new Set([...describeNotes(receipt), ...notesOn(state).map(({ message }) => escapeLabel(message))]);
+  const notes = new Set([
+    ...describeNotes(receipt),
+    ...listReviewNotes(state).map(({ message }) => escapeLabel(message)),
+  ]);
   const status = [describeOutcome(receipt), describeProgress(state), describeComments(state.threads)];
   return tag('header', [
     tag('h1', capture.scope.title),

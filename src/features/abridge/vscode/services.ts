@@ -1,7 +1,7 @@
 // What the editor parts of every feature are built from.
 import * as vscode from 'vscode';
 import { Refusal } from '../../../core/common/errors.ts';
-import { WorkerAnalyzer } from '../../../platform/workers/analyst/client.ts';
+import { WorkerAnalyzer } from '../../../platform/workers/worker-analyzer.ts';
 import { Editors } from './reviews/editors.ts';
 import type { Review } from './reviews/review.ts';
 import { Reviews } from './reviews/reviews.ts';

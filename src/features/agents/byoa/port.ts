@@ -8,7 +8,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { errorCode, Refusal } from '../../../core/common/errors.ts';
-import { loadRecord, type Loaded, type RecordFormat } from '../../../platform/store/records.ts';
+import { loadRecord, type LoadedRecord, type RecordFormat } from '../../../platform/store/records.ts';
 import { createOnce, listFolder, loadOrRefuse, savePrivately } from './private-files.ts';
 
 const portRecordSchema = z.object({
@@ -24,7 +24,7 @@ function portFile(folder: string, choice: number): string {
   return path.join(folder, `port-${choice}.json`);
 }
 
-async function loadLatestChoice(folder: string): Promise<{ choice: number; record: Loaded<PortRecord> }> {
+async function loadLatestChoice(folder: string): Promise<{ choice: number; record: LoadedRecord<PortRecord> }> {
   const choice = Math.max(0, ...(await listChoices(folder)));
   if (choice === 0) return { choice, record: { state: 'missing' } };
   return { choice, record: await loadOrRefuse(portFile(folder, choice), PORT_FORMAT) };

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode, Refusal } from '../../../core/common/errors.ts';
-import { loadRecord, saveRecord, type Loaded, type RecordFormat } from '../../../platform/store/records.ts';
+import { loadRecord, saveRecord, type LoadedRecord, type RecordFormat } from '../../../platform/store/records.ts';
 
 export async function listFolder(folder: string): Promise<string[]> {
   try {
@@ -15,7 +15,7 @@ export async function listFolder(folder: string): Promise<string[]> {
 }
 
 /** A file that the system will not read just now may be intact, so it is not treated as damaged. */
-export async function loadOrRefuse<T>(file: string, format: RecordFormat<T>): Promise<Loaded<T>> {
+export async function loadOrRefuse<T>(file: string, format: RecordFormat<T>): Promise<LoadedRecord<T>> {
   const loaded = await loadRecord(file, format);
   if (loaded.state === 'unreadable' && loaded.why.startsWith('cannot be read'))
     throw new Refusal('artifact_invalid', `${file} ${loaded.why}. Make it readable or remove it, and try again.`);

@@ -5,8 +5,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../../core/common/digest.ts';
 import { errorMessage } from '../../../core/common/errors.ts';
+import { rename } from '../../../platform/store/files.ts';
 import type { RecordFormat } from '../../../platform/store/records.ts';
-import { rename } from '../../../platform/store/rename.ts';
 import { listFolder, loadOrRefuse, savePrivately } from './private-files.ts';
 import { messageCommandSchema, turnEventSchema } from './wire.ts';
 

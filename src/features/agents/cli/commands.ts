@@ -20,13 +20,12 @@ import {
 } from '../../abridge/cli/command.ts';
 import { toJson } from '../../reading/json.ts';
 import { parseModelName, parseQuestion, parseSeconds } from '../../refine/cli/model.ts';
-import { capabilities } from '../capabilities.ts';
-import { withholding } from '../evidence/subject.ts';
-import { AGENT_NAMES } from '../explain/agent.ts';
-import { AGENTS } from '../explain/agents.ts';
+import { describeCapabilities } from '../capabilities.ts';
+import { maskSubject } from '../evidence/subject.ts';
+import { AGENT_NAMES, AGENTS } from '../explain/agents.ts';
 import { explain, type ExplainRequest } from '../explain/explain.ts';
-import { refuseIfInsideAgent } from '../explain/nesting.ts';
-import { describeExplanation, explanationLabel } from '../explain/text.ts';
+import { describeExplanation, explanationLabel } from '../explain/explanation.ts';
+import { refuseIfInsideAgent } from '../explain/readiness.ts';
 import { proposePlan } from '../proposals.ts';
 import {
   addPacketOptions,
@@ -95,7 +94,7 @@ export function createAgentNameOption(): Option {
 
 async function propose(host: CommandHost, options: ProposeOptions): Promise<CommandOutcome> {
   const plan = parsePlanJson(decodeSavedFile(await readInput(options.plan, 'plan', host.signal)));
-  const subject = await withholding(
+  const subject = await maskSubject(
     await selectSubject(undefined, options, host),
     { workingFolder: process.cwd() },
     host,
@@ -127,7 +126,7 @@ async function serveMcp({ onProgress, ...host }: CommandHost, options: McpOption
     ({ client, signal }) => ({
       agent: client?.trim() || UNNAMED,
       folders: () => Promise.resolve(folders),
-      hostFor: () => ({ ...host, signal: AbortSignal.any([signal, host.signal]) }),
+      createHost: () => ({ ...host, signal: AbortSignal.any([signal, host.signal]) }),
       neverSend: () => neverSend,
     }),
     host.signal,
@@ -136,7 +135,7 @@ async function serveMcp({ onProgress, ...host }: CommandHost, options: McpOption
 }
 
 async function printCapabilities(_host: CommandHost, { json }: JsonOption): Promise<CommandOutcome> {
-  const all = capabilities();
+  const all = describeCapabilities();
   const operations = all.operations.map(({ name, schema, does }) => `  ${name.padEnd(13)}${schema.padEnd(24)}${does}`);
   const backends = all.backends.map(({ name, availableIn, enforces, abilities }) =>
     formatRunner(name, `in the ${availableIn.join(' and the ')}; reports usage ${abilities.reportsUsage}`, enforces),

@@ -25,13 +25,17 @@ import {
   type StoredSelectionOptions,
 } from '../../abridge/cli/selection.ts';
 import { readingToJson, toJson } from '../../reading/json.ts';
-import { ENTRY_KINDS, type EntryKind } from '../evidence/entries.ts';
-import { evidence } from '../evidence/evidence.ts';
-import { getMaskedInventoryPage, inventoryQuerySchema, type InventoryPage, type ListedEntry } from '../evidence/inventory.ts';
-import { lookText } from '../evidence/look.ts';
-import { packet, type PacketRequest } from '../evidence/packet.ts';
-import { subjectOf, type Subject } from '../evidence/subject.ts';
-import { askTree, treeSchema } from '../evidence/trees.ts';
+import { formatLook, getEvidencePage } from '../evidence/evidence.ts';
+import {
+  ENTRY_KINDS,
+  getMaskedInventoryPage,
+  inventoryQuerySchema,
+  type EntryKind,
+  type InventoryPage,
+  type ListedEntry,
+} from '../evidence/inventory.ts';
+import { buildPacket, type PacketRequest } from '../evidence/packet.ts';
+import { createSubject, queryTree, treeSchema, type EvidenceSubject } from '../evidence/subject.ts';
 
 export type SnapshotOptions = JsonOption & { readonly snapshot: string };
 export type PacketOptions = JsonOption &
@@ -60,7 +64,7 @@ export function addEvidenceCommands(program: CliCommand): void {
     .argument('<id>', 'an entry of the inventory')
     .use(addSnapshot, addCursor, addJson, addRules)
     .handle(async (host, id: string, options: PageOptions & SnapshotOptions) => {
-      const page = await evidence(await selectSubject(undefined, options, host), { id, cursor: options.cursor });
+      const page = await getEvidencePage(await selectSubject(undefined, options, host), { id, cursor: options.cursor });
       await printPage(page, escapeLines(decodeText(Buffer.from(page.text, page.encoding))), options);
       return 'complete';
     });
@@ -71,7 +75,7 @@ export function addEvidenceCommands(program: CliCommand): void {
     .handle(async (host, revision: string | undefined, options: JsonOption & StoredSelectionOptions) => {
       const subject = await selectSubject(revision, { ...options, depth: 'none' }, host);
       const reading = await subject.read();
-      await print(options.json ? readingToJson(reading) : lookText(reading));
+      await print(options.json ? readingToJson(reading) : formatLook(reading));
       return reading.receipt.outcome;
     });
 
@@ -80,7 +84,7 @@ export function addEvidenceCommands(program: CliCommand): void {
     .use(addPacketOptions)
     .handle(async (host, revision: string | undefined, options: PacketOptions) => {
       const { subject, request } = await preparePacket(revision, options, host);
-      const result = await packet(subject, request, host);
+      const result = await buildPacket(subject, request, host);
       await print(options.json ? toJson(result) : result.text);
       return result.outcome;
     });
@@ -140,16 +144,16 @@ export async function selectSubject(
   revision: string | undefined,
   options: StoredSelectionOptions & RuleOptions,
   host: CommandHost,
-): Promise<Subject> {
+): Promise<EvidenceSubject> {
   const selection = await readStoredSelection(revision, options, host.signal);
-  return subjectOf(await captureSelection(process.cwd(), selection, host), toSettings(options), host);
+  return createSubject(await captureSelection(process.cwd(), selection, host), toSettings(options), host);
 }
 
 export async function preparePacket(
   revision: string | undefined,
   options: PacketOptions,
   host: CommandHost,
-): Promise<{ subject: Subject; request: PacketRequest & { workingFolder: string } }> {
+): Promise<{ subject: EvidenceSubject; request: PacketRequest & { workingFolder: string } }> {
   const subject = await selectSubject(revision, { ...options, depth: 'mechanical' }, host);
   const neverSend = expandNeverSend(options.neverSend, subject);
   return { subject, request: { only: options.only ?? [], neverSend, workingFolder: process.cwd() } };
@@ -171,7 +175,7 @@ async function printTreeAnswer(
   host: CommandHost,
 ): Promise<CommandOutcome> {
   const question = { tool, input: { ...input, tree: options.tree }, workingFolder: process.cwd() };
-  const answer = await askTree(await selectSubject(undefined, options, host), question, host);
+  const answer = await queryTree(await selectSubject(undefined, options, host), question, host);
   await print(options.json ? toJson(answer) : joinLines([`${answer.status}: ${answer.note}`, ...answer.lines]));
   return answer.status === 'complete' ? 'complete' : 'partial';
 }

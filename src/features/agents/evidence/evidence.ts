@@ -3,9 +3,9 @@ import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { Refusal, refuse } from '../../../core/common/errors.ts';
 import { count, truncate } from '../../../core/common/words.ts';
+import { byteReader } from '../../../core/diff/decode.ts';
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { sliceLines } from '../../../core/diff/model.ts';
-import { byteReader } from '../../../core/diff/offsets.ts';
 import { encodeText } from '../../../core/diff/text.ts';
 import { describeStatus, signedCounts } from '../../../core/reading/describe.ts';
 import { toText } from '../../../core/reading/text.ts';
@@ -13,7 +13,7 @@ import type { Reading } from '../../reading/reading.ts';
 import { describeNotes, describeResult, describeScope } from '../../reading/summary.ts';
 import { listEntries, parseEntryKind } from './inventory.ts';
 import { Cursors, cursorSchema, findPageEnd } from './paging.ts';
-import type { Subject } from './subject.ts';
+import type { EvidenceSubject } from './subject.ts';
 
 export const evidenceQuerySchema = z.object({
   id: z.string().describe('An id from the inventory, such as f:0.'),
@@ -35,13 +35,13 @@ interface EvidencePage {
 
 export const EVIDENCE_PAGE_BYTES = 8192;
 
-export async function evidence(
-  subject: Subject,
+export async function getEvidencePage(
+  subject: EvidenceSubject,
   { id, cursor }: z.infer<typeof evidenceQuerySchema>,
 ): Promise<EvidencePage> {
   const { snapshot } = subject.capture;
   const cursors = new Cursors(snapshot.id, ['evidence', id, parseEntryKind(id) === 'omission' && subject.settings]);
-  const offset = cursors.offsetOf(cursor);
+  const offset = cursors.parseOffset(cursor);
   const bytes = await readEntryBytes(subject, id);
   const page = bytes.subarray(offset, findPageEnd(bytes, offset, EVIDENCE_PAGE_BYTES));
   const encoding = isUtf8(page) ? 'utf8' : 'base64';
@@ -57,7 +57,7 @@ export async function evidence(
   };
 }
 
-async function readEntryBytes(subject: Subject, id: string): Promise<Buffer> {
+async function readEntryBytes(subject: EvidenceSubject, id: string): Promise<Buffer> {
   const kind = parseEntryKind(id);
   const entry = kind && (await listEntries(subject, [kind])).find((each) => each.id === id);
   if (!entry) {
@@ -75,7 +75,7 @@ async function readEntryBytes(subject: Subject, id: string): Promise<Buffer> {
 }
 
 /** Returns a summary of each file, and then the full diff. */
-export function lookText({ capture, whole, receipt }: Reading, withheld: ReadonlySet<string> = new Set()): string {
+export function formatLook({ capture, whole, receipt }: Reading, withheld: ReadonlySet<string> = new Set()): string {
   const shape = whole.order.map((entry) => {
     const facts = [
       describeStatus(entry.file),

@@ -1,16 +1,24 @@
 // `abridge.inventory/1`: what a change holds, in pages of a bounded size. It is public, so fields may be added but never removed.
 import * as z from 'zod';
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
-import type { Note } from '../../../core/common/note.ts';
+import type { Note } from '../../../core/common/errors.ts';
 import { truncate } from '../../../core/common/words.ts';
-import { fileRows, isChange, sideOf, type Diff, type DiffFile, type Row, type Span } from '../../../core/diff/model.ts';
-import { contains } from '../../../core/diff/spans.ts';
+import {
+  contains,
+  fileRows,
+  isChange,
+  rowSide,
+  type Diff,
+  type DiffFile,
+  type Row,
+  type Span,
+} from '../../../core/diff/model.ts';
 import { buildInventory, countChanged, countRows } from '../../../core/reading/inventory.ts';
 import type { Host } from '../../reading/host.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { diagnose } from '../../reading/receipt.ts';
 import { Cursors, cursorSchema, fillPage, measureJson } from './paging.ts';
-import { withholding, type Excluding, type Subject } from './subject.ts';
+import { maskSubject, type EvidenceSubject, type ExclusionOptions } from './subject.ts';
 
 export const ENTRY_KINDS = ['file', 'hunk', 'envelope', 'move', 'omission'] as const;
 export const entryKindSchema = z.enum(ENTRY_KINDS);
@@ -32,7 +40,7 @@ export function parseEntryKind(id: string): EntryKind | undefined {
 }
 
 /** Lists the entries in the diff's order, with each file before its contents. */
-export async function listEntries(subject: Subject, kinds: readonly EntryKind[]): Promise<InventoryEntry[]> {
+export async function listEntries(subject: EvidenceSubject, kinds: readonly EntryKind[]): Promise<InventoryEntry[]> {
   const computed = kinds.some((kind) => KINDS_FROM_RULES.has(kind)) ? listRuleEntries(await subject.read()) : [];
   const firstLine = ({ spans }: InventoryEntry): number => spans[0]?.start ?? subject.diff.lines.length + 1;
   const entries = [...listDiffEntries(subject.diff), ...computed].filter(({ kind }) => kinds.includes(kind));
@@ -40,7 +48,7 @@ export async function listEntries(subject: Subject, kinds: readonly EntryKind[])
 }
 
 /** A hunk's heading is a line of its file, and any omission's detail can quote another file. */
-function hideWithheld(entries: InventoryEntry[], { diff, withheld }: Subject): InventoryEntry[] {
+function hideWithheld(entries: InventoryEntry[], { diff, withheld }: EvidenceSubject): InventoryEntry[] {
   const withheldSpans = diff.files.flatMap(({ path, span }) => (withheld.has(path) && span ? span : []));
   if (withheldSpans.length === 0) return entries;
   return entries.map((entry) => {
@@ -79,7 +87,7 @@ function listRuleEntries({ whole, folds }: Reading): InventoryEntry[] {
     const entry = whole.fileAt(line);
     const hunk = entry?.hunks.find((each) => contains(each.hunk.span, line));
     const row: Row | undefined = hunk?.hunk.rows.find((each) => each.line === line && isChange(each));
-    return { file: entry?.id, hunk: hunk?.id, line: row?.[sideOf(row)] };
+    return { file: entry?.id, hunk: hunk?.id, line: row?.[rowSide(row)] };
   };
   const moves = folds.moves.map(({ from, to, fromEnd, toEnd, lines }): InventoryEntry => {
     const spans = [
@@ -136,32 +144,32 @@ const MAX_NOTES = 4;
 
 /** Returns a page for a model. Unless the page needs the rules, it reads and masks only the files that can be on it. */
 export async function getMaskedInventoryPage(
-  subject: Subject,
+  subject: EvidenceSubject,
   query: InventoryQuery,
-  excluding: Excluding,
+  excluding: ExclusionOptions,
   host: Host,
 ): Promise<InventoryPage> {
   const files = query.kinds.some((kind) => KINDS_FROM_RULES.has(kind))
     ? undefined
     : await findFilesOnPage(subject, query);
-  return inventory(await withholding(subject, excluding, host, files), query);
+  return getInventoryPage(await maskSubject(subject, excluding, host, files), query);
 }
 
 /** Masking drops headings, which lets more entries onto a page. So this lays the page out with the shortest headings. */
-async function findFilesOnPage(subject: Subject, query: InventoryQuery): Promise<DiffFile[]> {
+async function findFilesOnPage(subject: EvidenceSubject, query: InventoryQuery): Promise<DiffFile[]> {
   const { diff } = subject;
   const files = diff.files.map((file) => ({ ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, heading: '-' })) }));
-  const { entries } = await inventory({ ...subject, diff: { ...diff, files } }, query);
+  const { entries } = await getInventoryPage({ ...subject, diff: { ...diff, files } }, query);
   const fileIds = new Set(entries.map((entry) => entry.file ?? entry.id));
   return diff.files.filter((_, index) => fileIds.has(`f:${index}`));
 }
 
-export async function inventory(subject: Subject, query: InventoryQuery): Promise<InventoryPage> {
+export async function getInventoryPage(subject: EvidenceSubject, query: InventoryQuery): Promise<InventoryPage> {
   const { capture, diff, settings } = subject;
   const { snapshot, scope } = capture;
   const kinds = ENTRY_KINDS.filter((kind) => query.kinds.includes(kind));
   const cursors = new Cursors(snapshot.id, ['inventory', kinds, kinds.includes('omission') && settings]);
-  const from = cursors.offsetOf(query.cursor);
+  const from = cursors.parseOffset(query.cursor);
   const all = await listEntries(subject, kinds);
   const byKind = groupBy(all, ({ kind }) => kind);
   const notes = [...diagnose(diff.files), ...subject.notes].sort((a, b) => Number(!!b.partial) - Number(!!a.partial));

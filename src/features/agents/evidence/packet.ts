@@ -3,7 +3,7 @@ import { refuse } from '../../../core/common/errors.ts';
 import { globMatcher } from '../../../core/common/globs.ts';
 import { count } from '../../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../../core/diff/escape.ts';
-import { MARKERS, sideOf } from '../../../core/diff/model.ts';
+import { MARKERS, rowSide } from '../../../core/diff/model.ts';
 import {
   describeOmission,
   describeReason,
@@ -13,13 +13,13 @@ import {
 } from '../../../core/reading/describe.ts';
 import type { FileEntry } from '../../../core/reading/inventory.ts';
 import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
-import { sizeOf } from '../../../core/reading/text.ts';
+import { describeGapSize } from '../../../core/reading/text.ts';
 import { MASK } from '../../../core/secrets/find.ts';
 import type { Withheld } from '../../../core/secrets/withheld.ts';
 import type { Host } from '../../reading/host.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { WHAT_TO_FOLD } from '../../refine/rubric.ts';
-import { withholding, type Subject } from './subject.ts';
+import { maskSubject, type EvidenceSubject } from './subject.ts';
 
 export interface PacketRequest {
   /** File ids or globs. An empty list means all files. */
@@ -41,8 +41,8 @@ export interface Packet {
 }
 
 /** The subject must not be masked yet. Its depth is `mechanical`, since a plan takes the place of the outline rules. */
-export async function packet(subject: Subject, request: PacketRequest, host: Host): Promise<Packet> {
-  const screened = await withholding(subject, request, host);
+export async function buildPacket(subject: EvidenceSubject, request: PacketRequest, host: Host): Promise<Packet> {
+  const screened = await maskSubject(subject, request, host);
   const reading = await screened.read();
   const withheld = screened.exclusions.files;
   const { whole, folds, receipt } = reading;
@@ -101,11 +101,13 @@ function renderRow(row: ReadingRow, withDetails: boolean): string[] {
       return [`! ${inert(row.text)}`];
     case 'hunk': {
       const [first] = row.rows;
-      return [`@@ ${first ? `line ${first[sideOf(first)]} ` : ''}${escapeLabel(row.hunk.symbol ?? '')}`.trim()];
+      return [`@@ ${first ? `line ${first[rowSide(first)]} ` : ''}${escapeLabel(row.hunk.symbol ?? '')}`.trim()];
     }
     case 'marker': {
       const { omission } = row.gap;
-      return [`~ ${sizeOf(row.gap)} ${(withDetails ? describeOmission : describeReason)(omission)} (${omission.id})`];
+      return [
+        `~ ${describeGapSize(row.gap)} ${(withDetails ? describeOmission : describeReason)(omission)} (${omission.id})`,
+      ];
     }
     case 'line': {
       // A copy's source is outside the change, and may be one that is never sent.

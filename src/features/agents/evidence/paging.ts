@@ -4,7 +4,7 @@ import { digest } from '../../../core/common/digest.ts';
 import { Refusal, refuse } from '../../../core/common/errors.ts';
 import { toJson } from '../../reading/json.ts';
 import type { Reading } from '../../reading/reading.ts';
-import { describeThread, documentOf } from '../../review/json.ts';
+import { buildReviewDocument, describeThread } from '../../review/json.ts';
 import type { ReviewState } from '../../review/review-store.ts';
 
 const CURSOR_FORMAT = /^([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,15})\.([0-9a-f]{8})$/;
@@ -25,7 +25,7 @@ export class Cursors {
     return addChecksum(this.snapshot, this.query, String(offset));
   }
 
-  offsetOf(cursor: string | undefined): number {
+  parseOffset(cursor: string | undefined): number {
     if (cursor === undefined) return 0;
     const [, snapshot = '', query = '', offset = ''] = CURSOR_FORMAT.exec(cursor) ?? [];
     if (cursor !== addChecksum(snapshot, query, offset)) {
@@ -58,7 +58,7 @@ const LINE_FEED = 0x0a;
 export function getTextPage(snapshot: string, text: string, cursor: string | undefined): TextPage {
   const bytes = Buffer.from(text);
   const cursors = new Cursors(snapshot, digest(bytes));
-  const offset = cursors.offsetOf(cursor);
+  const offset = cursors.parseOffset(cursor);
   const end = findPageEnd(bytes, offset, TEXT_PAGE_BYTES);
   return {
     text: bytes.toString('utf8', offset, end),
@@ -80,11 +80,11 @@ export function findPageEnd(bytes: Buffer, offset: number, size: number): number
 /** A page holds whole threads, and at least one. */
 export function getCommentsPage(reading: Reading, state: ReviewState, cursor: string | undefined): object {
   const cursors = new Cursors(reading.capture.snapshot.id, ['comments', state.threads.map(({ id }) => id)]);
-  const from = cursors.offsetOf(cursor);
+  const from = cursors.parseOffset(cursor);
   const threads = fillPage(state.threads.slice(from), TEXT_PAGE_BYTES, describeThread);
   const end = from + threads.length;
   const next = end < state.threads.length ? cursors.at(end) : null;
-  return documentOf('abridge.comments/1', reading, state, { threads, next });
+  return buildReviewDocument('abridge.comments/1', reading, state, { threads, next });
 }
 
 /** Returns the leading items whose JSON fits, and always at least one. */

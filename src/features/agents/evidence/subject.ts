@@ -1,27 +1,25 @@
 // The snapshot that an agent asks about, and what of it a model may see.
 import * as z from 'zod';
 import { groupBy } from '../../../core/common/collections.ts';
-import { refuse } from '../../../core/common/errors.ts';
+import { refuse, type Note } from '../../../core/common/errors.ts';
 import { SETTINGS_FILE } from '../../../core/common/globs.ts';
-import type { Note } from '../../../core/common/note.ts';
-import { pathOn, SIDES, type Diff, type DiffFile, type Sources } from '../../../core/diff/model.ts';
+import { sidePath, SIDES, type Diff, type DiffFile, type Sources } from '../../../core/diff/model.ts';
 import { settingsSchema, type Settings } from '../../../core/fold/settings.ts';
 import { maskDiff } from '../../../core/secrets/in-diff.ts';
 import { Exclusions } from '../../../core/secrets/withheld.ts';
 import { MAX_SOURCE_BYTES } from '../../../core/syntax/parsers.ts';
 import { renderToolResult, runModelTool, type ToolStatus } from '../../../platform/llm/tool.ts';
 import { readContext } from '../../reading/context.ts';
-import { neverSentByRepository } from '../../reading/exclusions.ts';
+import { readNeverSendSettings } from '../../reading/exclusions.ts';
 import { readCapture } from '../../reading/folding.ts';
 import type { Host } from '../../reading/host.ts';
 import { maskReading } from '../../reading/masking.ts';
 import { readDiff, type Reading } from '../../reading/reading.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { readSources } from '../../snapshot/sources.ts';
 import { createTreeTools } from '../../snapshot/tree-tools.ts';
-import { TreeReader } from '../../snapshot/trees.ts';
+import { readSources, TreeReader } from '../../snapshot/trees.ts';
 
-export interface Subject {
+export interface EvidenceSubject {
   readonly capture: Capture;
   readonly diff: Diff;
   readonly notes: readonly Note[];
@@ -35,7 +33,7 @@ export interface Subject {
   read(): Promise<Reading>;
 }
 
-export function subjectOf(capture: Capture, given: Partial<Settings>, host: Host): Subject {
+export function createSubject(capture: Capture, given: Partial<Settings>, host: Host): EvidenceSubject {
   const { diff, notes } = readDiff(capture.snapshot);
   const settings = settingsSchema.parse(given);
   const read = (): Promise<Reading> =>
@@ -47,12 +45,12 @@ export function subjectOf(capture: Capture, given: Partial<Settings>, host: Host
  * Withholds files and masks secrets, for a caller that is a model. If `files` are given, only they are checked and
  * masked, so nothing of the other files may be passed on.
  */
-export async function withholding(
-  subject: Subject,
-  excluding: Excluding,
+export async function maskSubject(
+  subject: EvidenceSubject,
+  excluding: ExclusionOptions,
   host: Host,
   files?: readonly DiffFile[],
-): Promise<Subject & { readonly exclusions: Exclusions }> {
+): Promise<EvidenceSubject & { readonly exclusions: Exclusions }> {
   const checked = files ? addFilesSharingNames(files, subject.diff) : subject.diff.files;
   const { exclusions, sources } = await loadExclusions(subject, excluding, host, checked);
   const masked = maskDiff({ ...subject.diff, files: checked }, sources);
@@ -70,10 +68,10 @@ export async function withholding(
 
 /** A file is withheld under every name that it has had, so any section with one of those names can decide it. */
 function addFilesSharingNames(files: readonly DiffFile[], diff: Diff): DiffFile[] {
-  const bySide = SIDES.map((side) => groupBy(diff.files, (file) => pathOn(file, side)));
+  const bySide = SIDES.map((side) => groupBy(diff.files, (file) => sidePath(file, side)));
   const found = new Set(files);
   for (const file of found) {
-    const others = SIDES.flatMap((side) => bySide.flatMap((byName) => byName.get(pathOn(file, side)) ?? []));
+    const others = SIDES.flatMap((side) => bySide.flatMap((byName) => byName.get(sidePath(file, side)) ?? []));
     for (const other of others) found.add(other);
   }
   return diff.files.filter((file) => found.has(file));
@@ -89,7 +87,7 @@ interface TreeAnswer {
   readonly lines: readonly string[];
 }
 
-export interface Excluding {
+export interface ExclusionOptions {
   readonly neverSend?: readonly string[];
   readonly workingFolder?: string;
 }
@@ -100,26 +98,26 @@ const SOURCE_LIMITS = { eachBytes: MAX_SOURCE_BYTES, totalBytes: 128 * 2 ** 20 }
 
 /** An agent is a model too, so it gets the same exclusions. Also returns the blobs of `files`, which it had to read. */
 export async function loadExclusions(
-  { capture, diff }: Pick<Subject, 'capture' | 'diff'>,
-  { neverSend = [], workingFolder }: Excluding,
+  { capture, diff }: Pick<EvidenceSubject, 'capture' | 'diff'>,
+  { neverSend = [], workingFolder }: ExclusionOptions,
   host: Host,
   files = diff.files,
 ): Promise<{ exclusions: Exclusions; sources: Sources }> {
   const textFiles = files.filter(({ content }) => content === 'text');
   const blobIds = textFiles.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? []));
   // Of the context, only the base's version of the changed settings files is needed.
-  const settingsFiles = diff.files.filter((file) => SIDES.some((side) => SETTINGS_FILE.test(pathOn(file, side))));
+  const settingsFiles = diff.files.filter((file) => SIDES.some((side) => SETTINGS_FILE.test(sidePath(file, side))));
   const [{ blobs }, context] = await Promise.all([
     readSources(capture, host, blobIds, SOURCE_LIMITS),
     readContext(capture, { ...diff, files: settingsFiles }, host),
   ]);
-  const fromRepository = await neverSentByRepository(capture, { diff, context, workingFolder }, host);
+  const fromRepository = await readNeverSendSettings(capture, { diff, context, workingFolder }, host);
   return { exclusions: new Exclusions([...neverSend, ...fromRepository], files, blobs), sources: blobs };
 }
 
-export async function askTree(
-  subject: Subject,
-  question: Excluding & { readonly tool: 'read_file' | 'search'; readonly input: object },
+export async function queryTree(
+  subject: EvidenceSubject,
+  question: ExclusionOptions & { readonly tool: 'read_file' | 'search'; readonly input: object },
   host: Host,
 ): Promise<TreeAnswer> {
   const { capture } = subject;

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { errorMessage, Refusal } from '../../../core/common/errors.ts';
 import { truncate } from '../../../core/common/words.ts';
-import { abandon, IN_OWN_GROUP, killGroup, windowsProgram } from '../../../platform/processes.ts';
+import { abandonProcess, IN_OWN_GROUP, killGroup, locateWindowsProgram } from '../../../platform/processes.ts';
 import { foldersUpToRoot } from '../../reading/exclusions.ts';
 
 export interface AgentLaunch {
@@ -47,7 +47,7 @@ export function runAgent(launch: AgentLaunch, args: readonly string[], call: Age
     let stopped: AgentExit['stopped'];
     const stop = (why: AgentExit['stopped']): void => {
       stopped ??= why;
-      abandon(child);
+      abandonProcess(child);
     };
     const onAbort = (): void => stop('cancelled');
     launch.signal?.addEventListener('abort', onAbort);
@@ -73,7 +73,7 @@ export function runAgent(launch: AgentLaunch, args: readonly string[], call: Age
     child.on('exit', () => {
       killGroup(child);
       clearTimeout(timer);
-      timer = setTimeout(() => abandon(child), DRAIN_MS);
+      timer = setTimeout(() => abandonProcess(child), DRAIN_MS);
     });
     child.on('close', (exitCode) => {
       clearTimeout(timer);
@@ -95,7 +95,7 @@ export function summarizeOutput({ stdout, stderr }: AgentExit): string {
 function spawnAgent({ program, folder, env }: AgentLaunch, args: readonly string[]): ChildProcessWithoutNullStreams {
   const options = { ...IN_OWN_GROUP, cwd: folder, env };
   if (process.platform !== 'win32' || /\.exe$/i.test(program)) return spawn(program, args, options);
-  return spawn(windowsProgram('cmd.exe'), toShimArguments(args), {
+  return spawn(locateWindowsProgram('cmd.exe'), toShimArguments(args), {
     ...options,
     env: { ...env, ABRIDGE_AGENT_PROGRAM: program },
     windowsVerbatimArguments: true,

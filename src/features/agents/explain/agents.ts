@@ -15,13 +15,13 @@ export const AGENT_NAMES = agentNameSchema.options;
 export type AgentLogin = 'subscription' | 'api_key' | 'other';
 
 /** How far the agent's own flags enforce each restriction. Abridge adds no sandbox. */
-export type Restraints = Readonly<
+export type AgentRestrictions = Readonly<
   Record<'noWrites' | 'noShell' | 'noFileReads' | 'noRepositorySettings' | 'noSession', 'supported' | 'best_effort'>
 >;
 
 export interface AgentProfile {
   readonly title: string;
-  readonly restraints: Restraints;
+  readonly restraints: AgentRestrictions;
   /** What its flags cannot rule out, in plain words. */
   readonly notEnforced: readonly string[];
   /** Set where an older version accepts every flag, but does not honour one of them. */
@@ -147,7 +147,7 @@ function readCarriedSettings(env: NodeJS.ProcessEnv): string[] {
 export const AGENTS: Readonly<Record<AgentName, AgentProfile>> = { claude: CLAUDE, codex: CODEX };
 
 /** Starts no program. Given the working folder, it skips the same folders as `explain` does. */
-export function installedAgents(env: NodeJS.ProcessEnv, workingFolder?: string): AgentName[] {
+export function listInstalledAgents(env: NodeJS.ProcessEnv, workingFolder?: string): AgentName[] {
   const folders = listTrustedPathFolders(env, workingFolder);
   return AGENT_NAMES.filter((name) => findProgram(name, folders) !== undefined);
 }

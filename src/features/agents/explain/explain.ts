@@ -3,14 +3,13 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { Refusal, refuse } from '../../../core/common/errors.ts';
-import type { Note } from '../../../core/common/note.ts';
+import { Refusal, refuse, type Note } from '../../../core/common/errors.ts';
 import { count, formatNumber } from '../../../core/common/words.ts';
 import { DEFAULT_LIMITS, secondsSchema } from '../../../platform/llm/conversation/limits.ts';
 import type { Host } from '../../reading/host.ts';
 import { MAX_QUESTION_LENGTH } from '../../refine/prepare.ts';
-import { packet, type PacketRequest } from '../evidence/packet.ts';
-import type { Subject } from '../evidence/subject.ts';
+import { buildPacket, type PacketRequest } from '../evidence/packet.ts';
+import type { EvidenceSubject } from '../evidence/subject.ts';
 import { MAX_ANSWER_BYTES, runAgent, summarizeOutput, type AgentExit } from './agent-process.ts';
 import { agentNameSchema, AGENTS, type AgentLogin, type AgentName, type AgentProfile } from './agents.ts';
 import { UNOBSERVED, type Explanation, type ExplanationReceipt } from './explanation.ts';
@@ -54,14 +53,14 @@ const NO_CHANGES: AgentReply = { outcome: 'complete', text: '', notes: [], versi
  * The subject's depth is `mechanical`, as for any packet. This throws only while nothing has been sent. After that a
  * failure or a cancel is an outcome, since something may have been spent.
  */
-export async function explain(subject: Subject, request: ExplainRequest, host: Host): Promise<Explanation> {
+export async function explain(subject: EvidenceSubject, request: ExplainRequest, host: Host): Promise<Explanation> {
   const started = performance.now();
   refuseIfInsideAgent(host.env);
   const [fault] = requestSchema.safeParse(request).error?.issues ?? [];
   if (fault) refuse(`The ${String(fault.path[0])} cannot be used. ${fault.message}`);
 
   const reading = await subject.read();
-  const { snapshot, text, outcome, withheld, leftOut, crossingMoves } = await packet(
+  const { snapshot, text, outcome, withheld, leftOut, crossingMoves } = await buildPacket(
     { ...subject, read: () => Promise.resolve(reading) },
     { ...request, audience: 'alone' },
     host,

@@ -1,8 +1,8 @@
 // `abridge.explanation/1`: an agent's own words about a change, with a receipt that says how little was checked.
-import type { Note } from '../../../core/common/note.ts';
+import type { Note } from '../../../core/common/errors.ts';
 import { count, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { Check } from '../../reading/receipt.ts';
+import type { ReceiptCheck } from '../../reading/receipt.ts';
 import type { Packet } from '../evidence/packet.ts';
 import { AGENTS, type AgentLogin, type AgentName } from './agents.ts';
 
@@ -21,7 +21,7 @@ export interface ExplanationReceipt extends Pick<Packet, 'withheld' | 'leftOut' 
   readonly sent: { readonly files: number; readonly bytes: number } | null;
   readonly coverage: 'unobserved';
   readonly usage: { readonly basis: 'unknown'; readonly tokens: null; readonly cost: null };
-  readonly validation: readonly Check[];
+  readonly validation: readonly ReceiptCheck[];
   readonly notEnforced: readonly string[];
   readonly diagnostics: readonly Note[];
   readonly elapsedMs: number;

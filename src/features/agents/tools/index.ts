@@ -5,14 +5,14 @@ import { rangeSchema, replacementSchema } from '../../../core/plan/plan.ts';
 import { defineTool, type Tool } from '../../../platform/llm/tool.ts';
 import { errorToJson, toJson } from '../../reading/json.ts';
 import { stoppedReceipt } from '../../reading/receipt.ts';
-import { threadDocument } from '../../review/json.ts';
+import { buildThreadDocument } from '../../review/json.ts';
 import { writeComment } from '../../review/reviewing.ts';
-import { capabilities } from '../capabilities.ts';
-import { evidence, evidenceQuerySchema, lookText } from '../evidence/evidence.ts';
+import { describeCapabilities } from '../capabilities.ts';
+import { evidenceQuerySchema, formatLook, getEvidencePage } from '../evidence/evidence.ts';
 import { getMaskedInventoryPage, inventoryQuerySchema } from '../evidence/inventory.ts';
-import { packet } from '../evidence/packet.ts';
+import { buildPacket } from '../evidence/packet.ts';
 import { cursorSchema, getCommentsPage, getTextPage } from '../evidence/paging.ts';
-import { askTree, treeSchema } from '../evidence/subject.ts';
+import { queryTree, treeSchema } from '../evidence/subject.ts';
 import { checkPlan, proposePlan } from '../proposals.ts';
 import {
   changeSchema,
@@ -70,7 +70,8 @@ export const TOOLS: readonly AgentTool[] = [
     description:
       'Get the diff text of one inventory entry, exact but for secrets. Bytes that are not UTF-8 come as base64.',
     input: { snapshot: snapshotSchema, ...evidenceQuerySchema.shape, depth },
-    run: async (input, toolHost) => evidence((await openMaskedSubject(toolHost, input, input.depth)).subject, input),
+    run: async (input, toolHost) =>
+      getEvidencePage((await openMaskedSubject(toolHost, input, input.depth)).subject, input),
   }),
   defineAgentTool({
     name: 'look',
@@ -81,7 +82,7 @@ export const TOOLS: readonly AgentTool[] = [
       const { subject } = await openMaskedSubject(toolHost, input, 'none');
       const { id } = subject.capture.snapshot;
       const reading = await subject.read();
-      const page = getTextPage(id, lookText(reading, subject.withheld), input.cursor);
+      const page = getTextPage(id, formatLook(reading, subject.withheld), input.cursor);
       return { schema: 'abridge.look/1', snapshot: { id }, outcome: reading.receipt.outcome, ...page };
     },
   }),
@@ -99,7 +100,7 @@ export const TOOLS: readonly AgentTool[] = [
     async run(input, toolHost) {
       const { subject, host, ...excluding } = await openSubject(toolHost, input, 'mechanical');
       const request = { ...input, ...excluding, audience: 'tools' } as const;
-      const { schema, snapshot, outcome, text } = await packet(subject, request, host);
+      const { schema, snapshot, outcome, text } = await buildPacket(subject, request, host);
       return { schema, snapshot, outcome, ...getTextPage(snapshot.id, text, input.cursor) };
     },
   }),
@@ -110,7 +111,7 @@ export const TOOLS: readonly AgentTool[] = [
     input: { snapshot: snapshotSchema, path, tree, start_line: line, end_line: line },
     async run(input, toolHost) {
       const { subject, host, ...excluding } = await openSubject(toolHost, input);
-      return askTree(subject, { tool: 'read_file', input, ...excluding }, host);
+      return queryTree(subject, { tool: 'read_file', input, ...excluding }, host);
     },
   }),
   defineAgentTool({
@@ -120,7 +121,7 @@ export const TOOLS: readonly AgentTool[] = [
     input: { snapshot: snapshotSchema, text: z.string().describe('Not a pattern.'), tree, path: path.optional() },
     async run(input, toolHost) {
       const { subject, host, ...excluding } = await openSubject(toolHost, input);
-      return askTree(subject, { tool: 'search', input, ...excluding }, host);
+      return queryTree(subject, { tool: 'search', input, ...excluding }, host);
     },
   }),
   defineAgentTool({
@@ -170,7 +171,7 @@ export const TOOLS: readonly AgentTool[] = [
       const review = await openAgentReview(toolHost, input, { skipFolding: true });
       const { comment: thread, message } = input;
       const answered = await writeComment(review, { kind: 'reply', thread, message, agent: toolHost.agent });
-      return threadDocument(review.reading, review.state, answered);
+      return buildThreadDocument(review.reading, review.state, answered);
     },
   }),
   defineAgentTool({
@@ -178,7 +179,7 @@ export const TOOLS: readonly AgentTool[] = [
     title: 'List what Abridge can do',
     description: "List Abridge's operations, schemas and limits.",
     input: {},
-    run: capabilities,
+    run: describeCapabilities,
   }),
 ];
 

@@ -7,14 +7,14 @@ import { abridge, captureSelection } from '../../abridge/abridge.ts';
 import type { Host } from '../../reading/host.ts';
 import { openReview, type OpenReview } from '../../review/reviewing.ts';
 import type { GitSelection } from '../../snapshot/selection.ts';
-import { subjectOf, withholding, type Subject } from '../evidence/subject.ts';
-import { handoffIdSchema, openHandoff, stateForAgent } from '../handoff.ts';
+import { createSubject, maskSubject, type EvidenceSubject } from '../evidence/subject.ts';
+import { handoffIdSchema, maskReviewState, openHandoff } from '../handoff.ts';
 
 /** What the MCP server or the editor gives the tools. They can reach no repository but these. */
 export interface ToolHost {
   /** The first is the default. */
   folders(): Promise<readonly string[]>;
-  hostFor(folder: string): Host;
+  createHost(folder: string): Host;
   neverSend(folder: string): readonly string[];
   /** The name that the caller gives itself. */
   readonly agent: string;
@@ -52,11 +52,14 @@ export async function openSubject(
   toolHost: ToolHost,
   { snapshot, ...input }: z.infer<typeof changeSchema>,
   depth?: Depth,
-): Promise<RepositoryContext & { readonly subject: Subject }> {
+): Promise<RepositoryContext & { readonly subject: EvidenceSubject }> {
   const selection = snapshot === undefined ? toSelection(input) : ({ kind: 'stored', id: snapshot } as const);
   return inRepository(toolHost, input, snapshot && 'snapshot', async (context) => {
     const { host, workingFolder } = context;
-    return { ...context, subject: subjectOf(await captureSelection(workingFolder, selection, host), { depth }, host) };
+    return {
+      ...context,
+      subject: createSubject(await captureSelection(workingFolder, selection, host), { depth }, host),
+    };
   });
 }
 
@@ -64,9 +67,9 @@ export async function openMaskedSubject(
   toolHost: ToolHost,
   input: z.infer<typeof changeSchema>,
   depth?: Depth,
-): Promise<{ subject: Subject; host: Host }> {
+): Promise<{ subject: EvidenceSubject; host: Host }> {
   const { subject, host, ...excluding } = await openSubject(toolHost, input, depth);
-  return { subject: await withholding(subject, excluding, host), host };
+  return { subject: await maskSubject(subject, excluding, host), host };
 }
 
 /** `skipFolding` is faster, but leaves the threads out of reading order. */
@@ -80,7 +83,7 @@ export function openAgentReview(
     // Comments stay on their lines at any depth.
     const request = { folder, selection: toSelection(selection), settings: { depth: 'none' }, skipFolding } as const;
     const review = await openReview(await abridge(request, host), host);
-    return { ...review, state: await stateForAgent(review, { neverSend }, host) };
+    return { ...review, state: await maskReviewState(review, { neverSend }, host) };
   });
 }
 
@@ -101,7 +104,7 @@ async function inRepository<T>(
   for (const folder of id ? folders : folders.slice(0, 1)) {
     try {
       return await open({
-        host: toolHost.hostFor(folder),
+        host: toolHost.createHost(folder),
         neverSend: toolHost.neverSend(folder),
         workingFolder: folder,
       });

@@ -12,8 +12,7 @@ import { listRepositoriesOrFolders } from '../../abridge/vscode/workbench/git.ts
 import { readNeverSend } from '../../refine/vscode/settings.ts';
 import type { PlacedThread } from '../../review/review-store.ts';
 import type { ReviewFeature } from '../../review/vscode/activate.ts';
-import { TOOLS } from '../tools/index.ts';
-import { editorToolName } from '../tools/manifest.ts';
+import { editorToolName, TOOLS } from '../tools/index.ts';
 import type { ToolHost } from '../tools/tool-host.ts';
 import { connectAgent, disconnectAgent, registerConnectionsView } from './connections.ts';
 import { CommentSender, Deliveries } from './deliveries.ts';
@@ -35,7 +34,7 @@ export function activateAgents(services: SharedServices, { sync, threads, commen
   const createToolHost = (agent: string, signal: AbortSignal): ToolHost => ({
     agent,
     folders: async () => [...new Set([reviews.current?.folder ?? [], await listRepositoriesOrFolders()].flat())],
-    hostFor: (folder) => ({ ...hosts.for(folder), signal }),
+    createHost: (folder) => ({ ...hosts.for(folder), signal }),
     neverSend: readNeverSend,
   });
   const listener = new AgentListener(context, createToolHost);

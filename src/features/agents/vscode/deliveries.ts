@@ -12,13 +12,19 @@ import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import { readNeverSend } from '../../refine/vscode/settings.ts';
 import { MAX_COMMENT_LENGTH } from '../../review/comments.ts';
 import type { PlacedThread } from '../../review/review-store.ts';
-import { describeWriter } from '../../review/text/threads.ts';
+import { describeWriter } from '../../review/text.ts';
 import type { LiveReplies } from '../../review/vscode/comments/threads.ts';
 import { requireOpenThreads } from '../../review/vscode/export.ts';
 import type { StoreSync } from '../../review/vscode/marking.ts';
 import type { MessageView, SessionView } from '../byoa/app.ts';
-import { handoffMessage, handoffPrompt, replyFor } from '../handoff-text.ts';
-import { openHandoff, recordHandoff, stateForAgent } from '../handoff.ts';
+import {
+  buildHandoffMessage,
+  buildHandoffPrompt,
+  extractThreadReply,
+  maskReviewState,
+  openHandoff,
+  recordHandoff,
+} from '../handoff.ts';
 import { describeCutShort, describeDelivery, describeHost, describeWorkspace } from '../text.ts';
 import { describeSessionStatus } from './connections.ts';
 import type { AgentListener } from './listener.ts';
@@ -52,7 +58,7 @@ export class Deliveries {
   findLiveReplies(thread: PlacedThread): LiveReplies {
     const unstored = this.list(thread.id).filter(({ message }) => !thread.comments.some(({ id }) => id === message.id));
     const comments = unstored.map(({ message, threads }) => {
-      const reply = replyFor(thread.id, threads, message);
+      const reply = extractThreadReply(thread.id, threads, message);
       const state = describeDelivery(message);
       const author = { name: describeWriter({ agent: describeHost(message.host) }) };
       const label = reply ? state : undefined;
@@ -91,10 +97,10 @@ export class Deliveries {
     const { reviews, hosts } = this.services;
     const store = reviews.current?.state.threads.some(({ id }) => threads.includes(id))
       ? reviews.current.store
-      : (await openHandoff(handoff, { folder }, hosts.for(folder))).notebook;
+      : (await openHandoff(handoff, { folder }, hosts.for(folder))).store;
     const writer = { agent: describeHost(message.host), cutShort: describeCutShort(message) };
     for (const thread of threads) {
-      const parts = replyFor(thread, threads, message).match(REPLY_PART) ?? [];
+      const parts = extractThreadReply(thread, threads, message).match(REPLY_PART) ?? [];
       for (const [index, part] of parts.entries()) {
         await store.reply(thread, part, writer, index > 0 ? `${message.id}-${index}` : message.id);
       }
@@ -181,13 +187,13 @@ export class CommentSender {
     const handoff = await recordHandoff(reading, { threads, neverSend }, host);
     const { app, account: from } = this.listener;
     if (recipient === 'clipboard' || !app) {
-      const state = await stateForAgent(review, { sent, neverSend }, host);
-      await vscode.env.clipboard.writeText(handoffPrompt(handoff, reading, state));
+      const state = await maskReviewState(review, { sent, neverSend }, host);
+      await vscode.env.clipboard.writeText(buildHandoffPrompt(handoff, reading, state));
       void this.announceCopied(threads.length);
       return;
     }
     const context: DeliveryContext = { handoff, folder, threads: sent };
-    await app.send(recipient.id, { text: handoffMessage(handoff, threads), from, kind: 'task', context });
+    await app.send(recipient.id, { text: buildHandoffMessage(handoff, threads), from, kind: 'task', context });
     for (const thread of threads) await this.dismissEmptyEndings(thread);
   }
 

@@ -10,13 +10,11 @@ import { requireTrust } from '../../abridge/vscode/workbench/git.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import type { Host } from '../../reading/host.ts';
 import { readExclusions, readModelSettings, readNeverSend } from '../../refine/vscode/settings.ts';
-import { packet } from '../evidence/packet.ts';
-import { subjectOf, type Subject } from '../evidence/subject.ts';
-import type { AgentName } from '../explain/agent.ts';
-import { AGENTS, installedAgents } from '../explain/agents.ts';
+import { buildPacket } from '../evidence/packet.ts';
+import { createSubject, type EvidenceSubject } from '../evidence/subject.ts';
+import { AGENTS, listInstalledAgents, type AgentName } from '../explain/agents.ts';
 import { explain } from '../explain/explain.ts';
-import type { Explanation } from '../explain/explanation.ts';
-import { describeExplanation, explanationLabel } from '../explain/text.ts';
+import { describeExplanation, explanationLabel, type Explanation } from '../explain/explanation.ts';
 
 export class Explainer {
   private readonly closing = new AbortController();
@@ -27,7 +25,7 @@ export class Explainer {
   async copyPacket(review: Review): Promise<void> {
     const host = this.services.hosts.for(review.folder);
     const request = { only: [], ...readExclusions(review.folder) };
-    const { text, withheld } = await packet(createSubject(review, host), request, host);
+    const { text, withheld } = await buildPacket(reviewSubject(review, host), request, host);
     await vscode.env.clipboard.writeText(text);
     const note = withheld.length > 0 ? ` Withheld: ${listSome(withheld.map(({ path }) => path))}.` : '';
     const message = `The review packet is on the clipboard: ${count(Buffer.byteLength(text), 'byte')}.${note}`;
@@ -63,7 +61,7 @@ export class Explainer {
       const host = { ...this.services.hosts.for(review.folder), signal };
       const { maxSeconds } = readModelSettings();
       const request = { only: [], neverSend: readNeverSend(review.folder), agent, workingFolder, maxSeconds };
-      return explain(createSubject(review, host), request, host).catch((error: unknown) => {
+      return explain(reviewSubject(review, host), request, host).catch((error: unknown) => {
         if (!signal.aborted) throw error;
         return undefined;
       });
@@ -87,7 +85,7 @@ export class Explainer {
 async function pickAgent({ reading }: Review, workingFolder: string): Promise<AgentName | 'clipboard' | undefined> {
   const detail =
     'Runs it once, read-only and on its own login. It sends the change to its provider, less files with secrets.';
-  const agents = installedAgents(process.env, workingFolder).map((value) => ({
+  const agents = listInstalledAgents(process.env, workingFolder).map((value) => ({
     label: AGENTS[value].title,
     detail,
     value,
@@ -99,6 +97,6 @@ async function pickAgent({ reading }: Review, workingFolder: string): Promise<Ag
 }
 
 /** The change is folded by the default rules, as the commands that the packet names would fold it. */
-function createSubject({ reading }: Review, host: Host): Subject {
-  return subjectOf(reading.capture, { depth: 'mechanical' }, host);
+function reviewSubject({ reading }: Review, host: Host): EvidenceSubject {
+  return createSubject(reading.capture, { depth: 'mechanical' }, host);
 }

@@ -9,7 +9,7 @@ import { requireTrust } from '../../abridge/vscode/workbench/git.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import { confirm } from '../../abridge/vscode/workbench/window.ts';
 import type { ByoaApp, ConnectionView, PairingRequest } from '../byoa/app.ts';
-import { isSetUp } from '../byoa/state.ts';
+import { isSetUp } from '../byoa/port.ts';
 import { describeHost } from '../text.ts';
 import type { ToolHost } from '../tools/tool-host.ts';
 import { findAgentStateFolder } from './entry.ts';

@@ -1,13 +1,13 @@
 // Plans that agents propose for the snapshot under review. Only the reviewer's own command applies one.
 import { memoized } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
-import { bookmarkOf, reopen } from '../../abridge/abridge.ts';
+import { createBookmark, reopen } from '../../abridge/abridge.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import type { Reviews } from '../../abridge/vscode/reviews/reviews.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
-import { proposalsFor, type Proposal } from '../../reading/proposals.ts';
+import { openProposals, type Proposal } from '../../reading/proposals.ts';
 
-const getLedger = memoized((review: Review) => proposalsFor(review.reading.capture, process.env));
+const getLedger = memoized((review: Review) => openProposals(review.reading.capture, process.env));
 
 export async function checkProposals(review: Review, reviews: Reviews): Promise<void> {
   const latest = (await listProposals(review)).at(-1);
@@ -19,7 +19,7 @@ export async function checkProposals(review: Review, reviews: Reviews): Promise<
 
 export async function applyProposal(review: Review, id: unknown, { hosts, editors }: SharedServices): Promise<void> {
   const proposal = await findProposal(review, id);
-  const bookmark = { ...bookmarkOf(review.reading), run: undefined, proposal };
+  const bookmark = { ...createBookmark(review.reading), run: undefined, proposal };
   await editors.replace(review, await reopen(bookmark, hosts.for(review.folder)));
 }
 

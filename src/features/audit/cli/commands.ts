@@ -1,7 +1,7 @@
 // `abridge audit` and its subcommands. Their handlers are imported only when one runs, to keep start-up fast.
 import { Option, type Command } from 'commander';
 import { addJson, choiceCollector, collect, type CliCommand, type CommandHandler } from '../../abridge/cli/command.ts';
-import { addSelection, SOURCE_FLAGS } from '../../abridge/cli/selection.ts';
+import { addSelection, SELECTION_FLAGS } from '../../abridge/cli/selection.ts';
 import { addBackendOptions, requireBackend } from '../../refine/cli/model.ts';
 import { FINDINGS } from '../findings.ts';
 import type * as handlers from './handlers.ts';
@@ -25,7 +25,7 @@ export function addAuditCommands(program: CliCommand): void {
     .option('--description <file>', 'a description or a spec, or - for standard input', collect)
     .option('--documents <glob>', "the project's vision documents; for a change, documents besides its prose", collect)
     .use(addStepOptions, addSelection)
-    .addOption(new Option('--project', 'the whole project, at the revision or at HEAD').conflicts(SOURCE_FLAGS))
+    .addOption(new Option('--project', 'the whole project, at the revision or at HEAD').conflicts(SELECTION_FLAGS))
     .use(addModel)
     .addHelpText('after', EXAMPLES)
     .commandsGroup('Commands for stored audits:')

@@ -9,18 +9,24 @@ import { toJson } from '../../reading/json.ts';
 import { readDiff } from '../../reading/reading.ts';
 import { chooseModel, type BackendOptions, type ModelSetup } from '../../refine/cli/model.ts';
 import { describeRoute } from '../../refine/text.ts';
-import { parseSaved } from '../answers.ts';
-import { beginAudit, projectAt, type Description, type Target } from '../begin.ts';
-import { answerStep, claimsOf, editClaims, nextPacket, withClaims } from '../by-hand.ts';
-import { countFindings, outcomeOf } from '../compare.ts';
-import { FINDINGS } from '../findings.ts';
-import { auditsToJson, auditToJson } from '../json.ts';
-import { forgetAudit, keepAudit, listAudits, openAudit, saveAudit, staleness, type OpenAudit } from '../kept.ts';
+import { parseSavedJson } from '../answers.ts';
+import { beginAudit, captureProject, type AuditDescription, type AuditTarget } from '../begin.ts';
+import { answerStep, editClaims, nextPacket, replaceClaims, toEditableClaims } from '../by-hand.ts';
+import { countFindings, FINDINGS, getAuditOutcome } from '../findings.ts';
 import { nextStep, type Audit, type StepName } from '../record.ts';
-import { diffReports, isFinding, readReport, reportOf } from '../resection.ts';
+import { buildReport, diffReports, isFinding, readReport } from '../resection.ts';
 import { runAudit } from '../run.ts';
-import { auditState, describeSources, STEP_LABELS } from '../view/state.ts';
-import { auditsText, auditText, reportDiffText } from '../view/text.ts';
+import {
+  checkAuditStaleness,
+  forgetAudit,
+  listAudits,
+  openAudit,
+  saveAudit,
+  storeNewAudit,
+  type OpenAudit,
+} from '../store.ts';
+import { auditsToJson, auditToJson, formatAudit, formatAuditList, formatReportDiff } from '../view/output.ts';
+import { buildAuditState, describeSources, STEP_LABELS } from '../view/state.ts';
 
 interface ReportOptions extends JsonOption {
   readonly failOnFindings?: boolean;
@@ -52,14 +58,14 @@ export async function begin(
   const model = chooseModel(options, host.env);
   const stdinReaders = [options.patch, options.claims, ...files].filter((file) => file === '-').length;
   if (stdinReaders > 1) refuse('Only one file can be read from standard input.');
-  const descriptions: Description[] = [];
+  const descriptions: AuditDescription[] = [];
   for (const file of files) descriptions.push(await readDescription(file, host));
   const claims = await readClaims(options, host);
   const target = await selectTarget(revision, options, stdinReaders > 0, host);
   const neverSend = listNeverSend(options, target);
   const begun = await beginAudit(target, { workingFolder, descriptions, documents, neverSend }, host);
-  const audit = claims ? withClaims(begun, claims.json, claims.name) : begun;
-  return advance(await keepAudit({ audit, capture: target.capture }, host), model, options, host);
+  const audit = claims ? replaceClaims(begun, claims.json, claims.name) : begun;
+  return advance(await storeNewAudit({ audit, capture: target.capture }, host), model, options, host);
 }
 
 export async function resume(host: CommandHost, id: string | undefined, options: StepOptions): Promise<CommandOutcome> {
@@ -90,7 +96,9 @@ export async function show(host: CommandHost, id: string | undefined, options: S
   const open = await openAudit(workingFolder, id, host);
   const { part } = options;
   if (part) {
-    await print(toJson(part === 'claims' ? { claims: claimsOf(open.audit) } : reportOf(open.audit, part), 2));
+    await print(
+      toJson(part === 'claims' ? { claims: toEditableClaims(open.audit) } : buildReport(open.audit, part), 2),
+    );
     return 'complete';
   }
   const outcome = await printReport(open, options, host);
@@ -99,7 +107,7 @@ export async function show(host: CommandHost, id: string | undefined, options: S
 
 export async function list(host: CommandHost, { json }: JsonOption): Promise<CommandOutcome> {
   const audits = await listAudits(workingFolder, host);
-  await print(json ? auditsToJson(audits) : auditsText(audits));
+  await print(json ? auditsToJson(audits) : formatAuditList(audits));
   return 'complete';
 }
 
@@ -120,11 +128,11 @@ export async function diff(
     readReport(await readInput(code, 'report', host.signal), 'implementation', describeInput(code)),
     Date.now(),
   );
-  await print(options.json ? toJson(compared) : reportDiffText(compared));
+  await print(options.json ? toJson(compared) : formatReportDiff(compared));
   return options.failOnFindings && compared.rows.some(isFinding) ? 'findings' : 'complete';
 }
 
-async function readDescription(name: string, { signal }: CommandHost): Promise<Description> {
+async function readDescription(name: string, { signal }: CommandHost): Promise<AuditDescription> {
   const bytes = await readInput(name, 'description', signal);
   const file = name === '-' ? undefined : await fs.realpath(name).catch(() => undefined);
   return { name: describeInput(name), bytes, file };
@@ -133,7 +141,7 @@ async function readDescription(name: string, { signal }: CommandHost): Promise<D
 async function readClaims({ claims }: StepOptions, host: CommandHost): Promise<{ name: string; json: unknown } | null> {
   if (claims === undefined) return null;
   const name = describeInput(claims);
-  return { name, json: parseSaved(await readInput(claims, 'list of claims', host.signal), name) };
+  return { name, json: parseSavedJson(await readInput(claims, 'list of claims', host.signal), name) };
 }
 
 async function selectTarget(
@@ -141,14 +149,14 @@ async function selectTarget(
   options: BeginOptions,
   isStdinTaken: boolean,
   host: CommandHost,
-): Promise<Target> {
-  if (options.project) return projectAt(workingFolder, revision ?? 'HEAD', host);
+): Promise<AuditTarget> {
+  if (options.project) return captureProject(workingFolder, revision ?? 'HEAD', host);
   const selection = await readSelection(revision, options, host.signal, isStdinTaken);
   const capture = await captureSelection(workingFolder, selection, host);
   return { subject: 'change', capture, selection: selection.kind === 'patch' ? null : selection };
 }
 
-function listNeverSend({ neverSend }: StepOptions, { capture }: Pick<Target, 'capture'>): string[] {
+function listNeverSend({ neverSend }: StepOptions, { capture }: Pick<AuditTarget, 'capture'>): string[] {
   const change = { capture, diff: readDiff(capture.snapshot).diff };
   return expandNeverSend(neverSend, change, 'It still binds documents and tools.');
 }
@@ -182,9 +190,9 @@ async function advance(
 async function printPacket(begun: OpenAudit, options: ReportOptions, host: CommandHost): Promise<CommandOutcome> {
   const { open, packet } = await nextPacket(begun, { workingFolder }, host);
   if (packet === undefined) return printReport(open, options, host);
-  const stale = await staleness(open, host);
+  const stale = await checkAuditStaleness(open, host);
   await print(options.json ? auditToJson(open.audit, stale, packet) : packet);
-  const { outcome, notes } = auditState(open.audit, stale);
+  const { outcome, notes } = buildAuditState(open.audit, stale);
   for (const line of [...notes, outcome.summary]) say(line);
   say(`Give this packet to an agent, then run: abridge audit answer ${open.audit.id} FILE`);
   return 'partial';
@@ -192,9 +200,9 @@ async function printPacket(begun: OpenAudit, options: ReportOptions, host: Comma
 
 async function printReport(open: OpenAudit, options: ReportOptions, host: CommandHost): Promise<CommandOutcome> {
   const { audit } = open;
-  const stale = await staleness(open, host);
-  await print(options.json ? auditToJson(audit, stale) : auditText(auditState(audit, stale)));
-  const outcome = outcomeOf(audit);
+  const stale = await checkAuditStaleness(open, host);
+  await print(options.json ? auditToJson(audit, stale) : formatAudit(buildAuditState(audit, stale)));
+  const outcome = getAuditOutcome(audit);
   const counts = countFindings(audit);
   const fails = options.failOnFindings && FINDINGS.some((kind) => counts[kind] > 0 && !options.allow?.includes(kind));
   return fails && outcome !== 'cancelled' ? 'findings' : outcome;

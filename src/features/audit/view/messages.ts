@@ -1,12 +1,12 @@
 // What the extension and the audit webview say to each other. Each side checks what it receives.
 import * as z from 'zod';
-import { markSchema, outcomeSchema } from '../../abridge/panel-messages.ts';
+import { panelOutcomeSchema, statusMarkSchema } from '../../abridge/panel-messages.ts';
 
 const destinationSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('source'), name: z.string(), line: z.int() }),
   z.object({ kind: z.literal('code'), path: z.string(), tree: z.enum(['before', 'after']), line: z.int().nullable() }),
 ]);
-export type Destination = z.infer<typeof destinationSchema>;
+export type AuditDestination = z.infer<typeof destinationSchema>;
 
 const placeSchema = z.object({
   label: z.string(),
@@ -15,7 +15,7 @@ const placeSchema = z.object({
   /** Null where there is nothing to open. */
   destination: destinationSchema.nullable(),
 });
-export type Place = z.infer<typeof placeSchema>;
+export type AuditPlace = z.infer<typeof placeSchema>;
 
 const sideSchema = z.object({
   title: z.string(),
@@ -24,7 +24,7 @@ const sideSchema = z.object({
   criterion: z.string(),
   places: z.array(placeSchema),
 });
-export type Side = z.infer<typeof sideSchema>;
+export type ClaimSide = z.infer<typeof sideSchema>;
 
 const claimSchema = z.object({
   id: z.string(),
@@ -39,13 +39,13 @@ const claimSchema = z.object({
 export type ClaimState = z.infer<typeof claimSchema>;
 
 const actionSchema = z.enum(['run', 'cancel', 'add', 'revise', 'copyPacket', 'pasteAnswer', 'again']);
-export type Action = z.infer<typeof actionSchema>;
+export type AuditAction = z.infer<typeof actionSchema>;
 
 const auditStateSchema = z.object({
   title: z.string(),
-  outcome: outcomeSchema,
+  outcome: panelOutcomeSchema,
   notes: z.array(z.string()),
-  steps: z.array(z.object({ label: z.string(), mark: markSchema, state: z.string() })),
+  steps: z.array(z.object({ label: z.string(), mark: statusMarkSchema, state: z.string() })),
   claims: z.array(claimSchema),
   groups: z.array(z.object({ title: z.string(), isFinding: z.boolean(), places: z.array(placeSchema) })),
   facts: z.array(z.string()),

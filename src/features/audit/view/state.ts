@@ -4,12 +4,19 @@ import { count, formatNumber, listSome, truncate } from '../../../core/common/wo
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { signedCounts } from '../../../core/reading/describe.ts';
 import { CHECK_CONTEXT } from '../../../platform/llm/conversation/failure.ts';
-import type { Outcome } from '../../abridge/panel-messages.ts';
+import type { PanelOutcome } from '../../abridge/panel-messages.ts';
 import { describeScope } from '../../reading/summary.ts';
-import { usageOf } from '../../refine/account.ts';
+import { summarizeUsage } from '../../refine/account.ts';
 import { describeInabilities, describeRoute, describeUsage } from '../../refine/text.ts';
 import { NOTHING_WAS_RUN } from '../answers.ts';
-import { countFindings, isUncited, listClaimRows, outcomeOf, type ClaimRow, type RowFinding } from '../findings.ts';
+import {
+  countFindings,
+  getAuditOutcome,
+  isUncited,
+  listClaimRows,
+  type ClaimRow,
+  type RowFinding,
+} from '../findings.ts';
 import {
   nextStep,
   STEPS,
@@ -23,7 +30,7 @@ import {
   type Unclaimed,
 } from '../record.ts';
 import { normalizeWhitespace } from '../sources.ts';
-import type { AuditState, ClaimState, Place, Side } from './messages.ts';
+import type { AuditPlace, AuditState, ClaimSide, ClaimState } from './messages.ts';
 
 export const STEP_LABELS: Readonly<Record<StepName, string>> = {
   claims: 'List the claims',
@@ -41,7 +48,7 @@ const SOURCE_NOUNS = { description: 'description', commit: 'commit message', doc
 const MAX_NAMES = 20;
 
 /** `activeStep` is the step that a model is answering now. */
-export function auditState(audit: Audit, stale: string | null, activeStep?: StepName): AuditState {
+export function buildAuditState(audit: Audit, stale: string | null, activeStep?: StepName): AuditState {
   const isScored = audit.vision.length > 0;
   return {
     title: describeScope(audit.scope),
@@ -54,7 +61,7 @@ export function auditState(audit: Audit, stale: string | null, activeStep?: Step
       `Claims, scores and rulings are a model's judgement. Code checked each citation against the snapshot. ${NOTHING_WAS_RUN}`,
       `Read: ${describeSources(audit)}.`,
       ...audit.spending.flatMap((each) => [
-        `${describeRoute(each.route)}: ${describeUsage(usageOf(each, 'current'))}`,
+        `${describeRoute(each.route)}: ${describeUsage(summarizeUsage(each, 'current'))}`,
         ...describeInabilities(each.abilities),
       ]),
       `Audit ${audit.id}, of snapshot ${audit.snapshot.slice(0, 12)}.`,
@@ -62,8 +69,8 @@ export function auditState(audit: Audit, stale: string | null, activeStep?: Step
   };
 }
 
-export function describeAudit(audit: Audit): Outcome {
-  const outcome = outcomeOf(audit);
+export function describeAudit(audit: Audit): PanelOutcome {
+  const outcome = getAuditOutcome(audit);
   const next = nextStep(audit);
   const flagged = listClaimRows(audit).filter(({ findings }) => findings.length > 0).length;
   const { unclaimed } = countFindings(audit);
@@ -158,7 +165,7 @@ const MAX_QUOTE_LENGTH = 300;
 
 function toClaimState(row: ClaimRow, isScored: boolean): ClaimState {
   const { id, description, headline, findings, quotation, vision, implementation: code, ruling } = row;
-  const uncited: Place[] =
+  const uncited: AuditPlace[] =
     code && isUncited(code)
       ? [{ label: '', text: '', warning: 'unverified: it cites no line', destination: null }]
       : [];
@@ -189,8 +196,8 @@ function groupUnclaimed(unclaimed: readonly Unclaimed[]): AuditState['groups'] {
 function toSide(
   title: string,
   score: { status: ClaimStatus; evidence: string; criterion: string | null } | null,
-  places: Place[] = [],
-): Side {
+  places: AuditPlace[] = [],
+): ClaimSide {
   const status = score?.status.replace('-', ' ') ?? 'not scored';
   return {
     title,
@@ -207,7 +214,7 @@ function describeRuling({ verdict, rulesOutSubstitute, reason }: Ruling): string
   return `${verdict.replace('-', ' ')}.${substitute} ${escapeProse(reason)}`;
 }
 
-function quotationToPlace({ source, quote, line, problem }: Quotation): Place {
+function quotationToPlace({ source, quote, line, problem }: Quotation): AuditPlace {
   return {
     label: escapeLabel(line === null ? source : `${source}:${line}`),
     text: formatQuote(quote),
@@ -216,7 +223,7 @@ function quotationToPlace({ source, quote, line, problem }: Quotation): Place {
   };
 }
 
-function citationToPlace({ path, tree, line, endLine, quote, against, problem, excerpt: found }: Citation): Place {
+function citationToPlace({ path, tree, line, endLine, quote, against, problem, excerpt: found }: Citation): AuditPlace {
   return {
     label: `${escapeLabel(path)}:${line}${endLine > line ? `-${endLine}` : ''}${tree === 'before' ? ' (before)' : ''}`,
     text: formatQuote(quote ?? ''),
@@ -225,7 +232,7 @@ function citationToPlace({ path, tree, line, endLine, quote, against, problem, e
   };
 }
 
-function unclaimedToPlace({ path, symbol, at, does, ...counts }: Unclaimed): Place {
+function unclaimedToPlace({ path, symbol, at, does, ...counts }: Unclaimed): AuditPlace {
   const parts = [
     symbol && escapeLabel(truncate(symbol, 100)),
     signedCounts(counts),

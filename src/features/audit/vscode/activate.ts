@@ -22,8 +22,8 @@ import type { Host } from '../../reading/host.ts';
 import type { ModelAccess } from '../../refine/vscode/access.ts';
 import { readExclusions } from '../../refine/vscode/settings.ts';
 import { listBranches } from '../../snapshot/history.ts';
-import { beginAudit, projectAt, type Description, type Target } from '../begin.ts';
-import { auditDue, forgetAudit, keepAudit, listAudits, openAudit } from '../kept.ts';
+import { beginAudit, captureProject, type AuditDescription, type AuditTarget } from '../begin.ts';
+import { findDueAudit, forgetAudit, listAudits, openAudit, storeNewAudit } from '../store.ts';
 import { describeAudit } from '../view/state.ts';
 import { AUDIT_VIEW, Auditor, getFolder } from './auditor.ts';
 import { AuditView } from './view.ts';
@@ -69,7 +69,7 @@ async function chooseAudit({ reviews, hosts, runner }: SharedServices, auditor: 
   if (!target) return;
   const documents = choice === 'project' ? readAuditDocuments(folder) : undefined;
   const audit = await beginAudit(target, { ...readExclusions(getFolder(target)), descriptions, documents }, host);
-  await auditor.start(await keepAudit({ audit, capture: target.capture }, host));
+  await auditor.start(await storeNewAudit({ audit, capture: target.capture }, host));
 }
 
 function listNewAudits(review: Review | undefined, folder: string | null): AuditChoice[] {
@@ -106,12 +106,12 @@ async function listEarlierAudits(folder: string | null, host: Host): Promise<Aud
 }
 
 /** Resolves to undefined if the user backs out. */
-async function askForDescriptions(kind: AuditKind): Promise<Description[] | undefined> {
+async function askForDescriptions(kind: AuditKind): Promise<AuditDescription[] | undefined> {
   if (kind === 'clipboard')
     return [{ name: 'from the clipboard', bytes: Buffer.from(await vscode.env.clipboard.readText()) }];
   if (kind !== 'file') return [];
   const uris = await vscode.window.showOpenDialog({ openLabel: 'Audit Against', canSelectMany: true });
-  const read = async (uri: vscode.Uri): Promise<Description> => ({
+  const read = async (uri: vscode.Uri): Promise<AuditDescription> => ({
     name: path.posix.basename(uri.path),
     bytes: await vscode.workspace.fs.readFile(uri),
     file: uri.scheme === 'file' ? uri.fsPath : undefined,
@@ -119,14 +119,14 @@ async function askForDescriptions(kind: AuditKind): Promise<Description[] | unde
   return uris && Promise.all(uris.map(read));
 }
 
-function toTarget(review: Review | undefined): Target | undefined {
+function toTarget(review: Review | undefined): AuditTarget | undefined {
   return review && { subject: 'change', capture: review.reading.capture, selection: review.selection };
 }
 
-async function pickProject(folder: string, host: Host): Promise<Target | undefined> {
+async function pickProject(folder: string, host: Host): Promise<AuditTarget | undefined> {
   const branches = (await listBranches(folder, host)).toSorted((a, b) => Number(b.checkedOut) - Number(a.checkedOut));
   const revision = await pickOrType('Pick a branch, or type a tag or commit', branches.map(toBranchItem));
-  return revision === undefined ? undefined : projectAt(folder, revision, host);
+  return revision === undefined ? undefined : captureProject(folder, revision, host);
 }
 
 function readAuditDocuments(folder: string | null): string[] {
@@ -137,7 +137,7 @@ function readAuditDocuments(folder: string | null): string[] {
 /** Offers another audit after enough new commits, once for each audit. Nothing starts unless the user says so. */
 function offerAudits({ context, hosts, log }: SharedServices, auditor: Auditor): vscode.Disposable {
   const offer = async (folder: string, commits: number): Promise<void> => {
-    const due = await auditDue(folder, commits, hosts.forPolling(folder));
+    const due = await findDueAudit(folder, commits, hosts.forPolling(folder));
     const offered = z.array(z.string()).catch([]).parse(context.workspaceState.get(OFFERED_KEY));
     if (!due || offered.includes(due.id)) return;
     await context.workspaceState.update(OFFERED_KEY, [due.id, ...offered].slice(0, MAX_REMEMBERED_OFFERS));

@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { refuse } from '../../../core/common/errors.ts';
-import { limitsIn, withLimits } from '../../../platform/llm/conversation/limits.ts';
+import { mergeLimits, pickLimits } from '../../../platform/llm/conversation/limits.ts';
 import type { Hosts } from '../../abridge/vscode/workbench/git.ts';
 import type { Host } from '../../reading/host.ts';
 import type { ModelAccess } from '../../refine/vscode/access.ts';
 import { ensureModel } from '../../refine/vscode/choose.ts';
 import { readExclusions, readModelSettings } from '../../refine/vscode/settings.ts';
-import { auditAgain } from '../again.ts';
-import { staleness, storedAudit, type OpenAudit } from '../kept.ts';
+import { auditAgain } from '../begin.ts';
 import { nextStep, type Audit, type StepName } from '../record.ts';
 import { runAudit } from '../run.ts';
+import { checkAuditStaleness, reloadAudit, type OpenAudit } from '../store.ts';
 
 export const AUDIT_VIEW = 'abridge.claims';
 
@@ -71,10 +71,10 @@ export class Auditor {
   /** Takes in changes that others made to the stored audit, and checks whether the branch has moved. */
   async refresh(open: OpenAudit): Promise<void> {
     if (!this.active) {
-      const stored = await storedAudit(open, this.hosts.for(getFolder(open)));
+      const stored = await reloadAudit(open, this.hosts.for(getFolder(open)));
       if (!this.active && this.shown === open && (await this.adoptStored(open, stored))) this.changed.fire();
     }
-    const reason = await staleness(open, this.hosts.forPolling(getFolder(open)));
+    const reason = await checkAuditStaleness(open, this.hosts.forPolling(getFolder(open)));
     if (this.shown?.audit.id !== open.audit.id || reason === this.staleReason) return;
     this.staleReason = reason;
     this.changed.fire();
@@ -104,7 +104,7 @@ export class Auditor {
     return this.update(async (open, host) => {
       const model = await ensureModel(this.access);
       const settings = readModelSettings();
-      const limits = withLimits(open.audit.limits, limitsIn(settings));
+      const limits = mergeLimits(open.audit.limits, pickLimits(settings));
       if (!model || !(await this.access.confirmAuditing(open, model.facts, limits))) return open;
       const onChange = (audit: Audit, step: StepName): void => {
         this.shown = { ...open, audit };
@@ -128,13 +128,13 @@ export class Auditor {
   }
 
   private async apply(change: AuditUpdate, open: OpenAudit, host: Host): Promise<void> {
-    if (await this.adoptStored(open, await storedAudit(open, host)))
+    if (await this.adoptStored(open, await reloadAudit(open, host)))
       refuse(`This audit was ${this.shown ? 'changed' : 'deleted'} elsewhere, so nothing was done.`);
     try {
       this.shown = await change(open, host);
     } catch (error) {
       // A refused answer is stored too, since the next packet names its faults.
-      await this.adoptStored(open, await storedAudit(open, host));
+      await this.adoptStored(open, await reloadAudit(open, host));
       throw error;
     }
   }

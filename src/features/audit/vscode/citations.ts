@@ -1,7 +1,7 @@
 // Opens a cited line: in the reading diff if that holds it, and otherwise in the file as it was captured.
 import * as vscode from 'vscode';
 import { Refusal } from '../../../core/common/errors.ts';
-import { fileRows, isOnSide, pathOn, type DiffFile } from '../../../core/diff/model.ts';
+import { fileRows, isOnSide, sidePath, type DiffFile } from '../../../core/diff/model.ts';
 import { decodeText } from '../../../core/diff/text.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
@@ -10,19 +10,19 @@ import { readFoldSettings } from '../../abridge/vscode/workbench/settings.ts';
 import { readCapture } from '../../reading/folding.ts';
 import { readDiff } from '../../reading/reading.ts';
 import { TreeReader } from '../../snapshot/trees.ts';
-import type { OpenAudit } from '../kept.ts';
-import { textOf } from '../sources.ts';
-import type { Destination } from '../view/messages.ts';
+import { getSourceText } from '../sources.ts';
+import type { OpenAudit } from '../store.ts';
+import type { AuditDestination } from '../view/messages.ts';
 import { getFolder } from './auditor.ts';
 
-type CodeLocation = Omit<Extract<Destination, { kind: 'code' }>, 'kind'>;
+type CodeLocation = Omit<Extract<AuditDestination, { kind: 'code' }>, 'kind'>;
 
-export async function openCitation(cited: Destination, open: OpenAudit, services: SharedServices): Promise<void> {
+export async function openCitation(cited: AuditDestination, open: OpenAudit, services: SharedServices): Promise<void> {
   if (cited.kind === 'code') return openCode(cited, open, services);
   const { name, line } = cited;
   const source = open.audit.sources.find((each) => each.name === name);
   if (source?.kind === 'document') return openCode({ path: name, tree: 'after', line }, open, services);
-  if (source) await services.documents.show(name, textOf(source), line);
+  if (source) await services.documents.show(name, getSourceText(source), line);
 }
 
 async function openCode({ path, tree, line }: CodeLocation, open: OpenAudit, services: SharedServices): Promise<void> {
@@ -31,7 +31,7 @@ async function openCode({ path, tree, line }: CodeLocation, open: OpenAudit, ser
   const findDiffLine = (file: DiffFile): number | undefined =>
     fileRows(file).find((row) => isOnSide(row, side) && row[side] === line)?.line;
   const { files } = readDiff(open.capture.snapshot).diff;
-  const index = files.findIndex((file) => pathOn(file, side) === path && (!line || findDiffLine(file)));
+  const index = files.findIndex((file) => sidePath(file, side) === path && (!line || findDiffLine(file)));
   if (index >= 0) {
     const review = await loadReview(open, services);
     if (review.narrowed) await editors.narrow(review, undefined);
@@ -41,7 +41,7 @@ async function openCode({ path, tree, line }: CodeLocation, open: OpenAudit, ser
     return;
   }
 
-  const entry = await new TreeReader(open.capture, hosts.for(getFolder(open))).entry(side, path);
+  const entry = await new TreeReader(open.capture, hosts.for(getFolder(open))).readEntry(side, path);
   if (!('bytes' in entry)) throw new Refusal('context_unavailable', `${path} cannot be read from the snapshot.`);
   const onDisk = entry.kind === 'file' && toWorkTreeUri(open.capture, path);
   if (!onDisk || !(await matchesCaptured(onDisk, entry.bytes)))

@@ -8,15 +8,15 @@ import { showStatus, validateLength } from '../../abridge/vscode/workbench/windo
 import type { Host } from '../../reading/host.ts';
 import { readExclusions } from '../../refine/vscode/settings.ts';
 import { MAX_CLAIM_LENGTH } from '../answers.ts';
-import { answerStep, claimsOf, editClaims, nextPacket } from '../by-hand.ts';
-import type { OpenAudit } from '../kept.ts';
+import { answerStep, editClaims, nextPacket, toEditableClaims } from '../by-hand.ts';
 import { MAX_CLAIMS, nextStep, type Audit } from '../record.ts';
-import { fromAuditSchema, type Action, type FromAudit, type ToAudit } from '../view/messages.ts';
-import { auditState } from '../view/state.ts';
+import type { OpenAudit } from '../store.ts';
+import { fromAuditSchema, type AuditAction, type FromAudit, type ToAudit } from '../view/messages.ts';
+import { buildAuditState } from '../view/state.ts';
 import { getFolder, type Auditor } from './auditor.ts';
 import { openCitation } from './citations.ts';
 
-type ClaimList = ReturnType<typeof claimsOf>;
+type ClaimList = ReturnType<typeof toEditableClaims>;
 
 const CHECK_EVERY_MS = 3000;
 const STATUS_MS = 8000;
@@ -62,14 +62,14 @@ export class AuditView extends WebviewPage<FromAudit> {
     if (!shown || !this.view?.visible) return;
     const { audit } = shown;
     const message: ToAudit = {
-      ...auditState(audit, staleReason, step),
+      ...buildAuditState(audit, staleReason, step),
       actions: step ? [{ action: 'cancel', label: 'Cancel' }] : listActions(audit, staleReason !== null),
       isEditable: !step && audit.vision.length === 0 && nextStep(audit) !== 'claims',
     };
     void this.view.webview.postMessage(message);
   }
 
-  private async press(action: Action, shown: OpenAudit): Promise<void> {
+  private async press(action: AuditAction, shown: OpenAudit): Promise<void> {
     const { auditor } = this;
     switch (action) {
       case 'run':
@@ -107,7 +107,7 @@ export class AuditView extends WebviewPage<FromAudit> {
 
   private editList(edit: (list: ClaimList) => ClaimList): Promise<void> {
     return this.auditor.update((open, host) =>
-      editClaims(open, { claims: edit(claimsOf(open.audit)) }, 'The list', host),
+      editClaims(open, { claims: edit(toEditableClaims(open.audit)) }, 'The list', host),
     );
   }
 }
@@ -116,7 +116,7 @@ function listActions(audit: Audit, isStale: boolean): ToAudit['actions'] {
   const next = nextStep(audit);
   const isUntried = next && audit.steps[next].state === 'waiting';
   const startLabel = next === 'claims' ? 'List Claims with Model' : 'Score with Model';
-  const actions: [action: Action, label: string, isOffered: unknown][] = [
+  const actions: [action: AuditAction, label: string, isOffered: unknown][] = [
     ['again', 'Audit Again', isStale],
     ['run', isUntried ? startLabel : 'Resume', next],
     ['add', 'Add Claim…', audit.vision.length === 0 && audit.claims.length < MAX_CLAIMS],

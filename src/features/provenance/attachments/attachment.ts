@@ -1,7 +1,7 @@
 // What is stored for an attached file: a transcript's path, or a bounded summary of results.
 import * as z from 'zod';
 import { count, formatNumber } from '../../../core/common/words.ts';
-import { shortId } from '../../../platform/git/refs.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 
 export const commitIdSchema = z.string().regex(/^[0-9a-f]{7,64}$/);
@@ -70,7 +70,7 @@ export function isSameCommit(named: string, commit: string | null): boolean {
 
 /** Returns "for 1a2b3c4d", with a warning if that commit is not the one under review. */
 export function describeCommit(commit: string, head: string | null): string {
-  return `for ${shortId(commit)}${isSameCommit(commit, head) ? '' : ', which is not the head of this change'}`;
+  return `for ${shortenCommitId(commit)}${isSameCommit(commit, head) ? '' : ', which is not the head of this change'}`;
 }
 
 function describeTests({ passed, failed, skipped }: TestResults): string {

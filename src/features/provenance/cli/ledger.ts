@@ -3,14 +3,20 @@ import type { Readable } from 'node:stream';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import type { CommandHost, CommandOutcome, JsonOption } from '../../abridge/cli/command.ts';
 import { toJson } from '../../reading/json.ts';
-import { LedgerReader } from '../ledger/reader.ts';
-import { comparisonOf, reportOf } from '../ledger/report.ts';
 import type { SplitsRequest } from '../ledger/feedback.ts';
-import { ledgerRoot } from '../ledger/store.ts';
-import { forgetReads, importReads, type ReadsImportRequest } from '../reads/importing.ts';
-import { bytesOf } from '../reads/input.ts';
-import { feedbackPromptFor, graphOf, readsOf, splitCandidates, statusOf, type GraphRequest } from '../reads/queries.ts';
-import * as view from '../reads/text.ts';
+import { forgetReads, importReads, type ReadsImportRequest } from '../ledger/import.ts';
+import { streamInput } from '../ledger/input.ts';
+import {
+  buildAssociationGraph,
+  findSplitCandidates,
+  getFeedbackPrompt,
+  getLedgerStatus,
+  listRunEvents,
+  type GraphRequest,
+} from '../ledger/queries.ts';
+import { buildRunReport, compareReports } from '../ledger/report.ts';
+import { LedgerReader, ledgerRoot } from '../ledger/store.ts';
+import * as view from '../ledger/text.ts';
 
 export interface LedgerStreams {
   readonly stdin: () => Readable;
@@ -27,32 +33,32 @@ export async function importRun(
   { json, ...request }: JsonOption & ReadsImportRequest,
 ): Result {
   const { imported, gaps, notes } = await importReads({ ...host, file }, request, host.env);
-  for (const sentence of [...gaps.map(view.gapsSentence), ...notes]) if (sentence) host.say(escapeLabel(sentence));
-  await host.print(json ? toJson(imported) : view.importText(imported));
+  for (const sentence of [...gaps.map(view.describeGaps), ...notes]) if (sentence) host.say(escapeLabel(sentence));
+  await host.print(json ? toJson(imported) : view.formatImport(imported));
   return 'complete';
 }
 
 export async function forget({ env, signal, print }: LedgerHost, run: string, { json }: JsonOption): Result {
   const forgotten = await forgetReads(run, env, signal);
-  await print(json ? toJson(forgotten) : view.forgottenText(forgotten));
+  await print(json ? toJson(forgotten) : view.formatForgotten(forgotten));
   return 'complete';
 }
 
 export function status(host: LedgerHost, options: JsonOption): Result {
-  return query(host, options, view.statusText, statusOf);
+  return query(host, options, view.formatStatus, getLedgerStatus);
 }
 
 export function report(host: LedgerHost, run: string, options: JsonOption): Result {
-  return query(host, options, view.reportText, async (ledger) => reportOf(await ledger.run(run)));
+  return query(host, options, view.formatReport, async (ledger) => buildRunReport(await ledger.run(run)));
 }
 
 export function events(host: LedgerHost, run: string, options: JsonOption): Result {
-  return query(host, options, view.eventsText, (ledger) => readsOf(ledger, run));
+  return query(host, options, view.formatEvents, (ledger) => listRunEvents(ledger, run));
 }
 
 export function compare(host: LedgerHost, before: string, after: string, options: JsonOption): Result {
-  return query(host, options, view.comparisonText, async (ledger) =>
-    comparisonOf(reportOf(await ledger.run(before)), reportOf(await ledger.run(after))),
+  return query(host, options, view.formatComparison, async (ledger) =>
+    compareReports(buildRunReport(await ledger.run(before)), buildRunReport(await ledger.run(after))),
   );
 }
 
@@ -61,7 +67,7 @@ export function related(host: LedgerHost, source: string, options: JsonOption & 
 }
 
 export function graph(host: LedgerHost, options: JsonOption & GraphRequest): Result {
-  return query(host, options, view.graphText, (ledger) => graphOf(ledger, options));
+  return query(host, options, view.formatGraph, (ledger) => buildAssociationGraph(ledger, options));
 }
 
 export function feedbackPrompt(
@@ -69,12 +75,12 @@ export function feedbackPrompt(
   run: string,
   options: JsonOption & { agent?: string; session?: string },
 ): Result {
-  return query(host, options, view.promptText, (ledger) => feedbackPromptFor(ledger, run, options));
+  return query(host, options, view.formatPrompt, (ledger) => getFeedbackPrompt(ledger, run, options));
 }
 
 export function splits(host: LedgerHost, file: string, { json, ...request }: JsonOption & SplitsRequest): Result {
-  const feedback = { bytes: bytesOf({ ...host, file }), signal: host.signal };
-  return query(host, { json }, view.splitsText, (ledger) => splitCandidates(ledger, feedback, request));
+  const feedback = { bytes: streamInput({ ...host, file }), signal: host.signal };
+  return query(host, { json }, view.formatSplits, (ledger) => findSplitCandidates(ledger, feedback, request));
 }
 
 /** Prints the ledger's answer to a question. The outcome is partial if some of the ledger could not be read. */

@@ -9,10 +9,18 @@ import { FETCHING } from '../../reading/host.ts';
 import { readDiff } from '../../reading/reading.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import type { Trace, Verdict } from '../trace.ts';
-import { attach, attachments, decide, detach, findSources, gather, setSearchesLocally } from '../trace/index.ts';
+import { attachFile } from '../trace/attach.ts';
+import { gatherTrace } from '../trace/gather.ts';
 import { traceToJson } from '../trace/json.ts';
-import { withDecisions } from '../trace/store.ts';
-import { traceText } from '../trace/text.ts';
+import { findSources } from '../trace/sources.ts';
+import {
+  applyStoredDecisions,
+  listAttachments,
+  removeAttachment,
+  saveDecision,
+  setSearchesLocally,
+} from '../trace/store.ts';
+import { formatTrace } from '../trace/text.ts';
 
 type TextFlag = 'attach' | 'commit' | 'detach' | 'accept' | 'reject' | 'reset' | 'note';
 
@@ -40,19 +48,20 @@ export async function trace(
   showProgress('Tracing…');
   const { diff } = readDiff(capture.snapshot);
   const sources = await findSources(capture, { files }, host);
-  const gathered = await gather(sources, diff, { ...host, onFetch: () => say(`${FETCHING.message}.`) });
-  if (verdict) await decide(capture, findEdgeId(verdict.id, gathered), { review: verdict.review, note }, host.env);
+  const gathered = await gatherTrace(sources, diff, { ...host, onFetch: () => say(`${FETCHING.message}.`) });
+  if (verdict)
+    await saveDecision(capture, findEdgeId(verdict.id, gathered), { review: verdict.review, note }, host.env);
 
   const report = {
     capture,
     diff,
-    trace: await withDecisions(gathered, capture, host.env),
-    attachments: await attachments(capture, host.env, sources.commits),
+    trace: await applyStoredDecisions(gathered, capture, host.env),
+    attachments: await listAttachments(capture, host.env, sources.commits),
     searchesLocally: sources.searchesLocally,
     onlyUnmapped,
   };
   for (const { message } of capture.scope.notes) say(escapeLabel(message));
-  await print(options.json ? traceToJson(report) : traceText(report));
+  await print(options.json ? traceToJson(report) : formatTrace(report));
   const lacksLines =
     capture.scope.notes.some(({ partial }) => partial) || diff.files.some(({ content }) => content === 'unsupported');
   return lacksLines || report.trace.notes.some(({ code }) => MISSING_SOURCE.test(code)) ? 'partial' : 'complete';
@@ -66,10 +75,10 @@ function findVerdict({ accept, reject, reset }: TraceOptions): { id: string; rev
 
 async function updateSources(capture: Capture, options: TraceOptions, host: CommandHost): Promise<void> {
   if (options.findTranscripts !== undefined) await setSearchesLocally(capture, options.findTranscripts, host.env);
-  if (options.detach !== undefined) await detach(capture, options.detach, host.env);
+  if (options.detach !== undefined) await removeAttachment(capture, options.detach, host.env);
   if (options.attach === undefined) return;
   try {
-    const { id, summary } = await attach(capture, options.attach, { commit: options.commit }, host);
+    const { id, summary } = await attachFile(capture, options.attach, { commit: options.commit }, host);
     say(escapeLabel(`Attached as ${id}. ${summary}.`));
   } catch (error) {
     if (!(error instanceof Refusal && error.faults.includes('commit'))) throw error;

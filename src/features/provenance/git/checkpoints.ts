@@ -3,10 +3,10 @@ import * as z from 'zod';
 import { groupBy } from '../../../core/common/collections.ts';
 import { tryParseJson } from '../../../core/common/json.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
-import { filesUnder, objectsOf, obtainBlobs, type FetchingHost } from '../../../platform/git/history-objects.ts';
+import { listTreeBlobs, locateObjects, obtainBlobs, type FetchingHost } from '../../../platform/git/history-objects.ts';
 import { readBlobs } from '../../../platform/git/objects.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
-import { refsMatching } from '../../snapshot/commit-log.ts';
+import { listRefs } from '../../snapshot/history.ts';
 import { normalizeAgentName } from './authorship.ts';
 
 interface StoredTranscript {
@@ -59,7 +59,7 @@ export async function findCheckpointTranscripts(
   });
   const metadataBlobs = found.flatMap(({ metadata }) => metadata ?? []);
   const available = await obtainBlobs(repository, host, [...metadataBlobs, ...found.flatMap(({ blobs }) => blobs)]);
-  const texts = await readBlobs(objectsOf(repository), host, metadataBlobs, METADATA_LIMITS);
+  const texts = await readBlobs(locateObjects(repository), host, metadataBlobs, METADATA_LIMITS);
   return found.map(({ metadata = '', blobs, ...transcript }) => {
     const session = parseCheckpointMetadata(texts.blobs.get(metadata) ?? new Uint8Array());
     return { ...transcript, blobs: blobs.every((blob) => available.has(blob)) ? blobs : [], session };
@@ -76,20 +76,20 @@ async function listCheckpoints(
   host: FetchingHost,
   checkpoints: readonly string[],
 ): Promise<CheckpointFiles[]> {
-  const refs = await refsMatching(repository, host, REFS);
+  const refs = await listRefs(repository, host, REFS);
   const ownRefs = groupBy(refs, ({ name }) => name.slice(name.lastIndexOf('/') + 1));
   const listed = new Map<string, CheckpointFiles>();
   for (const checkpoint of checkpoints) {
     const own = ownRefs.get(checkpoint)?.[0];
     if (!own) continue;
-    const files = await filesUnder(repository, host, own.target, []);
+    const files = await listTreeBlobs(repository, host, own.target, []);
     if (files.size > 0) listed.set(checkpoint, { checkpoint, ref: own.name, files });
   }
   // The local branch has the user's own checkpoints, and remote branches have those of others.
   for (const { name, target } of refs.filter(({ name }) => name.endsWith(`/${BRANCH}`))) {
     const folders = checkpoints.filter((id) => !listed.has(id)).map((id) => `${id.slice(0, 2)}/${id.slice(2)}/`);
     for (let from = 0; from < folders.length; from += FOLDER_BATCH_SIZE) {
-      const all = await filesUnder(repository, host, target, folders.slice(from, from + FOLDER_BATCH_SIZE));
+      const all = await listTreeBlobs(repository, host, target, folders.slice(from, from + FOLDER_BATCH_SIZE));
       for (const [checkpoint, files] of groupBy(all, ([path]) => path.split('/', 2).join('')))
         listed.set(checkpoint, { checkpoint, ref: name, files: new Map(files) });
     }

@@ -1,15 +1,20 @@
 // Reads what git knows about a change beyond its diff. Lines are reduced to hashes as they are read.
-import type { Note } from '../../../core/common/note.ts';
+import type { Note } from '../../../core/common/errors.ts';
 import { count, listSome } from '../../../core/common/words.ts';
 import { fileRows, SIDES, type Diff, type DiffFile, type RowKind, type Side } from '../../../core/diff/model.ts';
 import { parseDiff } from '../../../core/diff/parse.ts';
 import { decodeText } from '../../../core/diff/text.ts';
-import { eachCommitDiff, objectsOf, obtainBlobs, type FetchingHost } from '../../../platform/git/history-objects.ts';
+import {
+  forEachCommitDiff,
+  locateObjects,
+  obtainBlobs,
+  type FetchingHost,
+} from '../../../platform/git/history-objects.ts';
 import { readBlobs, type ObjectSource } from '../../../platform/git/objects.ts';
-import { shortId } from '../../../platform/git/refs.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import type { GitHost } from '../../../platform/git/run.ts';
-import type { LoggedCommit } from '../../snapshot/commit-log.ts';
+import type { LoggedCommit } from '../../snapshot/history.ts';
 import { hashLines, hashText } from '../hash.ts';
 import { parseAuthorship, type Attestation } from './authorship.ts';
 
@@ -47,11 +52,11 @@ export async function readCommits(
 ): Promise<{ commits: TracedCommit[]; notes: Note[] }> {
   const files = new Map<string, CommitFile[]>();
   const ids = logged.map(({ id }) => id);
-  const isWhole = await eachCommitDiff(repository, host, ids, (commit, diff) => {
+  const isWhole = await forEachCommitDiff(repository, host, ids, (commit, diff) => {
     files.set(commit, parseDiff(diff).files.map(hashChangedLines));
   });
   const authorship = await readAuthorship(repository, host, authorshipNotes);
-  const unread = authorshipNotes.flatMap(({ commit }) => (authorship.has(commit) ? [] : shortId(commit)));
+  const unread = authorshipNotes.flatMap(({ commit }) => (authorship.has(commit) ? [] : shortenCommitId(commit)));
   const notes: Note[] = [];
   if (!isWhole) {
     const message = 'This clone lacks the files of some commits, so not every line is traced to its commit.';
@@ -88,7 +93,7 @@ async function readAuthorship(
   if (notes.length === 0) return new Map();
   const ids = notes.map(({ blob }) => blob);
   const available = await obtainBlobs(repository, host, ids);
-  const { blobs } = await readBlobs(objectsOf(repository), host, [...available], LIMITS);
+  const { blobs } = await readBlobs(locateObjects(repository), host, [...available], LIMITS);
   return new Map(
     notes.flatMap(({ commit, ref, blob }) => {
       const attestations = parseAuthorship(decodeText(blobs.get(blob) ?? new Uint8Array()));

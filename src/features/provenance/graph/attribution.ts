@@ -1,6 +1,6 @@
 // Works out which edit wrote which lines and, where none is known, which edits might have.
 import { groupBy, memoized, partitionPoint } from '../../../core/common/collections.ts';
-import type { Action, Session } from '../activity.ts';
+import type { AgentAction, Session } from '../activity.ts';
 import { getOrCreate, Multiset, uniqueBy } from '../collections.ts';
 import { isCounted, type ChangedFile, type ChangedHunk, type ChangedLine, type TracedChange } from './change.ts';
 import {
@@ -118,7 +118,7 @@ type EditTiming = (typeof TIMINGS)[number];
 /** Git keeps whole seconds, and two machines' clocks differ a little. */
 const CLOCK_SLACK_MS = 5_000;
 
-export function getTiming({ at }: Action, { origin }: ChangedLine): EditTiming {
+export function getTiming({ at }: AgentAction, { origin }: ChangedLine): EditTiming {
   if (at === null || !origin || at <= origin.commit.at + CLOCK_SLACK_MS) return 'before';
   return at <= origin.commit.committedAt + CLOCK_SLACK_MS ? 'amended' : 'after';
 }

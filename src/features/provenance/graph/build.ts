@@ -1,12 +1,12 @@
 // Joins what was read into one graph. It does no I/O.
 import { sumBy } from '../../../core/common/collections.ts';
-import type { Note } from '../../../core/common/note.ts';
-import { shortId } from '../../../platform/git/refs.ts';
+import type { Note } from '../../../core/common/errors.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
 import { getStartTime, listGaps, type Session } from '../activity.ts';
 import { uniqueBy } from '../collections.ts';
+import { toEntityKey } from '../lookup.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 import type { Edge, Entity, HunkTrace, Trace } from '../trace.ts';
-import { keyOf } from '../view/lookup.ts';
 import { attributeLines } from './attribution.ts';
 import type { TracedChange } from './change.ts';
 import { linkCommits, SessionResolver, type CheckpointSession } from './commit-links.ts';
@@ -91,7 +91,7 @@ export function buildTrace(input: TraceInput): Trace {
 function linkChangedFiles({ files }: TracedChange): DraftEdge[] {
   return files.flatMap(({ path, revisions }) =>
     revisions.map(({ commit, file }) => {
-      const source = citeSource(commit.id, `The diff of ${shortId(commit.id)} has ${file.path}.`);
+      const source = citeSource(commit.id, `The diff of ${shortenCommitId(commit.id)} has ${file.path}.`);
       return structuralLink({ kind: 'commit', id: commit.id }, 'changes', { kind: 'file', id: path }, source);
     }),
   );
@@ -134,14 +134,14 @@ function listEntities(
       return createEntity('session', session.id, labelExcerpt(`${session.agent}: ${title}`), getStartTime(session));
     }),
     ...change.commits.map(({ id, subject, at }) =>
-      createEntity('commit', id, labelExcerpt(`${shortId(id)} ${subject}`), at),
+      createEntity('commit', id, labelExcerpt(`${shortenCommitId(id)} ${subject}`), at),
     ),
     ...change.files.flatMap(({ path, hunks }) => [
       createEntity('file', path),
       ...hunks.map(({ id, label }) => createEntity('hunk', id, label)),
     ]),
     ...attached,
-    ...named.map(({ kind, id }) => createEntity(kind, id, kind === 'commit' ? shortId(id) : id)),
+    ...named.map(({ kind, id }) => createEntity(kind, id, kind === 'commit' ? shortenCommitId(id) : id)),
   ];
-  return uniqueBy(entities, keyOf);
+  return uniqueBy(entities, toEntityKey);
 }

@@ -1,11 +1,11 @@
 // The diff as the resolvers see it: the lines of each hunk that an edit could account for.
-import { wordSet } from '../sources/tool-intent.ts';
 import { groupBy } from '../../../core/common/collections.ts';
-import { isOnSide, sideOf, type Diff, type DiffFile, type Row, type Side } from '../../../core/diff/model.ts';
+import { isOnSide, rowSide, type Diff, type DiffFile, type Row, type Side } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
 import { Multiset } from '../collections.ts';
 import type { CommitFile, HashedLine, TracedCommit } from '../git/history.ts';
 import { hashLines, hashText } from '../hash.ts';
+import { wordSet } from '../sources/tool-intent.ts';
 
 export interface ChangedLine {
   readonly row: Row;
@@ -103,7 +103,7 @@ function findChangedLines(
   const rows = file.hunks.flatMap((hunk) => hunk.rows);
   const { counts } = new Multiset(wholeFiles.get(file[side].blob ?? '') ?? hashSide(side, rows));
   const lines = rows.flatMap((row) => {
-    const hash = row.kind !== 'context' && sideOf(row) === side ? hashText(row.text) : undefined;
+    const hash = row.kind !== 'context' && rowSide(row) === side ? hashText(row.text) : undefined;
     return hash === undefined ? [] : { row, hash, line: row[side] };
   });
   const origins = findOrigins(lines, revisions, side, file[side].blob);

@@ -1,8 +1,8 @@
 // Links sessions to the commits that they produced: by what a commit declares, or else by calls, content and time.
 import { groupBy } from '../../../core/common/collections.ts';
 import { count, listSome } from '../../../core/common/words.ts';
-import { shortId } from '../../../platform/git/refs.ts';
-import { failedOrCancelled, type Action, type Session } from '../activity.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
+import { failedOrCancelled, type AgentAction, type Session } from '../activity.ts';
 import { getAuthorshipKeys, type Attestation } from '../git/authorship.ts';
 import { findCheckpointIds, findSessionIds, type TracedCommit } from '../git/history.ts';
 import { isObserved, type Attribution } from './attribution.ts';
@@ -19,9 +19,9 @@ type LinkEvidence = Omit<DraftEdge, 'from' | 'relation' | 'to'>;
 /** The parts of a session that are checked against every commit. */
 interface SessionSummary {
   readonly session: Session;
-  readonly committing: readonly Action[];
-  readonly edits: ReadonlyMap<string, Action>;
-  readonly timed: readonly Action[];
+  readonly committing: readonly AgentAction[];
+  readonly edits: ReadonlyMap<string, AgentAction>;
+  readonly timed: readonly AgentAction[];
 }
 
 export function linkCommits(
@@ -70,7 +70,7 @@ function matchByCall(
   commit: TracedCommit,
   shared: readonly string[],
 ): LinkEvidence | undefined {
-  const short = shortId(commit.id);
+  const short = shortenCommitId(commit.id);
   const common = { confidence: 'high', resolver: 'commit-call' } as const;
   const naming = committing.find(({ commits }) =>
     commits.some((id) => id.length >= MIN_ID_LENGTH && commit.id.startsWith(id)),
@@ -95,7 +95,7 @@ function matchByCall(
 function matchByContent(attributions: readonly Attribution[], commit: TracedCommit): LinkEvidence | undefined {
   const byEdit = [...groupBy(attributions, ({ edit }) => edit).values()].sort((a, b) => b.length - a.length);
   if (byEdit.length === 0) return undefined;
-  const total = `The session's edits account for ${count(attributions.length, 'line')} that ${shortId(commit.id)} changes.`;
+  const total = `The session's edits account for ${count(attributions.length, 'line')} that ${shortenCommitId(commit.id)} changes.`;
   const largest = byEdit.slice(0, 3).map((each) => {
     const [{ action, file }] = each;
     return citeRecord(action, `This call accounts for ${each.length} of them, in ${file.path}.`);
@@ -130,7 +130,7 @@ function matchByTime(
     resolver: 'session-window',
     sources: [
       citeRecord(first, `The session ran from ${formatUtc(start)} to ${formatUtc(end)}.`),
-      citeSource(commit.id, `${shortId(commit.id)} was made at ${formatUtc(time)}.`),
+      citeSource(commit.id, `${shortenCommitId(commit.id)} was made at ${formatUtc(time)}.`),
       ...(edit ? [citeRecord(edit, `This call edited ${shared[0]}, which the commit changes.`)] : []),
     ],
   };
@@ -173,7 +173,7 @@ export class SessionResolver {
 
   /** Returns one link for each session that the commit names, however many times it does. */
   linkDeclared(commit: TracedCommit): DraftEdge[] {
-    const short = shortId(commit.id);
+    const short = shortenCommitId(commit.id);
     const declared = (id: string, rest: Pick<DraftEdge, 'resolver' | 'sources'> & Partial<DraftEdge>): DraftEdge => ({
       ...createProducedLink(id, commit),
       assertion: 'declared',

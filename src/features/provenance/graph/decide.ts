@@ -1,9 +1,9 @@
 // Derives everything that depends on the reviewer's decisions, from the edges alone.
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
 import { formatNumber } from '../../../core/common/words.ts';
-import type { Action } from '../activity.ts';
+import type { AgentAction } from '../activity.ts';
+import { edgeCounts } from '../lookup.ts';
 import type { Decisions, Edge, HunkFact, HunkTrace, Trace } from '../trace.ts';
-import { holds } from '../view/lookup.ts';
 import { createFact } from './facts.ts';
 
 const ASSERTIONS: readonly Edge['assertion'][] = ['declared', 'observed', 'candidate'];
@@ -29,24 +29,26 @@ export function applyDecisions(trace: Trace, decisions: Decisions): Trace {
 
 /** Returns the ids of the hunks that have no link that counts. */
 export function findUnmappedHunks({ entities, edges }: Trace): string[] {
-  const mapped = new Set(edges.flatMap((edge) => (edge.relation === 'wrote' && holds(edge) ? edge.to.id : [])));
+  const mapped = new Set(edges.flatMap((edge) => (edge.relation === 'wrote' && edgeCounts(edge) ? edge.to.id : [])));
   return entities.flatMap(({ kind, id }) => (kind === 'hunk' && !mapped.has(id) ? id : []));
 }
 
 interface HunkContext {
-  readonly edits: ReadonlyMap<string, { readonly action: Action; readonly order: number }>;
+  readonly edits: ReadonlyMap<string, { readonly action: AgentAction; readonly order: number }>;
   readonly hasTranscripts: boolean;
   readonly headTests: 'passed' | 'failed' | undefined;
 }
 
 function getHeadTestResult({ entities }: Trace, edges: readonly Edge[]): HunkContext['headTests'] {
-  const counted = new Set(edges.flatMap((edge) => (edge.relation === 'verified-by' && holds(edge) ? edge.to.id : [])));
+  const counted = new Set(
+    edges.flatMap((edge) => (edge.relation === 'verified-by' && edgeCounts(edge) ? edge.to.id : [])),
+  );
   const runs = entities.filter(({ id, run }) => run?.kind === 'tests' && run.isOfHead && counted.has(id));
   return (['failed', 'passed'] as const).find((result) => runs.some((run) => run.result === result));
 }
 
 const countLines = (edge: Edge): number => edge.diffLines?.length ?? 0;
-const rankEdge = (edge: Edge): number => (edge.review === 'rejected' ? 2 : holds(edge) ? 0 : 1);
+const rankEdge = (edge: Edge): number => (edge.review === 'rejected' ? 2 : edgeCounts(edge) ? 0 : 1);
 const collectLines = (edges: readonly Edge[]): Set<number> => new Set(edges.flatMap(({ diffLines = [] }) => diffLines));
 
 function deriveHunk(hunk: HunkTrace, edges: readonly Edge[], context: HunkContext): HunkTrace {
@@ -56,7 +58,7 @@ function deriveHunk(hunk: HunkTrace, edges: readonly Edge[], context: HunkContex
       ASSERTIONS.indexOf(a.assertion) - ASSERTIONS.indexOf(b.assertion) ||
       countLines(b) - countLines(a),
   );
-  const counted = ordered.filter(holds);
+  const counted = ordered.filter(edgeCounts);
   const byTurn = groupBy(counted, ({ from }) => context.edits.get(from.id)?.action.turn ?? undefined);
   const linked = collectLines(counted.filter(({ assertion }) => assertion !== 'candidate'));
   return {

@@ -1,7 +1,7 @@
 // Helpers for drafting links and entities. A link becomes an edge when it gets the id that decisions refer to.
 import { digest } from '../../../core/common/digest.ts';
-import type { LoggedCommit } from '../../snapshot/commit-log.ts';
-import type { Action } from '../activity.ts';
+import type { LoggedCommit } from '../../snapshot/history.ts';
+import type { AgentAction } from '../activity.ts';
 import { uniqueBy } from '../collections.ts';
 import type { Edge, Entity, EntityRef, EvidenceRef, Relation } from '../trace.ts';
 
@@ -56,7 +56,7 @@ export function toEdges(links: readonly DraftEdge[], commits: readonly LoggedCom
   });
 }
 
-export function citeRecord({ origin }: Pick<Action, 'origin'>, fact: string): EvidenceRef {
+export function citeRecord({ origin }: Pick<AgentAction, 'origin'>, fact: string): EvidenceRef {
   return { source: origin.source, line: origin.line, fact };
 }
 

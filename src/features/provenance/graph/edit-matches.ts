@@ -1,14 +1,13 @@
 // Measures how closely each recorded edit matches a changed file.
-import { uniqueBy } from '../collections.ts';
-import { getOrCreate } from '../collections.ts';
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
 import type { Side } from '../../../core/diff/model.ts';
-import { failedOrCancelled, type Action, type FileEdit, type Session } from '../activity.ts';
+import { failedOrCancelled, type AgentAction, type FileEdit, type Session } from '../activity.ts';
+import { getOrCreate, uniqueBy } from '../collections.ts';
 import type { ChangedFile, ChangedHunk, TracedChange } from './change.ts';
 
 export interface RecordedEdit {
   readonly session: Session;
-  readonly action: Action;
+  readonly action: AgentAction;
   readonly edit: FileEdit;
   /** The edit's position in time, across all sessions. */
   readonly order: number;

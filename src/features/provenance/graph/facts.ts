@@ -1,8 +1,8 @@
 // What a session shows around an edit: whether the file was read before it, and what tests ran after.
-import { getOrCreate } from '../collections.ts';
 import { groupBy, memoized } from '../../../core/common/collections.ts';
-import { failedOrCancelled, type Action, type Session } from '../activity.ts';
-import type { HunkFact, FactKind } from '../trace.ts';
+import { failedOrCancelled, type AgentAction, type Session } from '../activity.ts';
+import { getOrCreate } from '../collections.ts';
+import type { FactKind, HunkFact } from '../trace.ts';
 import { isObserved, type Attribution } from './attribution.ts';
 import type { TracedChange } from './change.ts';
 import { isOutside, ranTestsInRepository } from './roots.ts';
@@ -16,7 +16,7 @@ export function createFactFinder(
   const observed = attributions.filter(isObserved);
   const linked = new Set(observed.map(({ action }) => action));
   const authors = new Set(observed.map(({ session }) => session));
-  const timelines = new Map<Session, readonly Action[]>();
+  const timelines = new Map<Session, readonly AgentAction[]>();
   for (const group of groupBy(authors, ({ folders }) => folders[0]).values()) {
     const actions = group.flatMap((session) => session.actions);
     if (group.length === 1 || actions.some(({ at }) => at === null)) continue;
@@ -48,9 +48,9 @@ function readOrCreatedFile({ session, action, edit, file }: Attribution): boolea
 }
 
 function findTestFacts(
-  edit: Action,
-  later: readonly Action[],
-  linked: ReadonlySet<Action>,
+  edit: AgentAction,
+  later: readonly AgentAction[],
+  linked: ReadonlySet<AgentAction>,
   change: TracedChange,
 ): HunkFact[] {
   const runs = later.slice(0, findEndOfWork(later, linked, change)).filter(ranTestsInRepository);
@@ -65,12 +65,16 @@ function findTestFacts(
 }
 
 /** Finds where the session moves on: its first edit in the repository after the last one that can be in this change. */
-function findEndOfWork(actions: readonly Action[], linked: ReadonlySet<Action>, change: TracedChange): number {
+function findEndOfWork(
+  actions: readonly AgentAction[],
+  linked: ReadonlySet<AgentAction>,
+  change: TracedChange,
+): number {
   const finished = (actions.findLast((action) => linked.has(action)) ?? actions[0])?.at ?? Infinity;
   const times = change.commits.flatMap(({ at, committedAt }) => [at, committedAt]);
   // Git drops a time's milliseconds.
   const committed = Math.min(...times.filter((at) => at + 1000 > finished));
-  const edits = (action: Action, isWanted: (path: string) => boolean): boolean =>
+  const edits = (action: AgentAction, isWanted: (path: string) => boolean): boolean =>
     !failedOrCancelled(action) && action.edits.some(({ path }) => isWanted(path));
   // A fix may leave no line to link, as when it takes out what an earlier edit put in.
   const last = actions.findLastIndex(
@@ -102,7 +106,7 @@ const NO_BRANCH = /^HEAD$|\.[a-z]+$|\/$/;
 const STASH = /\bgit stash(?! (?:list|show|drop|pop|apply|clear))/;
 const UNSTASH = /\bgit stash (?:pop|apply)\b/;
 
-const parseGitMoves = memoized((action: Action) => {
+const parseGitMoves = memoized((action: AgentAction) => {
   const isCommand = action.family !== 'inspect' && (!failedOrCancelled(action) || action.tests);
   const command = isCommand ? action.summary : '';
   const targets = [...command.matchAll(SWITCH)].map(([, target = '']) => target);
@@ -111,10 +115,10 @@ const parseGitMoves = memoized((action: Action) => {
 
 /** Drops actions that ran on another branch, or with the work stashed. A linked edit shows that the session is back. */
 function keepActionsOnEditedTree(
-  actions: readonly Action[],
-  linked: ReadonlySet<Action>,
+  actions: readonly AgentAction[],
+  linked: ReadonlySet<AgentAction>,
   branch: string | null,
-): Action[] {
+): AgentAction[] {
   let isAway = false;
   let wasAway = false;
   let isStashed = false;

@@ -1,8 +1,8 @@
 // Links hunks to the edits and sessions that wrote them, with facts that a reviewer can check.
 import { groupBy, memoized } from '../../../core/common/collections.ts';
 import { count } from '../../../core/common/words.ts';
-import { contains } from '../../../core/diff/spans.ts';
-import { shortId } from '../../../platform/git/refs.ts';
+import { contains } from '../../../core/diff/model.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
 import type { Attestation } from '../git/authorship.ts';
 import type { TracedCommit } from '../git/history.ts';
 import type { Basis, Edge, EvidenceRef, HunkFact } from '../trace.ts';
@@ -73,7 +73,7 @@ function listCaveats({ action, edit, file, reason }: Attribution, late: ChangedL
     getTiming(action, late) === 'after'
       ? `was committed at ${formatUtc(commit.committedAt)}, ${before}. Unless a clock was wrong, the edit only repeats these lines.`
       : `was authored at ${formatUtc(commit.at)}, ${before}. It holds the edit only if it was amended.`;
-  return [...caveats, citeSource(commit.id, `${shortId(commit.id)} ${fact}`)];
+  return [...caveats, citeSource(commit.id, `${shortenCommitId(commit.id)} ${fact}`)];
 }
 
 const groupAttestations = memoized((commit: TracedCommit) =>
@@ -107,7 +107,7 @@ export function linkAuthorshipNotes(change: TracedChange, resolver: SessionResol
         return {
           source: authorship?.source ?? commit,
           line,
-          fact: `The note on ${shortId(commit)} gives ${key} ${extent}.`,
+          fact: `The note on ${shortenCommitId(commit)} gives ${key} ${extent}.`,
         };
       }),
       ...identifyLines(file, lines),

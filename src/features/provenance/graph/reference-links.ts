@@ -1,7 +1,7 @@
 // Links to the issues, specifications and pull requests that commits, the branch's name and sessions mention.
 import { maskSecrets } from '../../../core/secrets/find.ts';
-import { shortId } from '../../../platform/git/refs.ts';
-import type { LoggedCommit } from '../../snapshot/commit-log.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
+import type { LoggedCommit } from '../../snapshot/history.ts';
 import type { Session } from '../activity.ts';
 import { uniqueBy } from '../collections.ts';
 import type { TracedCommit } from '../git/history.ts';
@@ -79,7 +79,11 @@ export function linkIntents(
       ({ id }) => id !== findPullRequest(commit),
     );
     const links = named.map((each) =>
-      createScopeLink(each, to, citeSource(commit.id, `The message of ${shortId(commit.id)} mentions ${each.id}.`)),
+      createScopeLink(
+        each,
+        to,
+        citeSource(commit.id, `The message of ${shortenCommitId(commit.id)} mentions ${each.id}.`),
+      ),
     );
     if (!ofBranch || named.some(({ id }) => id === ofBranch.id)) return links;
     const source = citeSource(branch ?? '', `The branch's name has ${ofBranch.id.replace('#', '')}.`);
@@ -118,7 +122,7 @@ export function linkPullRequests(
   const common = { basis: ['explicit-ref'], resolver: 'pull-request-reference' } as const;
   const bySubject = commits.flatMap((commit): DraftEdge[] => {
     const id = findPullRequest(commit);
-    const sources = [citeSource(commit.id, `The subject of ${shortId(commit.id)} names ${id}.`)];
+    const sources = [citeSource(commit.id, `The subject of ${shortenCommitId(commit.id)} names ${id}.`)];
     return id
       ? [{ ...createIncludedLink(commit.id, id), ...common, assertion: 'declared', confidence: 'explicit', sources }]
       : [];
@@ -132,7 +136,9 @@ export function linkPullRequests(
           ...common,
           assertion: 'candidate',
           confidence: pullRequests.length === 1 ? 'medium' : 'low',
-          sources: [citeSource(source, `The session that produced ${shortId(to.id)} names pull request #${number}.`)],
+          sources: [
+            citeSource(source, `The session that produced ${shortenCommitId(to.id)} names pull request #${number}.`),
+          ],
         })),
       ),
   );

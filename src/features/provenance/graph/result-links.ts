@@ -1,7 +1,7 @@
 // Links attached test results, checks and reviews. Each applies to one commit, and is flagged if that is not the head.
-import type { Note } from '../../../core/common/note.ts';
+import type { Note } from '../../../core/common/errors.ts';
 import { listSome } from '../../../core/common/words.ts';
-import { shortId } from '../../../platform/git/refs.ts';
+import { shortenCommitId } from '../../../platform/git/refs.ts';
 import {
   describeCommit,
   describeResults,
@@ -77,7 +77,7 @@ export function linkResults(
     add(pull, 'review', `${name} ${at}`, seen ? inFull(seen) : '', { label, at, result }, `${label}.`);
   }
   for (const member of new Set([commit, ...results.commits.filter((each) => commits.includes(each))])) {
-    const listed = citeSource(file, `The pull request lists ${shortId(member)}.`);
+    const listed = citeSource(file, `The pull request lists ${shortenCommitId(member)}.`);
     links.push({ ...createIncludedLink(member, pull.id), ...ATTACHED, sources: [member === commit ? naming : listed] });
   }
   const label = [results.number === null ? 'Pull request' : pull.id, results.title].join(' ').trim();

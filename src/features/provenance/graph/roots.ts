@@ -1,6 +1,6 @@
 // Makes a session's paths relative to the repository, wherever its checkout was: here, in a worktree that is gone,
 // or on another machine.
-import type { Action, FileEdit, Session } from '../activity.ts';
+import type { AgentAction, FileEdit, Session } from '../activity.ts';
 import type { ChangedFile, TracedChange } from './change.ts';
 
 const DRIVE = /^\/?([a-z]:)(?=[/\\]|$)/i;
@@ -16,7 +16,7 @@ export function isOutside(path: string): boolean {
 }
 
 /** Whether the action ran tests in the repository. Its paths must already be relative. */
-export function ranTestsInRepository({ tests, testedIn = '.' }: Action): boolean {
+export function ranTestsInRepository({ tests, testedIn = '.' }: AgentAction): boolean {
   return tests !== undefined && !isOutside(testedIn);
 }
 

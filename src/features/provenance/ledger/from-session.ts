@@ -1,5 +1,5 @@
 // Converts a session to ledger events. This serves every format that Skopos has no import for.
-import { failedOrCancelled, type Action, type FileRead, type Session } from '../activity.ts';
+import { failedOrCancelled, type AgentAction, type FileRead, type Session } from '../activity.ts';
 import { getOrCreate } from '../collections.ts';
 import {
   createEventId,
@@ -90,7 +90,7 @@ export function* sessionToObservations(
   if (run.complete) yield observe(null, primary, { kind: 'run_end', outcome: 'unknown' });
 }
 
-function actionToEventData(action: Action, toPath: ToLedgerPath): EventData[] {
+function actionToEventData(action: AgentAction, toPath: ToLedgerPath): EventData[] {
   const found: EventData[] = [];
   const edits = failedOrCancelled(action) ? [] : action.edits;
   for (const read of action.reads) {

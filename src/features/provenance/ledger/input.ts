@@ -66,7 +66,7 @@ const OLDER_PI = new Set<unknown>([undefined, 1, 2]);
 
 const HEAD_BYTES = 1 << 16;
 
-export async function* bytesOf({ file, stdin, signal }: InputSource): AsyncGenerator<Uint8Array> {
+export async function* streamInput({ file, stdin, signal }: InputSource): AsyncGenerator<Uint8Array> {
   yield* file === '-' ? (addAbortSignal(signal, stdin()) as AsyncIterable<Buffer>) : streamFile(file);
 }
 

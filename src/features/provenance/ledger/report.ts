@@ -54,7 +54,7 @@ export function getRunOutcome(events: readonly LedgerEvent[]): RunOutcome | null
   return last?.kind === 'run_end' ? last.outcome : null;
 }
 
-export function reportOf(events: RunEvents): RunReport {
+export function buildRunReport(events: RunEvents): RunReport {
   const [{ run_id, task_id, repository, revision }] = events;
   const files = [...groupReadsByPath(events)].sort(([a], [b]) => compareText(a, b));
   const outcome = getRunOutcome(events);
@@ -77,7 +77,7 @@ export function reportOf(events: RunEvents): RunReport {
   };
 }
 
-export function comparisonOf(before: RunReport, after: RunReport): RunComparison {
+export function compareReports(before: RunReport, after: RunReport): RunComparison {
   return {
     schema: 'skopos.compare.v1',
     before,

@@ -6,9 +6,9 @@ import path from 'node:path';
 import * as z from 'zod';
 import { errorCode, Refusal, refuse } from '../../../core/common/errors.ts';
 import { removeFolder } from '../../../platform/store/content-store.ts';
-import { storeLocation } from '../../../platform/store/location.ts';
+import { rename } from '../../../platform/store/files.ts';
+import { locateStore } from '../../../platform/store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../../platform/store/records.ts';
-import { rename } from '../../../platform/store/rename.ts';
 import { eventSchema, type LedgerEvent } from './event.ts';
 import type { RunEvents } from './report.ts';
 
@@ -53,7 +53,7 @@ export class UnreadableFile extends Error {
 }
 
 export function ledgerRoot(env: NodeJS.ProcessEnv): string {
-  return path.join(storeLocation(undefined, env).data, 'reads');
+  return path.join(locateStore(undefined, env).data, 'reads');
 }
 
 export async function viewLedger(root: string): Promise<LedgerView> {

@@ -1,11 +1,11 @@
 // Applies a call's result to its action.
-import type { Action, ActionOutcome, FileEdit, FileRead } from '../activity.ts';
+import type { ActionOutcome, AgentAction, FileEdit, FileRead } from '../activity.ts';
 import { sha256 } from '../hash.ts';
 import { createEdit, NO_LINES, NONE, shrinkToFit } from './edits.ts';
 import { copyString, resultExcerpt } from './excerpts.ts';
 import { updateRead, type ShellAnalysis, type TestStatus } from './tool-intent.ts';
 
-export type MutableAction = { -readonly [Field in keyof Action]: Action[Field] };
+export type MutableAction = { -readonly [Field in keyof AgentAction]: AgentAction[Field] };
 
 export interface CallResult {
   readonly at: number | null;

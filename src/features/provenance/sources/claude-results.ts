@@ -1,6 +1,6 @@
 // Interprets the tool results in a Claude Code transcript.
 import * as z from 'zod';
-import type { Action, FileEdit, FileRead } from '../activity.ts';
+import type { AgentAction, FileEdit, FileRead } from '../activity.ts';
 import type { CallResult } from './call-result.ts';
 import { correctEdit, createEdit, diffLines, diffReplacement, iterateLines, parseDiffRows } from './edits.ts';
 import { amount, flag, getText, maybe, parseFields, text } from './fields.ts';
@@ -28,7 +28,7 @@ const INTERRUPTED = /^(?:\[Request interrupted|Command timed out|(?:<error>)?Com
 const IN_BACKGROUND = /^Command (?:running in|was manually backgrounded|.{0,80}moved to the) ?(?:background|by)/;
 
 export function parseClaudeResult(
-  action: Action,
+  action: AgentAction,
   content: unknown,
   isError: boolean,
   given: unknown,

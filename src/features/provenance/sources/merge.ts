@@ -1,6 +1,6 @@
 // Merges the copies, forks and subagents of sessions.
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
-import { getStartTime, type Action, type Gaps, type Session, type Turn } from '../activity.ts';
+import { getStartTime, type AgentAction, type Gaps, type Session, type Turn } from '../activity.ts';
 import { Multiset } from '../collections.ts';
 import { sumTokens } from './recorder.ts';
 
@@ -15,7 +15,7 @@ export function mergeSessions(sessions: readonly Session[]): Session[] {
 const countItems = ({ actions, turns, usage }: Session): number => actions.length + turns.length + (usage?.length ?? 0);
 
 /** A later copy may have the result that an earlier one was still waiting for. */
-const rankCompleteness = ({ outcome, endedAt }: Action): number =>
+const rankCompleteness = ({ outcome, endedAt }: AgentAction): number =>
   Number(outcome !== 'unknown') + Number(endedAt !== null);
 
 function dedupeById<Item extends { readonly id: string | number }>(
@@ -31,14 +31,14 @@ function dedupeById<Item extends { readonly id: string | number }>(
 }
 
 /** An item without a time stays after the item before it. */
-function sortByTime<Item extends Action | Turn>(items: Item[]): Item[] {
+function sortByTime<Item extends AgentAction | Turn>(items: Item[]): Item[] {
   const times: number[] = [];
   for (const { at } of items) times.push(at ?? times.at(-1) ?? 0);
   const indexes = Array.from(items.keys()).sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
   return indexes.flatMap((index) => items[index] ?? []);
 }
 
-function joinSessions(parts: Copies, isBetter: (action: Action, known: Action) => boolean): Session {
+function joinSessions(parts: Copies, isBetter: (action: AgentAction, known: AgentAction) => boolean): Session {
   const [first] = parts;
   const all = <Value>(pick: (part: Session) => readonly Value[]): Value[] => [...new Set(parts.flatMap(pick))];
   const allActions = parts.flatMap((part) => part.actions);
@@ -93,8 +93,8 @@ function adoptSubagents(parent: Session, children: readonly Session[]): Session 
   const adopted = children.map((child): Session => {
     const calls = delegations.filter(({ id, delegatedTo }) => id === child.startedBy || delegatedTo === child.nativeId);
     const fallback = findLatest(parent.turns, child.actions[0]?.at ?? null)?.id ?? null;
-    const findTurn = ({ at }: Action): string | null => (findLatest(calls, at) ?? calls[0])?.turn ?? fallback;
-    const actions = child.actions.map((action): Action => ({
+    const findTurn = ({ at }: AgentAction): string | null => (findLatest(calls, at) ?? calls[0])?.turn ?? fallback;
+    const actions = child.actions.map((action): AgentAction => ({
       ...action,
       turn: findTurn(action),
       actor: 'sub-agent',
@@ -103,7 +103,7 @@ function adoptSubagents(parent: Session, children: readonly Session[]): Session 
     return { ...child, startCommit: null, startedBy: undefined, turns: [], actions };
   });
   // A subagent's own file says more than its parent's copy, but may itself start with a copy of the parent's calls.
-  const isBetter = (action: Action, known: Action): boolean =>
+  const isBetter = (action: AgentAction, known: AgentAction): boolean =>
     known.subagent !== null && rankCompleteness(action) >= rankCompleteness(known);
   return {
     ...joinSessions([parent, ...adopted], isBetter),
@@ -111,7 +111,7 @@ function adoptSubagents(parent: Session, children: readonly Session[]): Session 
   };
 }
 
-function findLatest<Item extends Action | Turn>(items: readonly Item[], time: number | null): Item | undefined {
+function findLatest<Item extends AgentAction | Turn>(items: readonly Item[], time: number | null): Item | undefined {
   return time === null ? undefined : items.findLast(({ at }) => at !== null && at <= time);
 }
 

@@ -1,6 +1,6 @@
 // Pi's entries form a tree, but are read in file order, since an abandoned branch changed files too.
 import * as z from 'zod';
-import type { Action, FileEdit } from '../activity.ts';
+import type { AgentAction, FileEdit } from '../activity.ts';
 import { classifyExitCode, type CallResult } from './call-result.ts';
 import { correctEdit, iterateLines, parseDiffRows, parseUnifiedDiff } from './edits.ts';
 import {
@@ -126,7 +126,12 @@ function extractPrompt(sent: string): string {
     .trim();
 }
 
-function parseResult(action: Action, { isError, details }: PiResult, output: string, at: number | null): CallResult {
+function parseResult(
+  action: AgentAction,
+  { isError, details }: PiResult,
+  output: string,
+  at: number | null,
+): CallResult {
   if (isError) {
     const [status = '', code, stopped] =
       /Command (?:exited with code (\d{1,10})|(timed out|aborted))[^\n]*\s*$/.exec(output.slice(-200)) ?? [];

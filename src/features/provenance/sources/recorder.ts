@@ -2,8 +2,8 @@
 import { sumBy } from '../../../core/common/collections.ts';
 import {
   NO_GAPS,
-  type Action,
   type Actor,
+  type AgentAction,
   type FileEdit,
   type FileRead,
   type Session,
@@ -146,7 +146,7 @@ export class SessionRecorder {
   }
 
   /** Returns the call that has this id in the transcript, if it has no result yet. */
-  findOpenCall(id: string | null | undefined): Action | undefined {
+  findOpenCall(id: string | null | undefined): AgentAction | undefined {
     return this.open.get(id ?? '')?.action;
   }
 

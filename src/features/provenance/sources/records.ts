@@ -1,6 +1,6 @@
 // Splits a stream of bytes into JSON objects, holding only one of them at a time.
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { pausing } from '../../../core/common/async.ts';
+import { pauser } from '../../../core/common/async.ts';
 import { tryParseJson } from '../../../core/common/json.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
 import { isRecord, type JsonRecord } from './fields.ts';
@@ -49,7 +49,7 @@ export async function readRecords(source: ByteStream, sink: RecordSink, signal?:
   const { head, bytes } = await peekBytes(source, HEAD_BYTES);
   const decoder = new TextDecoder(getBOMEncoding(head) ?? 'utf-8');
   const splitter = DOCUMENT.test(decodeSavedFile(head)) ? new DocumentSplitter(sink) : new LineSplitter(sink);
-  const pause = pausing();
+  const pause = pauser();
   for await (const chunk of bytes) {
     // Without small steps and pauses, bytes that are already in memory would block the editor until they end.
     for (let at = 0; at < chunk.length; at += MAX_CHUNK_BYTES) {

@@ -1,7 +1,7 @@
 // The kinds of action, and what a tool call sets out to do.
-import type { Action, FileEdit, FileRead, LineRange } from '../activity.ts';
+import type { AgentAction, FileEdit, FileRead, LineRange } from '../activity.ts';
 
-type ActionKind = Pick<Action, 'family' | 'operation' | 'resource' | 'effect'>;
+type ActionKind = Pick<AgentAction, 'family' | 'operation' | 'resource' | 'effect'>;
 
 /** A command that does several things gets the first of its kinds in this order. */
 export const KINDS = {
@@ -51,7 +51,7 @@ export interface ShellAnalysis {
   readonly showsFileText: boolean;
 }
 
-export type TestStatus = NonNullable<Action['tests']>;
+export type TestStatus = NonNullable<AgentAction['tests']>;
 
 /** What a call sets out to do, before its result is known. */
 export interface ToolIntent {

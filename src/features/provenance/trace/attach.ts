@@ -7,9 +7,9 @@ import { errorCode, Refusal, refuse } from '../../../core/common/errors.ts';
 import { tryParseJson } from '../../../core/common/json.ts';
 import { count } from '../../../core/common/words.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
-import { Refs, shortId } from '../../../platform/git/refs.ts';
+import { Refs, shortenCommitId } from '../../../platform/git/refs.ts';
 import type { GitHost } from '../../../platform/git/run.ts';
-import { subjectsOf } from '../../review/subject.ts';
+import { listSubjects } from '../../review/ledgers.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import {
   commitIdSchema,
@@ -33,7 +33,7 @@ interface AttachResult {
 const MAX_MIB = { xml: 64, json: 8 };
 const START_BYTES = 4096;
 
-export async function attach(
+export async function attachFile(
   capture: Capture,
   given: string,
   { commit }: { readonly commit?: string },
@@ -44,7 +44,7 @@ export async function attach(
   const { content, summary } = results
     ? await resolveResultsCommit(results, commit, capture, host)
     : await checkTranscript(file, commit, host);
-  const [subject = ''] = subjectsOf(capture);
+  const [subject = ''] = listSubjects(capture);
   // Attaching a file again for the same commit replaces the earlier attachment.
   const id = `a-${digest(subject, file, content.kind === 'transcript' ? '' : content.commit).slice(0, 12)}`;
   await openAttachmentLedger(capture, host.env).add(id, { subject, file, content });
@@ -103,7 +103,7 @@ async function resolveResultsCommit(
   const given =
     asked === undefined ? undefined : refs ? await refs.requireCommit(asked) : commitIdSchema.safeParse(asked).data;
   if (named && given && !given.startsWith(named))
-    refuse(`The file is for ${shortId(named)}, so it cannot be evidence for ${shortId(given)}.`);
+    refuse(`The file is for ${shortenCommitId(named)}, so it cannot be evidence for ${shortenCommitId(given)}.`);
   const commit = given ?? named;
   if (!commit)
     throw new Refusal('invalid_request', 'The file does not say which commit it is for. Name the commit.', ['commit']);

@@ -1,12 +1,11 @@
 // The heavy part of a trace: the commits' own diffs, the transcripts, and the graph that joins them.
 import { groupBy } from '../../../core/common/collections.ts';
-import { errorMessage } from '../../../core/common/errors.ts';
-import type { Note } from '../../../core/common/note.ts';
+import { errorMessage, type Note } from '../../../core/common/errors.ts';
 import { count, listSome } from '../../../core/common/words.ts';
 import type { Diff } from '../../../core/diff/model.ts';
 import { withBlobStream, type FetchingHost } from '../../../platform/git/history-objects.ts';
 import { GitError } from '../../../platform/git/run.ts';
-import { commitsBetween } from '../../snapshot/commit-log.ts';
+import { listCommitRange } from '../../snapshot/history.ts';
 import type { Session } from '../activity.ts';
 import { findCheckpointTranscripts, HOW_TO_FETCH } from '../git/checkpoints.ts';
 import { findCheckpointIds, readCommits, readWholeFiles } from '../git/history.ts';
@@ -21,7 +20,7 @@ import type { TraceSources } from './sources.ts';
 
 const DAY_MS = 24 * 3_600_000;
 
-export async function gather(sources: TraceSources, diff: Diff, host: FetchingHost): Promise<Trace> {
+export async function gatherTrace(sources: TraceSources, diff: Diff, host: FetchingHost): Promise<Trace> {
   const { head, branch, worktrees, results } = sources;
   const [{ change, notes }, baseTime] = await Promise.all([
     readChange(sources, diff, host),
@@ -51,7 +50,7 @@ export async function readChange(
 /** Only the search for local transcripts needs this time. Without a base, any time will do. */
 async function readBaseTime({ repository, base, searchesLocally }: TraceSources, host: FetchingHost): Promise<number> {
   if (!repository || !base || !searchesLocally) return 0;
-  const logged = await commitsBetween(repository, host, { base: null, head: base, most: 1 }).catch(ignoreGitError);
+  const logged = await listCommitRange(repository, host, { base: null, head: base, max: 1 }).catch(ignoreGitError);
   return logged?.[0]?.committedAt ?? 0;
 }
 

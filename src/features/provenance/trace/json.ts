@@ -1,16 +1,15 @@
 // A trace as the `abridge.trace/1` document.
-import type { Diff } from '../../../core/diff/model.ts';
-import { toSpans } from '../../../core/diff/spans.ts';
+import { toSpans, type Diff } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
 import { describeCapture, toJson } from '../../reading/json.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import type { Action, Session } from '../activity.ts';
+import type { AgentAction, Session } from '../activity.ts';
 import { pick, uniqueBy } from '../collections.ts';
 import { findUnmappedHunks } from '../graph/decide.ts';
 import { citeRecord, createEntity, structuralLink, toEdges, uniqueLinks, type DraftEdge } from '../graph/edges.ts';
+import { toEntityKey } from '../lookup.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 import type { Edge, Entity, Trace } from '../trace.ts';
-import { keyOf } from '../view/lookup.ts';
 import type { ListedAttachment } from './store.ts';
 
 export interface TraceReport {
@@ -78,7 +77,7 @@ function linkSessionParts({ id, turns, actions }: Session): DraftEdge[] {
   ];
 }
 
-function linkTouchedFiles(action: Action): DraftEdge[] {
+function linkTouchedFiles(action: AgentAction): DraftEdge[] {
   const touch = (path: string, fact: string): DraftEdge =>
     structuralLink({ kind: 'action', id: action.id }, 'touches', { kind: 'file', id: path }, citeRecord(action, fact));
   return [
@@ -112,5 +111,5 @@ function expandGraph(trace: Trace, diff: Diff): { entities: Entity[]; edges: Edg
     ]),
     ...links.flatMap(({ to }) => (to.kind === 'file' ? createEntity('file', to.id) : [])),
   ];
-  return { entities: uniqueBy(entities, keyOf), edges: [...trace.edges, ...toEdges(links, [])] };
+  return { entities: uniqueBy(entities, toEntityKey), edges: [...trace.edges, ...toEdges(links, [])] };
 }

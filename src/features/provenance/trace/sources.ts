@@ -1,14 +1,19 @@
 // Finds where a change's evidence is. This runs after every reading, so it opens no transcript and imports no adapter.
 import path from 'node:path';
-import { errorMessage } from '../../../core/common/errors.ts';
-import type { Note } from '../../../core/common/note.ts';
+import { errorMessage, type Note } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
 import type { ObjectSource } from '../../../platform/git/objects.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import { GitError, type GitHost } from '../../../platform/git/run.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { commitsOf, notesIn, refsMatching, worktreesOf, type LoggedCommit } from '../../snapshot/commit-log.ts';
-import { objectSourceOf } from '../../snapshot/sources.ts';
+import {
+  listCaptureCommits,
+  listGitNotes,
+  listRefs,
+  listWorktrees,
+  type LoggedCommit,
+} from '../../snapshot/history.ts';
+import { locateSnapshotObjects } from '../../snapshot/trees.ts';
 import { AUTHORSHIP_REFS } from '../git/authorship.ts';
 import { findCheckpointIds, findSessionIds, isByAgent, type AuthorshipNote } from '../git/history.ts';
 import type { AttachedResults } from '../graph/result-links.ts';
@@ -53,10 +58,10 @@ export async function findSources(capture: Capture, request: SourcesRequest, hos
       notes.push({ code: 'history_unreadable', message });
       return [];
     });
-  const logged = orNone(commitsOf(capture, host, MAX_COMMITS));
+  const logged = orNone(listCaptureCommits(capture, host, MAX_COMMITS));
   const [commits, worktrees, authorshipNotes, isAllowed] = await Promise.all([
     logged,
-    repository ? orNone(worktreesOf(repository, host)) : [],
+    repository ? orNone(listWorktrees(repository, host)) : [],
     repository ? orNone(logged.then((each) => findAuthorshipNotes(each, repository, host))) : [],
     searchesLocally(capture, host.env),
   ]);
@@ -74,7 +79,7 @@ export async function findSources(capture: Capture, request: SourcesRequest, hos
     worktrees,
     commits,
     repository: repository ?? null,
-    objects: objectSourceOf(capture) ?? null,
+    objects: locateSnapshotObjects(capture) ?? null,
     base: scope.base?.commit ?? null,
     head: scope.head?.commit ?? null,
     branch: scope.branch,
@@ -97,8 +102,8 @@ async function findAuthorshipNotes(
 ): Promise<AuthorshipNote[]> {
   if (commits.length === 0) return [];
   const found = new Map<string, AuthorshipNote>();
-  for (const { name: ref } of await refsMatching(repository, host, AUTHORSHIP_REFS)) {
-    const blobs = await notesIn(repository, host, ref);
+  for (const { name: ref } of await listRefs(repository, host, AUTHORSHIP_REFS)) {
+    const blobs = await listGitNotes(repository, host, ref);
     for (const { id: commit } of commits) {
       const blob = blobs.get(commit);
       if (blob && !found.has(commit)) found.set(commit, { commit, ref, blob });

@@ -3,10 +3,10 @@ import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../../core/common/digest.ts';
 import { refuse } from '../../../core/common/errors.ts';
-import { Ledger, timedName } from '../../../platform/store/ledger.ts';
-import { ownerFolder, storeLocation, storeRoots } from '../../../platform/store/location.ts';
+import { createTimedName, Ledger } from '../../../platform/store/ledger.ts';
+import { listStoreRoots, locateStore, nameOwnerFolder } from '../../../platform/store/location.ts';
 import { loadRecord, saveRecord, type RecordFormat } from '../../../platform/store/records.ts';
-import { subjectByName, subjectsOf } from '../../review/subject.ts';
+import { listSubjects, nameDefaultSubject } from '../../review/ledgers.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import { attachmentSchema, describeResults, isSameCommit, type Attachment } from '../attachments/attachment.ts';
 import { applyDecisions } from '../graph/decide.ts';
@@ -35,8 +35,8 @@ function openLedger<T extends object>(
   schema: z.ZodType<T>,
 ): Ledger<T> {
   const own = repository?.commonDir;
-  const folders = storeRoots('data', own, env).map((root) =>
-    path.join(root, 'trace', ownerFolder(root, own), `${name}s`),
+  const folders = listStoreRoots('data', own, env).map((root) =>
+    path.join(root, 'trace', nameOwnerFolder(root, own), `${name}s`),
   );
   return new Ledger(folders, { name, version: 1, schema });
 }
@@ -63,14 +63,14 @@ export async function loadDecisions(capture: Capture, env: NodeJS.ProcessEnv): P
 }
 
 /** Applies the stored decisions, and adds a note for each one that could not be read. */
-export async function withDecisions(trace: Trace, capture: Capture, env: NodeJS.ProcessEnv): Promise<Trace> {
+export async function applyStoredDecisions(trace: Trace, capture: Capture, env: NodeJS.ProcessEnv): Promise<Trace> {
   const { decisions, problems } = await readDecisions(capture, env);
   const notes = problems.map((message) => ({ code: 'decision_unreadable', message }));
   return applyDecisions({ ...trace, notes: [...trace.notes, ...notes] }, decisions);
 }
 
 /** An empty or null note removes the note. */
-export async function decide(
+export async function saveDecision(
   capture: Capture,
   edge: string,
   { review, note }: Partial<Decision>,
@@ -79,12 +79,16 @@ export async function decide(
   if (note && note.length > MAX_NOTE) refuse(`A note may have ${MAX_NOTE} characters. Shorten it.`);
   const ledger = openLedger(capture, env, 'decision', decisionSchema);
   const latest = [...(await ledger.read()).values.keys()].at(-1);
-  await ledger.add(timedName(latest), { edge, review, note: note === undefined ? undefined : note?.trim() || null });
+  await ledger.add(createTimedName(latest), {
+    edge,
+    review,
+    note: note === undefined ? undefined : note?.trim() || null,
+  });
 }
 
 /** Consent is never stored in the repository, which someone else may have prepared. */
 function getConsentPath(commonDir: string, env: NodeJS.ProcessEnv): string {
-  return path.join(storeLocation(undefined, env).data, 'transcript-consent', `${digest(commonDir).slice(0, 32)}.json`);
+  return path.join(locateStore(undefined, env).data, 'transcript-consent', `${digest(commonDir).slice(0, 32)}.json`);
 }
 
 export async function searchesLocally({ repository }: Capture, env: NodeJS.ProcessEnv): Promise<boolean> {
@@ -115,7 +119,7 @@ export async function loadAttachments(
   env: NodeJS.ProcessEnv,
 ): Promise<{ attached: (Attachment & { id: string })[]; problems: readonly string[] }> {
   const { values, problems } = await openAttachmentLedger(capture, env).read();
-  const own = [...subjectsOf(capture), subjectByName(capture)];
+  const own = [...listSubjects(capture), nameDefaultSubject(capture)];
   const attached = [...values]
     .map(([id, attachment]) => ({ id, ...attachment }))
     .filter(
@@ -127,7 +131,7 @@ export async function loadAttachments(
 }
 
 /** Given the change's commits, it also lists results that were attached for one of them in another review. */
-export async function attachments(
+export async function listAttachments(
   capture: Capture,
   env: NodeJS.ProcessEnv,
   commits: readonly { readonly id: string }[] = [],
@@ -144,7 +148,7 @@ export async function attachments(
   }));
 }
 
-export async function detach(capture: Capture, id: string, env: NodeJS.ProcessEnv): Promise<void> {
+export async function removeAttachment(capture: Capture, id: string, env: NodeJS.ProcessEnv): Promise<void> {
   const ledger = openAttachmentLedger(capture, env);
   if (!(await ledger.read()).values.has(id)) refuse(`Nothing is attached as ${id}. "abridge trace" lists what is.`);
   await ledger.remove(id);

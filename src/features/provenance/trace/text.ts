@@ -4,13 +4,13 @@ import { count, formatNumber, truncate } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { describeScope } from '../../reading/summary.ts';
 import { findUnmappedHunks } from '../graph/decide.ts';
+import { toEntityKey, TraceLookup } from '../lookup.ts';
 import type { Edge, Entity } from '../trace.ts';
-import { keyOf, TraceLookup } from '../view/lookup.ts';
 import type { TraceReport } from './json.ts';
 
 const MAX_PROMPT = 300;
 
-export function traceText({ capture, trace, attachments, searchesLocally, onlyUnmapped }: TraceReport): string {
+export function formatTrace({ capture, trace, attachments, searchesLocally, onlyUnmapped }: TraceReport): string {
   const { addedLines, linkedLines } = trace.coverage;
   const lookup = new TraceLookup(trace);
   const byKind = groupBy(trace.entities, ({ kind }) => kind);
@@ -49,7 +49,9 @@ export function traceText({ capture, trace, attachments, searchesLocally, onlyUn
 
 function listVerifications({ trace, entities }: TraceLookup): string[] {
   return trace.edges.flatMap((edge) =>
-    edge.relation === 'verified-by' ? `${edge.id} ${entities.get(keyOf(edge.to))?.label}${describeDecision(edge)}` : [],
+    edge.relation === 'verified-by'
+      ? `${edge.id} ${entities.get(toEntityKey(edge.to))?.label}${describeDecision(edge)}`
+      : [],
   );
 }
 
@@ -58,8 +60,8 @@ function describeDecision({ review, note }: Edge): string {
 }
 
 function describeHunk(lookup: TraceLookup, hunk: Entity): string[] {
-  const prompts = lookup.turnsBehind(hunk.id).flatMap(({ turn }) => turn.prompt ?? []);
-  const links = lookup.edgesAt(hunk).map((edge) => {
+  const prompts = lookup.getHunkTurns(hunk.id).flatMap(({ turn }) => turn.prompt ?? []);
+  const links = lookup.getEdges(hunk).map((edge) => {
     const call = lookup.actions.get(edge.from.id);
     const who = call ? `${call.action.tool} by ${call.session.agent}` : `session ${edge.from.id}`;
     const extent = edge.resolver.name === 'edit-path' ? 'same file' : count(edge.diffLines?.length ?? 0, 'line');

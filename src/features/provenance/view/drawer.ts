@@ -1,12 +1,12 @@
 // Builds the Evidence Drawer for whatever is selected, and finds the rows that relate to it.
 import { count, formatNumber, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { Action, Session, Turn } from '../activity.ts';
-import type { FileReads } from '../reads/of-change.ts';
+import type { AgentAction, Session, Turn } from '../activity.ts';
+import type { FileReads } from '../ledger/change-reads.ts';
+import { edgeCounts, toEntityKey, type SessionTurn, type TraceLookup } from '../lookup.ts';
 import type { Basis, Edge, EntityRef } from '../trace.ts';
-import { holds, keyOf, type SessionTurn, type TraceLookup } from './lookup.ts';
 import type { Drawer, DrawerLink } from './messages.ts';
-import { comparisonOf } from './runs.ts';
+import { compareSessions } from './runs.ts';
 import { describeDimensions } from './timeline.ts';
 import {
   describeCoverage,
@@ -14,7 +14,7 @@ import {
   describeOutcome,
   describeSession,
   escapeLines,
-  momentOf,
+  formatDateTime,
   oneLine,
 } from './words.ts';
 
@@ -22,7 +22,7 @@ export const EMPTY_DRAWER: Drawer = { title: '', facts: [], prompts: [], details
 
 const MAX = { links: 40, prompts: 3, files: 300 };
 
-export function overviewDrawer({ trace }: TraceLookup, reads: readonly FileReads[]): Drawer {
+export function buildOverviewDrawer({ trace }: TraceLookup, reads: readonly FileReads[]): Drawer {
   const unmapped = trace.hunks.filter(({ addedLines, linkedLines }) => addedLines > 0 && linkedLines === 0).length;
   return {
     ...EMPTY_DRAWER,
@@ -36,8 +36,8 @@ export function overviewDrawer({ trace }: TraceLookup, reads: readonly FileReads
   };
 }
 
-export function drawerFor(lookup: TraceLookup, ref: EntityRef, reads: readonly FileReads[]): Drawer {
-  const edges = lookup.edgesAt(ref);
+export function buildDrawer(lookup: TraceLookup, ref: EntityRef, reads: readonly FileReads[]): Drawer {
+  const edges = lookup.getEdges(ref);
   const about = buildEntityDetails(lookup, ref, reads);
   const omitted = edges.length - MAX.links;
   const more = omitted > 0 ? [`"abridge trace --json" has ${count(omitted, 'more link')}.`] : [];
@@ -51,13 +51,13 @@ export function drawerFor(lookup: TraceLookup, ref: EntityRef, reads: readonly F
 }
 
 /** Returns the keys of the related entities. The first is the row to scroll into view. */
-export function relatedTo(lookup: TraceLookup, ref: EntityRef): string[] {
-  const ends = lookup.edgesAt(ref).flatMap((edge) => (holds(edge) ? [edge.from, edge.to] : []));
+export function findRelatedKeys(lookup: TraceLookup, ref: EntityRef): string[] {
+  const ends = lookup.getEdges(ref).flatMap((edge) => (edgeCounts(edge) ? [edge.from, edge.to] : []));
   const path = ref.kind === 'hunk' ? lookup.hunks.get(ref.id)?.path : undefined;
   const around = [ref, ...ends].flatMap(({ kind, id }) =>
     kind === 'action' && ref.kind !== 'turn' ? findNearbyEntities(lookup, id, path) : [],
   );
-  return [ref, ...ends, ...around].map(keyOf);
+  return [ref, ...ends, ...around].map(toEntityKey);
 }
 
 /** Returns an action's turn, the earlier reads of its files, and the session's next test run and commit. */
@@ -92,7 +92,7 @@ function buildEntityDetails(
   const session = kind === 'session' && lookup.sessions.get(id);
   const prompts = turn ? quotePrompts(lookup, turn) : [];
   if (hunk) {
-    const turns = lookup.turnsBehind(id).slice(0, MAX.prompts);
+    const turns = lookup.getHunkTurns(id).slice(0, MAX.prompts);
     const facts = hunk.facts.map(({ text }) => escapeLabel(text));
     return { facts, prompts: turns.flatMap((each) => quotePrompts(lookup, each)), tables: findReadTables([hunk.path]) };
   }
@@ -100,23 +100,23 @@ function buildEntityDetails(
     const paths = [...acted.action.edits, ...acted.action.reads].map(({ path }) => path);
     return { prompts, details: listActionDetails(acted.action), tables: findReadTables(paths) };
   }
-  if (session) return { details: listSessionDetails(session), tables: [comparisonOf([session])] };
+  if (session) return { details: listSessionDetails(session), tables: [compareSessions([session])] };
   return kind === 'file' ? { tables: findReadTables([id]) } : { prompts, ...(turn && { title: 'A prompt' }) };
 }
 
 function quotePrompts(lookup: TraceLookup, asked: SessionTurn): Drawer['prompts'] {
   const quoted = (label: string, { at, prompt }: Turn): Drawer['prompts'][number] => ({
-    heading: [label, momentOf(at)].filter(Boolean).join(' · '),
+    heading: [label, formatDateTime(at)].filter(Boolean).join(' · '),
     text: escapeLines(prompt ?? 'The source has no text for this prompt.').join('\n'),
   });
-  const earlier = lookup.requestBefore(asked);
+  const earlier = lookup.findEarlierRequest(asked);
   return [quoted(describeSession(asked.session), asked.turn), ...(earlier ? [quoted('Before that', earlier)] : [])];
 }
 
-function listActionDetails(action: Action): string[] {
+function listActionDetails(action: AgentAction): string[] {
   const { at, summary, result, origin } = action;
   return [
-    [momentOf(at), describeOutcome(action)].filter(Boolean).join(' · '),
+    [formatDateTime(at), describeOutcome(action)].filter(Boolean).join(' · '),
     describeDimensions(action),
     summary && `Input: ${oneLine(summary)}`,
     result && `Result: ${oneLine(result, 400)}`,
@@ -194,7 +194,7 @@ const VERDICTS = {
 /** Answers the six questions that the drawer asks about every link. */
 function describeLink(lookup: TraceLookup, edge: Edge): DrawerLink {
   const { id, from, relation, to, assertion, basis, confidence, resolver, review, note, sources } = edge;
-  const ends = [from, to].map((end) => ({ key: keyOf(end), label: describeEntity(lookup, end) }));
+  const ends = [from, to].map((end) => ({ key: toEntityKey(end), label: describeEntity(lookup, end) }));
   const strong = basis.filter((each) => !CIRCUMSTANTIAL.has(each));
   const bases = (strong.length > 0 ? strong : basis).map((each) => BASES[each]);
   const facts = sources.map(

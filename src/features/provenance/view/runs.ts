@@ -3,9 +3,9 @@ import { count, formatNumber, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { describeScope } from '../../reading/summary.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { countUnknownRecords, failedOrCancelled, getStartTime, type Action, type Session } from '../activity.ts';
+import { countUnknownRecords, failedOrCancelled, getStartTime, type AgentAction, type Session } from '../activity.ts';
 import { ranTestsInRepository } from '../graph/roots.ts';
-import type { TraceLookup } from './lookup.ts';
+import type { TraceLookup } from '../lookup.ts';
 import type { Drawer } from './messages.ts';
 import {
   describeAction,
@@ -13,7 +13,7 @@ import {
   describeOutcome,
   describeSession,
   escapeLines,
-  momentOf,
+  formatDateTime,
   TEST_RESULTS,
 } from './words.ts';
 
@@ -34,7 +34,7 @@ const MEASURES: Readonly<Record<string, (measures: RunMeasures) => string>> = {
     tokens ? `${formatNumber(tokens.input)} in, ${formatNumber(tokens.output)} out` : 'not reported',
 };
 
-export function comparisonOf(sessions: readonly Session[]): Drawer['tables'][number] {
+export function compareSessions(sessions: readonly Session[]): Drawer['tables'][number] {
   const all = sessions.map(measureRun);
   const rows = Object.entries(MEASURES).map(([name, describe]) => [name, ...all.map(describe)]);
   const onlyHere = all.map(({ filesEdited }, index) => {
@@ -53,7 +53,7 @@ export function comparisonOf(sessions: readonly Session[]): Drawer['tables'][num
   };
 }
 
-export function continuationPacket(lookup: TraceLookup, session: Session, { scope, snapshot }: Capture): string {
+export function writeContinuationPacket(lookup: TraceLookup, session: Session, { scope, snapshot }: Capture): string {
   const { filesEdited, verification } = measureRun(session);
   const section = (title: string, items: readonly string[], max: number): string[] => [
     '',
@@ -61,14 +61,14 @@ export function continuationPacket(lookup: TraceLookup, session: Session, { scop
     ...(items.length > 0 ? items.slice(-max) : ['  None recorded.']),
   ];
   const prompts = session.turns.map(({ at, prompt }) =>
-    [`  ${momentOf(at)}`, ...escapeLines(prompt ?? '').map((line) => `  > ${line}`)].join('\n'),
+    [`  ${formatDateTime(at)}`, ...escapeLines(prompt ?? '').map((line) => `  > ${line}`)].join('\n'),
   );
   const actions = session.actions.map(
     (action) => `  ${[describeAction(action), describeOutcome(action)].filter(Boolean).join(': ')}`,
   );
   const files = filesEdited.map((path) => `  ${escapeLabel(path)}`);
   const facts = lookup.trace.hunks.flatMap(({ hunk, path, facts }) =>
-    lookup.turnsBehind(hunk).some((behind) => behind.session === session)
+    lookup.getHunkTurns(hunk).some((behind) => behind.session === session)
       ? facts.map(({ text }) => escapeLabel(`  ${path}: ${text}`))
       : [],
   );
@@ -107,11 +107,11 @@ interface RunMeasures {
   readonly msToFirstEdit: number | null;
   readonly filesEdited: readonly string[];
   /** The last test run that follows the last edit. */
-  readonly verification: 'no edit' | 'none' | NonNullable<Action['tests']>;
+  readonly verification: 'no edit' | 'none' | NonNullable<AgentAction['tests']>;
   readonly tokens: Session['tokens'];
 }
 
-function isEffectiveEdit(action: Action): boolean {
+function isEffectiveEdit(action: AgentAction): boolean {
   return action.edits.length > 0 && !failedOrCancelled(action);
 }
 
@@ -136,7 +136,7 @@ export function measureRun(session: Session): RunMeasures {
   };
 }
 
-function countRetries(actions: readonly Action[]): number {
+function countRetries(actions: readonly AgentAction[]): number {
   const failed = new Set<number>();
   let retries = 0;
   for (const action of actions) {

@@ -1,9 +1,9 @@
 // Lays a trace out as rows at one of four zoom levels. Rows have one height, so that only the visible ones need drawing.
 import { groupBy, splitRuns } from '../../../core/common/collections.ts';
 import { count } from '../../../core/common/words.ts';
-import type { Action, Session, Turn } from '../activity.ts';
+import type { AgentAction, Session, Turn } from '../activity.ts';
+import { edgeCounts, toEntityKey, type TraceLookup } from '../lookup.ts';
 import type { Entity, EntityRef } from '../trace.ts';
-import { holds, keyOf, type TraceLookup } from './lookup.ts';
 import type { TimelineQuery, TimelineRow } from './messages.ts';
 import {
   describeAction,
@@ -12,8 +12,8 @@ import {
   describeSession,
   describeTurn,
   formatClock,
+  formatDateTime,
   formatDay,
-  momentOf,
   oneLine,
 } from './words.ts';
 
@@ -27,14 +27,14 @@ export interface Timeline {
 interface TurnGroup {
   readonly session: Session;
   readonly turn: Turn | undefined;
-  readonly actions: readonly Action[];
+  readonly actions: readonly AgentAction[];
   readonly at: number | null;
 }
 
 const ZOOM = { phases: 1, actions: 2, evidence: 3 };
 const DELIVERED: ReadonlySet<Entity['kind']> = new Set(['commit', 'pull-request', 'test-run']);
 
-export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline {
+export function buildTimeline(lookup: TraceLookup, query: TimelineQuery): Timeline {
   const rows: TimelineRow[] = [];
   const rowOf = new Map<string, number>();
   const add = (
@@ -64,8 +64,8 @@ export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline 
     for (const [session, own] of groupBy(section, (turnGroup) => turnGroup.session)) {
       const actions = own.flatMap((turnGroup) => turnGroup.actions);
       const turns = own.flatMap(({ turn }) => turn ?? []);
-      const parts = [momentOf(own[0].at), count(turns.length, 'prompt'), describeActionCount(actions)];
-      const key = keyOf({ kind: 'session', id: session.id });
+      const parts = [formatDateTime(own[0].at), count(turns.length, 'prompt'), describeActionCount(actions)];
+      const key = toEntityKey({ kind: 'session', id: session.id });
       add(
         { key, depth: 1, look: 'session', text: describeSession(session), aside: parts.filter(Boolean).join(' · ') },
         query.zoom < ZOOM.phases ? [...turns.map(turnKey), ...actions.map(actionKey)] : [],
@@ -76,9 +76,9 @@ export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline 
   const delivered = findDeliveredEntities(lookup, query);
   if (delivered.length > 0) add({ depth: 0, look: 'heading', text: 'Commits and their evidence' });
   for (const entity of delivered) {
-    const aside = [entity.kind.replace('-', ' '), entity.result, momentOf(entity.at)].filter(Boolean).join(' · ');
+    const aside = [entity.kind.replace('-', ' '), entity.result, formatDateTime(entity.at)].filter(Boolean).join(' · ');
     const failed = entity.result === 'failed';
-    add({ key: keyOf(entity), depth: 1, look: 'deliver', text: oneLine(entity.label), aside, failed });
+    add({ key: toEntityKey(entity), depth: 1, look: 'deliver', text: oneLine(entity.label), aside, failed });
   }
   return { rows, rowOf };
 }
@@ -86,7 +86,7 @@ export function timelineOf(lookup: TraceLookup, query: TimelineQuery): Timeline 
 function groupByTurn(lookup: TraceLookup, session: Session, { filter, search }: TimelineQuery): TurnGroup[] {
   const known = new Set(session.turns.map(({ id }) => id));
   const byTurn = groupBy(session.actions, ({ turn }) => (turn !== null && known.has(turn) ? turn : ''));
-  const passes = (action: Action): boolean => {
+  const passes = (action: AgentAction): boolean => {
     if (filter === 'linked') return countWrittenHunks(lookup, action) > 0;
     return filter === 'failed' ? hasFailed(action) : filter === 'everything' || action.family === filter;
   };
@@ -112,7 +112,7 @@ function groupIntoSections(
     return [...byDay].map(([text, group]) => [{ text }, group]);
   }
   const ends = (ref: EntityRef, relation: string, end: 'from' | 'to'): EntityRef[] =>
-    lookup.edgesAt(ref).flatMap((edge) => (edge.relation === relation && holds(edge) ? edge[end] : []));
+    lookup.getEdges(ref).flatMap((edge) => (edge.relation === relation && edgeCounts(edge) ? edge[end] : []));
   const ofSessions = new Map(
     lookup.trace.sessions.map((session) => {
       const ref = { kind: 'session', id: session.id } as const;
@@ -128,7 +128,9 @@ function groupIntoSections(
     .sort(([a], [b]) => Number(a === '') - Number(b === ''))
     .map(([id, group]) => {
       const ref = { kind: 'intent', id } as const;
-      const heading = id ? { key: keyOf(ref), text: describeEntity(lookup, ref) } : { text: 'No recorded intent' };
+      const heading = id
+        ? { key: toEntityKey(ref), text: describeEntity(lookup, ref) }
+        : { text: 'No recorded intent' };
       return [heading, group.map(({ turnGroup }) => turnGroup)];
     });
 }
@@ -142,7 +144,7 @@ function findDeliveredEntities({ trace, sessions }: TraceLookup, { filter, searc
   );
 }
 
-function phaseRow(phase: readonly [Action, ...Action[]]): TimelineRow {
+function phaseRow(phase: readonly [AgentAction, ...AgentAction[]]): TimelineRow {
   const [first] = phase;
   const { family } = first;
   const text = `${family.replace(/^./, (letter) => letter.toUpperCase())}: ${describeAction(first)}`;
@@ -151,7 +153,7 @@ function phaseRow(phase: readonly [Action, ...Action[]]): TimelineRow {
   return { key: actionKey(first), depth: 3, look: family, time: formatClock(first.at), text, aside, failed };
 }
 
-function actionRow(lookup: TraceLookup, action: Action): TimelineRow {
+function actionRow(lookup: TraceLookup, action: AgentAction): TimelineRow {
   const hunks = countWrittenHunks(lookup, action);
   const aside = [describeOutcome(action), hunks > 0 && `wrote ${count(hunks, 'hunk')}`].filter(Boolean).join(' · ');
   const key = actionKey(action);
@@ -159,29 +161,29 @@ function actionRow(lookup: TraceLookup, action: Action): TimelineRow {
   return { key, depth: 3, look: action.family, time: formatClock(action.at), text, aside, failed: hasFailed(action) };
 }
 
-function evidenceRow(action: Action): TimelineRow {
+function evidenceRow(action: AgentAction): TimelineRow {
   const { result, origin } = action;
   const aside = oneLine(`${origin.source.replace(/^.*[/\\]/, '')}:${origin.line}`);
   const text = oneLine(result || describeDimensions(action));
   return { key: actionKey(action), depth: 4, look: 'evidence', time: '', text, aside, failed: false };
 }
 
-export function describeDimensions({ family, operation, resource, effect, actor, outcome }: Action): string {
+export function describeDimensions({ family, operation, resource, effect, actor, outcome }: AgentAction): string {
   return Object.entries({ family, operation, resource, effect, actor, outcome })
     .map(([name, value]) => `${name} ${value}`)
     .join(', ');
 }
 
-function describeActionCount(actions: readonly Action[]): string {
+function describeActionCount(actions: readonly AgentAction[]): string {
   const failed = actions.filter(hasFailed).length;
   return count(actions.length, 'action') + (failed > 0 ? `, ${failed} failed` : '');
 }
 
-function countWrittenHunks(lookup: TraceLookup, { id }: Action): number {
-  return lookup.edgesAt({ kind: 'action', id }).filter((edge) => edge.relation === 'wrote' && holds(edge)).length;
+function countWrittenHunks(lookup: TraceLookup, { id }: AgentAction): number {
+  return lookup.getEdges({ kind: 'action', id }).filter((edge) => edge.relation === 'wrote' && edgeCounts(edge)).length;
 }
 
-function hasFailed({ outcome, tests }: Action): boolean {
+function hasFailed({ outcome, tests }: AgentAction): boolean {
   return outcome === 'failed' || tests === 'failed';
 }
 
@@ -193,5 +195,5 @@ function matches(search: string, text: string): boolean {
     .every((word) => lower.includes(word));
 }
 
-const actionKey = ({ id }: Action): string => keyOf({ kind: 'action', id });
-const turnKey = ({ id }: Turn): string => keyOf({ kind: 'turn', id });
+const actionKey = ({ id }: AgentAction): string => toEntityKey({ kind: 'action', id });
+const turnKey = ({ id }: Turn): string => toEntityKey({ kind: 'turn', id });

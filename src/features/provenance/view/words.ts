@@ -2,9 +2,9 @@
 import { count, formatNumber, listSome, truncate } from '../../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../../core/diff/escape.ts';
 import { describeHost } from '../../agents/text.ts';
-import type { Action, Session, Turn } from '../activity.ts';
+import type { AgentAction, Session, Turn } from '../activity.ts';
+import { toEntityKey, type TraceLookup } from '../lookup.ts';
 import type { EntityRef, Trace } from '../trace.ts';
-import { keyOf, type TraceLookup } from './lookup.ts';
 
 export const TEST_RESULTS = {
   passed: 'tests passed',
@@ -30,14 +30,14 @@ export function describeTurn({ prompt }: Turn): string {
   return prompt ? `“${oneLine(prompt)}”` : 'A turn with no recorded prompt';
 }
 
-export function describeAction({ tool, summary, edits, reads, operation }: Action): string {
+export function describeAction({ tool, summary, edits, reads, operation }: AgentAction): string {
   const paths = [...new Set([...edits, ...reads].map(({ path }) => path))];
   const isFileTool = (operation === 'edit' || operation === 'read') && !reads.some(({ inferred }) => inferred);
   return oneLine(`${tool} ${isFileTool && paths.length > 0 ? listSome(paths) : summary}`);
 }
 
 /** Returns an empty string for an ordinary success. */
-export function describeOutcome({ outcome, tests, actor }: Action): string {
+export function describeOutcome({ outcome, tests, actor }: AgentAction): string {
   const result = tests
     ? TEST_RESULTS[tests]
     : ({ success: '', unknown: 'no recorded result' }[outcome as string] ?? outcome);
@@ -50,7 +50,7 @@ export function describeEntity(lookup: TraceLookup, ref: EntityRef): string {
   const action = ref.kind === 'action' && lookup.actions.get(ref.id)?.action;
   if (session) return describeSession(session);
   if (turn) return describeTurn(turn);
-  return action ? describeAction(action) : oneLine(lookup.entities.get(keyOf(ref))?.label ?? ref.id);
+  return action ? describeAction(action) : oneLine(lookup.entities.get(toEntityKey(ref))?.label ?? ref.id);
 }
 
 export function describeCoverage({ coverage: { addedLines, linkedLines } }: Trace): string {
@@ -77,7 +77,7 @@ export function formatClock(at: number | null): string {
   return isNaN(date.getTime()) ? '' : [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');
 }
 
-export function momentOf(at: number | null): string {
+export function formatDateTime(at: number | null): string {
   return `${formatDay(at)} ${formatClock(at).slice(0, 5)}`.trim();
 }
 

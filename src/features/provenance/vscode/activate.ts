@@ -7,12 +7,11 @@ import type { ReviewTree } from '../../abridge/vscode/tree/view.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import { pickOne } from '../../abridge/vscode/workbench/window.ts';
 import type { Session } from '../activity.ts';
-import { attach } from '../trace/attach.ts';
-import { attachments, detach } from '../trace/attached.ts';
-import { setSearchesLocally } from '../trace/store.ts';
-import type { TraceLookup } from '../view/lookup.ts';
-import { continuationPacket } from '../view/runs.ts';
-import { describeSession, describeTurn, momentOf } from '../view/words.ts';
+import type { TraceLookup } from '../lookup.ts';
+import { attachFile } from '../trace/attach.ts';
+import { listAttachments, removeAttachment, setSearchesLocally } from '../trace/store.ts';
+import { writeContinuationPacket } from '../view/runs.ts';
+import { describeSession, describeTurn, formatDateTime } from '../view/words.ts';
 import { EvidenceSelection, locateAnchor, toEntityRef } from './selection.ts';
 import { ProvenanceTracer } from './tracer.ts';
 import { PROVENANCE_VIEW, ProvenanceView } from './view.ts';
@@ -63,8 +62,8 @@ export function activateProvenance(services: SharedServices, tree: ReviewTree): 
       const title = 'A transcript, JUnit XML, or the JSON of gh pr view';
       const file = argument instanceof vscode.Uri ? argument : (await vscode.window.showOpenDialog({ title }))?.[0];
       if (!file) return;
-      const add = (commit?: string): ReturnType<typeof attach> =>
-        attach(review.reading.capture, file.fsPath, { commit }, hosts.for(review.folder));
+      const add = (commit?: string): ReturnType<typeof attachFile> =>
+        attachFile(review.reading.capture, file.fsPath, { commit }, hosts.for(review.folder));
       const added = await add().catch(async (error: unknown) => {
         if (!(error instanceof Refusal) || !error.faults.includes('commit')) throw error;
         if (!review.provenance) await trace(review);
@@ -78,13 +77,13 @@ export function activateProvenance(services: SharedServices, tree: ReviewTree): 
     },
     detachEvidence: async () => {
       const review = editors.activeReview();
-      const all = await attachments(review.reading.capture, process.env, review.provenance?.sources.commits);
+      const all = await listAttachments(review.reading.capture, process.env, review.provenance?.sources.commits);
       if (all.length === 0) refuse('Nothing is attached to this review.');
       const items = all.map(({ id, kind, label }) => ({ id, label: inertLabel(label), description: kind }));
       const placeHolder = 'What should be detached? Its file is left as it is.';
       const chosen = await vscode.window.showQuickPick(items, { placeHolder });
       if (!chosen) return;
-      await detach(review.reading.capture, chosen.id, process.env);
+      await removeAttachment(review.reading.capture, chosen.id, process.env);
       await trace(review);
     },
     compareAgentRuns: async () => {
@@ -103,7 +102,7 @@ export function activateProvenance(services: SharedServices, tree: ReviewTree): 
       const lookup = requireSessions(review);
       const session = await pickSession(lookup.trace.sessions, 'A packet for which run?');
       if (session)
-        await documents.show('Continuation packet', continuationPacket(lookup, session, review.reading.capture));
+        await documents.show('Continuation packet', writeContinuationPacket(lookup, session, review.reading.capture));
     },
   });
 }
@@ -132,7 +131,7 @@ async function confirmReadingTranscripts(): Promise<boolean> {
 function pickSession(sessions: readonly Session[], placeHolder: string): Promise<Session | undefined> {
   return pickOne(sessions, { placeHolder, matchOnDetail: true }, (session) => ({
     label: inertLabel(describeSession(session)),
-    description: momentOf(session.turns[0]?.at ?? null),
+    description: formatDateTime(session.turns[0]?.at ?? null),
     detail: session.turns[0] && inertLabel(describeTurn(session.turns[0])),
   }));
 }

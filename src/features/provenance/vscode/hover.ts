@@ -6,8 +6,8 @@ import type { HunkEntry } from '../../../core/reading/inventory.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import { codeBlock, paragraph } from '../../abridge/vscode/workbench/inert.ts';
 import type { Turn } from '../activity.ts';
-import { holds } from '../view/lookup.ts';
-import { describeEntity, describeSession, momentOf, oneLine } from '../view/words.ts';
+import { edgeCounts } from '../lookup.ts';
+import { describeEntity, describeSession, formatDateTime, oneLine } from '../view/words.ts';
 
 const MAX_PROMPTS = 2;
 const MAX_PROMPT_LENGTH = 500;
@@ -24,19 +24,19 @@ export function listProvenanceFacts({ provenance }: Review, { id }: HunkEntry, o
 export function renderOrigin(review: Review, hunk: HunkEntry): vscode.MarkdownString[] {
   const lookup = review.provenance?.found?.lookup;
   if (!lookup) return [];
-  const turns = lookup.turnsBehind(hunk.id);
+  const turns = lookup.getHunkTurns(hunk.id);
   const prompts = turns.slice(0, MAX_PROMPTS).flatMap((asked) => {
     const quoted = (label: string, { at, prompt }: Turn): vscode.MarkdownString[] => [
-      paragraph([label, momentOf(at)].filter(Boolean).join(' · ')),
+      paragraph([label, formatDateTime(at)].filter(Boolean).join(' · ')),
       codeBlock([oneLine(prompt ?? 'The source has no text for this prompt.', MAX_PROMPT_LENGTH)], 'text'),
     ];
-    const earlier = lookup.requestBefore(asked);
+    const earlier = lookup.findEarlierRequest(asked);
     return [
       ...quoted(`Asked of ${describeSession(asked.session)}`, asked.turn),
       ...(earlier ? quoted('Before that', earlier) : []),
     ];
   });
-  const writer = turns.length === 0 ? lookup.edgesAt({ kind: 'hunk', id: hunk.id }).find(holds)?.from : undefined;
+  const writer = turns.length === 0 ? lookup.getEdges({ kind: 'hunk', id: hunk.id }).find(edgeCounts)?.from : undefined;
   return [
     ...prompts,
     ...(turns.length > MAX_PROMPTS ? [paragraph(`And ${count(turns.length - MAX_PROMPTS, 'more prompt')}.`)] : []),

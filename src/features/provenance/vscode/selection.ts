@@ -1,14 +1,13 @@
 // One selection for the reading diff, the tree, the timeline and the drawer.
 import * as vscode from 'vscode';
-import { isChange } from '../../../core/diff/model.ts';
-import { contains } from '../../../core/diff/spans.ts';
+import { contains, isChange } from '../../../core/diff/model.ts';
 import type { FileEntry, HunkEntry } from '../../../core/reading/inventory.ts';
 import type { ReadingAnchor } from '../../abridge/vscode/document/reading-document.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
 import type { Session } from '../activity.ts';
+import { edgeCounts, toEntityKey } from '../lookup.ts';
 import type { EntityRef } from '../trace.ts';
-import { holds, keyOf } from '../view/lookup.ts';
 
 /** An entity, the runs that are being compared, or nothing. */
 type Evidence = EntityRef | readonly Session[] | undefined;
@@ -74,13 +73,13 @@ export function toEntityRef({ entry, hunk }: ChangeLocation): EntityRef {
 }
 
 function toCursorKey({ key }: Review, ref: EntityRef | undefined): string {
-  return `${key} ${ref ? keyOf(ref) : ''}`;
+  return `${key} ${ref ? toEntityKey(ref) : ''}`;
 }
 
 /** An action or a turn is located at the first hunk that it wrote, or else at a changed file that it touched. */
 function locateEntity(review: Review, ref: EntityRef): ChangeLocation | undefined {
   const lookup = review.provenance?.found?.lookup;
-  const written = lookup?.edgesAt(ref).filter((edge) => edge.relation === 'wrote' && holds(edge));
+  const written = lookup?.getEdges(ref).filter((edge) => edge.relation === 'wrote' && edgeCounts(edge));
   const hunks = new Set(ref.kind === 'hunk' ? [ref.id] : written?.map(({ to }) => to.id));
   const action = ref.kind === 'action' ? lookup?.actions.get(ref.id)?.action : undefined;
   const touched = [...(action?.edits ?? []), ...(action?.reads ?? [])].map(({ path }) => path);

@@ -4,10 +4,10 @@ import { errorMessage } from '../../../core/common/errors.ts';
 import { diffText } from '../../../core/diff/model.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import { pollCurrentReview, type SharedServices } from '../../abridge/vscode/services.ts';
+import { TraceLookup } from '../lookup.ts';
 import type { Verdict } from '../trace.ts';
 import { findSources, type TraceSources } from '../trace/sources.ts';
-import { decide, loadDecisions, withDecisions } from '../trace/store.ts';
-import { TraceLookup } from '../view/lookup.ts';
+import { applyStoredDecisions, loadDecisions, saveDecision } from '../trace/store.ts';
 import { gatherOnThread } from './gatherer.ts';
 import type { Gathered } from './worker.ts';
 
@@ -60,7 +60,7 @@ export class ProvenanceTracer {
   }
 
   async decide(review: Review, link: string, decision: { review?: Verdict; note?: string }): Promise<void> {
-    await decide(review.reading.capture, link, decision, process.env);
+    await saveDecision(review.reading.capture, link, decision, process.env);
     await this.applyDecisions(review);
   }
 
@@ -80,7 +80,7 @@ export class ProvenanceTracer {
     const decisions = JSON.stringify(gathered ? [...(await loadDecisions(capture, process.env))] : []);
     if (decisions === this.appliedDecisions) return;
     const found = gathered && {
-      lookup: new TraceLookup(await withDecisions(gathered.trace, capture, process.env)),
+      lookup: new TraceLookup(await applyStoredDecisions(gathered.trace, capture, process.env)),
       reads: gathered.reads,
     };
     const review = this.services.reviews.findLoaded(key);

@@ -4,11 +4,11 @@ import type { SharedServices } from '../../abridge/vscode/services.ts';
 import type { ReviewTree } from '../../abridge/vscode/tree/view.ts';
 import { WebviewPage } from '../../abridge/vscode/workbench/webview.ts';
 import { setContextKeys } from '../../abridge/vscode/workbench/window.ts';
-import { drawerFor, EMPTY_DRAWER, overviewDrawer, relatedTo } from '../view/drawer.ts';
-import { refOfKey, type TraceLookup } from '../view/lookup.ts';
+import { parseEntityKey, type TraceLookup } from '../lookup.ts';
+import { buildDrawer, buildOverviewDrawer, EMPTY_DRAWER, findRelatedKeys } from '../view/drawer.ts';
 import { fromProvenanceSchema, type FromProvenance, type TimelineQuery, type ToProvenance } from '../view/messages.ts';
-import { comparisonOf } from '../view/runs.ts';
-import { timelineOf, type Timeline } from '../view/timeline.ts';
+import { compareSessions } from '../view/runs.ts';
+import { buildTimeline, type Timeline } from '../view/timeline.ts';
 import type { EvidenceSelection } from './selection.ts';
 import type { ProvenanceTracer } from './tracer.ts';
 
@@ -72,7 +72,7 @@ export class ProvenanceView extends WebviewPage<FromProvenance> {
         return;
       }
       case 'select': {
-        const evidence = refOfKey(message.key);
+        const evidence = parseEntityKey(message.key);
         this.clicked = message.row === undefined ? undefined : { row: message.row, evidence };
         return this.selection.select(review, evidence);
       }
@@ -99,18 +99,18 @@ export class ProvenanceView extends WebviewPage<FromProvenance> {
     const { lookup, reads } = found;
     const send = (message: ToProvenance): void => void this.view?.webview.postMessage(message);
     if (this.drawn?.lookup !== lookup || this.drawn.query !== query) {
-      this.drawn = { lookup, query, timeline: timelineOf(lookup, query) };
+      this.drawn = { lookup, query, timeline: buildTimeline(lookup, query) };
       this.clicked = undefined;
       send({ type: 'timeline', query, rows: [...this.drawn.timeline.rows] });
     }
     const evidence = this.selection.current;
     const { rowOf } = this.drawn.timeline;
     const related =
-      evidence && 'kind' in evidence ? relatedTo(lookup, evidence).flatMap((key) => rowOf.get(key) ?? []) : [];
+      evidence && 'kind' in evidence ? findRelatedKeys(lookup, evidence).flatMap((key) => rowOf.get(key) ?? []) : [];
     let drawer;
-    if (!evidence) drawer = overviewDrawer(lookup, reads);
-    else if ('kind' in evidence) drawer = drawerFor(lookup, evidence, reads);
-    else drawer = { ...EMPTY_DRAWER, title: 'Two runs, side by side', tables: [comparisonOf(evidence)] };
+    if (!evidence) drawer = buildOverviewDrawer(lookup, reads);
+    else if ('kind' in evidence) drawer = buildDrawer(lookup, evidence, reads);
+    else drawer = { ...EMPTY_DRAWER, title: 'Two runs, side by side', tables: [compareSessions(evidence)] };
     const row = this.clicked && this.clicked.evidence === evidence ? this.clicked.row : (related[0] ?? -1);
     send({ type: 'selection', row, related, drawer, actions: [OVERVIEW, ...COMMANDS.keys()] });
   }

@@ -1,9 +1,9 @@
 // Reads one change's transcripts, off the thread that every extension shares.
-import { serve } from '../../../platform/workers/rpc.ts';
 import { parseDiff } from '../../../core/diff/parse.ts';
-import { readsOfChange, type FileReads } from '../reads/of-change.ts';
-import { gather } from '../trace/gather.ts';
+import { serve } from '../../../platform/workers/rpc.ts';
+import { summarizeChangeReads, type FileReads } from '../ledger/change-reads.ts';
 import type { Trace } from '../trace.ts';
+import { gatherTrace } from '../trace/gather.ts';
 import type { TraceSources } from '../trace/sources.ts';
 
 export interface GatherJob {
@@ -28,7 +28,10 @@ serve({ gather: work, cancel: () => cancel.abort() } satisfies TraceWorker);
 
 async function work({ sources, text, gitPath, env }: GatherJob): Promise<Gathered> {
   const diff = parseDiff(text);
-  const trace = await gather(sources, diff, { gitPath, env, signal: cancel.signal });
+  const trace = await gatherTrace(sources, diff, { gitPath, env, signal: cancel.signal });
   const paths = [...new Set(diff.files.map(({ path }) => path))];
-  return { trace, reads: await readsOfChange({ sessions: trace.sessions, paths, worktrees: sources.worktrees }, env) };
+  return {
+    trace,
+    reads: await summarizeChangeReads({ sessions: trace.sessions, paths, worktrees: sources.worktrees }, env),
+  };
 }

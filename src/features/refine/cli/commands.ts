@@ -7,9 +7,9 @@ import { addRules, addSelection, readLocally, type ReadingOptions } from '../../
 import { addOutput, showHtml, showReading, type OutputOptions } from '../../abridge/cli/show.ts';
 import { toJson } from '../../reading/json.ts';
 import { describeScope } from '../../reading/summary.ts';
-import { asReviewed, openReview } from '../../review/reviewing.ts';
-import { forecastOf, type Forecast } from '../forecast.ts';
-import type { Runs } from '../run-store.ts';
+import { applyReview, openReview } from '../../review/reviewing.ts';
+import { buildForecast, type Forecast } from '../forecast.ts';
+import type { RunList } from '../run-store.ts';
 import { forgetRun, listRuns, replay, runsToJson } from '../runs.ts';
 import {
   describeFiles,
@@ -28,7 +28,7 @@ export function addRunCommands(program: CliCommand): void {
     .handle(async (host, revision: string | undefined, options: ReadingOptions & ModelOptions) => {
       const model = setUpModel(options, host.env);
       const local = await readLocally(revision, options, host);
-      const forecast = forecastOf(await prepareRun(local, model, host));
+      const forecast = buildForecast(await prepareRun(local, model, host));
       await print(options.json ? toJson(forecast) : formatForecast(forecast));
       return local.receipt.outcome;
     });
@@ -50,7 +50,9 @@ export function addRunCommands(program: CliCommand): void {
       const reading = await replay(process.cwd(), runId, host);
       // The text is exactly the run's. Only the HTML page takes in the comments as they are now.
       const review = options.html && (await openReview(reading, host));
-      await (review ? showHtml(asReviewed(review.reading, review.state), review.state) : showReading(reading, options));
+      await (review
+        ? showHtml(applyReview(review.reading, review.state), review.state)
+        : showReading(reading, options));
       // The run was cancelled, not this command.
       return reading.receipt.outcome === 'cancelled' ? 'partial' : reading.receipt.outcome;
     });
@@ -87,7 +89,7 @@ function formatForecast(forecast: Forecast): string {
   ]);
 }
 
-function formatRuns({ runs, unreadable }: Runs): string {
+function formatRuns({ runs, unreadable }: RunList): string {
   const lines = [
     ...runs.map((run) => `${run.id}  ${escapeLabel(run.scope.title)}: ${describeRun(run)}`),
     ...unreadable.map(({ id, why }) => `${id}  its record ${why}`),

@@ -10,26 +10,26 @@ import {
   DEFAULT_LIMITS,
   DEFAULT_PARALLEL,
   DEFAULT_QUIET_SECONDS,
-  DIMENSIONS,
+  LIMIT_KEYS,
   LIMIT_NAMES,
   limitSchema,
-  limitsIn,
   parallelSchema,
+  pickLimits,
   secondsSchema,
 } from '../../../platform/llm/conversation/limits.ts';
-import { describeProvider, PROTOCOLS, type Provider } from '../../../platform/llm/providers.ts';
+import { createProvider, PROTOCOLS, type Provider } from '../../../platform/llm/providers.ts';
 import { say, showProgress } from '../../../platform/terminal/output.ts';
 import { collect, textParser } from '../../abridge/cli/command.ts';
 import { expandNeverSend } from '../../abridge/cli/selection.ts';
 import type { Host } from '../../reading/host.ts';
-import type { ModelAccount } from '../../reading/model-account.ts';
 import { createReading, type Reading } from '../../reading/reading.ts';
+import type { ModelAccount } from '../../reading/receipt.ts';
 import { describeResult } from '../../reading/summary.ts';
-import { MAX_QUESTION_LENGTH, prepareRefinement, type Prepared, type RefineRequest } from '../prepare.ts';
+import { MAX_QUESTION_LENGTH, prepareRefinement, type PreparedRefinement, type RefineRequest } from '../prepare.ts';
 import { refine } from '../refine.ts';
 import { describeFiles, describePartitions, describeRoute, describeState } from '../text.ts';
 
-type LimitOptions = Parameters<typeof limitsIn>[0];
+type LimitOptions = Parameters<typeof pickLimits>[0];
 
 export interface BackendOptions extends LimitOptions {
   readonly backend?: BackendName;
@@ -81,7 +81,7 @@ export function addBackendOptions(command: Command, purpose: string): Command {
     .option('--model <name>', `the model; anthropic's default is ${PROTOCOLS.anthropic.model}`, parseModelName)
     .option('--endpoint <url>', "another server that speaks the backend's protocol")
     .optionsGroup(LIMIT_GROUP);
-  for (const dimension of DIMENSIONS) {
+  for (const dimension of LIMIT_KEYS) {
     const { flag, label } = LIMIT_NAMES[dimension];
     const description = `${label} for the whole request (${formatNumber(DEFAULT_LIMITS[dimension])})`;
     command.option(`${flag} <n>`, description, dimension === 'seconds' ? parseSeconds : parseLimit);
@@ -122,8 +122,8 @@ export function setUpModel(options: ModelOptions, env: NodeJS.ProcessEnv): Model
   const { keyVariable, endpointVariable } = PROTOCOLS[backend];
   const endpoint = options.endpoint ?? (env[endpointVariable]?.trim() || undefined);
   return {
-    backend: describeProvider({ backend, model, endpoint, contextTokens }),
-    limits: limitsIn(options),
+    backend: createProvider({ backend, model, endpoint, contextTokens }),
+    limits: pickLimits(options),
     quietSeconds: options.maxQuietSeconds,
     parallel,
     keyVariable,
@@ -143,7 +143,7 @@ export function chooseModel(options: ModelOptions, env: NodeJS.ProcessEnv): Mode
   throw new Refusal('auth_unconfirmed', `${model.keyVariable} is not set. ${next}`);
 }
 
-export function prepareRun(local: Reading, model: ModelSetup, host: Host): Promise<Prepared> {
+export function prepareRun(local: Reading, model: ModelSetup, host: Host): Promise<PreparedRefinement> {
   const change = { capture: local.capture, diff: local.abridged.diff };
   const neverSend = expandNeverSend(model.neverSend, change, "It still binds the model's tools.");
   return prepareRefinement(local, { ...model, neverSend, workingFolder: process.cwd() }, host);

@@ -1,11 +1,11 @@
 // What the user has entrusted to the extension: API keys, and consent to send a repository's code to a model.
 import * as vscode from 'vscode';
 import { digest } from '../../../core/common/digest.ts';
-import type { Abilities, BackendFacts, Route } from '../../../platform/llm/backend.ts';
-import type { Amounts } from '../../../platform/llm/conversation/limits.ts';
+import type { Abilities, BackendInfo, ModelRoute } from '../../../platform/llm/backend.ts';
+import type { BudgetAmounts } from '../../../platform/llm/conversation/limits.ts';
 import type { Provider } from '../../../platform/llm/providers.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
-import type { OpenAudit } from '../../audit/kept.ts';
+import type { OpenAudit } from '../../audit/store.ts';
 import { describeSources } from '../../audit/view/state.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import type { Forecast } from '../forecast.ts';
@@ -60,8 +60,8 @@ export class ModelAccess {
   /** This is a separate consent, since an audit also sends commit messages and whole documents. */
   confirmAuditing(
     { audit, capture }: OpenAudit,
-    { route, abilities }: BackendFacts,
-    limits: Amounts,
+    { route, abilities }: BackendInfo,
+    limits: BudgetAmounts,
   ): Promise<boolean> {
     const andChange = audit.subject === 'change' ? ', and so would the change' : '';
     return this.confirmOnce(`${toConsentName(capture, route)}.audit`, `Audit with ${describeRoute(route)}?`, [
@@ -97,7 +97,7 @@ function describeTools({ repository }: Capture): string[] {
     : [];
 }
 
-function describeSpending(budget: Forecast['budget'], route: Route, abilities: Abilities): string {
+function describeSpending(budget: Forecast['budget'], route: ModelRoute, abilities: Abilities): string {
   return [describeLimits(budget), ...describeInabilities(abilities), ...describeCancelling(route)].join(' ');
 }
 
@@ -110,6 +110,6 @@ function toSecretName({ route, url }: Provider): string {
   return `${KEY_PREFIX}${route.backend}.${url.origin}`;
 }
 
-function toConsentName({ repository, snapshot }: Capture, { backend, endpoint, model }: Route): string {
+function toConsentName({ repository, snapshot }: Capture, { backend, endpoint, model }: ModelRoute): string {
   return CONSENT_PREFIX + digest(repository?.commonDir ?? snapshot.id, backend, endpoint ?? '', model).slice(0, 32);
 }

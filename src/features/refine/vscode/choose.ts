@@ -1,15 +1,15 @@
 // Leads from no settings at all to a model that can be called.
 import * as vscode from 'vscode';
 import { errorMessage, Refusal } from '../../../core/common/errors.ts';
-import type { Backend, BackendFacts, BackendName } from '../../../platform/llm/backend.ts';
-import { describeProvider, parseEndpoint, PROTOCOLS, type ProviderName } from '../../../platform/llm/providers.ts';
+import type { Backend, BackendInfo, BackendName } from '../../../platform/llm/backend.ts';
+import { createProvider, parseEndpoint, PROTOCOLS, type ProviderName } from '../../../platform/llm/providers.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import type { ModelAccess } from './access.ts';
 import { createEditorBackend, toModelName } from './editor-backend.ts';
 import { readModelSettings, saveModelChoice, type ModelChoice } from './settings.ts';
 
 export interface ChosenModel {
-  readonly facts: BackendFacts;
+  readonly facts: BackendInfo;
   readonly connect: () => Promise<Backend>;
 }
 
@@ -41,7 +41,7 @@ export async function ensureModel(access: ModelAccess): Promise<ChosenModel | un
     const facts = createEditorBackend(found, contextTokens);
     return { facts, connect: () => Promise.resolve(facts) };
   }
-  const provider = describeProvider({ backend, model, endpoint, contextTokens });
+  const provider = createProvider({ backend, model, endpoint, contextTokens });
   if (provider.needsKey && !(await access.getKey(provider)) && !(await access.askForKey(provider))) return undefined;
   return { facts: provider, connect: async () => provider.connect(await access.getKey(provider)) };
 }
@@ -84,8 +84,7 @@ async function chooseProvider(backend: ProviderName, access: ModelAccess): Promi
   }
   const prompt = 'Its name, as the server knows it. It has to support tools.';
   const model = await askForText('Model', prompt, current?.model ?? PROTOCOLS[backend].model);
-  if (model === undefined || !(await access.askForKey(describeProvider({ backend, model, endpoint }))))
-    return undefined;
+  if (model === undefined || !(await access.askForKey(createProvider({ backend, model, endpoint })))) return undefined;
   return { backend, endpoint, model: model === PROTOCOLS[backend].model ? undefined : model };
 }
 

@@ -4,16 +4,17 @@ import { errorMessage } from '../../../core/common/errors.ts';
 import { truncate } from '../../../core/common/words.ts';
 import {
   EDITOR_ABILITIES,
+  ModelError,
   type Backend,
+  type ModelErrorKind,
+  type ModelReply,
   type ModelRequest,
-  type Reply,
-  type Route,
+  type ModelRoute,
+  type ModelTurn,
   type SendOptions,
   type ToolCall,
-  type Turn,
 } from '../../../platform/llm/backend.ts';
-import { ModelError, type ModelErrorKind } from '../../../platform/llm/model-error.ts';
-import { outputTokensFor } from '../../../platform/llm/providers.ts';
+import { maxOutputTokens } from '../../../platform/llm/providers.ts';
 
 const ERROR_KINDS: Readonly<Record<string, ModelErrorKind>> = {
   NoPermissions: 'auth',
@@ -28,7 +29,7 @@ export function toModelName({ vendor, id }: vscode.LanguageModelChat): string {
 }
 
 /** Older editors do not pass a cancellation on to the provider once its answer has begun. */
-export function describeCancelling({ backend }: Route): string[] {
+export function describeCancelling({ backend }: ModelRoute): string[] {
   const isPassedOn = vscode.version.localeCompare('1.127', 'en', { numeric: true }) >= 0;
   return backend === 'vscode' && !isPassedOn
     ? ['Before VS Code 1.127, Cancel ends the run, but the provider still finishes the answers that it has begun.']
@@ -36,7 +37,7 @@ export function describeCancelling({ backend }: Route): string[] {
 }
 
 export function createEditorBackend(model: vscode.LanguageModelChat, contextTokens: number | undefined): Backend {
-  const outputTokens = outputTokensFor(contextTokens ?? model.maxInputTokens);
+  const outputTokens = maxOutputTokens(contextTokens ?? model.maxInputTokens);
   return {
     route: { backend: 'vscode', model: toModelName(model), endpoint: null },
     abilities: EDITOR_ABILITIES,
@@ -50,7 +51,7 @@ async function send(
   model: vscode.LanguageModelChat,
   request: ModelRequest,
   { signal, quietMs }: SendOptions,
-): Promise<Reply> {
+): Promise<ModelReply> {
   signal.throwIfAborted();
   const source = new vscode.CancellationTokenSource();
   let giveUp: (reason: unknown) => void = () => undefined;
@@ -77,7 +78,7 @@ async function streamReply(
   { system, tools, turns }: ModelRequest,
   token: vscode.CancellationToken,
   onActivity: () => void,
-): Promise<Reply> {
+): Promise<ModelReply> {
   // The editor has no system role.
   const messages = [vscode.LanguageModelChatMessage.User(system), ...turns.map(toMessage)];
   const options = { tools: [...tools], justification: 'Abridge asks about the change under review.' };
@@ -101,7 +102,7 @@ async function streamReply(
   return { stop: 'finished', text, calls, tokens: undefined };
 }
 
-function toMessage(turn: Turn): vscode.LanguageModelChatMessage {
+function toMessage(turn: ModelTurn): vscode.LanguageModelChatMessage {
   const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = vscode;
   if (turn.role === 'user') return Message.User(turn.text);
   if (turn.role === 'tools') {

@@ -2,15 +2,15 @@ import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { refuse } from '../../../core/common/errors.ts';
-import { limitsIn } from '../../../platform/llm/conversation/limits.ts';
-import { bookmarkOf, reopen } from '../../abridge/abridge.ts';
+import { pickLimits } from '../../../platform/llm/conversation/limits.ts';
+import { createBookmark, reopen } from '../../abridge/abridge.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import { toReviewKey } from '../../abridge/vscode/reviews/reviews.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
 import { confirm } from '../../abridge/vscode/workbench/window.ts';
-import type { ModelAccount } from '../../reading/model-account.ts';
 import type { Reading } from '../../reading/reading.ts';
-import { forecastOf } from '../forecast.ts';
+import type { ModelAccount } from '../../reading/receipt.ts';
+import { buildForecast } from '../forecast.ts';
 import { prepareRefinement } from '../prepare.ts';
 import { refine } from '../refine.ts';
 import type { ModelAccess } from './access.ts';
@@ -114,7 +114,7 @@ export class Refiner {
     const inForce = { ...review.reading.receipt.settings, depth: result.receipt.settings.depth };
     const reading = isDeepStrictEqual(inForce, result.receipt.settings)
       ? result
-      : await reopen({ ...bookmarkOf(result), settings: { inForce } }, this.services.hosts.for(review.folder));
+      : await reopen({ ...createBookmark(result), settings: { inForce } }, this.services.hosts.for(review.folder));
     this.pendingResults.delete(key);
     await this.show(review, reading);
   }
@@ -143,9 +143,16 @@ export class Refiner {
     const host = { ...this.services.hosts.for(review.folder), signal: active.controller.signal };
     const settings = readModelSettings();
     const neverSend = readNeverSend(review.folder);
-    const request = { backend: facts, limits: limitsIn(settings), question, neverSend, reuse: settings.cache, resume };
+    const request = {
+      backend: facts,
+      limits: pickLimits(settings),
+      question,
+      neverSend,
+      reuse: settings.cache,
+      resume,
+    };
     const prepared = await prepareRefinement(await this.loadLocalReading(review), request, host);
-    const forecast = forecastOf(prepared);
+    const forecast = buildForecast(prepared);
     const preparingMs = performance.now() - began;
     host.signal.throwIfAborted();
     if (forecast.calls > 0 && !(await this.access.confirmRefining(prepared.local.capture, forecast))) return undefined;
@@ -165,7 +172,7 @@ export class Refiner {
   }
 
   private async loadLocalReading({ reading, folder }: Review): Promise<Reading> {
-    const { run, proposal, ...local } = bookmarkOf(reading);
+    const { run, proposal, ...local } = createBookmark(reading);
     return run || proposal ? reopen(local, this.services.hosts.for(folder)) : reading;
   }
 

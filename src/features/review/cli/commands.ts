@@ -24,25 +24,23 @@ import { handoffIdSchema, openHandoff } from '../../agents/handoff.ts';
 import { readCapture } from '../../reading/folding.ts';
 import { toJson } from '../../reading/json.ts';
 import type { Reading } from '../../reading/reading.ts';
-import { secretsInComments } from '../exported-secrets.ts';
-import { commentsToJson, markedToJson, statusToJson, threadDocument } from '../json.ts';
-import { entriesNamed, type Location } from '../location.ts';
+import { buildGitHubReview, describeCommentSecrets, formatMarkdownComments, MAX_GITHUB_LENGTH } from '../exports.ts';
+import { buildThreadDocument, commentsToJson, markedToJson, statusToJson } from '../json.ts';
+import { findFileEntries, type Location } from '../location.ts';
 import type { ReviewState } from '../review-store.ts';
 import {
-  notesOn,
+  listReviewNotes,
   openReview,
   requireSeen,
   requireSnapshot,
-  shortIdOf,
+  shortenThreadId,
   writeComment,
   writeMarks,
   type CommentRequest,
   type OpenReview,
 } from '../reviewing.ts';
-import { commentsAsMarkdown, commentsForGitHub, MAX_GITHUB_LENGTH } from '../text/comments.ts';
-import { describePlace, describeProgress } from '../text/progress.ts';
-import { statusAsText } from '../text/status.ts';
-import { Tracer } from '../tracing.ts';
+import { describePlace, describeProgress, formatStatus } from '../text.ts';
+import { VersionTracer } from '../tracing.ts';
 
 interface ReviewOptions extends ReadingOptions {
   /** Here it checks the selection, and does not stand in for it. */
@@ -121,7 +119,7 @@ async function status(
   options: ReviewOptions,
 ): Promise<CommandOutcome> {
   const { reading, state } = await openSelectedReview(revision, options, host);
-  await print(options.json ? statusToJson(reading, state) : statusAsText(reading, state));
+  await print(options.json ? statusToJson(reading, state) : formatStatus(reading, state));
   return state.problems.length > 0 ? 'partial' : reading.receipt.outcome;
 }
 
@@ -130,7 +128,7 @@ async function mark(host: CommandHost, revision: string | undefined, options: Ma
   const at = parseLocation(options.at, options.side, review.reading);
   if (at.lines && at.lines.end > at.lines.start) refuse('A mark takes PATH or PATH:LINE, not a range.');
   if (options.snapshot === undefined) await requireSeen(review.reading, at, detectReader(options), host);
-  const { stops: items, state } = await writeMarks(review, at, !options.unread);
+  const { items, state } = await writeMarks(review, at, !options.unread);
   const what = `${items[0]?.hunk ? `${count(items.length, 'hunk')} of ` : ''}${escapeLabel(at.path)}`;
   const done = `Marked ${what} as ${options.unread ? 'unread' : 'read'}: ${describeProgress(state)}.\n`;
   await print(options.json ? markedToJson(review.reading, state, items) : done);
@@ -156,8 +154,8 @@ async function comment(
     await requireSeen(checked, at, detectReader(options), host);
   }
   const thread = await writeComment(review, request.kind === 'open' ? { ...request, at } : request);
-  const done = `Comment ${escapeLabel(shortIdOf(thread))} ${PAST_TENSE[request.kind]}: ${describePlace(thread)}\n`;
-  await print(options.json ? toJson(threadDocument(reading, state, thread)) : done);
+  const done = `Comment ${escapeLabel(shortenThreadId(thread))} ${PAST_TENSE[request.kind]}: ${describePlace(thread)}\n`;
+  await print(options.json ? toJson(buildThreadDocument(reading, state, thread)) : done);
   sayProblems(state);
   return 'complete';
 }
@@ -168,16 +166,16 @@ async function comments(
   options: CommentsOptions,
 ): Promise<CommandOutcome> {
   const { reading, state } = await openSelectedReview(revision, options, host);
-  const secrets = secretsInComments(reading, state);
+  const secrets = describeCommentSecrets(reading, state);
   if (secrets && options.handoff === undefined) say(secrets);
   if (options.format === 'github') {
-    const review = commentsForGitHub(reading, state, await new Tracer(reading.capture, host).byMyers());
+    const review = buildGitHubReview(reading, state, await new VersionTracer(reading.capture, host).diffWithMyers());
     await print(toJson(review));
     const limit = formatNumber(MAX_GITHUB_LENGTH);
     if (review.body.length > MAX_GITHUB_LENGTH)
       say(`GitHub refuses a body of over ${limit} characters. Split this one before you post it.`);
   } else {
-    await print(options.json ? commentsToJson(reading, state) : commentsAsMarkdown(reading, state));
+    await print(options.json ? commentsToJson(reading, state) : formatMarkdownComments(reading, state));
   }
   sayProblems(state);
   return state.problems.length > 0 ? 'partial' : 'complete';
@@ -208,7 +206,7 @@ function toCommentRequest({ message, at, side, reply, resolve, reopen, as: agent
 }
 
 function sayProblems(state: ReviewState): void {
-  for (const { message } of notesOn(state)) say(escapeLabel(message));
+  for (const { message } of listReviewNotes(state)) say(escapeLabel(message));
 }
 
 /** Parses PATH[:LINE[-LINE]]. A changed file whose own name ends like that takes precedence. */
@@ -228,7 +226,7 @@ function parseLocation(at: string, side: Side | undefined, reading: Reading): Lo
 
 /** Tries the name as the diff has it, and then as a shell completes it from the working folder. */
 function findPathInDiff(name: string, reading: Reading): string | undefined {
-  return [name, toRootPath(name, reading)].find((each) => entriesNamed(reading.whole, each).length > 0);
+  return [name, toRootPath(name, reading)].find((each) => findFileEntries(reading.whole, each).length > 0);
 }
 
 function toTreePath(name: string, reading: Reading): string {

@@ -8,8 +8,8 @@ import {
   type SharedServices,
 } from '../../abridge/vscode/services.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
-import { whyStale } from '../../snapshot/staleness.ts';
-import { describeProgress } from '../text/progress.ts';
+import { explainStaleness } from '../../snapshot/staleness.ts';
+import { describeProgress } from '../text.ts';
 import { CommentCommands } from './comments/commands.ts';
 import { CommentDrafts } from './comments/drafts.ts';
 import { CommentThreads } from './comments/threads.ts';
@@ -34,7 +34,7 @@ export function activateReview(services: SharedServices): ReviewFeature {
   context.subscriptions.push(registerStatusBar(reviews));
   // This only says that the branch or the working tree has moved. The text stays until the reader asks for Refresh.
   pollCurrentReview(services, CHECK_STALENESS_EVERY_MS, async (review) => {
-    const reason = await whyStale(review.reading.capture, review.selection, hosts.forPolling(review.folder));
+    const reason = await explainStaleness(review.reading.capture, review.selection, hosts.forPolling(review.folder));
     if (reason === review.staleReason) return;
     review.staleReason = reason;
     reviews.notifyUpdated(review);
@@ -79,7 +79,7 @@ function registerStatusBar(reviews: Reviews): vscode.Disposable {
 
   const update = (): void => {
     const { state, staleReason } = reviews.currentWithTab ?? {};
-    const total = state?.stops.length ?? 0;
+    const total = state?.items.length ?? 0;
     progress.text = state ? `$(${state.read.size === total ? 'pass-filled' : 'book'}) ${describeProgress(state)}` : '';
     progress[total > 0 ? 'show' : 'hide']();
     stale.tooltip = inertLabel(staleReason ?? '');

@@ -1,18 +1,17 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../core/common/errors.ts';
-import { readingAsHtml } from '../../abridge/html/page.ts';
+import { formatHtmlPage } from '../../abridge/html/page.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import type { Hosts } from '../../abridge/vscode/workbench/git.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
 import { confirm, showStatus } from '../../abridge/vscode/workbench/window.ts';
 import { toJson } from '../../reading/json.ts';
-import { secretsInComments, secretsInPage } from '../exported-secrets.ts';
+import { buildGitHubReview, describeCommentSecrets, describePageSecrets, formatMarkdownComments } from '../exports.ts';
 import type { PlacedThread, ReviewState } from '../review-store.ts';
 import { describeExcludedThreads } from '../reviewing.ts';
-import { commentsAsMarkdown, commentsForGitHub } from '../text/comments.ts';
-import { describeComments } from '../text/progress.ts';
-import { Tracer } from '../tracing.ts';
+import { describeComments } from '../text.ts';
+import { VersionTracer } from '../tracing.ts';
 
 const FORMATS = [
   { format: 'markdown', label: 'Markdown', detail: 'For an agent or a pull request.' },
@@ -35,12 +34,18 @@ export async function exportComments(
   const placeHolder = `Export ${describeComments(state.threads)}`;
   const choice =
     FORMATS.find(({ format }) => format === argument) ?? (await vscode.window.showQuickPick(FORMATS, { placeHolder }));
-  if (!choice || !(await confirmSecrets(secretsInComments(reading, state)))) return;
+  if (!choice || !(await confirmSecrets(describeCommentSecrets(reading, state)))) return;
   const language = choice.format === 'markdown' ? 'markdown' : 'json';
   const content =
     language === 'markdown'
-      ? commentsAsMarkdown(reading, state)
-      : toJson(commentsForGitHub(reading, state, await new Tracer(reading.capture, hosts.for(folder)).byMyers()));
+      ? formatMarkdownComments(reading, state)
+      : toJson(
+          buildGitHubReview(
+            reading,
+            state,
+            await new VersionTracer(reading.capture, hosts.for(folder)).diffWithMyers(),
+          ),
+        );
   await vscode.env.clipboard.writeText(content);
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content, language }));
   showStatus('the comments are on the clipboard too.');
@@ -48,7 +53,7 @@ export async function exportComments(
 
 /** The argument may say where to save the page. */
 export async function exportHtml({ reading, state, folder }: Review, argument: unknown): Promise<void> {
-  if (!(await confirmSecrets(secretsInPage(reading, state)))) return;
+  if (!(await confirmSecrets(describePageSecrets(reading, state)))) return;
   const name = `${reading.capture.scope.title.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(0, 80)}.html`;
   // The default is beside the repository, where the page does not turn up as uncommitted work.
   const defaultUri = folder === null ? undefined : vscode.Uri.file(path.join(path.dirname(folder), name));
@@ -57,7 +62,7 @@ export async function exportHtml({ reading, state, folder }: Review, argument: u
       ? argument
       : await vscode.window.showSaveDialog({ defaultUri, filters: { HTML: ['html'] } });
   if (!target) return;
-  await vscode.workspace.fs.writeFile(target, Buffer.from(readingAsHtml(reading, state)));
+  await vscode.workspace.fs.writeFile(target, Buffer.from(formatHtmlPage(reading, state)));
   const message = `Saved ${target.fsPath}. It holds every line of the change, folded ones too.`;
   void vscode.window.showInformationMessage(inertLabel(message));
 }

@@ -3,7 +3,7 @@ import { serialQueue } from '../../../core/common/async.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
 import type { ReviewPosition } from '../../abridge/vscode/commands/target.ts';
-import { goneChanges } from '../../abridge/vscode/document/reading-document.ts';
+import { listGoneChanges } from '../../abridge/vscode/document/reading-document.ts';
 import type { Editors } from '../../abridge/vscode/reviews/editors.ts';
 import { toAnchor, type Review } from '../../abridge/vscode/reviews/review.ts';
 import { pollCurrentReview, type SharedServices } from '../../abridge/vscode/services.ts';
@@ -53,7 +53,7 @@ export async function goToUnread({ review, anchor }: ReviewPosition, editors: Ed
     await editors.show(review, toAnchor(next), { atTop: true });
     return;
   }
-  const gone = goneChanges(review.reading);
+  const gone = listGoneChanges(review.reading);
   if (!gone[0]) return showStatus('everything is read.');
   await editors.showGone(review, gone[0]);
   showStatus(`${count(gone.length, 'change is', 'changes are')} gone since you last looked.`);

@@ -9,13 +9,13 @@ import { toAnchor, type Review } from '../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
 import { isReadingUri } from '../../abridge/vscode/workbench/documents.ts';
 import { confirm } from '../../abridge/vscode/workbench/window.ts';
-import { sameSelection } from '../../snapshot/staleness.ts';
-import { blocksOf } from '../blocks.ts';
+import { fixSelectionBranch } from '../../snapshot/staleness.ts';
+import { indexBlocks } from '../blocks.ts';
 import { hasUnsavedComment } from './comments/boxes.ts';
 
 export async function refreshReview(old: Review, { runner, editors }: SharedServices): Promise<void> {
   const { folder } = old;
-  const selection = sameSelection(old.selection, old.reading.capture.scope);
+  const selection = fixSelectionBranch(old.selection, old.reading.capture.scope);
   if (folder === null || !selection)
     refuse('A patch or an earlier run has nothing to refresh from. Abridge the change again.');
   if (hasUnsavedComment(old)) {
@@ -48,8 +48,8 @@ async function takeOverTab(review: Review, old: Review, editors: Editors): Promi
 async function followRow(review: Review, old: Review, row: ReadingRow | undefined): Promise<ReadingAnchor | undefined> {
   if (!row || row.kind === 'envelope') return undefined;
   const source = row.kind === 'hunk' ? (row.rows.find(isChange) ?? row.rows[0]) : findSourceRow(row);
-  const topic = await old.store.topicFor({ entry: row.entry, rows: source ? [source] : [] });
-  const [place] = await review.store.placesOf([topic]);
+  const topic = await old.store.createTopic({ entry: row.entry, rows: source ? [source] : [] });
+  const [place] = await review.store.placeTopics([topic]);
   if (!place?.entry) return undefined;
   const { entry } = place;
   const found = place.rows[0] ?? place.near;
@@ -60,8 +60,8 @@ async function followRow(review: Review, old: Review, row: ReadingRow | undefine
 /** Returns the new review's omissions that hold lines which were expanded in the old one. */
 function followExpanded(review: Review, old: Review): string[] {
   if (old.folding.expanded.length === 0) return [];
-  const blocks = blocksOf(review.abridged.diff);
-  const ids = blocksOf(old.abridged.diff).all.flatMap(({ rows, print }) =>
+  const blocks = indexBlocks(review.abridged.diff);
+  const ids = indexBlocks(old.abridged.diff).all.flatMap(({ rows, print }) =>
     rows.flatMap((row, offset) => {
       const wasExpanded = old.folding.expanded.includes(old.abridged.omissionAt(row)?.id ?? '');
       const same = wasExpanded ? blocks.find(print)?.rows[offset] : undefined;

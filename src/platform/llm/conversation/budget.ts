@@ -1,8 +1,8 @@
 // One allowance for a whole request. Everything is reserved before it is sent, so parallel work cannot overdraw it.
 import * as z from 'zod';
-import { tokensSchema, type ModelRequest, type Reply, type Tokens } from '../backend.ts';
+import { tokensSchema, type ModelReply, type ModelRequest, type TokenCounts } from '../backend.ts';
 import { RunStopped, toLimitFailure } from './failure.ts';
-import type { Amounts, LimitName } from './limits.ts';
+import type { BudgetAmounts, LimitName } from './limits.ts';
 
 /** What one invocation used, not counting what an earlier one spent. */
 export const tallySchema = z.object({
@@ -20,7 +20,7 @@ type Tally = z.infer<typeof tallySchema>;
 interface Reservation {
   readonly outputTokens: number;
   /** Replaces the reservation with what the provider reported, with an estimate, or with nothing if no work was done. */
-  settle(outcome: { reported?: Tokens; estimatedOutput?: number }): void;
+  settle(outcome: { reported?: TokenCounts; estimatedOutput?: number }): void;
   /** Undoes the reservation when nothing was sent after all. */
   release(): void;
 }
@@ -40,8 +40,8 @@ export class Budget {
   private readonly inFlight = new Set<Promise<void>>();
 
   constructor(
-    readonly limits: Amounts,
-    private readonly carried: Amounts,
+    readonly limits: BudgetAmounts,
+    private readonly carried: BudgetAmounts,
     private readonly startedAt: number,
   ) {}
 
@@ -49,7 +49,7 @@ export class Budget {
     return structuredClone(this.own);
   }
 
-  get spent(): Amounts {
+  get spent(): BudgetAmounts {
     const { carried } = this;
     const { calls, attempts, toolBytes, reported, unreported } = this.own;
     const tokens = [...Object.values(reported ?? {}), unreported.input, unreported.output];
@@ -134,7 +134,7 @@ export function addTallies(one: Tally, other: Tally): Tally {
   };
 }
 
-function addTokens(earlier: Tokens | null, { input, output, cacheRead, cacheWrite }: Tokens): Tokens {
+function addTokens(earlier: TokenCounts | null, { input, output, cacheRead, cacheWrite }: TokenCounts): TokenCounts {
   return {
     input: input + (earlier?.input ?? 0),
     output: output + (earlier?.output ?? 0),
@@ -160,6 +160,6 @@ export function estimateRequestTokens({ system, tools, turns }: Omit<ModelReques
   return FRAMING_TOKENS + estimateTokens(system + JSON.stringify(tools) + texts.join(''));
 }
 
-export function estimateReplyTokens({ text, calls }: Reply): number {
+export function estimateReplyTokens({ text, calls }: ModelReply): number {
   return estimateTokens(text + JSON.stringify(calls));
 }

@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { errorMessage } from '../../../core/common/errors.ts';
-import { ModelError, type Backend, type ModelErrorKind, type ModelRequest, type Reply } from '../backend.ts';
+import { ModelError, type Backend, type ModelErrorKind, type ModelReply, type ModelRequest } from '../backend.ts';
 import { toolStatusSchema } from '../tool.ts';
 import { estimateReplyTokens, estimateRequestTokens, type Budget } from './budget.ts';
-import { CANCELLED, describeWait, RunStopped, toLimitFailure, toModelFailure, type Failure } from './failure.ts';
+import { CANCELLED, describeWait, RunStopped, toLimitFailure, toModelFailure, type RunFailure } from './failure.ts';
 import { DEFAULT_QUIET_SECONDS } from './limits.ts';
 
 /** What one task has used so far. */
@@ -73,7 +73,7 @@ export async function withCaller<T>(options: CallerOptions, work: (caller: Calle
 export class Caller {
   private readonly inFlight = new Set<Promise<unknown>>();
   private readonly rejectionCounts = new Map<string, number>();
-  private halted: Failure | undefined;
+  private halted: RunFailure | undefined;
   /** After a stall, attempts go one at a time, since a server with one slot is silent to the requests in its queue. */
   private queueTail: Promise<unknown> | undefined;
 
@@ -83,7 +83,7 @@ export class Caller {
   ) {}
 
   /** Throws a `RunStopped`, or the signal's reason. */
-  async call(request: PendingRequest, tracker: EffortTracker): Promise<Reply> {
+  async call(request: PendingRequest, tracker: EffortTracker): Promise<ModelReply> {
     const { budget } = this.options;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -109,13 +109,13 @@ export class Caller {
   }
 
   /** Even a bug of ours becomes one task's failure, so that the answers that were paid for are kept. */
-  toFailure(error: unknown): Failure {
+  toFailure(error: unknown): RunFailure {
     const cause: unknown = this.signal.aborted && !(error instanceof RunStopped) ? this.signal.reason : error;
     if (cause instanceof RunStopped) return cause.failure;
     return { code: 'failed', message: errorMessage(cause), next: 'Resume the run.' };
   }
 
-  private schedule(attempt: () => Promise<Reply>): Promise<Reply> {
+  private schedule(attempt: () => Promise<ModelReply>): Promise<ModelReply> {
     const reply = this.queueTail ? this.queueTail.then(attempt) : attempt();
     const ended: Promise<unknown> = Promise.allSettled([reply]).then(() => this.inFlight.delete(ended));
     this.inFlight.add(ended);
@@ -134,7 +134,7 @@ export class Caller {
     request: PendingRequest,
     isRetry: boolean,
     { effort, onChange }: EffortTracker,
-  ): Promise<Reply> {
+  ): Promise<ModelReply> {
     const { backend, budget, journal, quietSeconds = DEFAULT_QUIET_SECONDS } = this.options;
     const { signal } = this;
     this.throwIfHalted();

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { Refusal } from '../../../core/common/errors.ts';
 import { tryParseJson } from '../../../core/common/json.ts';
 import { listSome, truncate } from '../../../core/common/words.ts';
-import type { Reply, ToolCall, ToolCallResult, ToolSpec, Turn } from '../backend.ts';
+import type { ModelReply, ModelTurn, ToolCall, ToolCallResult, ToolSpec } from '../backend.ts';
 import {
   renderToolResult,
   runModelTool,
@@ -14,7 +14,7 @@ import {
 } from '../tool.ts';
 import { BYTES_PER_TOKEN, estimateRequestTokens } from './budget.ts';
 import type { Caller, EffortTracker } from './caller.ts';
-import { CHECK_CONTEXT, RunStopped, TRY_ANOTHER_MODEL, type Failure } from './failure.ts';
+import { CHECK_CONTEXT, RunStopped, TRY_ANOTHER_MODEL, type RunFailure } from './failure.ts';
 
 export interface ModelTask<T> {
   readonly system: string;
@@ -40,7 +40,7 @@ const NOT_JSON = 'the input is not whole JSON';
 /** These are kept free, because every call must get at least a short result. */
 const SPARE_TOKENS = 600;
 
-export function buildFirstRequest(task: ModelTask<unknown>): { system: string; tools: ToolSpec[]; turns: Turn[] } {
+export function buildFirstRequest(task: ModelTask<unknown>): { system: string; tools: ToolSpec[]; turns: ModelTurn[] } {
   const tools = [...task.tools.map(toToolSpec), task.submit];
   return { system: task.system, tools, turns: [{ role: 'user', text: task.brief }] };
 }
@@ -88,7 +88,7 @@ class Conversation<T> {
   }
 
   /** Small models often write a tool's input, or the whole call, as their answer. */
-  private readText({ text }: Reply): { accepted: T } | undefined {
+  private readText({ text }: ModelReply): { accepted: T } | undefined {
     const { name } = this.task.submit;
     const written = objectSchema.safeParse(tryParseJson(text.trim().replace(/^```\w*\n([^]*)\n```$/, '$1'))).data;
     const json = written?.name === name ? (written.arguments ?? written.parameters) : written;
@@ -100,7 +100,7 @@ class Conversation<T> {
   }
 
   private async answerCalls(
-    { text, calls, native }: Reply,
+    { text, calls, native }: ModelReply,
     isLastChance: boolean,
   ): Promise<{ accepted: T } | undefined> {
     const { name } = this.task.submit;
@@ -168,7 +168,7 @@ class Conversation<T> {
     return ['error: Refused. Correct these faults and submit it all again.', ...listed].join('\n- ');
   }
 
-  private countRejection(code: Failure['code'], message: string): void {
+  private countRejection(code: RunFailure['code'], message: string): void {
     this.rejections++;
     if (this.rejections >= (this.task.maxRejections ?? MAX_REJECTIONS)) stopRun(code, message, TRY_ANOTHER_MODEL);
   }
@@ -186,6 +186,6 @@ class Conversation<T> {
   }
 }
 
-function stopRun(code: Failure['code'], message: string, next: string): never {
+function stopRun(code: RunFailure['code'], message: string, next: string): never {
   throw new RunStopped({ code, message, next });
 }

@@ -9,22 +9,22 @@ export const failureSchema = z.object({
   message: z.string(),
   next: z.string(),
 });
-export type Failure = z.infer<typeof failureSchema>;
+export type RunFailure = z.infer<typeof failureSchema>;
 
 export class RunStopped extends Error {
   override name = 'RunStopped';
 
-  constructor(readonly failure: Failure) {
+  constructor(readonly failure: RunFailure) {
     super(failure.message);
   }
 }
 
-export const CANCELLED: Failure = {
+export const CANCELLED: RunFailure = {
   code: 'cancelled',
   message: 'The run was cancelled.',
   next: 'Resume it to finish.',
 };
-export const INTERRUPTED: Failure = { ...CANCELLED, message: 'The run ended before it had finished.' };
+export const INTERRUPTED: RunFailure = { ...CANCELLED, message: 'The run ended before it had finished.' };
 export const TRY_ANOTHER_MODEL = 'Read it as it is, or try another model.';
 export const CHECK_CONTEXT = "Check the model's context size (--context-tokens, abridge.contextTokens).";
 
@@ -40,12 +40,12 @@ const NEXT_STEPS: Readonly<Record<ModelErrorKind, string>> = {
   stalled: 'Resume the run. A slow model needs longer (--max-quiet-seconds, abridge.maxQuietSeconds).',
 };
 
-export function toModelFailure({ kind, message, retryAfterMs }: ModelError): Failure {
+export function toModelFailure({ kind, message, retryAfterMs }: ModelError): RunFailure {
   const next = retryAfterMs ? `The provider asks for a wait of ${describeWait(retryAfterMs)}. Resume after that.` : '';
   return { code: kind === 'auth' ? 'auth_unconfirmed' : 'provider_failure', message, next: next || NEXT_STEPS[kind] };
 }
 
-export function toLimitFailure(dimension: LimitName, limit: number): Failure {
+export function toLimitFailure(dimension: LimitName, limit: number): RunFailure {
   const { label, flag, setting } = LIMIT_NAMES[dimension];
   return {
     code: 'budget_exhausted',

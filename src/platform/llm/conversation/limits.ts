@@ -8,18 +8,18 @@ export const amountsSchema = z.object({
   toolBytes: z.number(),
   tokens: z.number(),
 });
-export type Amounts = z.infer<typeof amountsSchema>;
-export type LimitName = keyof Amounts;
-export const DIMENSIONS = amountsSchema.keyof().options;
+export type BudgetAmounts = z.infer<typeof amountsSchema>;
+export type LimitName = keyof BudgetAmounts;
+export const LIMIT_KEYS = amountsSchema.keyof().options;
 
-export const DEFAULT_LIMITS: Amounts = {
+export const DEFAULT_LIMITS: BudgetAmounts = {
   seconds: 600,
   calls: 100,
   attempts: 150,
   toolBytes: 500_000,
   tokens: 2_000_000,
 };
-export const NOTHING_SPENT: Amounts = { seconds: 0, calls: 0, attempts: 0, toolBytes: 0, tokens: 0 };
+export const NOTHING_SPENT: BudgetAmounts = { seconds: 0, calls: 0, attempts: 0, toolBytes: 0, tokens: 0 };
 export const DEFAULT_QUIET_SECONDS = 120;
 export const DEFAULT_PARALLEL = 4;
 
@@ -38,14 +38,14 @@ export const LIMIT_NAMES: Readonly<Record<LimitName, { label: string; flag: stri
   tokens: { label: 'tokens', flag: '--max-tokens', setting: 'maxTokens' },
 };
 
-export function withLimits(base: Amounts, overrides: Partial<Amounts>): Amounts {
-  return amountsSchema.parse(Object.fromEntries(DIMENSIONS.map((name) => [name, overrides[name] ?? base[name]])));
+export function mergeLimits(base: BudgetAmounts, overrides: Partial<BudgetAmounts>): BudgetAmounts {
+  return amountsSchema.parse(Object.fromEntries(LIMIT_KEYS.map((name) => [name, overrides[name] ?? base[name]])));
 }
 
 /** Reads the limits from options, under the names that flags and settings share. */
-export function limitsIn(options: {
+export function pickLimits(options: {
   readonly [Name in LimitName as `max${Capitalize<Name>}`]?: number;
-}): Partial<Amounts> {
+}): Partial<BudgetAmounts> {
   const { maxSeconds, maxCalls, maxAttempts, maxToolBytes, maxTokens } = options;
   return { seconds: maxSeconds, calls: maxCalls, attempts: maxAttempts, toolBytes: maxToolBytes, tokens: maxTokens };
 }

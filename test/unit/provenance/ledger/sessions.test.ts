@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readsOfChange } from '../../../../src/features/provenance/reads/of-change.ts';
+import { summarizeChangeReads } from '../../../../src/features/provenance/ledger/change-reads.ts';
 import { scratchFile } from '../../../support/scratch.ts';
 import { claudeCode, pi, sessionOf } from '../../../support/transcripts.ts';
 import { AT, INFERRED, newLedger, refused } from './support.ts';
@@ -100,7 +100,10 @@ describe('the reads of a change', () => {
         .bash("sed -n '20,25p' a.ts"),
     );
     assert.deepEqual(
-      await readsOfChange({ sessions: [session, session], paths: ['b.ts', 'a.ts'], worktrees: [] }, newLedger().env),
+      await summarizeChangeReads(
+        { sessions: [session, session], paths: ['b.ts', 'a.ts'], worktrees: [] },
+        newLedger().env,
+      ),
       [
         { path: 'b.ts', reads: 0, inferredReads: 0, rereads: 0, ranges: [], readWith: [] },
         {
@@ -126,7 +129,10 @@ describe('the reads of a change', () => {
     await ledger.addRun(reading({ id: 'old' }, 'a.ts', 'b.ts'), 'old', '--revision', 'r0');
     await ledger.addRun(reading({ id: 'other', cwd: '/home/dev/blog' }, 'a.ts', 'once.ts'), 'elsewhere');
     const sessions = [await live(current), await live(reading({ id: 'also' }, 'a.ts', '/etc/outside'))];
-    const [file] = await readsOfChange({ sessions, paths: ['a.ts'], worktrees: ['/home/dev/shop/'] }, ledger.env);
+    const [file] = await summarizeChangeReads(
+      { sessions, paths: ['a.ts'], worktrees: ['/home/dev/shop/'] },
+      ledger.env,
+    );
     assert.deepEqual([file.reads, file.readWith], [2, [{ path: 'b.ts', support: 2, samples: 3 }]]);
   });
 
@@ -134,7 +140,7 @@ describe('the reads of a change', () => {
     const sessions = await Promise.all(
       ['azbcdef', 'azbcdef', 'az'].map((files, index) => live(reading({ id: `s${index}` }, ...files))),
     );
-    const [file] = await readsOfChange({ sessions, paths: ['a'], worktrees: [] }, newLedger().env);
+    const [file] = await summarizeChangeReads({ sessions, paths: ['a'], worktrees: [] }, newLedger().env);
     assert.deepEqual(
       file.readWith.map(({ path }) => path),
       [...'zbcde'],

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import { reads } from '../../../../src/features/provenance/cli/reads.ts';
+import { runReadsCommand } from '../../../../src/features/provenance/cli/commands.ts';
 import { scratch } from '../../../support/scratch.ts';
 import { jsonLines } from '../../../support/transcripts.ts';
 
@@ -16,7 +16,7 @@ export function newLedger() {
     const bytes = Buffer.isBuffer(input) ? input : Buffer.from(Array.isArray(input) ? jsonLines(input) : `${input}`);
     const [printed, said] = [[], []];
     const print = async (text) => void printed.push(text);
-    const outcome = await reads(args, {
+    const outcome = await runReadsCommand(args, {
       env,
       signal,
       stdin: () => Readable.from([bytes]),

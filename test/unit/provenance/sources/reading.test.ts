@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { Refusal } from '../../../../src/core/common/errors.ts';
 import { maskSecrets } from '../../../../src/core/secrets/find.ts';
 import { mergeSessions } from '../../../../src/features/provenance/sources/merge.ts';
-import { readTranscript } from '../../../../src/features/provenance/sources/transcript.ts';
 import { MAX_RECORD_BYTES } from '../../../../src/features/provenance/sources/records.ts';
+import { readTranscript } from '../../../../src/features/provenance/sources/transcript.ts';
 import { claudeCode, codex, copilotRequest, jsonLines, pi, sessionOf } from '../../../support/transcripts.ts';
 
 const read = (chunks, signal?) => readTranscript({ source: 'made-up.jsonl', bytes: chunks }, signal);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { drawerFor, relatedTo } from '../../../../src/features/provenance/view/drawer.ts';
-import { TraceLookup } from '../../../../src/features/provenance/view/lookup.ts';
+import { TraceLookup } from '../../../../src/features/provenance/lookup.ts';
+import { buildDrawer, findRelatedKeys } from '../../../../src/features/provenance/view/drawer.ts';
 import { toProvenanceSchema } from '../../../../src/features/provenance/view/messages.ts';
-import { comparisonOf, continuationPacket, measureRun } from '../../../../src/features/provenance/view/runs.ts';
-import { timelineOf } from '../../../../src/features/provenance/view/timeline.ts';
+import { compareSessions, measureRun, writeContinuationPacket } from '../../../../src/features/provenance/view/runs.ts';
+import { buildTimeline } from '../../../../src/features/provenance/view/timeline.ts';
 
 const NOON = new Date(2026, 0, 5, 12).getTime();
 const DAY = 86_400_000;
@@ -83,7 +83,7 @@ const lookupWith = (wrote = {}) =>
     notes: [],
   });
 const timeline = (query, lookup = lookupWith()) =>
-  timelineOf(lookup, { zoom: 2, by: 'date', filter: 'everything', search: '', ...query });
+  buildTimeline(lookup, { zoom: 2, by: 'date', filter: 'everything', search: '', ...query });
 const texts = (query, lookup) => timeline(query, lookup).rows.map(({ text }) => text);
 
 describe('the timeline', () => {
@@ -130,7 +130,7 @@ describe('the Evidence Drawer', () => {
   const hunk = { kind: 'hunk', id: 'h:5' };
 
   it("gives a hunk's prompt and facts, and answers six questions of its link", () => {
-    const { prompts, facts, links } = drawerFor(lookupWith({ review: 'accepted', note: 'Seen.' }), hunk, []);
+    const { prompts, facts, links } = buildDrawer(lookupWith({ review: 'accepted', note: 'Seen.' }), hunk, []);
     assert.deepEqual([prompts[0].text, facts], ['Add retries', ['last test run failed']]);
     assert.deepEqual(
       links[0].answers.slice(1, 5).map(({ lines }) => lines),
@@ -148,16 +148,16 @@ describe('the Evidence Drawer', () => {
     const request = 'Could the charge be tried again after a timeout?';
     const talk = sessionOf('talk', [request, 'why?', 'yes, do it']);
     const lookup = new TraceLookup({ ...lookupWith().trace, sessions: [talk] });
-    const promptsOf = (id) => drawerFor(lookup, { kind: 'turn', id }, []).prompts.map(({ text }) => text);
+    const promptsOf = (id) => buildDrawer(lookup, { kind: 'turn', id }, []).prompts.map(({ text }) => text);
     assert.deepEqual([promptsOf('yes, do it'), promptsOf(request)], [['yes, do it', request], [request]]);
   });
 
   it('brings to light the edit, its turn, the reads before it and the tests after, unless the link is rejected', () => {
     assert.deepEqual(
-      [...new Set(relatedTo(lookupWith(), hunk))],
+      [...new Set(findRelatedKeys(lookupWith(), hunk))],
       ['hunk h:5', 'action e1', 'turn Add retries', 'action r1', 'action t1'],
     );
-    assert.deepEqual(relatedTo(lookupWith({ review: 'rejected' }), hunk), ['hunk h:5']);
+    assert.deepEqual(findRelatedKeys(lookupWith({ review: 'rejected' }), hunk), ['hunk h:5']);
   });
 });
 
@@ -177,7 +177,7 @@ describe('two runs', () => {
   );
 
   it('are compared, with what is unknown left unknown', () => {
-    const rows = Object.fromEntries(comparisonOf([session, other]).rows.map(([name, ...values]) => [name, values]));
+    const rows = Object.fromEntries(compareSessions([session, other]).rows.map(([name, ...values]) => [name, values]));
     assert.deepEqual(rows.Searches, ['0', '1, 1 finding nothing']);
     assert.deepEqual(
       [rows.Retries, rows['Failed calls'], rows['Time to first edit']],
@@ -199,7 +199,7 @@ describe('two runs', () => {
   });
 
   it('each have a packet that says that it restores nothing', () => {
-    const packet = continuationPacket(lookupWith(), session, {
+    const packet = writeContinuationPacket(lookupWith(), session, {
       scope: { title: 'topic', base: null },
       snapshot: { id: 'abc' },
     });

@@ -1,6 +1,6 @@
 import { groupBy } from '../../../common/collections.ts';
-import { isOnSide, sideOf, type Row, type DiffFile, type Side, type Sources } from '../../../diff/model.ts';
-import { sourceOf } from '../../../syntax/model.ts';
+import { isOnSide, rowSide, type DiffFile, type Row, type Side, type Sources } from '../../../diff/model.ts';
+import { readWholeText } from '../../../syntax/model.ts';
 import type { LockfileFormat } from './formats.ts';
 
 export interface Entry {
@@ -22,11 +22,11 @@ export interface Lockfile {
 export type Sides = Readonly<Record<Side, Lockfile>>;
 
 export function findEntry(row: Row, sides: Sides): Entry | undefined {
-  return sides[sideOf(row)].entryAt.get(row[sideOf(row)]);
+  return sides[rowSide(row)].entryAt.get(row[rowSide(row)]);
 }
 
 export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat, sources: Sources): Lockfile {
-  const whole = sourceOf(file, side, sources)?.split('\n');
+  const whole = readWholeText(file, side, sources)?.split('\n');
   const numbered =
     whole?.map((text, index) => ({ text, line: index + 1 })) ??
     file.hunks.flatMap((hunk) =>

@@ -1,5 +1,5 @@
 // A lockfile becomes one row about its packages, apart from the lines that a summary would not give away.
-import { fileRows, isChange, sideOf, type Row } from '../../../diff/model.ts';
+import { fileRows, isChange, rowSide, type Row } from '../../../diff/model.ts';
 import type { FileSyntax } from '../../../syntax/model.ts';
 import type { AnalyzedDiff } from '../../analyzed-diff.ts';
 import type { Draft } from '../draft.ts';
@@ -38,7 +38,7 @@ export function findLockfileFold({
   // A checksum means nothing without the name above it.
   const riskyEntries = new Set([...risks.keys()].map((row) => findEntry(row, sides)));
   const namesRisk = (row: Row): boolean =>
-    findEntry(row, sides)?.firstLine === row[sideOf(row)] && riskyEntries.has(findEntry(row, sides));
+    findEntry(row, sides)?.firstLine === row[rowSide(row)] && riskyEntries.has(findEntry(row, sides));
   // Outside any package, the line above a risky one says what it belongs to.
   const above = new Set([...risks.keys()].flatMap((row) => (findEntry(row, sides) ? [] : row.line - 1)));
   return {

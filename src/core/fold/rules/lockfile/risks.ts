@@ -1,6 +1,6 @@
 // The lines of a lockfile that change where code comes from, or what it is, in a way that no version shows.
-import { sideOf, type Row } from '../../../diff/model.ts';
 import { memoized } from '../../../common/collections.ts';
+import { rowSide, type Row } from '../../../diff/model.ts';
 import type { Entry, Sides } from './entries.ts';
 
 const RUNS_ON_INSTALL = /hasInstallScript|requiresBuild|"composer-plugin"/;
@@ -32,7 +32,7 @@ export function findRisks(changed: readonly Row[], sides: Sides): Map<Row, Risk>
 
   const judge = (row: Row): Risk | undefined => {
     const { text } = row;
-    const side = sideOf(row);
+    const side = rowSide(row);
     const entry = sides[side].entryAt.get(row[side]);
     if (!entry) return /\w/.test(text) && !BOOKKEEPING.test(text) && !CRATE_USE.test(text) ? 'unexplained' : undefined;
     const others = sides[side === 'old' ? 'new' : 'old'].byName.get(entry.name) ?? [];

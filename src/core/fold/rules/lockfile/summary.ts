@@ -1,7 +1,7 @@
 // What a lockfile's change does to its packages, with what is most worth knowing first.
 import { groupBy } from '../../../common/collections.ts';
 import { formatNumber, listSome } from '../../../common/words.ts';
-import { sideOf, type Row } from '../../../diff/model.ts';
+import { rowSide, type Row } from '../../../diff/model.ts';
 import { findEntry, type Lockfile, type Sides } from './entries.ts';
 import { CRATE_USE, type Risk } from './risks.ts';
 
@@ -68,18 +68,14 @@ function describeVersionChanges(name: string, sides: Sides): Item[] {
 }
 
 /** Finds a package's dependencies that switch to a version that was already locked, which no other line would say. */
-function describeSwitchedDependencies(
-  user: string,
-  rows: readonly Row[],
-  sides: Sides,
-): Item[] {
+function describeSwitchedDependencies(user: string, rows: readonly Row[], sides: Sides): Item[] {
   const uses = rows.flatMap((row) => {
     const [named, version] = USES.exec(row.text)?.slice(1).filter(Boolean) ?? [];
     const entry = findEntry(row, sides);
     // A pnpm project names its dependency two lines above the version.
-    const above = entry?.lines[row[sideOf(row)] - entry.firstLine - 2];
+    const above = entry?.lines[row[rowSide(row)] - entry.firstLine - 2];
     const name = named === 'version' ? /^ +'?([^\s']+?)'?:\s*$/.exec(above ?? '')?.[1] : named;
-    return name && version ? { name, version, side: sideOf(row) } : [];
+    return name && version ? { name, version, side: rowSide(row) } : [];
   });
   return [...groupBy(uses, ({ name }) => name)].flatMap(([name, own]) => {
     const [from, to] = (['old', 'new'] as const).map((side) => own.find((use) => use.side === side)?.version);
@@ -93,7 +89,11 @@ function describeSwitchedDependencies(
 
 function describeSwitch(name: string, from: string, to: string, user = ''): Item {
   const verb =
-    compareVersions(to, from) < 0 ? 'downgraded' : majorVersion(from) === majorVersion(to) ? 'bumped' : 'to a new major version';
+    compareVersions(to, from) < 0
+      ? 'downgraded'
+      : majorVersion(from) === majorVersion(to)
+        ? 'bumped'
+        : 'to a new major version';
   return { verb, text: `${name} ${from} → ${to}${user && ` for ${user}`}` };
 }
 
@@ -122,11 +122,7 @@ function majorVersion(version: string): string | undefined {
 /** Semantic versions, Python's and Ruby's agree that 2.0.0-rc.1, 2.0.0rc1 and 2.0.0.rc1 come before 2.0.0. */
 function compareVersions(one: string, other: string): number {
   const [a, b] = [parseVersion(one), parseVersion(other)];
-  return (
-    compareNumerically(a.release, b.release) ||
-    a.stage - b.stage ||
-    compareNumerically(a.rest, b.rest)
-  );
+  return compareNumerically(a.release, b.release) || a.stage - b.stage || compareNumerically(a.rest, b.rest);
 }
 
 /** `localeCompare` with options would build a collator for each call. */

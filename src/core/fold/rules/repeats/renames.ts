@@ -1,7 +1,7 @@
 // Tells a name that was renamed from one that gave way to another thing.
 import { groupBy, memoized } from '../../../common/collections.ts';
-import { folderOf, stemOf } from '../../../languages/paths.ts';
-import type { FileSyntax, Line, LinePair, Scope, SourceFile } from '../../../syntax/model.ts';
+import { fileStem, folderName } from '../../../languages/paths.ts';
+import type { CodeScope, FileSyntax, Line, LinePair, SourceFile } from '../../../syntax/model.ts';
 import { headedUnit, matchDeclaration, startsImport, withAncestors } from '../../../syntax/queries.ts';
 import { findOpenBracket, isLiteral, isOperator } from '../../../syntax/tokens.ts';
 
@@ -69,7 +69,7 @@ export class Renames {
   /** The renamed declarations of functions, types and top-level values, by old and new name. */
   private readonly shared: ReadonlyMap<string, readonly Swap[]>;
   /** The renamed parameters and variables of each function. */
-  private readonly local: ReadonlyMap<Scope | undefined, readonly Swap[]>;
+  private readonly local: ReadonlyMap<CodeScope | undefined, readonly Swap[]>;
 
   constructor(swaps: readonly Swap[], files: readonly FileSyntax[]) {
     const oldNames = new Set(swaps.flatMap(({ declares, from }) => (declares ? from : [])));
@@ -106,21 +106,23 @@ export class Renames {
  */
 export function refersTo({ code, source }: Line, at: number, declaration: Line, name: string): boolean {
   const { file } = declaration.source;
-  const isMethod = !!declaration.unit?.declares?.name.includes('.') || !!declaration.scope?.parent || declaration.indent > 0;
+  const isMethod =
+    !!declaration.unit?.declares?.name.includes('.') || !!declaration.scope?.parent || declaration.indent > 0;
   if (!ACCESS.test(code[at - 1]?.text ?? '')) return !isMethod || source.file === file;
   const receiver = code[at - 2]?.text ?? '';
-  if (!isMethod) return receiver === stemOf(file.path) || receiver === folderOf(file.path).split('/').at(-1);
+  if (!isMethod) return receiver === fileStem(file.path) || receiver === folderName(file.path).split('/').at(-1);
   return code[at + 1]?.text === '(' && (DISTINCTIVE.test(name) || (OWN_OBJECT.test(receiver) && source.file === file));
 }
 
 /** Finds those of the names that the new side of the diff declares. */
 function findDeclaredAmong(names: ReadonlySet<string>, files: readonly FileSyntax[]): Set<string | undefined> {
   const mentions = new RegExp([...names].join('|').replaceAll('$', '\\$'));
-  const lines = names.size > 0 ? files.flatMap((file) => file.new.lines.filter(({ row }) => mentions.test(row.text))) : [];
+  const lines =
+    names.size > 0 ? files.flatMap((file) => file.new.lines.filter(({ row }) => mentions.test(row.text))) : [];
   return new Set(lines.map(findDeclaredName));
 }
 
-function findOuterFunction({ scope }: Line): Scope | undefined {
+function findOuterFunction({ scope }: Line): CodeScope | undefined {
   return withAncestors(scope).findLast(({ kind }) => kind === 'function');
 }
 
@@ -131,14 +133,14 @@ function findDeclaredName(line: Line): string | undefined {
   return declared?.kind !== 'value' || line.indent === 0 ? declared?.name.split('.').at(-1) : undefined;
 }
 
-function bindsName({ code, number }: Line, at: number, { header }: Scope): boolean {
+function bindsName({ code, number }: Line, at: number, { header }: CodeScope): boolean {
   const assigns = code.findIndex(({ text }) => text === '=' || text === ':=');
   const isTarget = at < assigns && code.slice(0, assigns).every(({ text }) => !/^[.([]$/.test(text));
   return isTarget || BINDS.test(code[at - 1]?.text ?? '') || (number <= header.end && code[at + 1]?.text !== '(');
 }
 
 /** A use that the rename missed now refers to something else. */
-function isStillUsed(name: string, { start, end }: Scope, { textLines }: SourceFile): boolean {
+function isStillUsed(name: string, { start, end }: CodeScope, { textLines }: SourceFile): boolean {
   const mentions = textLines.slice(start - 1, end).filter((text) => text.includes(name) && !COMMENT.test(text));
   if (mentions.length === 0) return false;
   const use = new RegExp(`(?<![\\w$.])${name.replaceAll('$', '\\$')}(?![\\w$]|\\s*:(?![=:]))`);

@@ -1,10 +1,17 @@
 // Finds what a test checks, and the signs that it may check nothing.
 import { flatMap, groupBy, memoized } from '../../../common/collections.ts';
-import { enclosingOf } from '../../../diff/enclosing.ts';
+import { findEnclosingLines } from '../../../diff/enclosing.ts';
 import { BRANCH, CATCHES, LOOP } from '../../../languages/spelling.ts';
 import * as testing from '../../../languages/testing.ts';
 import type { Line, SourceFile, Unit } from '../../../syntax/model.ts';
-import { findUnits, listUnits, matchDeclaration, shortName, unitLines, withAncestors } from '../../../syntax/queries.ts';
+import {
+  findUnits,
+  listUnits,
+  matchDeclaration,
+  shortName,
+  unitLines,
+  withAncestors,
+} from '../../../syntax/queries.ts';
 import { asserts, isErrorCheck, skipsTest } from '../../../syntax/signals.ts';
 import { bindingsByName } from '../../imports/bindings.ts';
 
@@ -23,10 +30,13 @@ function listCalls({ code }: Line): string[] {
 
 /** The test asserts nothing, or could pass without reaching an assertion that can fail. */
 export function isDoubtful(test: Unit, checks: readonly Unit[]): boolean {
-  const countFunctions = ({ scope }: Line): number => withAncestors(scope).filter(({ kind }) => kind === 'function').length;
+  const countFunctions = ({ scope }: Line): number =>
+    withAncestors(scope).filter(({ kind }) => kind === 'function').length;
   const depth = countFunctions(test.children[0]?.head ?? test.head);
   const leavesEarly = (line: Line): boolean =>
-    line.index < (checks.at(-1)?.head.index ?? 0) && testing.LEAVES_TEST.test(line.codeText) && countFunctions(line) === depth;
+    line.index < (checks.at(-1)?.head.index ?? 0) &&
+    testing.LEAVES_TEST.test(line.codeText) &&
+    countFunctions(line) === depth;
   return (
     unitLines(test).some((line) => skipsTest(line) || leavesEarly(line) || testing.CANNOT_FAIL.test(line.codeText)) ||
     !checks.some((check) => isAlwaysReached(check, test))
@@ -60,15 +70,18 @@ function loopsOverTable({ head }: Unit, test: Unit): boolean {
 export function countCases(test: Unit): number {
   const units = listUnits([...test.decorators, ...test.children]);
   const isTable = ({ head, children }: Unit): boolean =>
-    children.length > 0 && /\bstruct\b|\b(?:test|case|scenario)s?\w* :?=|parametrize|\.each\b|^\[$/i.test(head.codeText);
+    children.length > 0 &&
+    /\bstruct\b|\b(?:test|case|scenario)s?\w* :?=|parametrize|\.each\b|^\[$/i.test(head.codeText);
   const isRow = ({ head, isEntry }: Unit): boolean => head.kind === 'code' && isEntry && /[[({]/.test(head.codeText);
-  return units.filter(isTable).reduce(
-    (most, table) => Math.max(most, table.children.filter(isRow).length),
-    Math.max(
-      units.filter(({ isTest }) => isTest).length,
-      test.decorators.filter(({ head }) => testing.CASE_DECORATOR.test(head.codeText)).length,
-    ),
-  );
+  return units
+    .filter(isTable)
+    .reduce(
+      (most, table) => Math.max(most, table.children.filter(isRow).length),
+      Math.max(
+        units.filter(({ isTest }) => isTest).length,
+        test.decorators.filter(({ head }) => testing.CASE_DECORATOR.test(head.codeText)).length,
+      ),
+    );
 }
 
 /** Finds what a unit puts stand-ins in the place of, and whether it then calls one of them itself. */
@@ -84,7 +97,8 @@ export function findMockedNames(unit: Unit): { mocked: string[]; callsMocked: bo
 export function affectsOtherTests(unit: Unit): boolean {
   const { source } = unit.head;
   const setsSharedState = ({ codeText }: Line): boolean =>
-    testing.SHARED_STATE.test(codeText) || bindingsByName(source).has(/^(\w+)[.[][^=(]*=(?!=)/.exec(codeText)?.[1] ?? '?');
+    testing.SHARED_STATE.test(codeText) ||
+    bindingsByName(source).has(/^(\w+)[.[][^=(]*=(?!=)/.exec(codeText)?.[1] ?? '?');
   return (
     (!!source.language?.runsInOrder && findDeclaredTwice(source).has(unit.declares?.name ?? '')) ||
     [unit, ...unit.children].some((each) => testing.HOOK.test(shortName(each))) ||
@@ -97,7 +111,7 @@ export function affectsOtherTests(unit: Unit): boolean {
 const findDeclaredTwice = memoized(({ textLines, language }: SourceFile): ReadonlySet<string> => {
   const declared = textLines.flatMap((text, index) => {
     const name = matchDeclaration(language, text)?.name;
-    return name ? { name, place: [name, ...enclosingOf(textLines, index + 1)].join() } : [];
+    return name ? { name, place: [name, ...findEnclosingLines(textLines, index + 1)].join() } : [];
   });
   return new Set([...groupBy(declared, ({ place }) => place).values()].flatMap(([, second]) => second?.name ?? []));
 });

@@ -7,14 +7,21 @@ import {
   countChangedLines,
   findUnits,
   isWhollyChanged,
-  lineWords,
   linesWithComments,
+  lineWords,
   listUnits,
   shortName,
   unitLines,
   withAncestors,
 } from '../../../syntax/queries.ts';
-import { asserts, directiveText, isErrorCheck, isInTest, isPartOfAssertion, testTitle } from '../../../syntax/signals.ts';
+import {
+  asserts,
+  directiveText,
+  isErrorCheck,
+  isInTest,
+  isPartOfAssertion,
+  testTitle,
+} from '../../../syntax/signals.ts';
 import type { AnalyzedDiff } from '../../analyzed-diff.ts';
 import type { Draft } from '../draft.ts';
 import { affectsOtherTests, countCases, findChecks, findMockedNames, isDoubtful } from './checks.ts';
@@ -114,7 +121,8 @@ export function findNewTests({ new: source }: FileSyntax): FileTests {
 function findNewUnits({ hunks, language, inTestFile, path }: SourceFile): Unit[] {
   // A hook or a module's mock is a function too, but has no name of its own.
   const isTestOrHelper = (unit: Unit): boolean =>
-    unit.isTest || (/^[\w.$]+$/.test(unit.declares?.name ?? '') && !listUnits(unit.children).some(({ isTest }) => isTest));
+    unit.isTest ||
+    (/^[\w.$]+$/.test(unit.declares?.name ?? '') && !listUnits(unit.children).some(({ isTest }) => isTest));
   const isNew = (unit: Unit): boolean => isWhollyChanged(unit) && !unit.head.similarLine;
   const isAtTop = ({ head }: Unit): boolean =>
     withAncestors(head.scope).every(

@@ -2,13 +2,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
-import { globFor } from '../../../../core/common/globs.ts';
-import { pathOn, sideOf, type Side } from '../../../../core/diff/model.ts';
+import { exactGlob } from '../../../../core/common/globs.ts';
+import { rowSide, sidePath, type Side } from '../../../../core/diff/model.ts';
 import { ruleNameSchema } from '../../../../core/fold/settings.ts';
 import { countChanged } from '../../../../core/reading/inventory.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
 import { foldCase } from '../../../reading/fold-case.ts';
-import { capturedFile } from '../../../snapshot/captured-file.ts';
+import { readCapturedFile } from '../../../snapshot/trees.ts';
 import type { Editors } from '../reviews/editors.ts';
 import type { SharedServices } from '../services.ts';
 import { matchesCaptured, rowRange, toUri, toWorkTreeUri } from '../workbench/documents.ts';
@@ -61,7 +61,7 @@ export async function followLink({ review, row, omissions }: CursorTarget, edito
 }
 
 export async function openFile(target: CursorTarget, { hosts }: SharedServices): Promise<void> {
-  const side = target.entry.file.status === 'deleted' ? 'old' : target.row ? sideOf(target.row) : 'new';
+  const side = target.entry.file.status === 'deleted' ? 'old' : target.row ? rowSide(target.row) : 'new';
   const { uri, remark } = await findVersion(target, side, hosts);
   await vscode.commands.executeCommand('vscode.open', uri, { selection: toFileRange(target, side) });
   if (remark) showStatus(remark, STATUS_MS);
@@ -98,7 +98,10 @@ export async function reportWrongFold(target: CursorTarget, services: SharedServ
 
   const rule = omission.by === 'rule' ? ruleNameSchema.safeParse(omission.reason).data : undefined;
   const offers = [
-    { title: 'Always Show This File', act: () => addToSetting(review.folder, 'alwaysShow', globFor(entry.file.path)) },
+    {
+      title: 'Always Show This File',
+      act: () => addToSetting(review.folder, 'alwaysShow', exactGlob(entry.file.path)),
+    },
     ...(rule ? [{ title: `Turn Off "${rule}"`, act: () => addToSetting(review.folder, 'disabledRules', rule) }] : []),
     { title: 'Open Case', act: () => vscode.commands.executeCommand('vscode.open', uri) },
   ];
@@ -122,10 +125,10 @@ async function findVersion({ review, entry }: CursorTarget, side: Side, hosts: H
   const { file } = entry;
   const onDisk = side === 'new' ? toWorkTreeUri(capture, file.path) : undefined;
   if (onDisk && file.status === 'conflicted' && file.hunks.length === 0) return { uri: onDisk };
-  const { bytes, whole } = await capturedFile(capture, file, side, hosts.for(review.folder));
+  const { bytes, whole } = await readCapturedFile(capture, file, side, hosts.for(review.folder));
   if (onDisk && whole && (await matchesCaptured(onDisk, bytes))) return { uri: onDisk };
 
-  const name = `${side === 'old' ? 'before' : 'after'}${whole ? '' : ' (hunks only)'}/${pathOn(file, side)}`;
+  const name = `${side === 'old' ? 'before' : 'after'}${whole ? '' : ' (hunks only)'}/${sidePath(file, side)}`;
   const uri = toUri({ kind: 'captured', review: review.key, file: entry.index, side }, name);
   if (!whole) return { uri, remark: 'only the lines in the diff are known; the rest are left empty.' };
   if (side === 'old') return { uri, remark: 'this is the file before the change.' };

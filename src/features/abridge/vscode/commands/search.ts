@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
 import { count, formatNumber, truncate } from '../../../../core/common/words.ts';
-import { fileRows, MARKERS, sideOf, type Row } from '../../../../core/diff/model.ts';
+import { fileRows, MARKERS, rowSide, type Row } from '../../../../core/diff/model.ts';
 import { describeReason } from '../../../../core/reading/describe.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Editors } from '../reviews/editors.ts';
@@ -71,7 +71,7 @@ function listItems(review: Review, text: string): SearchItem[] {
     const { entry, row, column } = hit;
     const isFarIn = column > CHARACTERS_BEFORE_HIT * 2;
     const excerpt = isFarIn ? `…${row.text.slice(column - CHARACTERS_BEFORE_HIT)}` : row.text.trim();
-    const details = [`${entry.file.path}:${row[sideOf(row)]}`, describeFold(hit)].filter(Boolean);
+    const details = [`${entry.file.path}:${row[rowSide(row)]}`, describeFold(hit)].filter(Boolean);
     const label = inertLabel(MARKERS[row.kind] + truncate(excerpt, MAX_LABEL_LENGTH));
     return { label, description: inertLabel(details.join(' · ')), hits: [hit] };
   });

@@ -7,7 +7,7 @@ import type { Host } from '../../../reading/host.ts';
 import { describeFilter } from '../../../reading/summary.ts';
 import { listBranches, listCommits, setBase } from '../../../snapshot/history.ts';
 import { toFilter, type PathFilter } from '../../../snapshot/selection.ts';
-import { sameSelection } from '../../../snapshot/staleness.ts';
+import { fixSelectionBranch } from '../../../snapshot/staleness.ts';
 import { chooseRepository } from '../reviews/repository.ts';
 import type { SharedServices } from '../services.ts';
 import { findOpenDocument } from '../workbench/documents.ts';
@@ -63,7 +63,8 @@ export async function filterPaths(argument: unknown, { runner, reviews }: Shared
   if (!last && reviews.current) refuse('Only a change that comes from git can be filtered here.');
   const folder = last?.folder ?? (await chooseRepository(reviews));
   if (!folder) return;
-  const selection = (last?.scope && sameSelection(last.selection, last.scope)) ?? last?.selection ?? { kind: 'branch' };
+  const selection = (last?.scope && fixSelectionBranch(last.selection, last.scope)) ??
+    last?.selection ?? { kind: 'branch' };
   const typed =
     typeof argument === 'string'
       ? argument

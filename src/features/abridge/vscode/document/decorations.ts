@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import { groupBy } from '../../../../core/common/collections.ts';
 import { isOnSide, SIDES } from '../../../../core/diff/model.ts';
-import { displayOf, hintText, remarkText, type Stretch } from '../../../../core/reading/display.ts';
-import { changedWords } from '../../../../core/reading/emphasis.ts';
+import { changedWords, displayLine, hintText, remarkText, type Stretch } from '../../../../core/reading/display.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { GONE_LABEL } from '../../../../core/reading/news.ts';
-import { diffLineOf } from '../../../../core/reading/text.ts';
+import { findDiffLine } from '../../../../core/reading/text.ts';
 import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
-import { describeProgress } from '../../../review/text/progress.ts';
+import { describeProgress } from '../../../review/text.ts';
 import type { Editors, ReviewDocument } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import type { Reviews } from '../reviews/reviews.ts';
@@ -156,9 +155,9 @@ function findProgress(review: Review, row: ReadingRow): { progress?: string; isR
     const items = review.listFileItems(row.entry);
     const done = new Set(items.filter((item) => read.has(item)));
     if (done.size === 0) return {};
-    return { progress: done.size === items.length ? READ : describeProgress({ stops: items, read: done }) };
+    return { progress: done.size === items.length ? READ : describeProgress({ items, read: done }) };
   }
-  const item = review.findItem({ entry: row.entry, line: diffLineOf(row) });
+  const item = review.findItem({ entry: row.entry, line: findDiffLine(row) });
   const isRead = !!item && read.has(item);
   return row.kind === 'hunk' ? { progress: isRead ? READ : '' } : { isRead };
 }
@@ -184,7 +183,7 @@ function paintRow({ review, rendered }: ReviewDocument, row: ReadingRow, index: 
   const { hunk } = row.hunk;
   const { kind } = row.row;
   const skipMarker = ([start, end]: Stretch): Stretch => [start + 1, end + 1];
-  for (const mark of displayOf(hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
+  for (const mark of displayLine(hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
   if (review.abridged.omissionAt(row.row) && !review.folding.full) paint('expanded');
   if (kind === 'context') return;
   paint(kind);

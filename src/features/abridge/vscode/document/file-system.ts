@@ -2,8 +2,7 @@
 import * as vscode from 'vscode';
 import { errorMessage } from '../../../../core/common/errors.ts';
 import { omittedBytes } from '../../../../core/reading/omission.ts';
-import { capturedFile } from '../../../snapshot/captured-file.ts';
-import { TreeReader } from '../../../snapshot/trees.ts';
+import { readCapturedFile, TreeReader } from '../../../snapshot/trees.ts';
 import type { ContentProviders, EntryPoints } from '../entry.ts';
 import type { Review } from '../reviews/review.ts';
 import type { SharedServices } from '../services.ts';
@@ -55,7 +54,7 @@ async function readContent(review: Review, address: DocumentAddress, hosts: Host
   if (address.kind !== 'captured') return undefined;
   const host = hosts.for(review.folder);
   const entry = abridged.files[address.file ?? -1];
-  if (entry) return (await capturedFile(capture, entry.file, address.side, host)).bytes;
-  const found = await new TreeReader(capture, host).entry(address.side, address.path ?? '');
+  if (entry) return (await readCapturedFile(capture, entry.file, address.side, host)).bytes;
+  const found = await new TreeReader(capture, host).readEntry(address.side, address.path ?? '');
   return found.kind === 'file' ? found.bytes : undefined;
 }

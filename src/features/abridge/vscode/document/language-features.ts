@@ -1,17 +1,25 @@
 // What the editor asks of any language, answered for the reading diff: outline, colours, hover and definitions.
 import * as vscode from 'vscode';
 import { memoized } from '../../../../core/common/collections.ts';
-import { fileRows, isOnSide, pathOn, sideOf, type DiffFile, type Row, type Side } from '../../../../core/diff/model.ts';
-import { toSpans } from '../../../../core/diff/spans.ts';
+import {
+  fileRows,
+  isOnSide,
+  rowSide,
+  sidePath,
+  toSpans,
+  type DiffFile,
+  type Row,
+  type Side,
+} from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
 import { hunkName, shownOfTotal } from '../../../../core/reading/display.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
-import { TOKEN_KINDS, type Token } from '../../../../core/syntax/highlight.ts';
+import { TOKEN_KINDS, type HighlightToken } from '../../../../core/syntax/highlight.ts';
 import { MAX_SOURCE_BYTES } from '../../../../core/syntax/parsers.ts';
-import { languageOn } from '../../../../core/syntax/read-syntax.ts';
+import { sideLanguage } from '../../../../core/syntax/read-syntax.ts';
 import type { Highlights } from '../../../../platform/workers/analyzer.ts';
-import { capturedFile, type CapturedFile } from '../../../snapshot/captured-file.ts';
+import { readCapturedFile, type CapturedFile } from '../../../snapshot/trees.ts';
 import type { Editors } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import { matchesCaptured, READING_DOCUMENTS, toWorkTreeUri } from '../workbench/documents.ts';
@@ -106,7 +114,7 @@ export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposab
         if (row?.kind !== 'line' || editors.lookUp(document)?.rendered !== open.rendered) continue;
         const { text } = document.lineAt(index);
         if (!isVerbatim(text, row.row)) continue;
-        const side = sideOf(row.row);
+        const side = rowSide(row.row);
         const tokens = (await loadTokens(open.review, row.entry.file, side)).get(row.row[side]) ?? [];
         for (const { start, end, kind } of flattenTokens(tokens, text.length - MARKER_WIDTH)) {
           builder.push(index, start + MARKER_WIDTH, end - start, TOKEN_KINDS.indexOf(kind), 0);
@@ -119,18 +127,18 @@ export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposab
 }
 
 async function highlightSide(hosts: Hosts, review: Review, file: DiffFile, side: Side): Promise<Highlights> {
-  if (!languageOn(file, side)) return NO_TOKENS;
+  if (!sideLanguage(file, side)) return NO_TOKENS;
   const host = hosts.for(review.folder);
-  const { bytes, whole } = await capturedFile(review.reading.capture, file, side, host);
+  const { bytes, whole } = await readCapturedFile(review.reading.capture, file, side, host);
   if (!whole || bytes.length > MAX_SOURCE_BYTES) return NO_TOKENS;
   const lines = fileRows(file).flatMap((row) => (isOnSide(row, side) ? row[side] : []));
-  return host.analyzer.highlight({ path: pathOn(file, side), source: decodeText(bytes), spans: toSpans(lines) });
+  return host.analyzer.highlight({ path: sidePath(file, side), source: decodeText(bytes), spans: toSpans(lines) });
 }
 
 /** The editor takes no overlapping tokens, so a string is cut around the code inside it. */
-function flattenTokens(tokens: readonly Token[], length: number): Token[] {
-  const flat: Token[] = [];
-  const open: Token[] = [];
+function flattenTokens(tokens: readonly HighlightToken[], length: number): HighlightToken[] {
+  const flat: HighlightToken[] = [];
+  const open: HighlightToken[] = [];
   let offset = 0;
   const fill = (limit: number): void => {
     while (offset < limit) {
@@ -155,7 +163,7 @@ function flattenTokens(tokens: readonly Token[], length: number): Token[] {
 export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Disposable {
   const loadCaptured = memoized((review: Review) =>
     memoized((file: DiffFile): Promise<CapturedFile | undefined> =>
-      capturedFile(review.reading.capture, file, 'new', hosts.for(review.folder)).catch(() => undefined),
+      readCapturedFile(review.reading.capture, file, 'new', hosts.for(review.folder)).catch(() => undefined),
     ),
   );
   const askRealFile = async <T>(command: string, document: vscode.TextDocument, at: vscode.Position): Promise<T[]> => {

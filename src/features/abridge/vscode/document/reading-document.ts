@@ -1,15 +1,15 @@
-import { pausing } from '../../../../core/common/async.ts';
+import { pauser } from '../../../../core/common/async.ts';
 import { flatMap, groupBy } from '../../../../core/common/collections.ts';
 import type { Row } from '../../../../core/diff/model.ts';
 import { rowText } from '../../../../core/reading/display.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import { layOutInParts, type Gap, type LayoutOptions, type ReadingRow } from '../../../../core/reading/layout.ts';
 import { goneAfterFile, goneAtEnd, type Gone } from '../../../../core/reading/news.ts';
-import { diffLineOf } from '../../../../core/reading/text.ts';
+import { findDiffLine } from '../../../../core/reading/text.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { describeNotes, describeResult, describeScope, describeSettings } from '../../../reading/summary.ts';
 import { describePartitions, describeRoute } from '../../../refine/text.ts';
-import { describeSince } from '../../../review/text/progress.ts';
+import { describeSince } from '../../../review/text.ts';
 
 /** A place that survives rendering again, unlike a row's index. In one snapshot, a diff line names a file, side and line. */
 export interface ReadingAnchor {
@@ -55,7 +55,7 @@ export class ReadingDocument {
   /** Gives the same as the constructor, without holding up other extensions for long. */
   static async renderWithPauses(reading: Reading, requested: LayoutOptions): Promise<ReadingDocument> {
     const parts: ReadingRow[][] = [];
-    const pause = pausing();
+    const pause = pauser();
     for (const part of layOutInParts(reading.abridged, resolveOptions(reading, requested))) {
       parts.push(part);
       await pause();
@@ -104,7 +104,7 @@ export class ReadingDocument {
     while (this.rows[start]?.kind === 'fact') start--;
     const row = this.rows.find((each, at) => at >= start && each && each.kind !== 'envelope');
     if (!row || row.kind === 'envelope') return undefined;
-    return { entry: row.entry, line: row.kind === 'file' ? undefined : diffLineOf(row) };
+    return { entry: row.entry, line: row.kind === 'file' ? undefined : findDiffLine(row) };
   }
 
   /** Returns the index of the row that shows the anchor, or that stands for it while it is folded. */
@@ -116,14 +116,14 @@ export class ReadingDocument {
     for (let index = heading; index < this.rows.length; index++) {
       const row = this.rows[index];
       if (!row) break;
-      const rowLine = diffLineOf(row) ?? 0;
+      const rowLine = findDiffLine(row) ?? 0;
       if (rowLine === line || listGaps(row).some(hidesLine)) return index;
       if (rowLine < line && row.kind !== 'hunk' && row.kind !== 'fact') nearest = index;
     }
     return nearest;
   }
 
-  indexOfGone({ entry, index }: GoneChange): number {
+  findGoneRow({ entry, index }: GoneChange): number {
     return this.gone.headings.get(entry)?.[index] ?? this.rows.length - 1;
   }
 }
@@ -141,7 +141,7 @@ export function findSourceRow(row: ReadingRow | undefined): Row | undefined {
 }
 
 /** Returns the changes in the order of their rows. */
-export function goneChanges({ since, abridged }: Reading): GoneChange[] {
+export function listGoneChanges({ since, abridged }: Reading): GoneChange[] {
   const byPath = groupBy(since?.news.gone.filter(({ after }) => !after) ?? [], ({ file }) => file.path);
   const listed = abridged.order.filter((entry) => abridged.asides.afterFile.has(entry));
   const paths = new Set(listed.map(({ file }) => file.path));
@@ -154,7 +154,7 @@ export function goneChanges({ since, abridged }: Reading): GoneChange[] {
 
 /** A list ends its file or the document, so its rows are found by counting back from there. */
 function findGoneRows(rows: readonly (ReadingRow | undefined)[], reading: Reading): GoneRows {
-  const changes = groupBy(goneChanges(reading), ({ entry }) => entry ?? 'end');
+  const changes = groupBy(listGoneChanges(reading), ({ entry }) => entry ?? 'end');
   const listed = new Set<number>();
   const quoted = new Set<number>();
   const headings = new Map<FileEntry | undefined, number[]>();

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Refiner } from '../../../refine/vscode/refiner.ts';
-import { UNCOMMITTED } from '../../../snapshot/resolve.ts';
+import { UNCOMMITTED_OFFER } from '../../../snapshot/resolve.ts';
 import type { Review } from '../reviews/review.ts';
 import type { Runner } from '../reviews/runner.ts';
 
@@ -42,7 +42,7 @@ function offerForRun(runner: Runner): Offers {
   const code = stopped.diagnostics[0]?.code;
   if (code === 'budget_exhausted') return [FILTER_PATHS, offerChangeBase(runner)];
   if (request.selection.kind !== 'branch' || code !== 'invalid_request') return [retry];
-  const { label, selection } = UNCOMMITTED;
+  const { label, selection } = UNCOMMITTED_OFFER;
   return [retry, offerChangeBase(runner), { label, press: () => runner.run({ ...request, selection }) }];
 }
 

@@ -1,8 +1,8 @@
 // What the panel says of a model's run.
 import { count, formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
-import { DIMENSIONS, LIMIT_NAMES } from '../../../../platform/llm/conversation/limits.ts';
-import type { ModelAccount, PartitionAccount } from '../../../reading/model-account.ts';
+import { LIMIT_KEYS, LIMIT_NAMES } from '../../../../platform/llm/conversation/limits.ts';
+import type { ModelAccount, PartitionAccount } from '../../../reading/receipt.ts';
 import { describeNotes } from '../../../reading/summary.ts';
 import {
   describeFiles,
@@ -60,7 +60,7 @@ function buildAccount(account: ModelAccount | undefined): Omit<ModelState, 'outc
     ...common,
     route: describeRoute(account),
     partitions: account.partitions.map(toRow),
-    meters: DIMENSIONS.map((name) => {
+    meters: LIMIT_KEYS.map((name) => {
       const spent = Math.round(budget.spent[name]);
       const limit = budget.limits[name];
       return { label: LIMIT_NAMES[name].label, text: `${formatNumber(spent)} / ${formatNumber(limit)}`, spent, limit };

@@ -14,8 +14,8 @@ import {
 } from '../../../reading/summary.ts';
 import { describeUsage } from '../../../refine/text.ts';
 import { describeExcludedThreads } from '../../../review/reviewing.ts';
-import { describeComments, describeProgress, describeSince } from '../../../review/text/progress.ts';
-import type { Scope } from '../../../snapshot/selection.ts';
+import { describeComments, describeProgress, describeSince } from '../../../review/text.ts';
+import type { CaptureScope } from '../../../snapshot/selection.ts';
 import type { PanelState } from '../../panel-messages.ts';
 import type { Review } from '../reviews/review.ts';
 import type { AbridgeRun } from '../reviews/runner.ts';
@@ -29,7 +29,7 @@ export const OUTCOME_LABELS = {
   cancelled: 'Cancelled',
 } as const;
 
-export function panelContent(
+export function buildPanelContent(
   run: AbridgeRun | undefined,
   review: Review | undefined,
   hasModelRun: boolean,
@@ -42,7 +42,7 @@ export function panelContent(
     const { receipt, since } = review.reading;
     const { settings } = receipt;
     common.scope.push({ label: 'Depth', value: settings.depth, why: describeExceptions(settings).join('; ') });
-    if (state.stops.length + state.threads.length > 0) {
+    if (state.items.length + state.threads.length > 0) {
       const why = state.threads.length > 0 ? describeComments(state.threads) : '';
       common.scope.push({ label: 'Review', value: describeProgress(state), why });
     }
@@ -63,7 +63,7 @@ export function panelContent(
   return { ...common, outcome: { kind: outcome, label: OUTCOME_LABELS[outcome], summary }, cost };
 }
 
-function listScope(scope: Scope | undefined): PanelState['scope'] {
+function listScope(scope: CaptureScope | undefined): PanelState['scope'] {
   if (!scope) return [];
   if (!scope.base || !scope.head) return [{ label: 'Source', value: 'a patch', why: 'not tied to any repository' }];
   return [

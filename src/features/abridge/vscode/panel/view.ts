@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { count } from '../../../../core/common/words.ts';
-import { isChange, sideOf } from '../../../../core/diff/model.ts';
+import { isChange, rowSide } from '../../../../core/diff/model.ts';
 import { describeReason, signedCounts } from '../../../../core/reading/describe.ts';
 import { countChanged } from '../../../../core/reading/inventory.ts';
 import type { Reading } from '../../../reading/reading.ts';
-import { totalOf, type ReasonTotal } from '../../../reading/receipt.ts';
+import { totalKey, type ReasonTotal } from '../../../reading/receipt.ts';
 import { describePartitions } from '../../../refine/text.ts';
 import type { Refiner } from '../../../refine/vscode/refiner.ts';
 import { fromPanelSchema, type FromPanel, type PanelState } from '../../panel-messages.ts';
@@ -16,7 +16,7 @@ import { inertLabel } from '../workbench/inert.ts';
 import { WebviewPage } from '../workbench/webview.ts';
 import { listButtons } from './buttons.ts';
 import { buildModelState } from './model-state.ts';
-import { panelContent } from './state.ts';
+import { buildPanelContent } from './state.ts';
 
 const MS_TO_STAY_IN_FRONT = 4000;
 
@@ -69,7 +69,7 @@ export class ReviewPanel extends WebviewPage<FromPanel> {
     const review = runner.panelReview;
     const actions = listButtons(runner, this.refiner).map(({ label, primary = false }) => ({ label, primary }));
     const model = review ? buildModelState(review, this.refiner) : null;
-    return { ...panelContent(runner.current, review, model !== null), actions, model };
+    return { ...buildPanelContent(runner.current, review, model !== null), actions, model };
   }
 
   private post(): void {
@@ -95,12 +95,12 @@ export class ReviewPanel extends WebviewPage<FromPanel> {
 async function showOmissions(editors: Editors, review: Review, { by, reason }: ReasonTotal): Promise<void> {
   const items = review.abridged.files.flatMap((entry) =>
     [...review.abridged.omittedRows(entry)].flatMap(([omission, rows]) => {
-      const total = totalOf(omission);
+      const total = totalKey(omission);
       if (total.by !== by || total.reason !== reason || countChanged(omission) === 0) return [];
       const row = rows.find(isChange) ?? rows[0];
       const detail = omission.detail ?? (by === 'model' ? omission.reason : '');
       return {
-        label: inertLabel(`${entry.file.path}:${row[sideOf(row)]}`),
+        label: inertLabel(`${entry.file.path}:${row[rowSide(row)]}`),
         description: inertLabel(`${signedCounts(omission)} ${detail}`),
         ids: [omission.id],
         anchor: { entry, line: row.line },

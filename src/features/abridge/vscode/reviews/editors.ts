@@ -4,7 +4,7 @@ import { serialQueue } from '../../../../core/common/async.ts';
 import { refuse } from '../../../../core/common/errors.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Reading } from '../../../reading/reading.ts';
-import type { Visit } from '../../../review/subject.ts';
+import type { Visit } from '../../../review/ledgers.ts';
 import type { GoneChange, ReadingAnchor, ReadingDocument } from '../document/reading-document.ts';
 import { fromUri, LANGUAGE, rowRange } from '../workbench/documents.ts';
 import { waitForEvent } from '../workbench/events.ts';
@@ -120,7 +120,7 @@ export class Editors {
   async showGone(review: Review, change: GoneChange, options: ShowOptions = {}): Promise<void> {
     const entry = change.entry ?? review.abridged.order.at(-1);
     const editor = await this.openEditor(review, entry, options);
-    selectRow(editor, review.getDocument(entry).indexOfGone(change), AtTop);
+    selectRow(editor, review.getDocument(entry).findGoneRow(change), AtTop);
   }
 
   /** Shows the review, unless one of its documents is in view already. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
 import { DEPTHS, depthSchema, settingsSchema, type Depth } from '../../../../core/fold/settings.ts';
 import type { SettingsRequest } from '../../../reading/context.ts';
-import { bookmarkOf, reopen } from '../../abridge.ts';
+import { createBookmark, reopen } from '../../abridge.ts';
 import { TREE_VIEW } from '../ids.ts';
 import type { SharedServices } from '../services.ts';
 import { readFoldSettings } from '../workbench/settings.ts';
@@ -64,7 +64,7 @@ export class Refolder {
     this.controller?.abort();
     this.controller = new AbortController();
     const { signal } = this.controller;
-    const { run, proposal, ...local } = bookmarkOf(review.reading);
+    const { run, proposal, ...local } = createBookmark(review.reading);
     // A plan was made for one depth. At another depth, only the rules fold.
     const plans = settings.inForce.depth === local.settings.inForce.depth && { run, proposal };
     try {

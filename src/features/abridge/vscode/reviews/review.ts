@@ -1,20 +1,20 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { groupBy, memoized } from '../../../../core/common/collections.ts';
-import { contains } from '../../../../core/diff/spans.ts';
+import { contains } from '../../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { LayoutOptions } from '../../../../core/reading/layout.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
-import type { FileReads } from '../../../provenance/reads/of-change.ts';
+import type { FileReads } from '../../../provenance/ledger/change-reads.ts';
+import type { TraceLookup } from '../../../provenance/lookup.ts';
 import type { TraceSources } from '../../../provenance/trace/sources.ts';
-import type { TraceLookup } from '../../../provenance/view/lookup.ts';
 import type { Proposal } from '../../../reading/proposals.ts';
 import { createReading, type Reading, type Since } from '../../../reading/reading.ts';
+import type { Visit } from '../../../review/ledgers.ts';
 import type { ReviewItem } from '../../../review/marks.ts';
 import { withUnread } from '../../../review/news.ts';
 import type { ReviewState, ReviewStore } from '../../../review/review-store.ts';
-import type { Visit } from '../../../review/subject.ts';
 import type { GitSelection } from '../../../snapshot/selection.ts';
 import { ReadingDocument, type ReadingAnchor } from '../document/reading-document.ts';
 import { toUri } from '../workbench/documents.ts';
@@ -141,13 +141,13 @@ export class Review {
 
   /** While the review is narrowed, these are only the items that have changed or were unread. */
   get visibleItems(): readonly ReviewItem[] {
-    const items = this.state.stops;
+    const items = this.state.items;
     const owners = this.narrowed?.since.news.owners;
     return owners ? items.filter(({ entry, hunk }) => owners.has(hunk?.hunk ?? entry.file)) : items;
   }
 
   listFileItems(entry: FileEntry): ReviewItem[] {
-    return groupItemsByFile(this.state.stops).get(entry) ?? [];
+    return groupItemsByFile(this.state.items).get(entry) ?? [];
   }
 
   /** A file's heading is an item of its own where the file is renamed, or has no hunk to read. */

@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { digest } from '../../../../core/common/digest.ts';
 import { Refusal } from '../../../../core/common/errors.ts';
 import type { Reading } from '../../../reading/reading.ts';
+import { visitSchema, type Visit } from '../../../review/ledgers.ts';
 import { ReviewStore } from '../../../review/review-store.ts';
-import { lookSchema, type Visit } from '../../../review/subject.ts';
-import { lookBefore, sinceLook } from '../../../review/visits.ts';
+import { compareWithVisit, findPreviousVisit } from '../../../review/visits.ts';
 import { gitSelectionSchema, type GitSelection } from '../../../snapshot/selection.ts';
-import { bookmarkOf, bookmarkSchema, reopen } from '../../abridge.ts';
+import { bookmarkSchema, createBookmark, reopen } from '../../abridge.ts';
 import { fromUri } from '../workbench/documents.ts';
 import type { Hosts } from '../workbench/git.ts';
 import { foldingSchema, Review, type ViewState } from './review.ts';
@@ -18,7 +18,7 @@ const savedReviewSchema = z.object({
   selection: gitSelectionSchema.nullable(),
   folding: foldingSchema,
   /** Only changes made after this visit are shown. */
-  since: lookSchema.optional(),
+  since: visitSchema.optional(),
   savedAt: z.number(),
 });
 type SavedReview = z.infer<typeof savedReviewSchema>;
@@ -27,7 +27,7 @@ const KEY_PREFIX = 'review.';
 const MAX_CLOSED_REVIEWS = 20;
 
 export function toReviewKey(reading: Reading): string {
-  const { folder, snapshot, scope } = bookmarkOf(reading);
+  const { folder, snapshot, scope } = createBookmark(reading);
   return digest(folder ?? '', snapshot, scope.title).slice(0, 16);
 }
 
@@ -95,11 +95,11 @@ export class Reviews {
   /** The new review does not belong to this window until it is `put`. */
   async create(reading: Reading, selection: GitSelection | null, key = toReviewKey(reading)): Promise<Review> {
     const { folding = { expanded: [], full: false }, since } = this.readSaved(key) ?? {};
-    const host = this.hosts.for(bookmarkOf(reading).folder);
+    const host = this.hosts.for(createBookmark(reading).folder);
     const store = new ReviewStore(reading, host);
     const [state, previousVisit, narrowed = null] = await Promise.all([
       store.load(),
-      lookBefore(reading.capture, host.env),
+      findPreviousVisit(reading.capture, host.env),
       // If the earlier snapshot is gone, the whole change is shown.
       since && this.compareWithVisit(reading, since).catch(() => null),
     ]);
@@ -140,8 +140,8 @@ export class Reviews {
   }
 
   async compareWithVisit(reading: Reading, visit: Visit): Promise<ViewState['narrowed']> {
-    const host = this.hosts.for(bookmarkOf(reading).folder);
-    return { visit, since: await sinceLook(reading, visit, host, { wholeIfUnread: true }) };
+    const host = this.hosts.for(createBookmark(reading).folder);
+    return { visit, since: await compareWithVisit(reading, visit, host, { wholeIfUnread: true }) };
   }
 
   private async load(key: string): Promise<Review> {
@@ -163,7 +163,7 @@ export class Reviews {
   private save({ key, reading, selection, folding, narrowed }: Review): void {
     const saved: SavedReview = {
       format: 'abridge.review/1',
-      bookmark: bookmarkOf(reading),
+      bookmark: createBookmark(reading),
       selection,
       folding,
       since: narrowed?.visit,

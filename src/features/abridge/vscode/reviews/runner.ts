@@ -5,9 +5,9 @@ import type { Depth } from '../../../../core/fold/settings.ts';
 import type { Host, Progress, Stage } from '../../../reading/host.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { stoppedReceipt, type StoppedReceipt } from '../../../reading/receipt.ts';
-import { recordLook } from '../../../review/visits.ts';
+import { recordVisit } from '../../../review/visits.ts';
 import { isWritingComment } from '../../../review/vscode/comments/boxes.ts';
-import type { GitSelection, PatchSelection, Scope } from '../../../snapshot/selection.ts';
+import type { CaptureScope, GitSelection, PatchSelection } from '../../../snapshot/selection.ts';
 import { abridge } from '../../abridge.ts';
 import { PANEL_VIEW, TREE_VIEW } from '../ids.ts';
 import type { Hosts } from '../workbench/git.ts';
@@ -49,7 +49,7 @@ interface StageRecord {
 export interface AbridgeRun {
   readonly request: RunRequest;
   readonly stages: readonly StageRecord[];
-  readonly scope?: Scope;
+  readonly scope?: CaptureScope;
   /** Set while the folded reading waits for a comment to be saved. */
   readonly stopWaiting?: () => void;
   readonly review?: Review;
@@ -150,7 +150,7 @@ export class Runner implements vscode.Disposable {
     if (!signal.aborted) await revealView(PANEL_VIEW);
     if (!review) return;
     this.shown.fire(review);
-    await recordLook(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
+    await recordVisit(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
       this.log.warn(errorMessage(error)),
     );
   }
@@ -164,7 +164,7 @@ export class Runner implements vscode.Disposable {
   }
 
   /** Returns the request for what the panel shows, if that came from git. */
-  lastRequest(): (GitRequest & { readonly scope: Scope | undefined }) | undefined {
+  lastRequest(): (GitRequest & { readonly scope: CaptureScope | undefined }) | undefined {
     const review = this.panelReview;
     const { folder, selection } = review ?? this.current?.request ?? {};
     return folder && selection ? { folder, selection, scope: review?.reading.capture.scope } : undefined;

@@ -14,7 +14,7 @@ import { gapSize, hunkName, shownOfTotal } from '../../../../core/reading/displa
 import { countChanged, countRows } from '../../../../core/reading/inventory.ts';
 import type { Gone } from '../../../../core/reading/news.ts';
 import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
-import { standingOf } from '../../../refine/text.ts';
+import { describeFileStanding } from '../../../refine/text.ts';
 import { fromUri, toUri } from '../workbench/documents.ts';
 import type { TreeNode } from './nodes.ts';
 
@@ -123,7 +123,7 @@ function toFileItem({ review, entry, inFolder }: TreeNode & { kind: 'file' }): v
   const counts = countChanged(entry) > 0 ? shownOfTotal(review.abridged, entry) : '';
   const summary = [describeStatus(file) || 'modified', counts && `${counts} changed lines shown`].filter(Boolean);
   const facts = [name, summary.join(', '), ...describeFileFacts(file)];
-  const modelTag = standingOf(file.path, review.reading.receipt.model);
+  const modelTag = describeFileStanding(file.path, review.reading.receipt.model);
   const details = [counts, ...listTags(file), modelTag, folder === '.' || inFolder ? '' : folder];
   return {
     label: path.posix.basename(name),

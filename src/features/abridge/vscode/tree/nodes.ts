@@ -2,10 +2,10 @@ import { groupBy } from '../../../../core/common/collections.ts';
 import { isChange } from '../../../../core/diff/model.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
 import type { Gap } from '../../../../core/reading/layout.ts';
-import { visibleFindings, type LocatedFinding } from '../../../reading/findings.ts';
+import { visibleFindings, type LocatedFinding } from '../../../reading/reading.ts';
 import type { ReviewItem } from '../../../review/marks.ts';
 import type { TargetArgument } from '../commands/target.ts';
-import { goneChanges, type GoneChange } from '../document/reading-document.ts';
+import { listGoneChanges, type GoneChange } from '../document/reading-document.ts';
 import type { Review } from '../reviews/review.ts';
 
 export interface TreeOptions {
@@ -88,7 +88,7 @@ export class TreeNodes {
   private listRoots(): TreeNode[] {
     const { abridged, reading } = this.review;
     const findings = visibleFindings(reading);
-    const changes = goneChanges(reading);
+    const changes = listGoneChanges(reading);
     const folded = abridged.order.filter((entry) => abridged.isWhollyFolded(entry));
     const toRead = abridged.order.filter(
       (entry) => !abridged.isWhollyFolded(entry) && !this.isHidden(this.listItems(entry)),

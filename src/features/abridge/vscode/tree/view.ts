@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { errorMessage } from '../../../../core/common/errors.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
-import { describeProgress, describeSince } from '../../../review/text/progress.ts';
+import { describeProgress, describeSince } from '../../../review/text.ts';
 import type { StoreSync } from '../../../review/vscode/marking.ts';
 import type { EntryPoints } from '../entry.ts';
 import type { Review } from '../reviews/review.ts';

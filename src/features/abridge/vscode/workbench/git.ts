@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Refusal } from '../../../../core/common/errors.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
-import { gitOnPath } from '../../../../platform/git/environment.ts';
+import { findGitOnPath } from '../../../../platform/git/run.ts';
 import type { Analyzer } from '../../../../platform/workers/analyzer.ts';
 import type { Host } from '../../../reading/host.ts';
 import { waitForEvent } from './events.ts';
@@ -53,7 +53,7 @@ export function requireTrust(refusal: string): void {
 
 export function findGitPath(): string {
   const configured = gitPathSchema.parse(vscode.workspace.getConfiguration('git').get('path'));
-  return configured.find((path) => fs.existsSync(path)) ?? findEditorGit() ?? gitOnPath(process.env);
+  return configured.find((path) => fs.existsSync(path)) ?? findEditorGit() ?? findGitOnPath(process.env);
 }
 
 /** The git that the editor found, which on Windows and macOS need not be on PATH. */

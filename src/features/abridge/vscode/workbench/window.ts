@@ -4,7 +4,7 @@ import { errorMessage } from '../../../../core/common/errors.ts';
 import { formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { Branch } from '../../../../platform/git/refs.ts';
-import { errorLines } from '../../../reading/errors.ts';
+import { errorLines } from '../../../reading/summary.ts';
 import { inertLabel } from './inert.ts';
 
 export interface PickItem<T> extends vscode.QuickPickItem {

@@ -187,7 +187,7 @@ async function storeComment(
 ): Promise<string> {
   // A probe pads an empty box with a space for a moment. That space is no part of what was typed.
   const text = typed.replace(/^ (?! )/, '');
-  if (!replyTo) return store.commentOn(topic, text, IN_EDITOR);
+  if (!replyTo) return store.openThread(topic, text, IN_EDITOR);
   await store.reply(replyTo, text, IN_EDITOR);
   return replyTo;
 }

@@ -7,7 +7,7 @@ import type { ReadingDocument } from '../../../abridge/vscode/document/reading-d
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
 import { findOpenDocument, fromUri, isSameUri } from '../../../abridge/vscode/workbench/documents.ts';
 import { topicSchema, type Topic } from '../../comments.ts';
-import { describePlace } from '../../text/progress.ts';
+import { describePlace } from '../../text.ts';
 import { BOX_SCHEME, isForNewThread, parseThreadId, submitProbe } from './boxes.ts';
 import { findTopic, locateComment, moveThread, type CommentLocation } from './locations.ts';
 import type { CommentThreads } from './threads.ts';
@@ -183,7 +183,7 @@ export class CommentDrafts {
       const { topic, review: reviewKey = '' } = draft ?? saved ?? {};
       const review = reviews.hasTab(reviewKey) ? reviews.findLoaded(reviewKey) : undefined;
       if (!topic || !review || (draft && !this.mayHaveMoved(draft))) continue;
-      const [place] = await review.store.placesOf([topic]);
+      const [place] = await review.store.placeTopics([topic]);
       const [location] = place ? locateComment(review, { topic, place }, []) : [];
       const document = location && findOpenDocument(location.uri);
       if (!location || !document || !editors.lookUp(document)) continue;

@@ -2,7 +2,7 @@
 import type { Comment } from '../../comments.ts';
 
 /** Each of `editing` takes the place of its fresh version, or comes last if it was deleted meanwhile. */
-export function withEditsKept<T extends { readonly stored: Comment }>(fresh: readonly T[], editing: readonly T[]): T[] {
+export function keepEdits<T extends { readonly stored: Comment }>(fresh: readonly T[], editing: readonly T[]): T[] {
   const byId = new Map([...fresh, ...editing].map((each) => [each.stored.id, each]));
   return [...byId.values()];
 }

@@ -2,18 +2,17 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
-import { fileRows, isChange, type Row } from '../../../../core/diff/model.ts';
-import { spanLines } from '../../../../core/diff/spans.ts';
+import { fileRows, isChange, spanLines, type Row } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import { fromUri, rowRange, toUri, type DocumentAddress } from '../../../abridge/vscode/workbench/documents.ts';
 import { containsPath } from '../../../abridge/vscode/workbench/git.ts';
-import { anchorAt, follow } from '../../anchor.ts';
+import { createAnchor, followAnchor } from '../../anchor.ts';
 import type { Topic } from '../../comments.ts';
-import { pointedAt } from '../../location.ts';
-import type { Pointed } from '../../placing.ts';
+import { resolveLocation } from '../../location.ts';
+import type { CommentTarget } from '../../placing.ts';
 import type { PlacedThread } from '../../review-store.ts';
 
 export interface CommentLocation {
@@ -27,13 +26,13 @@ type PlacedTopic = Pick<PlacedThread, 'topic' | 'place'>;
 
 /** Returns what a comment on this range is about. */
 export function findTopic(review: Review, address: DocumentAddress, range: vscode.Range | undefined): Promise<Topic> {
-  return review.store.topicFor(range ? findLines(review, address, range) : {});
+  return review.store.createTopic(range ? findLines(review, address, range) : {});
 }
 
-function findLines(review: Review, address: DocumentAddress, { start, end }: vscode.Range): Pointed {
+function findLines(review: Review, address: DocumentAddress, { start, end }: vscode.Range): CommentTarget {
   if (address.kind === 'captured') {
     const lines = { start: start.line + 1, end: end.line + 1 };
-    return pointedAt(review.reading, { path: findCapturedPath(review, address), side: address.side, lines });
+    return resolveLocation(review.reading, { path: findCapturedPath(review, address), side: address.side, lines });
   }
   if (address.kind === 'omission') {
     const omission = review.findWholeOmission(address.omission);
@@ -121,7 +120,8 @@ export async function openSnapshotVersion(review: Review, editor: vscode.TextEdi
   const current = document.getText().split(/\r?\n/);
   const span = { start: selection.start.line + 1, end: selection.end.line + 1 };
   const lines =
-    captured && (current.join('\n') === captured.join('\n') ? span : follow(captured, anchorAt(current, span)));
+    captured &&
+    (current.join('\n') === captured.join('\n') ? span : followAnchor(captured, createAnchor(current, span)));
   if (!lines) refuse('The snapshot under review does not have these lines. Refresh it, or include uncommitted work.');
   return vscode.window.showTextDocument(uri, { selection: rowRange(lines.start - 1, lines.end - 1) });
 }

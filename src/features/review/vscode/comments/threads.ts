@@ -9,10 +9,9 @@ import { findOpenDocument, fromUri, isSameUri, rowRange } from '../../../abridge
 import { diffBlock } from '../../../abridge/vscode/workbench/inert.ts';
 import type { Comment } from '../../comments.ts';
 import type { PlacedThread } from '../../review-store.ts';
-import { describePlace } from '../../text/progress.ts';
-import { describeWriter } from '../../text/threads.ts';
+import { describePlace, describeWriter } from '../../text.ts';
 import { CONTROLLER_ID, flushMessages } from './boxes.ts';
-import { withEditsKept } from './editing.ts';
+import { keepEdits } from './editing.ts';
 import { locateComment, moveThread, openSnapshotVersion, type CommentLocation } from './locations.ts';
 
 /** Its body is a plain string, so nothing in it is markup. */
@@ -189,7 +188,7 @@ function buildComments({ thread, view, live }: ShownThread, editing: readonly Sh
     const contextValue = stored.agent === undefined ? 'own' : 'agent';
     return { ...toEditorComment(stored), stored, parent: view, contextValue };
   });
-  return [...buildQuote(thread, view.uri), ...withEditsKept(fresh, editing), ...live.comments];
+  return [...buildQuote(thread, view.uri), ...keepEdits(fresh, editing), ...live.comments];
 }
 
 function listEditing({ comments }: vscode.CommentThread): ShownComment[] {

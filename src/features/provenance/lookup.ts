@@ -1,8 +1,7 @@
 // Finds things in a trace by their ids.
-import { ENTITY_KINDS } from '../trace.ts';
-import { groupBy } from '../../../core/common/collections.ts';
-import type { Action, Session, Turn } from '../activity.ts';
-import type { Edge, Entity, EntityRef, HunkTrace, Trace } from '../trace.ts';
+import { groupBy } from '../../core/common/collections.ts';
+import type { AgentAction, Session, Turn } from './activity.ts';
+import { ENTITY_KINDS, type Edge, type Entity, type EntityRef, type HunkTrace, type Trace } from './trace.ts';
 
 export interface SessionTurn {
   readonly turn: Turn;
@@ -11,24 +10,27 @@ export interface SessionTurn {
 
 const MAX_SHORT_PROMPT_WORDS = 6;
 
-export function keyOf({ kind, id }: EntityRef): string {
+export function toEntityKey({ kind, id }: EntityRef): string {
   return `${kind} ${id}`;
 }
 
-export function refOfKey(key: string): EntityRef | undefined {
+export function parseEntityKey(key: string): EntityRef | undefined {
   const kind = ENTITY_KINDS.find((each) => key.startsWith(`${each} `));
   return kind && { kind, id: key.slice(kind.length + 1) };
 }
 
 /** A link counts unless it is rejected, but a candidate counts only once it is accepted. */
-export function holds({ review, assertion }: Edge): boolean {
+export function edgeCounts({ review, assertion }: Edge): boolean {
   return review === 'accepted' || (review === 'pending' && assertion !== 'candidate');
 }
 
 export class TraceLookup {
   readonly sessions: ReadonlyMap<string, Session>;
   readonly turns = new Map<string, SessionTurn>();
-  readonly actions = new Map<string, { readonly action: Action; readonly session: Session; readonly index: number }>();
+  readonly actions = new Map<
+    string,
+    { readonly action: AgentAction; readonly session: Session; readonly index: number }
+  >();
   readonly entities: ReadonlyMap<string, Entity>;
   readonly edges: ReadonlyMap<string, Edge>;
   readonly hunks: ReadonlyMap<string, HunkTrace>;
@@ -40,30 +42,30 @@ export class TraceLookup {
       for (const turn of session.turns) this.turns.set(turn.id, { turn, session });
       session.actions.forEach((action, index) => this.actions.set(action.id, { action, session, index }));
     }
-    this.entities = new Map(trace.entities.map((entity) => [keyOf(entity), entity]));
+    this.entities = new Map(trace.entities.map((entity) => [toEntityKey(entity), entity]));
     this.edges = new Map(trace.edges.map((edge) => [edge.id, edge]));
     this.hunks = new Map(trace.hunks.map((hunk) => [hunk.hunk, hunk]));
     const ends = trace.edges.flatMap((edge) => [edge.from, edge.to].map((end) => ({ end, edge })));
-    this.byEnd = groupBy(ends, ({ end }) => keyOf(end));
+    this.byEnd = groupBy(ends, ({ end }) => toEntityKey(end));
   }
 
   /** A hunk's edges come strongest first. A turn's edges include those of its actions. */
-  edgesAt(ref: EntityRef): Edge[] {
+  getEdges(ref: EntityRef): Edge[] {
     if (ref.kind === 'hunk') return this.hunks.get(ref.id)?.edges.flatMap((id) => this.edges.get(id) ?? []) ?? [];
-    const own = this.byEnd.get(keyOf(ref))?.map(({ edge }) => edge) ?? [];
+    const own = this.byEnd.get(toEntityKey(ref))?.map(({ edge }) => edge) ?? [];
     const actions = ref.kind === 'turn' ? this.turns.get(ref.id)?.session.actions : undefined;
-    const within = actions?.flatMap(({ id, turn }) => (turn === ref.id ? this.edgesAt({ kind: 'action', id }) : []));
+    const within = actions?.flatMap(({ id, turn }) => (turn === ref.id ? this.getEdges({ kind: 'action', id }) : []));
     return [...own, ...(within ?? [])];
   }
 
   /** For a short prompt such as "yes, do it", returns the last longer prompt before it. */
-  requestBefore({ turn, session }: SessionTurn): Turn | undefined {
+  findEarlierRequest({ turn, session }: SessionTurn): Turn | undefined {
     const isLong = ({ prompt }: Turn): boolean => (prompt?.trim().split(/\s+/).length ?? 0) > MAX_SHORT_PROMPT_WORDS;
     return isLong(turn) ? undefined : session.turns.slice(0, session.turns.indexOf(turn)).findLast(isLong);
   }
 
   /** Returns the turns that led to a hunk, the one with the most lines first. */
-  turnsBehind(hunk: string): SessionTurn[] {
+  getHunkTurns(hunk: string): SessionTurn[] {
     return this.hunks.get(hunk)?.turns.flatMap((id) => this.turns.get(id) ?? []) ?? [];
   }
 }

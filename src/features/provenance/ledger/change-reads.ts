@@ -1,18 +1,11 @@
 // Reports what the agents behind a change had read of its files.
 import { groupBy } from '../../../core/common/collections.ts';
 import type { LineRange, Session } from '../activity.ts';
-import { Associations } from '../ledger/associations.ts';
-import {
-  isLedgerPath,
-  isSameFolder,
-  joinKey,
-  type LedgerEvent,
-  type LedgerRead,
-  type Observation,
-} from '../ledger/event.ts';
-import { sessionToObservations } from '../ledger/from-session.ts';
-import { groupReadsByPath, sumReads } from '../ledger/report.ts';
-import { ledgerRoot, loadEvents, viewLedger } from '../ledger/store.ts';
+import { Associations } from './associations.ts';
+import { isLedgerPath, isSameFolder, joinKey, type LedgerEvent, type LedgerRead, type Observation } from './event.ts';
+import { sessionToObservations } from './from-session.ts';
+import { groupReadsByPath, sumReads } from './report.ts';
+import { ledgerRoot, loadEvents, viewLedger } from './store.ts';
 
 export interface FileReads {
   path: string;
@@ -36,7 +29,7 @@ interface ChangeReadsRequest {
 const MIN_SUPPORT = 2;
 const MAX_COMPANIONS = 5;
 
-export async function readsOfChange(
+export async function summarizeChangeReads(
   { sessions, paths, worktrees }: ChangeReadsRequest,
   env: NodeJS.ProcessEnv,
 ): Promise<FileReads[]> {

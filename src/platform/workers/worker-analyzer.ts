@@ -1,8 +1,8 @@
-import { diffText } from '../../../core/diff/model.ts';
-import type { Folds } from '../../../core/reading/folds.ts';
-import type { Analyzer, FoldRequest, HighlightRequest, Highlights, Watcher } from '../analyzer.ts';
-import { startWorker, type WorkerThread } from '../rpc.ts';
-import type { FoldClient, FoldWorker } from '../worker.ts';
+import { diffText } from '../../core/diff/model.ts';
+import type { Folds } from '../../core/reading/folds.ts';
+import type { Analyzer, FoldRequest, HighlightRequest, Highlights, Watcher } from './analyzer.ts';
+import { startWorker, type WorkerThread } from './rpc.ts';
+import type { FoldClient, FoldWorker } from './worker.ts';
 
 const REPLACED = new Error('The worker thread was replaced.');
 

@@ -3,22 +3,22 @@ import fs from 'node:fs/promises';
 import { refuse } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
 import type { Gaps, Session } from '../activity.ts';
-import { eventSchema, isAbsolute, toLedgerPath, type ImportedRun, type LedgerEvent } from '../ledger/event.ts';
-import { piTreeToEvents, readPiTree } from '../ledger/from-pi.ts';
-import { findWorktree, sessionToEvents } from '../ledger/from-session.ts';
+import { mergeSessions } from '../sources/merge.ts';
+import { readTranscript, readTranscriptFile } from '../sources/transcript.ts';
+import { eventSchema, isAbsolute, toLedgerPath, type ImportedRun, type LedgerEvent } from './event.ts';
+import { piTreeToEvents, readPiTree } from './from-pi.ts';
+import { findWorktree, sessionToEvents } from './from-session.ts';
 import {
-  bytesOf,
   describeIssue,
   detectFormat,
   forEachLine,
   parseOrRefuse,
+  streamInput,
   type InputSource,
   type LedgerInput,
-} from '../ledger/input.ts';
-import { ledgerRoot } from '../ledger/store.ts';
-import { deleteRun, EventBatch, insertBatch, type InsertCounts } from '../ledger/writer.ts';
-import { mergeSessions } from '../sources/merge.ts';
-import { readTranscript, readTranscriptFile } from '../sources/transcript.ts';
+} from './input.ts';
+import { ledgerRoot } from './store.ts';
+import { deleteRun, EventBatch, insertBatch, type InsertCounts } from './writer.ts';
 
 export interface ReadsImportRequest {
   readonly repository?: string;
@@ -45,7 +45,7 @@ export async function importReads(
   env: NodeJS.ProcessEnv,
 ): Promise<ImportRemarks & { readonly imported: ImportResult }> {
   const batch = new EventBatch();
-  const stream = bytesOf(source);
+  const stream = streamInput(source);
   const remarks = await fillBatch(batch, source, stream, request).finally(() => stream.return(undefined));
   const counts = await insertBatch(ledgerRoot(env), batch, source.signal);
   return { ...remarks, imported: { schema: 'skopos.import.v1', ...counts } };

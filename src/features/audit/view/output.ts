@@ -3,16 +3,16 @@
 import { count, formatNumber } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { toJson } from '../../reading/json.ts';
-import { usageOf } from '../../refine/account.ts';
-import { countFindings, listClaimRows, outcomeOf } from '../findings.ts';
+import { summarizeUsage } from '../../refine/account.ts';
+import { countFindings, getAuditOutcome, listClaimRows } from '../findings.ts';
 import { nextStep, type Audit } from '../record.ts';
 import { isFinding, type ReportDiff } from '../resection.ts';
 import { measureSource, normalizeWhitespace } from '../sources.ts';
 import type { ListedAudits } from '../store.ts';
-import type { AuditState, ClaimState, Place } from './messages.ts';
+import type { AuditPlace, AuditState, ClaimState } from './messages.ts';
 import { describeAudit } from './state.ts';
 
-export function auditText({ title, outcome, notes, claims, groups, facts }: AuditState): string {
+export function formatAudit({ title, outcome, notes, claims, groups, facts }: AuditState): string {
   return joinParagraphs([
     [title, `${outcome.label}: ${outcome.summary}`, ...notes],
     ...claims.map(formatClaim),
@@ -21,7 +21,7 @@ export function auditText({ title, outcome, notes, claims, groups, facts }: Audi
   ]);
 }
 
-export function auditsText({ audits, unreadable }: ListedAudits): string {
+export function formatAuditList({ audits, unreadable }: ListedAudits): string {
   const lines = [
     ...audits.map(({ audit, stale }) => {
       const { label, summary } = describeAudit(audit);
@@ -32,7 +32,7 @@ export function auditsText({ audits, unreadable }: ListedAudits): string {
   return joinParagraphs([lines.length > 0 ? lines : ['There is no audit here yet.']]);
 }
 
-export function reportDiffText({ rows }: ReportDiff): string {
+export function formatReportDiff({ rows }: ReportDiff): string {
   const line = (text: string): string => escapeLabel(normalizeWhitespace(text));
   return joinParagraphs([
     [`${formatNumber(rows.filter(isFinding).length)} of ${count(rows.length, 'claim')} flagged.`],
@@ -60,7 +60,7 @@ function formatClaim({ id, description, headline, findings, quotation, sides, ru
   ];
 }
 
-function formatPlace({ label, warning, text }: Place): string {
+function formatPlace({ label, warning, text }: AuditPlace): string {
   return [label, warning && `[${warning}]`, text].filter(Boolean).join(' ');
 }
 
@@ -81,7 +81,7 @@ export function auditToJson(audit: Audit, stale: string | null, packet?: string)
     claims: listClaimRows(audit),
     unclaimed,
     budget: { limits, spent },
-    usage: spending.map((each) => ({ ...each.route, ...usageOf(each, 'current'), period: undefined })),
+    usage: spending.map((each) => ({ ...each.route, ...summarizeUsage(each, 'current'), period: undefined })),
     packet,
   });
 }
@@ -103,7 +103,7 @@ function summarize(audit: Audit, stale: string | null): object {
     subject,
     scope,
     stale,
-    outcome: outcomeOf(audit),
+    outcome: getAuditOutcome(audit),
     next: nextStep(audit) ?? null,
     findings: countFindings(audit),
   };

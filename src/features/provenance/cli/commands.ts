@@ -105,7 +105,10 @@ export function addReadsCommands(program: CliCommand, streams = STANDARD_STREAMS
 }
 
 /** Runs `abridge reads` in this process, on the caller's streams. */
-export async function reads(args: readonly string[], host: CommandHost & LedgerStreams): Promise<CommandOutcome> {
+export async function runReadsCommand(
+  args: readonly string[],
+  host: CommandHost & LedgerStreams,
+): Promise<CommandOutcome> {
   const program = createProgram();
   addReadsCommands(program, host);
   return program.parseJob(['reads', ...args])?.(host) ?? 'complete';

@@ -2,25 +2,25 @@
 import { count, formatNumber, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { listGaps, type Gaps, type LineRange } from '../activity.ts';
-import type { EventData } from '../ledger/event.ts';
-import type { Splits } from '../ledger/feedback.ts';
-import type { ImportCoverage, ReadTotals, RunComparison, RunReport } from '../ledger/report.ts';
-import type { ImportResult } from './importing.ts';
+import type { EventData } from './event.ts';
+import type { Splits } from './feedback.ts';
+import type { ImportResult } from './import.ts';
 import type { AssociationGraph, FeedbackPrompt, LedgerStatus, RunReads } from './queries.ts';
+import type { ImportCoverage, ReadTotals, RunComparison, RunReport } from './report.ts';
 
 const MAX_EDGES = 50;
 
-export function importText({ inserted, duplicates }: ImportResult): string {
+export function formatImport({ inserted, duplicates }: ImportResult): string {
   return joinLines([`${count(inserted, 'event')} imported, ${formatNumber(duplicates)} already there.`]);
 }
 
 /** Returns undefined if there are no gaps. */
-export function gapsSentence(gaps: Gaps): string | undefined {
+export function describeGaps(gaps: Gaps): string | undefined {
   const listed = listGaps(gaps);
   return listed ? `Gaps in the transcript: ${listed}.` : undefined;
 }
 
-export function eventsText({ events }: RunReads): string {
+export function formatEvents({ events }: RunReads): string {
   return joinLines(
     events.map(
       ({ agent_id, epoch, step, data }) => `${agent_id}  epoch ${epoch}  step ${step}  ${describeEvent(data)}`,
@@ -28,7 +28,7 @@ export function eventsText({ events }: RunReads): string {
   );
 }
 
-export function reportText(report: RunReport): string {
+export function formatReport(report: RunReport): string {
   return joinLines([
     describeRun(report),
     `${describeTotals(report.totals)}, in ${count(report.files.length, 'file')}.`,
@@ -41,7 +41,7 @@ export function reportText(report: RunReport): string {
   ]);
 }
 
-export function comparisonText(comparison: RunComparison): string {
+export function formatComparison(comparison: RunComparison): string {
   const { before, after, known_returned_bytes_delta: delta, interpretation } = comparison;
   return joinLines([
     ...[before, after].flatMap((report) => [
@@ -53,7 +53,7 @@ export function comparisonText(comparison: RunComparison): string {
   ]);
 }
 
-export function statusText({ events, runs }: LedgerStatus): string {
+export function formatStatus({ events, runs }: LedgerStatus): string {
   if (runs.length === 0) return joinLines(['No run to list. "abridge reads import" adds one.']);
   return joinLines([
     `${count(runs.length, 'run')}, ${count(events, 'event')}.`,
@@ -61,7 +61,7 @@ export function statusText({ events, runs }: LedgerStatus): string {
   ]);
 }
 
-export function graphText(graph: AssociationGraph): string {
+export function formatGraph(graph: AssociationGraph): string {
   const { edges } = graph;
   return joinLines([
     `${count(graph.samples, 'sample')} from ${count(graph.distinct_tasks, 'task')} ` +
@@ -78,11 +78,11 @@ export function graphText(graph: AssociationGraph): string {
   ]);
 }
 
-export function promptText({ prompt }: FeedbackPrompt): string {
+export function formatPrompt({ prompt }: FeedbackPrompt): string {
   return joinLines(prompt.trimEnd().split('\n'));
 }
 
-export function splitsText(splits: Splits): string {
+export function formatSplits(splits: Splits): string {
   return joinLines([
     `${count(splits.reports_considered, 'report')} from ${count(splits.distinct_tasks_reporting, 'task')}, ` +
       `${splits.abstaining_reports} abstaining.`,
@@ -95,7 +95,7 @@ export function splitsText(splits: Splits): string {
   ]);
 }
 
-export function forgottenText({ run_id }: { readonly run_id: string }): string {
+export function formatForgotten({ run_id }: { readonly run_id: string }): string {
   return joinLines([`Run ${run_id} is deleted from the read ledger.`]);
 }
 

@@ -3,12 +3,12 @@ import { addReadCommand } from '../../features/abridge/cli/read.ts';
 import { addAgentCommands, addExplainCommand } from '../../features/agents/cli/commands.ts';
 import { addEvidenceCommands } from '../../features/agents/cli/evidence.ts';
 import { addAuditCommands } from '../../features/audit/cli/commands.ts';
-import { addReadsCommands, addTraceCommand } from '../../features/provenance/cli/reads.ts';
+import { addReadsCommands, addTraceCommand } from '../../features/provenance/cli/commands.ts';
 import { addRunCommands } from '../../features/refine/cli/commands.ts';
 import { addReviewCommands } from '../../features/review/cli/commands.ts';
 
 /** Returns the work that the arguments ask for, or undefined if the help or the version was printed. */
-export function parseOptions(args: readonly string[]): CommandJob | undefined {
+export function parseCommandLine(args: readonly string[]): CommandJob | undefined {
   return createProgram()
     .use(addReadCommand)
     .commandsGroup('Commands to review a change:')

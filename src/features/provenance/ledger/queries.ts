@@ -3,12 +3,12 @@ import { groupBy } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import { formatNumber, listSome } from '../../../core/common/words.ts';
 import { pick } from '../collections.ts';
-import { Associations, compareStrength, type Association } from '../ledger/associations.ts';
-import { compareText, isLedgerPath, type LedgerEvent } from '../ledger/event.ts';
-import { rankSplits, readFeedback, writeFeedbackPrompt, type Splits, type SplitsRequest } from '../ledger/feedback.ts';
-import type { LedgerInput } from '../ledger/input.ts';
-import { getRunOutcome, type RunReport } from '../ledger/report.ts';
-import type { LedgerReader } from '../ledger/store.ts';
+import { Associations, compareStrength, type Association } from './associations.ts';
+import { compareText, isLedgerPath, type LedgerEvent } from './event.ts';
+import { rankSplits, readFeedback, writeFeedbackPrompt, type Splits, type SplitsRequest } from './feedback.ts';
+import type { LedgerInput } from './input.ts';
+import { getRunOutcome, type RunReport } from './report.ts';
+import type { LedgerReader } from './store.ts';
 
 export interface RunReads {
   readonly schema: 'skopos.reads.v1';
@@ -54,11 +54,11 @@ export interface FeedbackPrompt extends Pick<LedgerEvent, 'run_id' | 'agent_id' 
 /** Edges grow with the square of the files in a sample. */
 const MAX_EDGES = 500_000;
 
-export async function readsOf(ledger: LedgerReader, run: string): Promise<RunReads> {
+export async function listRunEvents(ledger: LedgerReader, run: string): Promise<RunReads> {
   return { schema: 'skopos.reads.v1', run_id: run, events: await ledger.run(run) };
 }
 
-export async function statusOf(ledger: LedgerReader): Promise<LedgerStatus> {
+export async function getLedgerStatus(ledger: LedgerReader): Promise<LedgerStatus> {
   const runs: RunStatus[] = [];
   let total = 0;
   for await (const events of ledger.runs(() => true)) {
@@ -71,7 +71,7 @@ export async function statusOf(ledger: LedgerReader): Promise<LedgerStatus> {
   return { schema: 'skopos.status.v1', events: total, runs: runs.sort((a, b) => compareText(a.run_id, b.run_id)) };
 }
 
-export async function graphOf(
+export async function buildAssociationGraph(
   ledger: LedgerReader,
   { repository, revision, minSupport, source }: GraphRequest,
 ): Promise<AssociationGraph> {
@@ -105,7 +105,7 @@ export async function graphOf(
 }
 
 /** The prompt is for the agent whose event ends the run, unless another is named. */
-export async function feedbackPromptFor(
+export async function getFeedbackPrompt(
   ledger: LedgerReader,
   run: string,
   { agent, session }: { readonly agent?: string; readonly session?: string },
@@ -123,7 +123,7 @@ export async function feedbackPromptFor(
   return { schema: 'abridge.feedback-prompt/1', ...pick(last, 'run_id', 'agent_id', 'session_id'), prompt };
 }
 
-export async function splitCandidates(
+export async function findSplitCandidates(
   ledger: LedgerReader,
   feedback: LedgerInput,
   request: SplitsRequest,

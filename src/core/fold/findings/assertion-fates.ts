@@ -29,9 +29,10 @@ export interface Fate {
 
 const MAX_CANDIDATES = 20;
 
-export function findChecks(syntax: FileSyntax): { old: Assertion[]; new: Assertion[] } {
+export function findChangedAssertions(syntax: FileSyntax): { old: Assertion[]; new: Assertion[] } {
   const list = (source: SourceFile): Assertion[] => {
-    const isTestData = source.inTestFile && !source.language && /\.(?:json|ya?ml|txt|snap|html|xml|csv)$/.test(source.file.path);
+    const isTestData =
+      source.inTestFile && !source.language && /\.(?:json|ya?ml|txt|snap|html|xml|csv)$/.test(source.file.path);
     const imports = new Set(flatMap(source.imports, ({ lines }) => lines));
     const asserting = (isTestData ? [] : changedCode(source)).filter(
       (line) => isPartOfAssertion(line) && !imports.has(line) && !findSilencedLines(syntax).has(line),
@@ -44,9 +45,13 @@ export function findChecks(syntax: FileSyntax): { old: Assertion[]; new: Asserti
 }
 
 /** `isTestGone` says whether a line's test no longer stands under its name. */
-export function traceAssertions(files: readonly FileSyntax[], moves: Moves, isTestGone: (line: Line) => boolean): Fate[] {
-  const old = flatMap(files, (file) => file.found(findChecks).old);
-  const current = flatMap(files, (file) => file.found(findChecks).new);
+export function traceAssertions(
+  files: readonly FileSyntax[],
+  moves: Moves,
+  isTestGone: (line: Line) => boolean,
+): Fate[] {
+  const old = flatMap(files, (file) => file.found(findChangedAssertions).old);
+  const current = flatMap(files, (file) => file.found(findChangedAssertions).new);
   const taken = new Set<Assertion>();
   const fates = new Map<Assertion, Fate>();
   const listFree = (): Assertion[] => current.filter((assertion) => !taken.has(assertion));
@@ -84,7 +89,9 @@ export function traceAssertions(files: readonly FileSyntax[], moves: Moves, isTe
   const rivals = new Map<Row, Assertion[]>();
   for (const hunk of new Set(old.filter((each) => !fates.has(each)).map(({ line }) => line.hunkSide.hunk))) {
     for (const { removed, added } of findChanges(hunk)) {
-      const free = [...new Set(added.flatMap((row) => byRow.get(row) ?? []))].filter((each) => !taken.has(each)).reverse();
+      const free = [...new Set(added.flatMap((row) => byRow.get(row) ?? []))]
+        .filter((each) => !taken.has(each))
+        .reverse();
       for (const row of removed) rivals.set(row, free);
     }
   }
@@ -101,11 +108,13 @@ export function traceAssertions(files: readonly FileSyntax[], moves: Moves, isTe
   const judge = (assertion: Assertion): Fate => {
     const fate = fates.get(assertion) ?? { assertion, kind: keepsHead(assertion) ? 'changed' : 'removed' };
     const became = fate.kind === 'changed' ? fate.became : undefined;
-    return became && isRenamed(assertionWords(assertion.unit), assertionWords(became.unit)) ? { ...fate, kind: 'kept' } : fate;
+    return became && isRenamed(assertionWords(assertion.unit), assertionWords(became.unit))
+      ? { ...fate, kind: 'kept' }
+      : fate;
   };
   // Lines that join an assertion change it, though nothing of it was removed.
   const grown = files.flatMap((file) =>
-    file.found(findChecks).new.filter((each) => {
+    file.found(findChangedAssertions).new.filter((each) => {
       const lostLines = file.old.lineAt(each.unit.head.row)?.unit?.children.some(({ head }) => head.isChanged);
       return !taken.has(each) && keepsHead(each) && !lostLines;
     }),

@@ -1,1 +1,0 @@
-export * from './subject.ts';

@@ -1,1 +1,0 @@
-export * from './trees.ts';
