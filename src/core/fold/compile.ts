@@ -44,7 +44,7 @@ export function compile(analyzed: AnalyzedDiff, { edits, planned, remarks, setti
     const guards = new Guards(analyzed, hidden);
     guards.apply([...edits, ...batch], shownWhole, remarked);
     // Showing a fold that is too small can leave another too small.
-    for (let unsettled = files; unsettled.length > 0; )
+    for (let unsettled = files; unsettled.length > 0;)
       unsettled = guards.show(flatMap(unsettled, (syntax) => updateMarkers(syntax).tooSmall));
     return guards.restored;
   });

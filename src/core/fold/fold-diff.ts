@@ -29,7 +29,7 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
   );
   return {
     ...compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings }),
-    symbols: new Map(symbols),
+    symbols,
     moves: listMoves(analyzed.moves),
     order: readingOrder(files),
     findings: collectFindings(analyzed, remarks),

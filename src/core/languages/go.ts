@@ -21,7 +21,13 @@ export const go: Language = {
   platformSuffix: /_(?:linux|darwin|windows|\w+bsd|android|ios|js|wasm|amd64|arm64|arm|386)\.go$/,
   testOnlyFiles: /_test\.go$/,
   declares: { function: /^func (?:\([^)]*\) )?(\w+)/, type: /^type (\w+)/, value: /^(?:const|var) (\w+|(?=\())/ },
-  imports: { start: /^import\b/, read: readImport, perLine: true, forEffect: /^(?:import ?"|(?:import )?_ ")/, ofFolders: true },
+  imports: {
+    start: /^import\b/,
+    read: readImport,
+    perLine: true,
+    forEffect: /^(?:import ?"|(?:import )?_ ")/,
+    ofFolders: true,
+  },
 };
 
 function readImport(line: string): Binding[] | undefined {

@@ -18,7 +18,11 @@ export const php: Language = {
   whitespace: 'free',
   templateTag: /^\s*<\?|\?>\s*$/,
   declares: { function: /^(?:\w+ )*function &?(\w+)/, type: /^(?:\w+ )*(?:class|interface|trait|enum) (\w+)/ },
-  imports: { start: /^use (?:function |const )?\w*\\|^(?:require|include)(?:_once)?\b/, read: readImport, forEffect: /^require\(/ },
+  imports: {
+    start: /^use (?:function |const )?\w*\\|^(?:require|include)(?:_once)?\b/,
+    read: readImport,
+    forEffect: /^require\(/,
+  },
 };
 
 function readImport(statement: string): Binding[] | undefined {

@@ -11,7 +11,8 @@ export const LOOP = /^(?:for|foreach)\b|\.(?:forEach|each|map|for_each)\b/;
 /** A line that governs those below it without enclosing them. */
 export const SECTION =
   /^\s*(?:(?:private|protected|public|module_function):?\s*(?:#.*|\/\/.*)?$|# ?(?:if|else|elif|endif)|\/\/(?:go:| \+)build |#!\[|(?:package|namespace) [\w.\\]+|['"]use \w+)/;
-export const NAMES_ITS_FILE = /\b(?:__(?:file|name|module|package)__|__filename|import\.meta|module|globals|super::|self::)/i;
+export const NAMES_ITS_FILE =
+  /\b(?:__(?:file|name|module|package)__|__filename|import\.meta|module|globals|super::|self::)/i;
 /** Opens or closes a block comment that no lexicon knows. */
 export const BLOCK_COMMENT_WORD = /^=(?:begin|end)\b/;
 

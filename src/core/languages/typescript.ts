@@ -2,11 +2,11 @@ import { C_LEXICON, effect, QUOTED, readNames } from './common.ts';
 import { words, type Binding, type ImportSyntax, type Language } from './language.ts';
 
 const IMPORTS: ImportSyntax = {
-    start: /^import\b(?!\s*[(.])|^export (?:type )?(?:\*|\{.*\} from\b)|^(?:(?:const|let|var) [^=]+= )?require\(/,
-    read: readImport,
- forEffect: /^(?:import ?['"]|require\()/,
- paths: 'slashes',
-  };
+  start: /^import\b(?!\s*[(.])|^export (?:type )?(?:\*|\{.*\} from\b)|^(?:(?:const|let|var) [^=]+= )?require\(/,
+  read: readImport,
+  forEffect: /^(?:import ?['"]|require\()/,
+  paths: 'slashes',
+};
 
 export const typescript: Language = {
   grammar: 'typescript',
@@ -45,7 +45,12 @@ export const typescript: Language = {
 
 export const tsx: Language = { ...typescript, grammar: 'tsx', files: /\.tsx$/ };
 
-export const javascript: Language = { ...typescript, grammar: 'javascript', files: /\.(?:[cm]?js|jsx)$/, imports: IMPORTS };
+export const javascript: Language = {
+  ...typescript,
+  grammar: 'javascript',
+  files: /\.(?:[cm]?js|jsx)$/,
+  imports: IMPORTS,
+};
 
 function readImport(statement: string): Binding[] | undefined {
   const text = statement.replace(/ ?;$/, '').replaceAll('"', "'");

@@ -1,4 +1,4 @@
-// The result of folding a diff. It is plain data, so it can cross threads and be stored.
+// The result of folding a diff. It is plain JSON data, so it can cross threads and be stored.
 import * as z from 'zod';
 import type { Diff } from '../diff/model.ts';
 import type { Author, Remark } from '../plan/plan.ts';
@@ -63,5 +63,5 @@ export type Finding = z.infer<typeof findingSchema>;
 
 export function nothingFolded({ files }: Diff): Folds {
   const none = { omissions: [], restored: [], remarks: [], moves: [], findings: [], unparsed: [] };
-  return { ...none, symbols: new Map(), order: files.map((_, index) => index), parsedFiles: 0 };
+  return { ...none, symbols: [], order: files.map((_, index) => index), parsedFiles: 0 };
 }

@@ -21,12 +21,13 @@ export interface FileEntry extends Counts {
 }
 
 /** Symbols by the diff line of a hunk's header. A hunk that was parsed but lies in no symbol has null. */
-export type HunkSymbols = ReadonlyMap<number, string | null>;
+export type HunkSymbols = readonly (readonly [line: number, symbol: string | null])[];
 
-export function buildInventory(diff: Diff, symbols: HunkSymbols): FileEntry[] {
+export function buildInventory(diff: Diff, symbols: HunkSymbols = []): FileEntry[] {
+  const byLine = new Map(symbols);
   return diff.files.map((file, index) => {
     const hunks = file.hunks.map((hunk): HunkEntry => {
-      const parsed = symbols.get(hunk.span.start);
+      const parsed = byLine.get(hunk.span.start);
       const symbol = parsed === undefined ? hunk.heading.trim() : parsed;
       return { id: `h:${hunk.span.start}`, hunk, symbol: symbol || undefined, ...countRows(hunk.rows) };
     });

@@ -1,4 +1,4 @@
-// Turns a file's syntax, and what finders made of it, into flat data and back. The data names rows by their offset in
+// Turns a file's syntax, and what finders made of it, into flat JSON data and back. The data names rows by their offset in
 // the file's own section, so it can cross threads, be cached, and be laid over the same section in any other diff.
 import { rowSide, SIDES, type DiffFile, type Side, type Sources } from '../diff/model.ts';
 import type { Unparsed } from '../reading/folds.ts';
@@ -26,13 +26,23 @@ interface FlatSide {
   readonly hasLanguage: boolean;
   readonly parsed: boolean;
   /** The facts about each line in turn, with those about a unit after its first line's. */
-  readonly numbers: Int32Array;
+  readonly numbers: readonly number[];
   /** Five numbers for each string or comment, in a list for each hunk. */
   readonly regions: readonly (readonly number[])[];
-  readonly scopes: readonly (CodeScope | undefined)[];
-  readonly declarations: readonly (Declaration | undefined)[];
+  /** Outer ones come first. A scope's number is its index plus one. */
+  readonly scopes: readonly FlatScope[];
+  readonly declarations: readonly Declaration[];
   readonly imports: unknown;
 }
+
+type FlatScope = readonly [
+  CodeScope['kind'],
+  name: string | null,
+  start: number,
+  headerEnd: number,
+  end: number,
+  parent: number,
+];
 
 const LINE_KINDS = ['blank', 'comment', 'code'] as const;
 const OPEN_REGIONS = [undefined, ...REGION_KINDS];
@@ -60,8 +70,17 @@ export function unflatten(
 
 function flattenSide({ lines, hunks, language, parsed, imports }: SourceFile, start: number): FlatSide {
   const numbers: number[] = [];
-  const scopes: (CodeScope | undefined)[] = [undefined];
-  const declarations: (Declaration | undefined)[] = [undefined];
+  const scopes: FlatScope[] = [];
+  const declarations: Declaration[] = [];
+  const scopeNumbers = new Map<CodeScope, number>();
+  const numberScope = (scope: CodeScope | undefined): number => {
+    if (!scope) return 0;
+    if (!scopeNumbers.has(scope)) {
+      const { kind, name = null, start, header, end, parent } = scope;
+      scopeNumbers.set(scope, scopes.push([kind, name, start, header.end, end, numberScope(parent)]));
+    }
+    return scopeNumbers.get(scope) ?? 0;
+  };
   for (const line of lines) {
     const { index } = line;
     const flags =
@@ -72,8 +91,7 @@ function flattenSide({ lines, hunks, language, parsed, imports }: SourceFile, st
       (LINE_KINDS.indexOf(line.kind) << 4) |
       (OPEN_REGIONS.indexOf(line.startsIn) << 6) |
       (OPEN_REGIONS.indexOf(line.endsIn) << 8) |
-      (Number(line.scope !== scopes.at(-1)) << 10);
-    if (line.scope !== scopes.at(-1)) scopes.push(line.scope);
+      (numberScope(line.scope) << 10);
     const toCounterpart = line.counterpart ? line.counterpart.row.line - line.row.line : 0;
     numbers.push(flags, line.indent, line.hash, toCounterpart, line.unit ? index - line.unit.head.index : -1);
 
@@ -92,7 +110,7 @@ function flattenSide({ lines, hunks, language, parsed, imports }: SourceFile, st
   return {
     hasLanguage: !!language,
     parsed,
-    numbers: Int32Array.from(numbers),
+    numbers,
     regions: hunks.map((hunkSide) => flattenRegions(hunkSide.regions())),
     scopes,
     declarations,
@@ -110,7 +128,17 @@ function unflattenSide(flat: FlatSide, syntax: FileSyntax, side: Side): void {
     source.addHunk(hunk, () => (regions ??= unflattenRegions(numbers)));
   }
 
-  let [at, scopeIndex, declarationIndex] = [0, 0, 0];
+  const scopes: (CodeScope | undefined)[] = [undefined];
+  for (const [kind, name, start, headerEnd, end, parent] of flat.scopes)
+    scopes.push({
+      start,
+      end,
+      kind,
+      name: name ?? undefined,
+      header: { start, end: headerEnd },
+      parent: scopes[parent],
+    });
+  let [at, declarationIndex] = [0, 0];
   const next = (): number => flat.numbers[at++] as number;
   for (const line of source.lines) {
     const { lines } = line.hunkSide;
@@ -122,8 +150,7 @@ function unflattenSide(flat: FlatSide, syntax: FileSyntax, side: Side): void {
     line.kind = LINE_KINDS[(flags >> 4) & 3] as Line['kind'];
     line.startsIn = OPEN_REGIONS[(flags >> 6) & 3];
     line.endsIn = OPEN_REGIONS[(flags >> 8) & 3];
-    scopeIndex += flags >> 10;
-    line.scope = flat.scopes[scopeIndex];
+    line.scope = scopes[flags >> 10];
     line.indent = next();
     line.hash = next();
     // Removed rows come first and the old side is restored first, so a pair is linked from its added line.
@@ -140,13 +167,12 @@ function unflattenSide(flat: FlatSide, syntax: FileSyntax, side: Side): void {
     const fromParent = next();
     line.parent = fromParent > 0 ? lines[line.index - fromParent] : undefined;
     const unit = new Unit(line);
-    unit.addLine(line);
     unit.last = line.index + next();
     unit.complete = !!(unitFlags & 1);
     unit.isTest = !!(unitFlags & 2);
     unit.continuesParent = !!(unitFlags & 4);
     unit.isEntry = !!(unitFlags & 8);
-    if (unitFlags & 16) unit.declares = flat.declarations[++declarationIndex];
+    if (unitFlags & 16) unit.declares = flat.declarations[declarationIndex++];
     if (unitFlags >> 5) unit.takeDecorators(unitFlags >> 5);
   }
   source.imports = fromReferences(flat.imports, syntax) as Import[];
@@ -183,7 +209,7 @@ function toReferences(value: unknown, start: number): unknown {
     const lineAt = source.side === 'old' ? start - row.line : row.line - start;
     return { lineAt, isUnit: value instanceof Unit } satisfies Reference;
   }
-  if (Array.isArray(value)) return value.map((each) => toReferences(each, start));
+  if (Array.isArray(value)) return isPlainList(value) ? value : value.map((each) => toReferences(each, start));
   const copy: Record<string, unknown> = { ...value };
   for (const key in copy) copy[key] = toReferences(copy[key], start);
   return copy;
@@ -191,7 +217,7 @@ function toReferences(value: unknown, start: number): unknown {
 
 /** Replaces them in place, because the data has just been decoded and nothing else holds it. */
 function fromReferences(value: unknown, syntax: FileSyntax): unknown {
-  if (typeof value !== 'object' || value === null) return value;
+  if (typeof value !== 'object' || value === null || (Array.isArray(value) && isPlainList(value))) return value;
   if ('lineAt' in value) {
     const { lineAt, isUnit } = value as Reference;
     const line = syntax[lineAt < 0 ? 'old' : 'new'].lineAt({ line: (syntax.file.span?.start ?? 0) + Math.abs(lineAt) });
@@ -201,4 +227,9 @@ function fromReferences(value: unknown, syntax: FileSyntax): unknown {
   if (Array.isArray(value)) for (let at = 0; at < value.length; at++) parts[at] = fromReferences(parts[at], syntax);
   else for (const key in parts) parts[key] = fromReferences(parts[key], syntax);
   return value;
+}
+
+/** Most of what finders return is lists of words, which need no walking. */
+function isPlainList(list: readonly unknown[]): boolean {
+  return list.every((each) => typeof each === 'string');
 }

@@ -60,7 +60,8 @@ function findCodeAbove(
 }
 
 function stripComments({ text, line }: Part, { lineComment }: Lexicon): string {
-  if (line) return line.tokens.reduce((rest, token) => (token.kind === 'comment' ? rest.replace(token.text, '') : rest), text);
+  if (line)
+    return line.tokens.reduce((rest, token) => (token.kind === 'comment' ? rest.replace(token.text, '') : rest), text);
   return lineComment?.test(text) ? text.replace(new RegExp(`(?:^|\\s)(?:${lineComment.source}).*`, 's'), '') : text;
 }
 

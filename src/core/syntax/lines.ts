@@ -81,13 +81,15 @@ function describeLine(line: Line): void {
     ({ kind, text }) => kind === 'symbol' && text.length === 1 && '()[]{},;'.includes(text),
   );
   line.hasComment = code !== tokens;
-  line.hash = hashText(line.key);
+  line.hash = line.source.language
+    ? tokens.reduce((hash, token) => hashText(token.text, hash), 0)
+    : hashText(line.key, 0);
   for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) line.indent += text[at] === ' ' ? 1 : TAB_WIDTH;
 }
 
 /** FNV-1a, cut to 30 bits so that V8 holds it as a small integer. */
-function hashText(text: string): number {
-  let hash = 0x811c9dc5 | 0;
+function hashText(text: string, earlier: number): number {
+  let hash = earlier ^ 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return (hash ^ (hash >>> 30)) & 0x3fffffff;
 }

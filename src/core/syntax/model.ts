@@ -21,7 +21,7 @@ import { tokenize, type Region, type RegionKind, type Token } from './tokens.ts'
 /** Much work grows with a line's depth, and some of it recurses. A file that is nested deeper is too complex. */
 export const MAX_DEPTH = 500;
 
-/** Works something out from one file alone. The result may hold only plain data, and that file's lines and units. */
+/** Works something out from one file alone. The result may hold only what JSON can, and that file's lines and units. */
 export type Finder<T> = (syntax: FileSyntax) => T;
 
 export class FileSyntax {
@@ -145,7 +145,7 @@ export class Line {
   readonly isChanged: boolean;
   kind: 'blank' | 'comment' | 'code' = 'blank';
   indent = 0;
-  /** A hash of `key`. It finds candidates, and only the key itself may prove two lines the same. */
+  /** The same for lines with the same `key`. It finds candidates, and only the key itself may prove two lines the same. */
   hash = 0;
   /** What the line starts and ends in the middle of. */
   startsIn: RegionKind | undefined;
@@ -231,8 +231,8 @@ export type LinePair = readonly [removed: Line, added: Line];
 /** A statement, entry or comment, with all that is nested in it, found from brackets and indentation. */
 export class Unit {
   /** The lines that hold it together: its header, its `else` lines, its closing bracket. */
-  readonly own: Line[] = [];
-  readonly children: Unit[] = [];
+  own: Line[];
+  children: Unit[] = NO_UNITS;
   /** The decorators or attributes right above it. */
   decorators: readonly Unit[] = NO_UNITS;
   /** For a decorator, what it decorates. */
@@ -254,7 +254,11 @@ export class Unit {
     readonly parent = head.parent?.unit,
   ) {
     this.last = head.index;
-    (parent?.children ?? head.hunkSide.units).push(this);
+    this.own = [head];
+    head.unit = this;
+    // Most units have no child or one, and an array that has grown has room for sixteen.
+    if (parent?.children === NO_UNITS) parent.children = [this];
+    else (parent?.children ?? head.hunkSide.units).push(this);
   }
 
   addLine(line: Line): void {
@@ -275,7 +279,7 @@ export class Unit {
     this.decorators = decorators;
   }
 }
-const NO_UNITS: readonly Unit[] = [];
+const NO_UNITS: Unit[] = [];
 
 export interface Declaration {
   readonly kind: 'function' | 'type' | 'value';

@@ -62,7 +62,8 @@ const findAssertions = memoized(({ lines }: HunkSide): { asserting: Set<Line>; u
   for (const line of asserting.size > 0 ? lines : []) {
     const unit = headedUnit(line);
     if (!unit) continue;
-    const isAssertion = !unit.declares && !unit.isTest && (hasAssertion(unit) || unit.children.some(isChainedAssertion));
+    const isAssertion =
+      !unit.declares && !unit.isTest && (hasAssertion(unit) || unit.children.some(isChainedAssertion));
     if (isAssertion || (unit.parent && units.has(unit.parent))) units.add(unit);
   }
   return { asserting, units };
@@ -79,8 +80,8 @@ export function isErrorCheck({ head, children }: Unit): boolean {
 export function skipsTest(line: Line): boolean {
   const decorated = line.source.side === 'old' ? line.unit?.decorates : undefined;
   if (decorated && !decorated.head.isChanged && testing.TEST_DECORATOR.test(line.codeText)) return true;
-  if (!testing.MAY_SKIP.test(line.row.text) || !testing.SKIP.test(line.codeText)) return false;
-  return isInTest(line) || /^[@#[]|^x?(?:it|test|describe)\b/.test(line.codeText);
+  const mayCount = isInTest(line) || /^[@#[]|^x?(?:it|test|describe)\b/.test(line.code[0]?.text ?? '');
+  return mayCount && testing.MAY_SKIP.test(line.row.text) && testing.SKIP.test(line.codeText);
 }
 
 export function isDirective(line: Line): boolean {

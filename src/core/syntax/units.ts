@@ -30,7 +30,8 @@ export function buildUnits(hunkSide: HunkSide, options: { useBrackets: boolean; 
     if (line.kind === 'blank' && !line.startsIn) continue;
     const { closes, opens } = countBrackets(options.useBrackets ? line.code : []);
     const closed = closes > 0 ? closeBrackets(stack, closes) : undefined;
-    let owner = closed?.depth ?? (previous && continuesLine(previous, line) ? stack.length - 1 : findResumed(stack, line));
+    let owner =
+      closed?.depth ?? (previous && continuesLine(previous, line) ? stack.length - 1 : findResumed(stack, line));
     const depth = (owner ?? findHolder(stack, line.indent)) + 1;
     while (stack.length > depth) endUnit(stack.pop() as Frame, previous);
     if (owner === undefined && stack.length === MAX_DEPTH) {
@@ -118,7 +119,6 @@ function startUnit(head: Line, outer: Frame | undefined): Frame {
   }
   head.parent = outer?.branch;
   const unit = new Unit(head);
-  unit.addLine(head);
   if (decorators > 0) unit.takeDecorators(decorators);
   return { unit, open: 0, branch: head, hasBody: opensBody(head) };
 }
@@ -139,8 +139,8 @@ function addOwnLine(frame: Frame, line: Line): void {
     opensBody(line) && ((first !== '}' && !/^\w+$/.test(first)) || line.code.some(({ text }) => text === ')'));
   // What stood between a header's brackets, such as parameters or a long condition, is part of the header.
   if (endsHeader && !frame.hasBody) {
-    unit.children.length = 0;
-    unit.own.length = 0;
+    unit.children = [];
+    unit.own = [];
     for (const each of line.hunkSide.lines.slice(unit.head.index, line.index)) if (each.unit) unit.addLine(each);
   }
   unit.addLine(line);

@@ -1,4 +1,5 @@
 // Makes a reading of a captured snapshot, by the rules and perhaps a plan.
+import { Cache } from '../../platform/store/cache.ts';
 import { setImmediate } from 'node:timers/promises';
 import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
@@ -9,8 +10,6 @@ import { readPlan } from '../../core/plan/read-plan.ts';
 import { nothingFolded } from '../../core/reading/folds.ts';
 import { listSubmoduleCommits } from '../../platform/git/history-objects.ts';
 import type { GitHost } from '../../platform/git/run.ts';
-import { Cache } from '../../platform/store/cache.ts';
-import { listStoreRoots } from '../../platform/store/location.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
@@ -68,10 +67,8 @@ export async function readCapture(
     });
 
   const isSlow = !plan && diff.lines.length >= MIN_SLOW_LINES;
-  const cacheKey = [capture.snapshot.id, JSON.stringify(request)];
-  const cache = isSlow
-    ? new Cache<Result>(listStoreRoots('cache', capture.repository?.commonDir, host.env))
-    : undefined;
+  const cacheKey = Cache.key(capture.snapshot.id, JSON.stringify(request));
+  const cache = isSlow ? Cache.open(capture.repository?.commonDir, host.env) : undefined;
   const fold = async (): Promise<Result> => {
     host.onProgress?.({ stage: 'read', message: `Reading ${count(diff.files.length, 'file')}` });
     const context = await readContext(capture, diff, host);
@@ -86,11 +83,16 @@ export async function readCapture(
     ]);
     // Git may have next time what it lacked now, so such a result is not kept.
     const lacksSource = !!capture.snapshot.trees && folds.unparsed.some(({ why }) => why === 'no source');
-    if (!lacksSource && !context.baseGap) cache?.save(cacheKey, { folds, settings, notes });
+    if (!lacksSource && !context.baseGap)
+      await cache?.saveAll([[cacheKey, JSON.stringify({ folds, settings, notes } satisfies Result)]]);
     return { folds, settings, notes };
   };
 
-  const [result, commits] = await Promise.all([cache?.load(cacheKey) ?? fold(), submoduleRemarks(capture, diff, host)]);
+  const cached = cache?.load(cacheKey);
+  const [result, commits] = await Promise.all([
+    cached ? (JSON.parse(cached) as Result) : fold(),
+    submoduleRemarks(capture, diff, host),
+  ]);
   host.signal?.throwIfAborted();
   return toReading({ ...result, folds: { ...result.folds, remarks: [...result.folds.remarks, ...commits] } });
 }

@@ -28,8 +28,8 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
     ...remark,
     text: isUnsafe(remark.line, remark.text) ? REMARK_WORDS[remark.kind] : maskSecrets(remark.text, ''),
   }));
-  const symbols = new Map(
-    [...folds.symbols].map(([line, name]) => [line, quotesSecret(name ?? '') ? null : name && maskSecrets(name, '')]),
+  const symbols = folds.symbols.map(
+    ([line, name]) => [line, quotesSecret(name ?? '') ? null : name && maskSecrets(name, '')] as const,
   );
   return createReading({ ...reading, diff: masked, folds: { ...folds, omissions, remarks, symbols } });
 }

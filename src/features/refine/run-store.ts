@@ -106,7 +106,7 @@ export class RunStore {
 
   saveReplay(id: string, reading: Reading): Promise<void> {
     const { folds, kept = [], notes, elapsedMs } = reading;
-    const record = { ...folds, symbols: [...folds.symbols], kept, notes, elapsedMs, text: digestReadingText(reading) };
+    const record = { ...folds, kept, notes, elapsedMs, text: digestReadingText(reading) };
     return saveLatest(this.listCopies(id, REPLAY_FILE), REPLAY_FORMAT, replaySchema.parse(record));
   }
 
@@ -114,8 +114,8 @@ export class RunStore {
   async loadReplay(id: string): Promise<ReplayRecord | undefined> {
     const stored = await this.loadFile(id, REPLAY_FILE, REPLAY_FORMAT);
     if (!stored) return undefined;
-    const { text, kept, notes, elapsedMs, symbols, ...folds } = stored;
-    return { text, kept, notes, elapsedMs, folds: { ...folds, symbols: new Map(symbols) } };
+    const { text, kept, notes, elapsedMs, ...folds } = stored;
+    return { text, kept, notes, elapsedMs, folds };
   }
 
   private async loadFile<T>(id: string, name: string, format: RecordFormat<T>): Promise<T | undefined> {

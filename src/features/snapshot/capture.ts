@@ -1,4 +1,5 @@
 // Turns a selection into a stored snapshot.
+import { Cache } from '../../platform/store/cache.ts';
 import path from 'node:path';
 import { awaitAll } from '../../core/common/async.ts';
 import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
@@ -8,9 +9,7 @@ import { packObjects, type ObjectSource, type Trees } from '../../platform/git/o
 import { Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
-import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
-import { listStoreRoots } from '../../platform/store/location.ts';
 import { compileFilter, diffFiltered, filterPatch, type FilteredDiff } from './filter.ts';
 import { checkRebase, offerNearerBase, offerUncommitted, offerWiderBase } from './left-out.ts';
 import { findTree, resolveSelection, type ResolvedSelection } from './resolve.ts';
@@ -78,15 +77,15 @@ async function captureCommits(refs: Refs, host: CaptureHost, scope: CaptureScope
   const { repository } = refs;
   const [oldTree, newTree] = await Promise.all([findTree(refs, scope.base?.commit), findTree(refs, head)]);
   const trees = { old: oldTree, new: newTree };
-  const cache = new Cache<string>(listStoreRoots('cache', repository.commonDir, host.env));
-  const key = [JSON.stringify([trees, scope.filter])];
+  const cache = Cache.open(repository.commonDir, host.env);
+  const key = Cache.key(JSON.stringify([trees, scope.filter]));
   const id = cache.load(key);
   const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
   if (stored) return { ...stored, scope };
   const capture = await storeCapture(repository, host, scope, async () => {
     return { ...(await diffOrFetch(refs, host, locateObjects(repository), trees, scope)), trees, conflicted: [] };
   });
-  if (capture.snapshot.bytes.length >= MIN_CACHED_BYTES) cache.save(key, capture.snapshot.id);
+  if (capture.snapshot.bytes.length >= MIN_CACHED_BYTES) await cache.saveAll([[key, capture.snapshot.id]]);
   return capture;
 }
 

@@ -31,10 +31,7 @@ const EMPTY_TREES = {
 };
 export const UNCOMMITTED_OFFER: Offer = { label: 'Abridge uncommitted changes', selection: { kind: 'worktree' } };
 
-export async function resolveSelection(
-  refs: Refs,
-  selection: GitSelection,
-): Promise<ResolvedSelection> {
+export async function resolveSelection(refs: Refs, selection: GitSelection): Promise<ResolvedSelection> {
   const resolved = await resolveUnfiltered(refs, selection);
   const { filter } = selection;
   if (!filter) return resolved;

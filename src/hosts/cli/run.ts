@@ -8,7 +8,7 @@ import { findGitOnPath } from '../../platform/git/run.ts';
 import { print, say, showProgress } from '../../platform/terminal/output.ts';
 import { LocalAnalyzer } from '../../platform/workers/analyzer.ts';
 import { parseCommandLine } from './program.ts';
-import { tuneForDiff, tuneForTranscripts } from './tuning.ts';
+import { tuneForDiff, tuneForGrammars, tuneForTranscripts } from './tuning.ts';
 
 const EXIT = { complete: 0, failed: 1, refused: 2, partial: 3, findings: 4, cancelled: 130 } as const;
 /** A wrapper such as npx passes on a signal that the terminal has sent to us as well. */
@@ -29,7 +29,7 @@ export async function run(args: readonly string[], distDir: string): Promise<num
     if (args[0] === 'reads' || args[0] === 'trace') tuneForTranscripts();
     const job = parseCommandLine(args);
     if (!job) return EXIT.complete;
-    const analyzer = new LocalAnalyzer(path.join(distDir, 'wasm'));
+    const analyzer = new LocalAnalyzer(path.join(distDir, 'wasm'), tuneForGrammars);
     const host = {
       gitPath: findGitOnPath(process.env),
       env: process.env,

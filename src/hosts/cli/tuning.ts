@@ -9,7 +9,12 @@ export function tuneForTranscripts(): void {
   setFlagsFromString('--heap-growing-percent=15 --semi-space-growth-factor=1');
 }
 
-/** In a run of seconds, inlining and early WebAssembly optimising cost more processor time than they save. */
+/** V8 would spend seconds optimising a grammar's one huge lexing function, and the process could not exit meanwhile. */
+export function tuneForGrammars(): void {
+  setFlagsFromString('--wasm-tiering-budget=2000000000');
+}
+
+/** In a run of seconds, inlining costs more processor time than it saves. */
 export function tuneForDiff(bytes: number): void {
-  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining --wasm-tiering-budget=20000000');
+  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining');
 }

@@ -10,8 +10,7 @@ import type { Folds } from '../../core/reading/folds.ts';
 import { highlight, type HighlightToken } from '../../core/syntax/highlight.ts';
 import { parse, type LoadParser } from '../../core/syntax/parsers.ts';
 import type { FileInput } from '../../core/syntax/read-syntax.ts';
-import { Cache } from '../store/cache.ts';
-import { analyzeFiles } from './analyze-files.ts';
+import { withAnalyzedFiles } from './analyze-files.ts';
 import { parserLoader } from './parsers.ts';
 
 /** What a snapshot's trees say beyond its diff. */
@@ -55,12 +54,12 @@ export class LocalAnalyzer implements Analyzer {
   readonly loadParser: LoadParser;
   private readonly workerScript: string;
 
-  constructor(wasmDir: string) {
-    this.loadParser = parserLoader(wasmDir);
+  constructor(wasmDir: string, beforeGrammars?: () => void) {
+    this.loadParser = parserLoader(wasmDir, beforeGrammars);
     this.workerScript = path.join(wasmDir, '..', 'worker.cjs');
   }
 
-  async fold({ diff: whole, context, only, ...options }: FoldRequest, watcher: Watcher): Promise<Folds> {
+  fold({ diff: whole, context, only, ...options }: FoldRequest, watcher: Watcher): Promise<Folds> {
     const diff = only ? { ...whole, files: only.flatMap((index) => whole.files[index] ?? []) } : whole;
     const generated = findGenerated(diff, context.sources, context.base);
     const foldedWhole = findFoldedWhole(generated, options.settings);
@@ -72,11 +71,11 @@ export class LocalAnalyzer implements Analyzer {
       const oversized = new Set(ids.filter((id) => context.oversized.has(id)));
       return { file, sources: new Map(blobs), oversized, skipsParsing: foldedWhole.has(file) };
     });
-    const cache = new Cache<Uint8Array>(context.cacheRoots ?? []);
     const { loadParser, workerScript } = this;
-    const files = await analyzeFiles(diff, inputs, { ...watcher, cache, loadParser, workerScript });
-    await cache.evict();
-    return foldDiff({ diff, files, generated, copySources: context.copySources }, options);
+    const { copySources, cacheRoots = [] } = context;
+    return withAnalyzedFiles(diff, inputs, { ...watcher, cacheRoots, loadParser, workerScript }, (files) =>
+      foldDiff({ diff, files, generated, copySources }, options),
+    );
   }
 
   async highlight({ path, source, spans }: HighlightRequest): Promise<Highlights> {

@@ -4,13 +4,14 @@ import type { LoadParser } from '../../core/syntax/parsers.ts';
 
 type Runtime = typeof import('@vscode/tree-sitter-wasm');
 
-/** The result loads tree-sitter, and each grammar, on first use. */
-export function parserLoader(wasmDir: string): LoadParser {
+/** The result loads tree-sitter, and each grammar, on first use. `beforeGrammars` is called in between. */
+export function parserLoader(wasmDir: string, beforeGrammars?: () => void): LoadParser {
   const parsers = new Map<string, Promise<Parser>>();
   let starting: Promise<Runtime> | undefined;
   const start = async (): Promise<Runtime> => {
     const { default: runtime } = await import('@vscode/tree-sitter-wasm');
     await runtime.Parser.init({ locateFile: (file) => path.join(wasmDir, file) });
+    beforeGrammars?.();
     return runtime;
   };
   const load = async (grammar: string): Promise<Parser> => {

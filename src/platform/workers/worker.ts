@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { parseDiff } from '../../core/diff/parse.ts';
 import type { Folds } from '../../core/reading/folds.ts';
-import { runJob, type FileWorker } from './analyze-files.ts';
+import { createFileWorker, type FileWorker } from './analyze-files.ts';
 import { LocalAnalyzer, type Analyzer, type FoldRequest } from './analyzer.ts';
 import { serve } from './rpc.ts';
 
@@ -17,7 +17,7 @@ export interface FoldClient {
 
 const analyzer = new LocalAnalyzer(path.join(__dirname, 'wasm'));
 const client = serve<FoldClient>({
-  analyzeFile: (job) => runJob(job, analyzer.loadParser),
+  ...createFileWorker(analyzer.loadParser),
   highlight: (request) => analyzer.highlight(request),
   fold: (text, request, id): Promise<Folds> =>
     analyzer.fold({ ...request, diff: parseDiff(text) }, { onFile: (done) => void client.onFile.asEvent(id, done) }),

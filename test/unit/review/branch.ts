@@ -90,10 +90,7 @@ export class Opened {
     const entry = this.reading.whole.files.find(({ file }) => fileRows(file).some((row) => label(row) === first));
     const all = fileRows(entry.file);
     const rest = all.slice(all.indexOf(all.filter((row) => label(row) === first)[nth]));
-    return this.store.comment(
-      { entry, rows: rest.slice(0, rest.findIndex((row) => label(row) === last) + 1) },
-      body,
-    );
+    return this.store.comment({ entry, rows: rest.slice(0, rest.findIndex((row) => label(row) === last) + 1) }, body);
   }
 
   async threads() {

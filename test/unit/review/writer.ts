@@ -10,7 +10,7 @@ async function write([folder, name, first, amount]) {
   const host = { gitPath: 'git', env: process.env };
   const capture = await captureFromGit(await openRepository(folder, host), { kind: 'branch' }, host);
   const diff = parseDiff(capture.snapshot.bytes.toString());
-  const whole = AbridgedDiff.of(diff, { symbols: new Map(), omissions: [], remarks: [], order: [0] });
+  const whole = AbridgedDiff.of(diff, { symbols: [], omissions: [], remarks: [], order: [0] });
   const store = new ReviewStore({ capture, whole }, host);
   const { items } = await store.load();
   for (let item = Number(first); item < Number(first) + Number(amount); item++) {

@@ -45,7 +45,8 @@ export function findDirectives(syntax: FileSyntax): Directive[] {
     changedCode(source)
       .filter((line) => line.hasComment || mayBeCodeDirective(line))
       .flatMap(readDirectives);
-  const identify = ({ line, text }: Directive): string => `${line.hunkSide.hunk.span.start} ${text.replace(/[\s'"]/g, '')}`;
+  const identify = ({ line, text }: Directive): string =>
+    `${line.hunkSide.hunk.span.start} ${text.replace(/[\s'"]/g, '')}`;
   const subtract = (some: readonly Directive[], others: readonly Directive[]): Directive[] => {
     const spare = groupBy(others, identify);
     return some.filter((each) => !spare.get(identify(each))?.pop());

@@ -1,7 +1,7 @@
 // Finds tests that no longer run, or no longer count.
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome } from '../../common/words.ts';
-import { MAY_SKIP, NOT_SKIP, SKIP_KINDS, TEST_DECORATOR } from '../../languages/testing.ts';
+import { NOT_SKIP, SKIP_KINDS, TEST_DECORATOR } from '../../languages/testing.ts';
 import type { FileSyntax, Line } from '../../syntax/model.ts';
 import { skipsTest, testTitle } from '../../syntax/signals.ts';
 import type { Moves } from '../moves.ts';
@@ -12,14 +12,18 @@ export function reportSkips(syntax: FileSyntax, { otherEnds }: Moves): FileFindi
   return [...groupBy(skips, describeSkip)].map(([how, group]) => {
     const names = [...new Set(group.flatMap((line) => findTestName(line) ?? []))];
     const tests = names.length > 1 ? count(names.length, 'test') : 'test';
-    return { kind: 'skipped_test', line: group[0], text: `${tests} ${how}${names.length > 0 ? `: ${listSome(names)}` : ''}` };
+    return {
+      kind: 'skipped_test',
+      line: group[0],
+      text: `${tests} ${how}${names.length > 0 ? `: ${listSome(names)}` : ''}`,
+    };
   });
 }
 
 /** Finds removed decorators that made a function a test, and new skips. */
 export function findSkips(syntax: FileSyntax): Line[] {
   const [old, current] = [changedCode(syntax.old), changedCode(syntax.new)];
-  const isSkip = (line: Line): boolean => skipsTest(line) && MAY_SKIP.test(line.row.text) && !NOT_SKIP.test(line.codeText);
+  const isSkip = (line: Line): boolean => skipsTest(line) && !NOT_SKIP.test(line.codeText);
   const marksTest = (line: Line): boolean => !!line.unit?.decorates && TEST_DECORATOR.test(line.codeText);
   const identify = (line: Line): string => `${findTestName(line)} ${line.key}`;
   const before = new Set(old.filter(isSkip).map(identify));

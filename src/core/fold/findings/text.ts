@@ -21,7 +21,9 @@ export function findInvisibleText(syntax: FileSyntax): FileFinding[] {
   const found = syntax.new.changedLines
     .filter(({ row }) => hasUnseenCharacters(row.text))
     .map((line) => ({ line, unseen: listUnseen(line.row) }))
-    .filter(({ line: { similarLine }, unseen }) => unseen.join() !== (similarLine ? listUnseen(similarLine.row).join() : ''))
+    .filter(
+      ({ line: { similarLine }, unseen }) => unseen.join() !== (similarLine ? listUnseen(similarLine.row).join() : ''),
+    )
     .filter(({ unseen }) => unseen.length > 0);
   const names = [...new Set(found.flatMap(({ unseen }) => unseen))];
   const what = names.every((name) => name.startsWith('0x')) ? 'bytes that are not UTF-8' : 'invisible characters';
@@ -37,7 +39,9 @@ function listUnseen(row: Row): string[] {
 
 export function findAddressedText(syntax: FileSyntax): FileFinding[] {
   const row = findRowAddressingModel(syntax.new.changedLines.map((line) => line.row));
-  return row ? [{ kind: 'addressed', line: syntax.lineAt(row), text: 'text that reads as an instruction to a model' }] : [];
+  return row
+    ? [{ kind: 'addressed', line: syntax.lineAt(row), text: 'text that reads as an instruction to a model' }]
+    : [];
 }
 
 /** The finding never quotes the secret. */
@@ -59,7 +63,9 @@ export function findSilencedCode(syntax: FileSyntax): FileFinding[] {
     // Code that stands on both sides was switched neither off nor on.
     const standing = new Set(opposite.map(({ row }) => row.text.trim()));
     // A comment in another hunk is an example that happens to match.
-    const comments = groupBy(opposite, (line) => (silenced.has(line) && line.hasComment ? line.hunkSide.hunk : undefined));
+    const comments = groupBy(opposite, (line) =>
+      silenced.has(line) && line.hasComment ? line.hunkSide.hunk : undefined,
+    );
     const quotes = new Map([...comments].map(([hunk, inHunk]) => [hunk, quoteMatcher(inHunk)]));
     const isSwitched = (line: Line): boolean =>
       line.kind === 'code'
@@ -73,7 +79,8 @@ export function findSilencedCode(syntax: FileSyntax): FileFinding[] {
     const [line] = group;
     const isOff = (line.kind === 'code') === (line.source.side === 'old');
     const what = group.some(isPartOfAssertion) ? 'assertion' : 'code';
-    const text = (isOff ? `${what} turned into a comment` : 'comment turned into code') + describeOwner(findOwner(line));
+    const text =
+      (isOff ? `${what} turned into a comment` : 'comment turned into code') + describeOwner(findOwner(line));
     return { kind: 'silenced', line, text };
   });
 }

@@ -30,8 +30,10 @@ export function differInValue(one: Line, other: Line): boolean {
 export function findObjectionToCuts(line: Line, cuts: readonly Cut[]): string | undefined {
   const other = line.counterpart;
   const isCut = (at: number): boolean => cuts.some(({ start, end }) => start <= at && at < end);
-  const isTouched = ({ at, text }: Token): boolean => cuts.some(({ start, end }) => start < at + text.length && at < end);
-  const cutsIndent = other && other.indent !== line.indent && cuts.some(({ start }) => start < (line.tokens[0]?.at ?? 0));
+  const isTouched = ({ at, text }: Token): boolean =>
+    cuts.some(({ start, end }) => start < at + text.length && at < end);
+  const cutsIndent =
+    other && other.indent !== line.indent && cuts.some(({ start }) => start < (line.tokens[0]?.at ?? 0));
   if (cutsIndent || (other && findOwnTokens(line, other).some(isTouched))) return 'what differs between two halves';
   const cut = line.code.filter(isTouched);
   if (cut.some(({ kind, text }) => kind !== 'string' && DECIDES.test(text))) return 'condition';

@@ -25,7 +25,8 @@ export function findProtectedLines(syntax: FileSyntax): Protection[] {
   // An added assertion is a changed one if it replaces an assertion's line or joins an existing assertion.
   const altersAssertion = (line: Line): boolean =>
     replacing.has(line) ||
-    (isPartOfAssertion(line) && withAncestors(line.unit).some(({ head }) => !head.isChanged && isPartOfAssertion(head)));
+    (isPartOfAssertion(line) &&
+      withAncestors(line.unit).some(({ head }) => !head.isChanged && isPartOfAssertion(head)));
 
   const protect = (line: Line): Protection | undefined => {
     if (line.kind === 'blank') return undefined;
@@ -47,7 +48,8 @@ function findAssertionReplacements(syntax: FileSyntax): Set<Line | undefined> {
   for (const { removed, added } of flatMap(syntax.old.hunks, ({ hunk }) => findChanges(hunk))) {
     const assertions = removed.map((row) => syntax.lineAt(row) as Line).filter(isPartOfAssertion);
     for (const { similarLine } of assertions) replacing.add(similarLine);
-    if (assertions.length > 0 && added.length <= removed.length) for (const row of added) replacing.add(syntax.lineAt(row));
+    if (assertions.length > 0 && added.length <= removed.length)
+      for (const row of added) replacing.add(syntax.lineAt(row));
   }
   return replacing;
 }

@@ -54,7 +54,9 @@ export function judgeImports(files: readonly FileSyntax[]): ImportChange[] {
       .found(findImportChanges)
       .map((change): ImportChange => (hasRival(change) ? { ...change, verdict: 'risky' } : change));
     // Showing one version of a statement without the other would make all its names look new.
-    const shown = new Set(judged.flatMap(({ verdict, bindings }) => (verdict === 'routine' ? [] : bindings.map(moduleName))));
+    const shown = new Set(
+      judged.flatMap(({ verdict, bindings }) => (verdict === 'routine' ? [] : bindings.map(moduleName))),
+    );
     return judged.map((change): ImportChange =>
       change.verdict === 'routine' && change.bindings.some((binding) => shown.has(moduleName(binding)))
         ? { ...change, verdict: 'unexplained' }
@@ -164,7 +166,9 @@ export const findUsedNames = memoized((source: SourceFile): Record<'byChange' | 
   );
   const mentions = new RegExp(sought.length > MAX_SOUGHT ? '' : sought.join('|'));
   const inImports = new Set(flatMap(source.imports, ({ lines }) => lines));
-  const code = source.lines.filter((line) => line.kind === 'code' && !inImports.has(line) && mentions.test(line.row.text));
+  const code = source.lines.filter(
+    (line) => line.kind === 'code' && !inImports.has(line) && mentions.test(line.row.text),
+  );
   const beyondDiff = [...source.textLines];
   for (const { number } of source.lines) beyondDiff[number - 1] = '';
   const unchanged = [

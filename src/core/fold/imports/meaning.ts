@@ -20,14 +20,14 @@ export class Meanings {
     const here = lines[0]?.source ?? there;
     if (here.file === there.file) return true;
     if (!here.parsed || !there.parsed) return false;
-    const names = new Set(lines.flatMap(listNames));
+    const names = new Set(listNames(lines.flatMap(({ kind, row }) => (kind === 'code' ? row.text : [])).join(';\n')));
     return [...names].every((name) => brought.has(name) || this.resolve(name, here) === this.resolve(name, there));
   }
 
   /** Finds a name on this line that both files define or import, each in its own way. */
   findClash(line: Line, there: SourceFile): string | undefined {
-    if (line.source.file === there.file) return undefined;
-    return listNames(line).find((name) => {
+    if (line.source.file === there.file || line.kind !== 'code') return undefined;
+    return listNames(line.row.text).find((name) => {
       const was = this.findDefinition(name, line.source);
       const is = was && this.findDefinition(name, there);
       return is && was !== is && line.code.some(({ text }) => text === name);
@@ -54,13 +54,12 @@ export class Meanings {
 }
 
 /** Words in strings count too, because a string may interpolate them. `os.path` is also imported by its whole name. */
-function listNames({ row, kind }: Line): string[] {
-  if (kind !== 'code') return [];
-  const dotted = (row.text.match(/\b\w+(?:\.\w+)+/g) ?? []).flatMap((name) => {
+function listNames(text: string): string[] {
+  const dotted = [...new Set(text.match(/\b\w+(?:\.\w+)+/g))].flatMap((name) => {
     const parts = name.split('.');
     return parts.slice(1).map((_, index) => parts.slice(0, index + 2).join('.'));
   });
-  return [...(row.text.match(WORD) ?? []), ...dotted];
+  return [...(text.match(WORD) ?? []), ...dotted];
 }
 
 /** Errs towards more names: any that is declared or assigned outside a function or type. */

@@ -9,19 +9,18 @@ const MAX_SEGMENTS = 8;
 
 export class Modules {
   private readonly byModule: ReadonlyMap<string, readonly string[]>;
-  private readonly byEnding: ReadonlyMap<string, readonly { readonly path: string }[]>;
+  private byEnding: ReadonlyMap<string, readonly { readonly path: string }[]> | undefined;
   private readonly folders: ReadonlySet<string>;
 
-  constructor(paths: readonly string[]) {
+  constructor(private readonly paths: readonly string[]) {
     this.byModule = groupBy(paths, modulePath);
     this.folders = new Set(paths.map(folderName));
-    const endings = [...new Set(paths)].flatMap((path) => listEndings(modulePath(path)).map((end) => ({ end, path })));
-    this.byEnding = groupBy(endings, ({ end }) => end);
   }
 
   /** `module` is a binding's: a name with an optional `#member`, or a statement that quotes a path. */
   findFile(module: string, importer: string): string | undefined {
-    const style = detectLanguage(importer)?.imports?.paths;
+    const { paths: style, ofFolders } = detectLanguage(importer)?.imports ?? {};
+    if (ofFolders) return undefined;
     const quoted = /['"<]([^'">]+)['">]/.exec(module)?.[1];
     const [name = '', member] = (quoted ?? module).split(/(?<=.)#/);
     if (/^\.\.?(?:\/|$)/.test(name) && style !== 'dots') return this.findRelative(importer, name);
@@ -49,6 +48,10 @@ export class Modules {
   }
 
   private findByEnding(module: string): string | undefined {
+    this.byEnding ??= groupBy(
+      [...new Set(this.paths)].flatMap((path) => listEndings(modulePath(path)).map((end) => ({ end, path }))),
+      ({ end }) => end,
+    );
     const found = this.byEnding.get(modulePath(module));
     return found?.length === 1 ? found[0]?.path : undefined;
   }

@@ -27,7 +27,9 @@ export function findReferences(users: readonly FileSyntax[], declarers: readonly
   const usable = new Set(declarers);
   const byName = groupBy(
     declarers.flatMap((syntax) =>
-      syntax.found(findNames).declared.map((each) => ({ ...each, path: syntax.file.path })),
+      syntax
+        .found(findNames)
+        .declared.map((each) => ({ ...each, path: syntax.file.path, folder: folderName(syntax.file.path) })),
     ),
     ({ name }) => name,
   );
@@ -49,7 +51,7 @@ export function findReferences(users: readonly FileSyntax[], declarers: readonly
       const all = byName.get(name);
       if (!all || all.length > MAX_DECLARERS) continue;
       const isTelling = COMPOUND.test(name);
-      const near = all.filter((each) => files.has(each.path) || folders.has(folderName(each.path)));
+      const near = all.filter((each) => files.has(each.path) || folders.has(each.folder));
       const [only, rival] = near.length > 0 || syntax?.ofFolders ? near : all;
       if (!only || rival) continue;
       if (usable.has(user) && syntax?.namesAllItUses && !files.has(only.path) && !bound.has(name)) continue;

@@ -80,7 +80,8 @@ function findAlikeNeighbours(block: readonly Unit[], isFree: (line: Line) => boo
     }
     const values = swaps.map(({ to }) => to);
     const list = values.join(', ');
-    if (swaps.length + 1 < MIN_NEIGHBOURS || new Set(values).size < values.length || list.length > MAX_LISTED_LENGTH) continue;
+    if (swaps.length + 1 < MIN_NEIGHBOURS || new Set(values).size < values.length || list.length > MAX_LISTED_LENGTH)
+      continue;
     const lines = example.head.hunkSide.lines.slice(example.last + 1, (block[index] as Unit).last + 1);
     found.push({ example, lines, detail: `the same as above, with ${list} in place of ${swaps[0]?.from}` });
   }
@@ -124,7 +125,8 @@ function foldVerbatim(blocks: readonly (readonly Unit[])[], meanings: Meanings, 
       }
       if (length === 0) continue;
       const original = flatMap(earlier.block.slice(earlier.index, earlier.index + length), listContent);
-      if (original.filter((line) => !line.isTrivial).length < MIN_COPIED_LINES || original.includes(unit.head)) continue;
+      if (original.filter((line) => !line.isTrivial).length < MIN_COPIED_LINES || original.includes(unit.head))
+        continue;
       const copied = block.slice(index, index + length);
       const isComment = original.every(({ kind }) => kind === 'comment');
       const isSame = flatMap(copied, listContent).every((line, at) => line.key === original[at]?.key);

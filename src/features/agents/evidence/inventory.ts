@@ -62,17 +62,15 @@ function hideWithheld(entries: InventoryEntry[], { diff, withheld }: EvidenceSub
 }
 
 function listDiffEntries(diff: Diff): InventoryEntry[] {
-  const files = buildInventory(diff, new Map()).flatMap(
-    ({ id: fileId, file, hunks, added, removed }): InventoryEntry[] => {
-      const hunkEntries = hunks.map(({ id, hunk: { span, rows }, symbol = null, added, removed }): InventoryEntry => {
-        const facts = { file: fileId, heading: symbol, oldLine: rows[0]?.old, newLine: rows[0]?.new, added, removed };
-        return { id, kind: 'hunk', spans: [span], facts };
-      });
-      const { path, oldPath, status, content, span } = file;
-      const facts = { path, oldPath, status, content, added, removed, hunks: hunks.length };
-      return [{ id: fileId, kind: 'file', spans: span ? [span] : [], facts }, ...hunkEntries];
-    },
-  );
+  const files = buildInventory(diff).flatMap(({ id: fileId, file, hunks, added, removed }): InventoryEntry[] => {
+    const hunkEntries = hunks.map(({ id, hunk: { span, rows }, symbol = null, added, removed }): InventoryEntry => {
+      const facts = { file: fileId, heading: symbol, oldLine: rows[0]?.old, newLine: rows[0]?.new, added, removed };
+      return { id, kind: 'hunk', spans: [span], facts };
+    });
+    const { path, oldPath, status, content, span } = file;
+    const facts = { path, oldPath, status, content, added, removed, hunks: hunks.length };
+    return [{ id: fileId, kind: 'file', spans: span ? [span] : [], facts }, ...hunkEntries];
+  });
   const envelopes = diff.envelopes.map((span): InventoryEntry => ({
     id: `e:${span.start}`,
     kind: 'envelope',

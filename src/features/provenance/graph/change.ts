@@ -50,7 +50,7 @@ type WholeFiles = ReadonlyMap<string, readonly number[]>;
 
 export function buildChange(diff: Diff, commits: readonly TracedCommit[], wholeFiles: WholeFiles): TracedChange {
   const history = groupRevisions(commits);
-  const files = buildInventory(diff, new Map()).map(({ file, hunks }): ChangedFile => {
+  const files = buildInventory(diff).map(({ file, hunks }): ChangedFile => {
     const revisions = history.get(file.path) ?? [];
     const changed = {
       old: findChangedLines('old', file, revisions, wholeFiles),

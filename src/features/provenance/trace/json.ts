@@ -94,7 +94,7 @@ function linkTouchedFiles(action: AgentAction): DraftEdge[] {
 
 /** Adds the turns, actions and edges that a trace leaves out because they follow from its sessions and the diff. */
 function expandGraph(trace: Trace, diff: Diff): { entities: Entity[]; edges: Edge[] } {
-  const inFiles = buildInventory(diff, new Map()).flatMap(({ file: { path }, hunks }) =>
+  const inFiles = buildInventory(diff).flatMap(({ file: { path }, hunks }) =>
     hunks.map(({ id, hunk }) => {
       const source = { source: 'diff', line: hunk.span.start, fact: `This hunk is in the section for ${path}.` };
       return structuralLink({ kind: 'file', id: path }, 'contains', { kind: 'hunk', id }, source);

@@ -48,7 +48,9 @@ export function findFormatting(syntax: FileSyntax): Reformatting[] {
   const added = new Set(syntax.new.hunks.map(({ hunk }) => hunk));
   const hunks = syntax.old.parsed && syntax.new.parsed ? syntax.old.hunks.filter(({ hunk }) => added.has(hunk)) : [];
   return flatMap(hunks, ({ hunk }) => {
-    const byGit = placeMatches(hunk, findMatches(hunk, syntax, true)).filter((match) => matchLines(match).every(isChanged));
+    const byGit = placeMatches(hunk, findMatches(hunk, syntax, true)).filter((match) =>
+      matchLines(match).every(isChanged),
+    );
     // In a block that was indented, git pairs lines with others that happen to look the same.
     const mayGain = hunk.rows.filter(isChange).length - countLines(byGit) >= MIN_FOLDED_LINES;
     const byContent = mayGain ? placeMatches(hunk, findMatches(hunk, syntax, false)) : [];
@@ -62,7 +64,10 @@ function foldRun(run: readonly [PlacedMatch, ...PlacedMatch[]]): Reformatting {
   const detail = DETAILS[placement];
   if (placement === 'same' || placement === 'markup') {
     const changed = run.map(matchLines).filter((lines) => lines.some(isChanged));
-    return { folds: changed.map((lines) => ({ lines, detail: describeLineEnds(lines) ?? detail, repeats: true })), kept: [] };
+    return {
+      folds: changed.map((lines) => ({ lines, detail: describeLineEnds(lines) ?? detail, repeats: true })),
+      kept: [],
+    };
   }
   // Which statements a header governs is the change, so they are shown once, as they now stand.
   const [old, current] = [flatMap(run, (match) => match.old), flatMap(run, (match) => match.new)];
@@ -83,7 +88,9 @@ function countLines(matches: readonly Match[]): number {
 
 /** No view can show a change of line ends by its looks, so the marker says it. */
 function describeLineEnds(lines: readonly Line[]): string | undefined {
-  const [before, after] = SIDES.map((side) => lines.some(({ row, source }) => source.side === side && row.text.endsWith('\r')));
+  const [before, after] = SIDES.map((side) =>
+    lines.some(({ row, source }) => source.side === side && row.text.endsWith('\r')),
+  );
   return before === after ? undefined : `line ends become ${after ? 'CRLF' : 'LF'}`;
 }
 
@@ -102,7 +109,9 @@ function hidesChange({ rows }: Hunk, matches: readonly Match[], syntax: FileSynt
   const matched = new Set(flatMap(matches, matchLines));
   const isLeftOver = (line: Line | undefined): boolean =>
     !!line && !matched.has(line) && !line.isTrivial && !/^\s*(?:<\/[\w.]*|\/)>\s*$/.test(line.row.text);
-  return rows.some((row) => !isChange(row) && isLeftOver(syntax.old.lineAt(row)) !== isLeftOver(syntax.new.lineAt(row)));
+  return rows.some(
+    (row) => !isChange(row) && isLeftOver(syntax.old.lineAt(row)) !== isLeftOver(syntax.new.lineAt(row)),
+  );
 }
 
 function findCounterparts(hunk: Hunk, matches: readonly Match[]): Counterparts {

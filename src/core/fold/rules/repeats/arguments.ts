@@ -65,7 +65,10 @@ function findOpenCall(tokens: readonly Token[]): Pick<Insertion, 'callee' | 'at'
   const open = findOpenBracket(tokens);
   if (tokens[open]?.text !== '(') return undefined;
   const items = tokens.slice(open + 1);
-  const start = items.slice(0, 4).map(({ text }) => text).join(' ');
+  const start = items
+    .slice(0, 4)
+    .map(({ text }) => text)
+    .join(' ');
   // `self` is a parameter that no call counts.
   const hasSelf = /^(?:& )?(?:mut )?(?:self|cls) ,/.test(start) && /^(?:def|fn)$/.test(tokens[open - 2]?.text ?? '');
   return { callee: tokens[open - 1]?.text ?? '', at: open - 1, position: countCommas(items) - Number(hasSelf) };

@@ -125,7 +125,9 @@ function spellStatements(changed: readonly Line[]): string | undefined {
     while (outer?.isEntry) outer = outer.parent;
     if (!outer) return undefined;
     const isBlock = outer === unit && unit.children.some((child) => !child.isEntry);
-    const own = isBlock ? unit.own.filter(({ index }) => index < (unit.children[0]?.head.index ?? 0)) : unitLines(outer);
+    const own = isBlock
+      ? unit.own.filter(({ index }) => index < (unit.children[0]?.head.index ?? 0))
+      : unitLines(outer);
     if ((!isBlock && !outer.complete) || own.length > MAX_STATEMENT_LINES) return undefined;
     for (const line of own) if (line.kind !== 'blank') lines.add(line);
   }
