@@ -5,6 +5,7 @@ import fs from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 import { noticesFor } from './notices.mjs';
 import { readingGrammar } from './reading-grammar.mjs';
 
@@ -12,27 +13,14 @@ const watch = process.argv.includes('--watch');
 const root = path.join(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
 
-const GRAMMARS = [
-  'typescript',
-  'tsx',
-  'javascript',
-  'python',
-  'go',
-  'rust',
-  'java',
-  'cpp',
-  'c-sharp',
-  'php',
-  'ruby',
-  'bash',
-];
+const { LANGUAGES } = await tsImport('../src/core/languages/index.ts', import.meta.url);
 
 const shared = {
   absWorkingDir: root,
   bundle: true,
   metafile: true,
   minify: !watch,
-  sourcemap: watch,
+
   logLevel: watch ? 'info' : 'warning',
 };
 // jsonc-parser's default build hides its requires from bundlers.
@@ -68,7 +56,7 @@ async function buildId() {
 }
 
 const define = watch ? {} : { ABRIDGE_BUILD: JSON.stringify(await buildId()) };
-const ours = { ...forNode, define, plugins: [requireSdkChunks] };
+const ours = { ...forNode, define, sourcemap: true, plugins: [requireSdkChunks] };
 
 const bundles = [
   { ...ours, entryPoints: ['src/hosts/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
@@ -93,13 +81,20 @@ const bundles = [
     stdin: { contents: names.map((name) => `export * from '${name}';`).join('\n'), resolveDir: root },
     outfile: `dist/${chunk}`,
   })),
-  { ...shared, entryPoints: ['webview/main.tsx'], outfile: 'dist/panel.js', target: 'es2022', format: 'iife' },
+  {
+    ...shared,
+    entryPoints: ['webview/main.tsx'],
+    outfile: 'dist/panel.js',
+    sourcemap: watch,
+    target: 'es2022',
+    format: 'iife',
+  },
 ];
 
 async function copyAssets() {
   const wasmDir = path.dirname(createRequire(import.meta.url).resolve('@vscode/tree-sitter-wasm'));
   await fs.mkdir(path.join(dist, 'wasm'), { recursive: true });
-  for (const name of ['tree-sitter.wasm', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
+  for (const name of ['tree-sitter.wasm', ...LANGUAGES.map(({ grammar }) => `tree-sitter-${grammar}.wasm`)]) {
     await fs.copyFile(path.join(wasmDir, name), path.join(dist, 'wasm', name));
   }
   await fs.writeFile(path.join(dist, 'reading.tmLanguage.json'), JSON.stringify(readingGrammar));

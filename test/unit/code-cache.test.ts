@@ -9,7 +9,7 @@ import { cleanEnv, scratchFile } from '../support/scratch.ts';
 describe("the command's code cache", () => {
   const loader = scratchFile('loader.cjs', '');
   before(() => {
-    const entryPoints = [path.join(root, 'src', 'cli', 'code-cache.ts')];
+    const entryPoints = [path.join(root, 'src', 'hosts', 'cli', 'code-cache.ts')];
     buildSync({ entryPoints, outfile: loader, platform: 'node', format: 'cjs' });
   });
 

@@ -4,7 +4,7 @@ const PAUSE_EVERY_MS = 40;
 
 export type SerialQueue = <T>(act: () => Promise<T>) => Promise<T>;
 
-/** Runs acts one after another, in the order that they were given. One that fails holds up no other. */
+/** Runs tasks one after another, in the order that they were given. A failure does not stop the later ones. */
 export function serialQueue(): SerialQueue {
   let last: Promise<unknown> = Promise.resolve();
   return (act) => {
@@ -14,7 +14,7 @@ export function serialQueue(): SerialQueue {
   };
 }
 
-/** For long work to await between its steps. Now and then it lets other events in, and then resolves to true. */
+/** Long work awaits the result between its steps. Now and then it lets other events in, and then resolves to true. */
 export function pauser(): () => Promise<boolean> {
   let pausedAt = performance.now();
   return async () => {

@@ -14,7 +14,7 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
   return groups;
 }
 
-/** V8's own takes several times as long for each item, which tells where there is one for every line. */
+/** V8's `flatMap` is several times slower, which matters for lists with an item for every line. */
 export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {
   const all: U[] = [];
   for (const item of items) for (const each of expand(item)) all.push(each);
@@ -32,7 +32,7 @@ export function splitRuns<T>(items: Iterable<T>, together: (previous: T, next: T
   return runs;
 }
 
-/** The longest runs of neighbours that all pass. */
+/** Returns the longest runs of neighbours that all pass. */
 export function runsWhere<T>(items: readonly T[], passes: (item: T) => boolean): [T, ...T[]][] {
   const runs: [T, ...T[]][] = [];
   let run: [T, ...T[]] | undefined;
@@ -44,7 +44,7 @@ export function runsWhere<T>(items: readonly T[], passes: (item: T) => boolean):
   return runs;
 }
 
-/** How many items pass, where all those that do come first. It searches by halves. */
+/** Counts the items that pass, by binary search. All that pass must come first. */
 export function partitionPoint<T>(items: readonly T[], passes: (item: T) => boolean): number {
   let low = 0;
   for (let high = items.length; low < high;) {
@@ -67,4 +67,41 @@ export function memoized<K extends object, V>(compute: (key: K) => V): (key: K) 
     if (answer === undefined) answers.set(key, (answer = compute(key)));
     return answer;
   };
+}
+
+/** Keeps the first item with each key. */
+export function uniqueBy<T>(items: Iterable<T>, getKey: (item: T) => unknown): T[] {
+  return Array.from(groupBy(items, getKey).values(), ([first]) => first);
+}
+
+export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+  const known = map.get(key);
+  if (known !== undefined) return known;
+  const value = create();
+  map.set(key, value);
+  return value;
+}
+
+export function pick<T, Key extends keyof T>(object: T, ...keys: Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, Key>;
+}
+
+/** A set that can hold an item several times. */
+export class Multiset<T> {
+  readonly counts = new Map<T, number>();
+
+  constructor(items: Iterable<T> = []) {
+    for (const item of items) this.add(item);
+  }
+
+  add(item: T, times = 1): void {
+    this.counts.set(item, (this.counts.get(item) ?? 0) + times);
+  }
+
+  /** Removes one copy of the item. Returns false if none was left. */
+  take(item: T): boolean {
+    const left = this.counts.get(item) ?? 0;
+    if (left > 0) this.counts.set(item, left - 1);
+    return left > 0;
+  }
 }

@@ -4,7 +4,7 @@ type Matcher = (path: string) => boolean;
 
 const AS_GIT = { dot: true, noextglob: true, nonegate: true, posix: true, strictSlashes: true, flags: 's' };
 
-/** One of git's patterns, against a whole path. */
+/** Compiles one of git's patterns, to be matched against a whole path. */
 export function patternMatcher(pattern: string, { braces = false } = {}): Matcher {
   // Picomatch gives these meanings that git does not.
   const plain = escaping(pattern.replace(/(?<=[^/*{,])\*{2,}|\*{2,}(?=[^/*},])/g, '*'), /\\.|[()|+"]/gs);
@@ -33,7 +33,7 @@ function escaping(pattern: string, special: RegExp): string {
   return pattern.replace(special, (part) => (part.length > 1 ? part : `\\${part}`));
 }
 
-/** A glob that matches one path and nothing else. */
+/** Returns a glob that matches one path and nothing else. */
 export function exactGlob(path: string): string {
   return `/${path.replace(/[\\*?[\]{}()!+@|^$]/g, '\\$&')}`;
 }

@@ -17,7 +17,7 @@ export function truncate(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** As one word of a shell's command line. */
+/** Quotes a text as one word of a shell's command line. */
 export function shellWord(word: string): string {
   return /^[\w./~^@-]+$/.test(word) ? word : singleQuoted(word);
 }

@@ -22,12 +22,12 @@ export class DiffCursor {
     return this.index + ahead < this.lines.length;
   }
 
-  /** The next line, exactly. */
+  /** The next line, with any carriage return. */
   peek(): string | undefined {
     return this.lines[this.index];
   }
 
-  /** A coming line read as a header: no carriage return, and empty past the end. */
+  /** Returns a coming line without its carriage return, or "" past the end. */
   header(ahead = 0): string {
     const text = this.lines[this.index + ahead] ?? '';
     return text.endsWith('\r') ? text.slice(0, -1) : text;

@@ -10,7 +10,7 @@ const PLAIN_HEADER = /(?:^|\n)(?:diff --git |@@ -\d)/;
 
 export interface DecodedPatch {
   readonly text: string;
-  /** What was undone to read it. */
+  /** Notes on the changes that were undone to read it. */
   readonly undone: readonly string[];
 }
 
@@ -37,9 +37,7 @@ export function decodePatch(bytes: Uint8Array): DecodedPatch {
   return { text, undone };
 }
 
-// From a diff's lines back to the input's own bytes, however a patch was saved.
-
-/** Gives the bytes of any lines. A byte order mark goes with the first line, and whatever trails with the last. */
+/** The result gives the input's own bytes for any lines. A byte order mark goes with the first, and what trails with the last. */
 export function byteReader(input: Uint8Array, lineCount: number): (span: Span) => Buffer {
   const bytes = asBuffer(input);
   const encoding = getBOMEncoding(bytes);

@@ -1,14 +1,14 @@
-// The lines that a line stands under, such as its function's heading, told by indentation alone.
+// Finds the lines that enclose a line, such as its function's heading, by indentation alone.
 import { memoized } from '../common/collections.ts';
 
 /** A file's lines from 0. Where only the hunks are known, the rest are holes. */
 type FileLines = readonly (string | undefined)[];
 
 const CLOSING = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\W*$)/;
-/** Comments and directives are often put in the margin, whatever they stand in. */
+/** Comments and directives are often not indented, whatever encloses them. */
 const ASIDE = /^(?:#|\/\/)/;
 
-/** Trimmed, nearest first. A blank line goes with the next that is not. */
+/** The lines come trimmed, nearest first. A blank line is enclosed as the next other line is. */
 export function findEnclosingLines(file: FileLines, line: number): string[] {
   const parents = findParents(file);
   let index = line - 1;

@@ -29,7 +29,7 @@ export function escapeLine(line: string): Escaped {
   return { text, marks };
 }
 
-/** For a path, a ref or any other outside text that goes into a label. */
+/** Escapes a path, a ref or any other outside text that goes into a label. */
 export function escapeLabel(text: string): string {
   return escapeLine(text).text.replaceAll('\t', '‹TAB›');
 }
@@ -46,7 +46,7 @@ function spell(character: string): string {
   return `‹U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`;
 }
 
-/** What a terminal would act on is spelled out for a pipe too, since one may be at its end. */
+/** Control sequences are escaped for a pipe too, since a terminal may be at its end. */
 export function escapeForTerminal(line: string): string {
   if (PLAIN_ASCII.test(line)) return line;
   return escapeLine(line.replace(/\r$/, '')).text + (line.endsWith('\r') ? '\r' : '');

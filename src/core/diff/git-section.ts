@@ -75,8 +75,6 @@ function readStatus(fields: ReadonlyMap<string, string>): FileStatus {
   return fields.has('copy from') ? 'copied' : 'modified';
 }
 
-// Sections that do not start with `diff --git`: from GNU diff, Mercurial and Subversion, and git's notices.
-
 type Facts = Pick<DiffFile, 'path' | 'content'> & Partial<DiffFile>;
 
 function endSection(cursor: DiffCursor, start: number, facts: Facts): DiffFile {

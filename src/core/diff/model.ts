@@ -78,7 +78,7 @@ export function isBlank(row: Row): boolean {
   return /^[ \t]*\r?$/.test(row.text);
 }
 
-/** The file that a row is read in: the old one only when it was removed. */
+/** Returns the side that a row is read on, which is the old one only for a removed row. */
 export function rowSide(row: Row): Side {
   return row.kind === 'removed' ? 'old' : 'new';
 }

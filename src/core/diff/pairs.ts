@@ -1,4 +1,4 @@
-// Which removed row became which added row.
+// Works out which removed row became which added row.
 import { flatMap, memoized, runsWhere, sumBy } from '../common/collections.ts';
 import { isBlank, isChange, type Hunk, type Row } from './model.ts';
 
@@ -19,7 +19,7 @@ const [SOLID_WORD, SOLID_ASCII_WORD] = [/[\p{L}\p{N}_$]+|\S/gu, /[\w$]+|\S/g];
 /** A word counts for more than a bracket, but one long name cannot outweigh the rest of a line. */
 const MAX_WEIGHT = 4;
 const MIN_LIKENESS = 0.5;
-/** A row that alone replaces another is its counterpart on less evidence. */
+/** Where one row replaces one row, they are paired on less evidence. */
 const MIN_LIKENESS_ALONE = 0.3;
 /** Bounds the alignment to a band around the diagonal, which keeps it linear. */
 const BAND = 40;
@@ -51,7 +51,7 @@ interface Path {
   readonly before?: Path;
 }
 
-/** The in-order pairing with the most likeness in total. */
+/** Finds the in-order pairing with the most likeness in total. */
 function alignRows(change: ChangeBlock): RowPair[] {
   if (change.removed.length === 0 || change.added.length === 0) return [];
   const numbers = new Map<string, number>();

@@ -1,15 +1,15 @@
 import { Refusal } from '../common/errors.ts';
 import { DiffCursor } from './cursor.ts';
+import { readGitSection } from './git-section.ts';
+import { HUNK_HEADER } from './hunks.ts';
+import { toSpans, type Diff, type DiffFile } from './model.ts';
 import {
   readBinarySection,
   readCombinedSection,
-  readGitSection,
   readNotice,
   readPlainSection,
   readSubmoduleSummary,
-} from './git-section.ts';
-import { HUNK_HEADER } from './hunks.ts';
-import { toSpans, type Diff, type DiffFile } from './model.ts';
+} from './other-sections.ts';
 
 const MAX_DIFF_MIB = 128;
 export const DIFF_LIMIT = {
@@ -20,7 +20,7 @@ export const DIFF_LIMIT = {
   ),
 };
 
-/** Each leaves the cursor alone unless it recognises a section. */
+/** Each reader leaves the cursor alone unless it recognises a section. */
 const SECTION_READERS = [
   readGitSection,
   readCombinedSection,

@@ -39,7 +39,7 @@ function isEpoch(stamp: string): boolean {
   return !!parts && Date.parse(`${parts[1]}T${parts[2]}${parts[3]}:${parts[4]}`) === 0;
 }
 
-/** The path that a pair of names stands for, whatever prefixes the tool put before it. */
+/** Returns the path that a pair of names stands for, whatever prefixes the tool put before it. */
 export function commonPath(oldName: string, newName: string): string {
   if (oldName === '/dev/null') return newName.replace(GIT_PREFIX, '');
   if (newName === '/dev/null') return oldName.replace(GIT_PREFIX, '');
@@ -68,7 +68,7 @@ export function pathInPair(pair: string, separator: string): string {
   return trimmed ?? fallback ?? pair;
 }
 
-/** As git writes a name in a header. */
+/** Quotes a name as git does in a header. */
 export function quote(name: string): string {
   const escaped = encodeText(name)
     .toString('latin1')

@@ -1,4 +1,4 @@
-// Bytes and strings, with nothing lost either way. A byte that is not UTF-8 becomes the lone
+// Converts between bytes and strings with nothing lost. A byte that is not UTF-8 becomes the lone
 // surrogate U+DC00 + byte; with U+FFFD in its place, two different lines would compare equal.
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
@@ -38,7 +38,7 @@ export function hasStrayBytes(text: string): boolean {
   return STRAY_BYTE.test(text);
 }
 
-/** For JSON, whose readers often reject lone surrogates. */
+/** JSON needs this, because its readers often reject lone surrogates. */
 export function toWellFormed(text: string): string {
   return hasStrayBytes(text) ? encodeText(text).toString('utf8') : text;
 }

@@ -144,8 +144,8 @@ function findMovedRuns(old: readonly SourceFile[], current: readonly SourceFile[
     for (;;) {
       const [from, to] = [removed[removedAt + run.length], added[addedAt + run.length]];
       const last = run.at(-1);
-      if (!from || !to || taken.has(to) || from.hash !== to.hash || (last && !continuesRun(last, [from, to])))
-        return run;
+      if (!from || !to || taken.has(to) || from.hash !== to.hash || from.key !== to.key) return run;
+      if (last && !continuesRun(last, [from, to])) return run;
       run.push([from, to]);
     }
   };
@@ -160,7 +160,7 @@ function findMovedRuns(old: readonly SourceFile[], current: readonly SourceFile[
       .reduce((a, b) => (b.length > a.length ? b : a));
     const isComment = run.every(([{ kind }]) => kind === 'comment');
     const telling = run.filter(([each]) => !each.isTrivial && (isComment || each.kind === 'code'));
-    if (telling.length < MIN_RUN_LINES || !run.every(hasSameKeys)) continue;
+    if (telling.length < MIN_RUN_LINES) continue;
     for (const [, each] of run) taken.add(each);
     runs.push(run);
     index += run.length - 1;

@@ -22,7 +22,7 @@ export function testSubject(path: string): string {
     .toLowerCase();
 }
 
-/** Folding relies on this, so it is narrower than the role `test`. A name such as LabTest.php is not enough: the product may have a class of that name. */
+/** Folding relies on this, so it is narrower than the role `test`. The product may have a class named LabTest. */
 export function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path);
 }
@@ -40,8 +40,6 @@ export function folderName(path: string): string {
 export function fileStem(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)\..*/, '');
 }
-
-// The part that a file plays in a change, as far as its path tells.
 
 /** A `schema` binds code in any language. `types` declare things for the code around them. */
 export type Role = 'schema' | 'types' | 'source' | 'test' | 'config' | 'docs';

@@ -26,7 +26,7 @@ export type Form = z.infer<typeof formSchema>;
 /** A marker interrupts the code, so it has to stand for this many lines. */
 export const MIN_FOLDED_LINES = 3;
 
-/** What any author's plan comes down to: these rows, hidden for this reason. It only points; it holds no text. */
+/** Every rule and plan comes down to edits: these rows are hidden for this reason. An edit holds none of the diff's text. */
 export interface Edit {
   readonly by: Author;
   /** A rule's name, or a plan's own words. */
@@ -35,14 +35,14 @@ export interface Edit {
   readonly detail?: string;
   /** The names that follow the detail. Edits with one detail share a marker, which lists the names of all. */
   readonly items?: readonly string[];
-  /** The rows can be shown to be noise, so a hunk of nothing else needs no reading. */
+  /** The rows are proved to be noise, so a hunk of nothing else needs no reading. */
   readonly mechanical: boolean;
   readonly form: Form;
   /** Diff lines, ascending. */
   readonly lines: readonly number[];
   /** For `elide`: the stretches of the one line to leave out. */
   readonly cuts?: readonly Cut[];
-  /** Each line is shown to be the same as another in the diff: moved, repeated or only reformatted. */
+  /** Each line is proved to be the same as another in the diff: moved, repeated or only reformatted. */
   readonly repeats?: boolean;
   /** The lines that stand in for these, which have to stay visible. */
   readonly examples?: readonly number[];

@@ -1,4 +1,4 @@
-// An edit plan from outside. What is malformed, out of range or invented is refused; the rest is repaired.
+// Reads an edit plan from outside. What is malformed, out of range or invented is refused; the rest is repaired.
 import * as z from 'zod';
 import { errorMessage, Refusal } from '../common/errors.ts';
 import { count } from '../common/words.ts';
@@ -10,7 +10,7 @@ export interface ReadPlan {
   readonly repairs: readonly string[];
 }
 
-/** What an author was shown of the diff. It can neither hide nor learn about any other line. */
+/** The part of the diff that a plan's author saw. The plan can neither hide nor learn about any other line. */
 export interface VisibleLines {
   readonly lines: ReadonlySet<number>;
   /** The stretches that they lie in, each within one file. */
@@ -151,7 +151,7 @@ export interface RowPosition {
   readonly index: number;
 }
 
-/** From a line of the diff to its row. */
+/** Finds the row at a line of the diff. */
 export class RowIndex {
   private readonly places: (RowPosition | undefined)[];
 

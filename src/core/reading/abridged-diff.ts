@@ -6,12 +6,12 @@ import type { Folds } from './folds.ts';
 import { buildInventory, countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
 import { toOmission, type Omission } from './omission.ts';
 
-/** Rows of our own words that go among the diff's. Outside text in them is already escaped. */
+/** Abridge's own rows, which go among the diff's. Outside text in them is already escaped. */
 export interface Asides {
   readonly afterLine: ReadonlyMap<number, readonly string[]>;
   readonly afterFile: ReadonlyMap<FileEntry, readonly string[]>;
   readonly atEnd: readonly string[];
-  /** What makes a hunk stand out from the others on show. */
+  /** A label that makes a hunk stand out from the others. */
   readonly labels: ReadonlyMap<Hunk, string>;
 }
 
@@ -34,7 +34,7 @@ export class AbridgedDiff {
   readonly folds: Folds;
   /** In the diff's order. */
   readonly files: readonly FileEntry[];
-  /** The files on show, in reading order. */
+  /** The files that are shown, in reading order. */
   readonly order: readonly FileEntry[];
   readonly omissions: readonly Omission[];
   readonly asides: Asides;
@@ -81,10 +81,10 @@ export class AbridgedDiff {
     return new AbridgedDiff({ ...plain.parts, order });
   }
 
-  /** With these diff lines shown in full. The order and what needs reading stay as they are. */
+  /** Returns a copy with these diff lines shown in full. The order and what needs reading stay as they are. */
   showing(lines: ReadonlySet<number>): AbridgedDiff {
     const touched = new Set([...lines].flatMap((line) => this.omissionAt({ line }) ?? []));
-    // One line of a folded test, or one half of an edit, would be a shred.
+    // One line of a folded test, or one half of an edit, would make no sense alone.
     const edits = [...new Set([...touched].flatMap(({ file }) => this.files[file] ?? []))]
       .flatMap(({ file }) => file.hunks.flatMap(({ rows }) => runsWhere(rows, isChange)))
       .filter((rows) => rows.length <= MAX_ROWS_OF_AN_EDIT && rows.some(({ line }) => lines.has(line)));
@@ -96,7 +96,7 @@ export class AbridgedDiff {
     return touched.size === 0 ? this : new AbridgedDiff({ ...this.parts, omissions: this.without(touched, isTaken) });
   }
 
-  /** With other omissions laid over its own, and only some files on show. */
+  /** Returns a copy with more omissions laid over its own, and only some files shown. */
   overlaid(omissions: readonly Omission[], order: readonly FileEntry[], asides: Asides): AbridgedDiff {
     const top = new AbridgedDiff({ ...this.parts, omissions });
     const own = this.without(new Set(this.omissions), (row) => !!top.omissionAt(row));
@@ -137,12 +137,12 @@ export class AbridgedDiff {
     return [...new Set(hunk.rows.flatMap((row) => this.omissionAt(row) ?? []))];
   }
 
-  /** The rows of each of a file's omissions. */
+  /** Groups a file's rows by their omission. */
   omittedRows({ file }: FileEntry): Map<Omission, [Row, ...Row[]]> {
     return groupBy(fileRows(file), (row) => this.omissionAt(row));
   }
 
-  /** Changed lines shown in full. */
+  /** Counts the changed lines that are shown in full. */
   shownInFile(entry: FileEntry): number {
     return this.omissionsInFile(entry).reduce((shown, omission) => shown - countChanged(omission), countChanged(entry));
   }
@@ -151,7 +151,7 @@ export class AbridgedDiff {
     return hunk.rows.filter((row) => isChange(row) && !this.omissionAt(row)).length;
   }
 
-  /** Each keeps its id, so that what was expanded stays so. */
+  /** Each omission keeps its id, so that one that was expanded stays expanded. */
   private without(touched: ReadonlySet<Omission>, isTaken: (row: Row) => boolean): Omission[] {
     const entries = new Set([...touched].flatMap(({ file }) => this.files[file] ?? []));
     const rest = [...entries].flatMap((entry) =>
@@ -164,7 +164,7 @@ export class AbridgedDiff {
   }
 }
 
-/** The runs of files that no text of a patch's own comes between. */
+/** Splits the files wherever a patch has text of its own, such as a commit message. */
 export function splitSections(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {
   const ends = new Set(diff.envelopes.flatMap((span) => (hasText(diff, span) ? span.end : [])));
   return splitRuns(files, (_, next) => !ends.has((next.file.span?.start ?? 0) - 1));

@@ -1,4 +1,4 @@
-// The compiler's own words about files and omissions. Outside text in them is escaped here, once.
+// Describes files and omissions in words. Outside text is escaped here, once.
 import { formatNumber } from '../common/words.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import type { DiffFile } from '../diff/model.ts';
@@ -31,7 +31,7 @@ export function describeStatus({ status, oldPath }: DiffFile): string {
   return status === 'modified' ? '' : status === 'typechange' ? 'type changed' : status;
 }
 
-/** What changed about a file that its lines do not show. */
+/** Lists what changed about a file that its lines do not show. */
 export function describeFileFacts(file: DiffFile): string[] {
   const facts: string[] = [];
   const [before, after] = [file.old.mode, file.new.mode];
@@ -50,12 +50,12 @@ export function describeFileFacts(file: DiffFile): string[] {
   return facts;
 }
 
-/** A rename, a mode or a kind of content: a change that no line shows. */
+/** Says whether a file has a change that no line shows: a rename, a mode or a kind of content. */
 export function hasOwnChange(file: DiffFile): boolean {
   return file.hunks.length === 0 || file.oldPath !== null || describeFileFacts(file).length > 0;
 }
 
-/** Anyone but a rule is named, so that a plan's words cannot pass for a checked reason. */
+/** Any author but a rule is named, so that a plan's words cannot pass for a checked reason. */
 export function describeReason({ by, reason }: Pick<Omission, 'by' | 'reason'>): string {
   return by === 'rule' ? reason : `${by}: ${escapeLabel(reason)}`;
 }
@@ -65,7 +65,7 @@ export function describeOmission(omission: Omission): string {
   return omission.detail ? `${reason}: ${escapeLabel(omission.detail)}` : reason;
 }
 
-/** For a model, where a remark's own words could quote a file that is withheld from it. */
+/** A model gets these words, because a remark's own could quote a file that is withheld from it. */
 export function describeRemarks(remarks: readonly Remark[]): string[] {
   const words = remarks.map(({ kind }) => REMARK_WORDS[kind]);
   return [...new Set(words)].map((each) => `^ stays: ${each}`);

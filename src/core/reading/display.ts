@@ -25,7 +25,7 @@ export function displayLine(hunk: Hunk, row: Row, text = row.text): Escaped {
 export function rowText(row: ReadingRow): string {
   switch (row.kind) {
     case 'envelope':
-      // A patch's own text has a line. It is quoted, so that it cannot pass for a note or for what is gone.
+      // Only a patch's own text has a line. It is quoted, so that it cannot pass for one of Abridge's rows.
       return `${row.line === undefined ? '!' : '│'} ${escapeLine(row.text).text}`;
     case 'file': {
       const parts = [escapeLabel(row.entry.file.path), describeStatus(row.entry.file), signedCounts(row.entry)];
@@ -56,7 +56,7 @@ export function gapSize(gap: Gap): string {
     : describeGapSize(gap);
 }
 
-/** What goes at the end of a row: a plan's small omissions, and a missing line end. */
+/** Returns what goes at the end of a row: a plan's small omissions, and a missing line end. */
 export function hintText(row: ReadingRow): string {
   if (row.kind === 'envelope') return '';
   const small = row.hints.filter(
@@ -86,7 +86,7 @@ const MAX_WORD_EDITS = 200;
 
 const stretchesIn = memoized((hunk: Hunk) => new Map(findPairs(hunk).flatMap((pair) => compare(hunk, pair))));
 
-/** The words of a row that differ from its counterpart's, as offsets into `displayOf(hunk, row)`. */
+/** Finds the words of a row that differ from its counterpart's, as offsets into its displayed text. */
 export function changedWords(hunk: Hunk, row: Row): readonly Stretch[] {
   return stretchesIn(hunk).get(row) ?? [];
 }

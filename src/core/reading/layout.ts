@@ -1,4 +1,4 @@
-// The rows of a reading diff, each with its way back to the diff and the file. Views only dress them.
+// Lays out the rows of a reading diff, each with its way back to the diff and the file. Views only style them.
 import { flatMap, groupBy, splitRuns } from '../common/collections.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
@@ -12,7 +12,7 @@ import { findAnchorRow, type Omission } from './omission.ts';
 export interface Gap {
   readonly omission: Omission;
   readonly rows: readonly [Row, ...Row[]];
-  /** Its rows are on show. */
+  /** Its rows are shown. */
   readonly open: boolean;
 }
 
@@ -27,7 +27,7 @@ export type ReadingRow =
   | (InFile & { readonly kind: 'file' })
   | (InFile & { readonly kind: 'fact'; readonly text: string })
   | (InFile & { readonly kind: 'raw'; readonly line: number; readonly text: string })
-  /** `rows` are the ones it stands over: those shown, and the changed ones folded among them. */
+  /** `rows` are the ones under it: those shown, and the changed ones folded among them. */
   | (InFile & { readonly kind: 'hunk'; readonly hunk: HunkEntry; readonly rows: Row[] })
   | (InFile & { readonly kind: 'marker'; readonly gap: Gap })
   | (InFile & {
@@ -45,7 +45,7 @@ const NO_ROW: ReadonlySet<Omission['form'] | undefined> = new Set(['spacing', 'w
 export interface LayoutOptions {
   /** Ids of the omissions to show, or `all` for the full diff with no markers. */
   readonly expanded?: ReadonlySet<string> | 'all';
-  /** For a view that cannot draw hints: everything but spacing takes a marker row. */
+  /** Gives everything but spacing a marker row, for a view that cannot draw hints. */
   readonly noHints?: boolean;
   /** Lay out this file alone, with the envelopes next to it. */
   readonly only?: FileEntry;
@@ -55,7 +55,7 @@ export function layOut(abridged: AbridgedDiff, options: LayoutOptions = {}): Rea
   return flatMap([...layOutInParts(abridged, options)], (rows) => rows);
 }
 
-/** A file or an envelope at a time, for a caller that must pause. */
+/** Yields one file or envelope at a time, so that a caller can pause. */
 export function* layOutInParts(abridged: AbridgedDiff, options: LayoutOptions): Generator<ReadingRow[]> {
   const { diff, files } = abridged;
   const envelopesByEnd = new Map(diff.envelopes.map((span) => [span.end, span]));
@@ -220,7 +220,7 @@ class FileLayout {
     }));
   }
 
-  /** Those whose marker belongs among these rows. */
+  /** Lists the folds whose marker belongs among these rows. */
   private listMarkedGaps(rows: readonly Row[]): Gap[] {
     const planned = this.listGaps(rows).filter(
       ({ omission }) => omission.form === 'fold' || omission.form === 'remove',
@@ -229,7 +229,7 @@ class FileLayout {
     return gaps.sort((a, b) => a.rows[0].line - b.rows[0].line);
   }
 
-  /** Open ones too, so that the key that showed them on a heading hides them again. */
+  /** Open gaps are included, so that the key that showed them on a heading hides them again. */
   private listSpacing(rows: readonly Row[]): Gap[] {
     const spacing = groupBy(this.options.expanded === 'all' ? [] : rows, (row) => {
       const omission = this.abridged.omissionAt(row);

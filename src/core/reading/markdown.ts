@@ -1,13 +1,13 @@
-// Outside text, put into Markdown so that it can neither act nor swallow what follows.
+// Puts outside text into Markdown so that it can neither act nor swallow what follows.
 import { escapeLabel, escapeLine } from '../diff/escape.ts';
 
 /** The indentation and the marks of lists and quotations, and then the rest of the line. */
 const LEAD = /^((?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])*)(.*)$/s;
 const FENCE = /^(?:`{3,}(?!.*`)|~{3,})/;
-/** What every tag, link, image and definition of a link needs. A bare address shows where it leads. */
+/** Every tag, link, image and link definition needs one of these. A bare address is safe, since it shows where it leads. */
 const ACTIVE = /<[^\s=<\d-]|\][(:]/;
 
-/** A code span, where no link, tag or mention takes effect. */
+/** Makes a code span, where no link, tag or mention takes effect. */
 export function codeSpan(text: string): string {
   const ticks = makeFence(text, 1);
   const pad = /^[` ]|[` ]$|^$/.test(text) ? ' ' : '';
@@ -20,7 +20,7 @@ export function fenced(lines: readonly string[], language: string): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
-/** The writer's own Markdown, with nothing in it that a terminal would act on. */
+/** Keeps the writer's own Markdown, but escapes what a terminal would act on. */
 export function prose(text: string): string {
   const lines = text.trimEnd().split(/\r?\n/);
   return lines.map((line) => escapeLine(line).text).join('\n');
@@ -31,13 +31,13 @@ export function quotation(text: string): string {
   return withoutOpenComments(prose(text)).replace(/^/gm, '> ').replace(/^> $/gm, '>');
 }
 
-/** For words that are not the reviewer's. Any that could act are shown as they were written. */
+/** Quotes words that are not the reviewer's. Markup that could act is shown as it was written. */
 export function inertQuotation(text: string): string {
   const body = prose(text);
   return ACTIVE.test(body) ? fenced(body.split('\n'), 'text') : quotation(body);
 }
 
-/** One stays open only in a block of HTML. Elsewhere it is text already, and in code an escape would show. */
+/** An HTML comment stays open only in a block of HTML. Elsewhere it is text already, and in code an escape would show. */
 function withoutOpenComments(body: string): string {
   const closed = body.lastIndexOf('-->');
   let fence: { marks: string; indent: number } | undefined;

@@ -1,4 +1,4 @@
-// What is new or gone since an earlier version of a change, and the rows that list what is gone.
+// Narrows a reading to what is new since an earlier version of the change, and lists what is gone.
 import { groupBy, splitRuns } from '../common/collections.ts';
 import { count } from '../common/words.ts';
 import { escapeLabel, escapeLine } from '../diff/escape.ts';
@@ -10,7 +10,7 @@ import { toOmission, type Omission } from './omission.ts';
 
 /** Part of the earlier change that this one no longer makes. */
 export interface Gone {
-  /** The earlier diff's. With no rows, it is the file's rename, mode or binary change that is gone. */
+  /** The file in the earlier diff. With no rows, it is the file's rename, mode or binary change that is gone. */
   readonly file: DiffFile;
   readonly rows: readonly Row[];
   /** The row of this diff that they came after, where the block that held them is still there. */
@@ -20,7 +20,7 @@ export interface Gone {
 export interface News {
   /** Changed rows that the earlier diff did not have there. */
   readonly rows: ReadonlySet<Row>;
-  /** The hunks that hold any or lost any, and the files whose own change is not as it was. The rest may be `unread`. */
+  /** The hunks that gained or lost changed rows, and the files whose own change differs. The rest may be `unread`. */
   readonly owners: ReadonlyMap<Hunk | DiffFile, 'new' | 'changed' | 'unread'>;
   readonly gone: readonly Gone[];
 }
@@ -44,7 +44,7 @@ export function goneAfterFile(changes: readonly Gone[]): GoneRow[] {
   return changes.flatMap((gone): GoneRow[] => [{ role: 'heading', text: describeGone(gone) }, ...goneLines(gone)]);
 }
 
-/** For the files that have left the change. */
+/** Returns the rows for the files that have left the change. */
 export function goneAtEnd(changes: readonly Gone[]): GoneRow[] {
   return [...groupBy(changes, ({ file }) => file.path)].flatMap(([path, own]): GoneRow[] => [
     { role: 'file', text: `No longer in the change: ${escapeLabel(path)}` },
@@ -57,8 +57,7 @@ function describeGone({ file, rows: [first] }: Gone): string {
   return `No longer so: ${[describeStatus(file), ...describeFileFacts(file)].filter(Boolean).join('. ')}`;
 }
 
-// A reading narrowed to its news. What was seen before is an omission like any other, counted and a click away.
-
+/** What was seen before becomes an omission like any other, so it is counted and can be expanded. */
 const SEEN = {
   by: 'rule',
   reason: 'seen',
@@ -69,7 +68,7 @@ const SEEN = {
 const ROWS_AROUND_NEWS = 3;
 const MIN_SEEN_ROWS = 3;
 
-/** The rows in `kept` stay on show in a hunk that has news, and bring back no other. */
+/** The rows in `kept` stay visible in a hunk that has news, but do not bring back any other hunk. */
 export function narrowToNews(abridged: AbridgedDiff, news: News, kept: ReadonlySet<number>): AbridgedDiff {
   const anchors = new Set(news.gone.flatMap(({ after }) => after?.line ?? []));
   const hunks = abridged.diff.files.flatMap((file) => file.hunks.filter((hunk) => news.owners.has(hunk)));

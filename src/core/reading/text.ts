@@ -1,4 +1,4 @@
-// The reading diff as plain text. Rows of the diff start with +, - or a space, and the compiler's rows never do.
+// Writes the reading diff as plain text. Rows of the diff start with +, - or a space, and Abridge's own never do.
 import { sumBy } from '../common/collections.ts';
 import { count, truncate } from '../common/words.ts';
 import { escapeLabel } from '../diff/escape.ts';

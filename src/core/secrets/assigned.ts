@@ -1,4 +1,4 @@
-// The strings that code gives to secret names. Most of what follows such a name is code that a reader needs.
+// Finds the strings that code assigns to secret names. Most of what follows such a name is code that a reader needs.
 import { isReference } from './labelled.ts';
 import { isSecretName, matchValues, SECRET_WORDS, type Secret } from './secret.ts';
 
@@ -12,7 +12,7 @@ const GLUE = [
 ];
 const LITERAL = /[bru]?(?<quote>\\?["'`])(?<value>[^\n]{0,2000}?)\k<quote>/;
 const QUOTED = new RegExp(`${NAME}(?:${GLUE.join('|')})${LITERAL.source}`, 'dgiy');
-/** In a shell, a Dockerfile or a default such as `${NAME:-value}`. */
+/** Matches an assignment in a shell, a Dockerfile or a default such as `${NAME:-value}`. */
 const BARE = new RegExp(`${NAME}(?<sign>=|:-?| )(?<value>[^\\s"'\`&;,(){}[\\]]+)(?![^\\s"'\`&;,)}])`, 'dgiy');
 const SECRET_WORD = new RegExp(SECRET_WORDS, 'gi');
 const STARTS_VARIABLE = /(?:\b(?:export|ENV|ARG) +|\$\{)$/;

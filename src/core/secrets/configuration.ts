@@ -1,4 +1,4 @@
-// The values of secret-named keys in a configuration file, and all that a Kubernetes Secret holds.
+// Finds the values of secret-named keys in a configuration file, and all that a Kubernetes Secret holds.
 import { isReference } from './labelled.ts';
 import { isSecretName, looksRandom, matchValues, unquoted, type Secret } from './secret.ts';
 

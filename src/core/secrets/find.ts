@@ -7,7 +7,7 @@ import type { Secret } from './secret.ts';
 
 export const MASK = '[redacted]';
 
-/** In order, and none overlaps another. With no path, the text is what a person or an agent wrote. */
+/** The secrets come in order, and none overlaps another. With no path, the text is what a person or an agent wrote. */
 export function findSecrets(text: string, path?: string): Secret[] {
   const found = [
     ...knownSecrets(text),
@@ -34,7 +34,7 @@ export function maskSecrets(text: string, path?: string): string {
   return masked + text.slice(from);
 }
 
-/** The lines, counted from 1, at which a likely secret starts. */
+/** Returns the lines, counted from 1, at which a likely secret starts. */
 export function linesWithSecrets(text: string, path: string): number[] {
   let [line, from] = [1, 0];
   return findSecrets(text, path).flatMap(({ start, isLikely }) => {

@@ -1,4 +1,4 @@
-// The secrets among a diff's rows.
+// Finds and masks the secrets among a diff's rows.
 import {
   fileRows,
   isOnSide,
@@ -16,7 +16,7 @@ import { decodeText } from '../diff/text.ts';
 import { isConfiguration } from './configuration.ts';
 import { linesWithSecrets, maskSecrets } from './find.ts';
 
-/** The same lines under the same numbers. A file with no secret stays the same object. */
+/** Every line keeps its number. A file with no secret stays the same object. */
 export function maskDiff(diff: Diff, sources: Sources): Diff {
   const lines = [...diff.lines];
   const unparsed = diff.files.flatMap(({ span, content }) => (span && content === 'unsupported' ? span : []));
@@ -37,7 +37,7 @@ export function maskDiff(diff: Diff, sources: Sources): Diff {
   return { ...diff, lines, files };
 }
 
-/** The rows of one side at which a likely secret starts. */
+/** Finds the rows of one side at which a likely secret starts. */
 export function rowsWithSecrets(file: DiffFile, side: Side, sources: Sources): Row[] {
   const { text, rows } = readSideText(file, side, sources);
   return [...new Set(linesWithSecrets(text, sidePath(file, side)))].flatMap((line) => rows.get(line) ?? []);

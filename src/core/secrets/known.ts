@@ -1,4 +1,4 @@
-// Secrets that their own shape gives away, wherever they stand.
+// Finds the secrets that their own shape gives away, wherever they stand.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { anyOf } from '../languages/language.ts';
 import { matchValues, type Secret } from './secret.ts';
@@ -10,7 +10,7 @@ type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
 /** One of the preset's rules obeys `secretlint-disable` comments, which the change under review could write. */
 const SCANNERS = rules.filter(({ meta }) => !meta.id.endsWith('filter-comments'));
 
-/** One whose end was cut off is hidden to the end of the text. */
+/** A private key whose end was cut off is hidden to the end of the text. */
 const PRIVATE_KEY =
   /(?<value>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[^]*?(?:-----END [A-Z0-9 ]{1,50}-----|$))/dg;
 const KEY_BODY = /[A-Za-z0-9+/]{60}/;

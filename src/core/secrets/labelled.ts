@@ -1,4 +1,4 @@
-// Secrets that only the words before them give away.
+// Finds the secrets that only the words before them give away.
 // Every pattern starts at a fixed word, and either bounds its repeats or consumes them, so time is linear.
 import { matchValues, type Secret } from './secret.ts';
 
@@ -27,7 +27,7 @@ const MIXED = /^(?=.{0,100}\d)(?=.{0,100}[a-z])(?=.{0,100}?[a-z\d]{16})/i;
 const KEY_WORDS = 'api|access|account|private|secret|signing|encryption|master|auth';
 const SECRET_WORDS = `secret|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|token|credentials?|(?:${KEY_WORDS})[ _-]?key`;
 const NAME = `(?:${SECRET_WORDS})(?:[_-](?:base|value|prod|dev|test|\\d{1,3}))?`;
-/** With what may close the name, in code or Markdown, and a type that comes before the value. */
+/** This includes what may close the name, in code or Markdown, and a type that comes before the value. */
 const SIGN = /\\?["'`]?(?:\]|\*\*)?[ \t]{0,8}(?::[ \t]?\w{1,20} = |:=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,8}/;
 const VALUE = /\\?"[^"\n]*"?|'[^'\n]*'?|`[^`\n]{1,200}`|[^\s"'&;,]+/;
 const ASSIGNMENT = new RegExp(`(?<name>${NAME})(?<sign>${SIGN.source})(?<value>${VALUE.source})`, 'dgi');
@@ -35,7 +35,7 @@ const REFERENCE = /^\\?["'`]?(?:\$(?:[{(]|[A-Z_][A-Z_\d]*\b)|\{\{|\[redacted\]|[
 const WORD_OR_CODE = /^[A-Za-z_.]{1,40}(?:$|[([)])/;
 const PASSWORD = /pass|pwd/i;
 
-/** For what people and agents write, where a secret can be any word. */
+/** Searches what people and agents write, where a secret can be any word. */
 export function labelledInProse(text: string): Secret[] {
   const assigned = findAssignments(text).filter(
     // `token: string` and `token = next()` are prose or code, but a password can be any word.
@@ -44,7 +44,7 @@ export function labelledInProse(text: string): Secret[] {
   return [...AFTER_A_LABEL.flatMap((pattern) => matchValues(text, pattern)), ...inAnyText(text), ...assigned];
 }
 
-/** For a file, where what follows a label is mostly code. */
+/** Searches a file, where what follows a label is mostly code. */
 export function labelledInCode(text: string): Secret[] {
   const labelled = AFTER_A_LABEL.flatMap((pattern) => matchValues(text, pattern));
   return [...labelled.filter(({ isLikely }) => isLikely), ...inAnyText(text)];

@@ -2,7 +2,7 @@
 export interface Secret {
   readonly start: number;
   readonly end: number;
-  /** It is almost surely a real one, so a person should be told. Masking does not wait for that. */
+  /** It is almost surely a real secret, so a person should be told. Less likely ones are masked too. */
   readonly isLikely: boolean;
 }
 
@@ -32,7 +32,7 @@ export function matchValues(text: string, pattern: RegExp, starts?: readonly num
   return found;
 }
 
-/** Long, with no spaces, and with letters and digits mixed as no name or version mixes them. */
+/** Says whether a value is long, has no spaces, and mixes letters and digits as no name or version does. */
 export function looksRandom(value: string): boolean {
   const text = unquoted(value);
   return (
@@ -46,13 +46,11 @@ export function unquoted(value: string): string {
   return value.replace(/^\\?["'`]|\\?["'`]$/g, '');
 }
 
-// Whether a variable's or a key's name says that its value is a secret.
-
 export const SECRET_WORDS = 'secret|pass|pwd|token|credential|key|salt|dsn';
 
 const WORD =
   /(?:secret|pass(?:wor)?d|passphrase|token|credentials?|apikey|secretkey|accesskey)$|^(?:pass|pwd|salt|dsn)$/;
-/** A last word that makes it a fact about the secret. */
+/** A name that ends in one of these holds a fact about a secret, not the secret. */
 const ABOUT = new Set(
   `url uri path file dir name names type kind id ref field label header env var param prefix length size limit count regex
    pattern endpoint error message text title hint placeholder ttl expiry timeout policy format mode source provider usage

@@ -1,4 +1,4 @@
-// What a model is never sent and can never read.
+// Decides which files a model is never sent and can never read.
 import { groupBy } from '../common/collections.ts';
 import { globMatcher } from '../common/globs.ts';
 import { fileRows, sidePath, SIDES, type DiffFile, type Sources } from '../diff/model.ts';
@@ -19,12 +19,12 @@ const SECRET_FILES = [
   ...['.env[-_]*', '.flaskenv', '.credentials', 'secrets.{py,rb,php,sh}', '{local,secret}_settings.py'],
   '{,*[._-]}{secret,secrets,credentials}{,.*}.{json,yml,yaml,toml,ini,txt,xml,properties,conf,cfg,csv,enc}',
 ];
-/** Compiled on first use, which most commands never come to. */
+/** The globs are compiled on first use, since most commands never need them. */
 let secretMatchers: ((path: string) => boolean)[] | undefined;
 /** A folder of these names is as often source code, so only what is not code in it counts. */
 const SECRET_NAME = /(?:^|\/)(?:secrets?|credentials)(?:$|\/)/;
 const COPY_ENDING = /(?:~|\.(?:bak|backup|old|orig|save|swp|tmp|copy|\d+))+$/;
-/** A hunk may hold only the end of one. */
+/** A hunk may hold only the end of a private key. */
 const PRIVATE_KEY = /-----(?:BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-/;
 const HOLDS_KEY = 'holds a private key';
 const HOLDS_SECRETS = 'usually holds secrets';
@@ -67,7 +67,7 @@ export class Exclusions {
     });
   }
 
-  /** Those of the globs that match none of the paths. */
+  /** Returns the globs that match none of the paths. */
   static unmatched(globs: readonly string[], paths: readonly string[]): string[] {
     return globs.filter((glob) => !paths.map(comparable).some(compileGlob(glob)));
   }
@@ -80,7 +80,7 @@ export class Exclusions {
     );
   }
 
-  /** For a path that is withheld with all below it, whether it is a file, a folder or absent. */
+  /** Says whether a path is withheld with all below it, be it a file, a folder or absent. */
   whyNothingAt(path: string): string | undefined {
     const plain = comparable(path);
     const excluded = this.globs.find(({ matches }) => matches(plain));
@@ -93,8 +93,8 @@ export class Exclusions {
 }
 
 /**
- * From any folder, since a glob may be meant from a subfolder and a patch may start anywhere. Also as a plain path,
- * since a backslash in a name is an escape to a glob.
+ * A glob matches from any folder, since it may be meant from a subfolder and a patch may start anywhere. It also matches
+ * as a plain path, since a backslash in a name is an escape to a glob.
  */
 function compileGlob(glob: string): (path: string) => boolean {
   const matches = globMatcher(`**/${comparable(glob)}`);

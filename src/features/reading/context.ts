@@ -1,4 +1,4 @@
-// What the rules need from a snapshot's trees, beyond the diff.
+// Reads what the rules need from a snapshot's trees, beyond the diff.
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Note } from '../../core/common/errors.ts';

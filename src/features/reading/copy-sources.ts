@@ -1,12 +1,12 @@
 // Finds the file of the base that a new file is a copy of: beside it, or under its own name in another folder.
 import { posix } from 'node:path';
-import { Cache } from '../../platform/store/cache.ts';
 import { groupBy } from '../../core/common/collections.ts';
 import { fileRows, type Diff, type DiffFile } from '../../core/diff/model.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import type { CopySource } from '../../core/fold/analyzed-diff.ts';
 import { Exclusions } from '../../core/secrets/withheld.ts';
 import type { GitHost } from '../../platform/git/run.ts';
+import { Cache } from '../../platform/store/cache.ts';
 import { measureCopiedShare, toFileText } from '../snapshot/similarity.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { readSources, TreeReader } from '../snapshot/trees.ts';
@@ -16,7 +16,7 @@ const MIN_SHARE = 0.8;
 const MIN_LINES = 20;
 const LIMITS = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 ** 24 };
 
-/** The result is by the new file's path. */
+/** The result is keyed by the new file's path. */
 export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Map<string, CopySource>> {
   const added = diff.files.filter((file) => file.status === 'added' && fileRows(file).length >= MIN_LINES);
   const base = open.snapshot.trees?.old;

@@ -18,7 +18,7 @@ const listSchema = z
   .or(z.string().transform((glob) => [glob]))
   .catch([]);
 
-/** The `abridge.neverSend` of every folder around the change and the user, in every version: each can only hold more back. */
+/** Collects `abridge.neverSend` from every folder around the change, in every version. Each can only hold more back. */
 export async function readNeverSendSettings(
   open: OpenSnapshot,
   around: { readonly diff: Diff; readonly context: FoldContext; readonly workingFolder: string | undefined },
@@ -41,7 +41,7 @@ export async function readNeverSendSettings(
   return versions.flatMap((bytes) => listSchema.parse(parseAbridgeSettings(bytes).neverSend)).filter(Boolean);
 }
 
-/** Ends at the top of a checkout. It asks git nothing, so it serves a patch too. */
+/** The list ends at the top of a checkout. It asks git nothing, so it serves a patch too. */
 export function foldersUpToRoot(folder: string | undefined): string[] {
   if (folder === undefined) return [];
   const isTop = path.dirname(folder) === folder || fs.existsSync(path.join(folder, '.git'));

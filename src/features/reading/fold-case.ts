@@ -1,4 +1,4 @@
-// The smallest part of a change in which an omission is still made, as a file that anyone can run.
+// Finds the smallest part of a change in which an omission is still made, and writes it as a file that anyone can run.
 import { version } from '../../../package.json';
 import { singleQuoted } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
@@ -82,7 +82,7 @@ export async function foldCase(reading: Reading, omission: Omission, host: Host)
   return context ? asCommits(all, context) : asPatch(all);
 }
 
-/** From the smallest to the whole change. A guard lets a model's fold stand only because of what is folded near it. */
+/** The excerpts grow up to the whole change, since a guard may allow a fold only because of what is folded near it. */
 function listTrials(reading: Reading, omission: Omission): [Trial, Trial, Trial, Trial] {
   const { hunks, files, alike, all } = listExcerpts(reading, omission);
   const { settings } = reading.receipt;
@@ -99,7 +99,7 @@ function listTrials(reading: Reading, omission: Omission): [Trial, Trial, Trial,
 function listExcerpts({ abridged }: Reading, omission: Omission): Record<'hunks' | 'files' | 'alike' | 'all', Excerpt> {
   const linked = (omission.links ?? []).flatMap(({ line }) => [
     line,
-    // Two more of the places that an example stands for, since a pattern takes a few to be one.
+    // A pattern needs a few sites, so this takes two more of those that an example stands for.
     ...abridged.remarksOn({ line }).flatMap(({ links = [] }) => links.slice(0, 2).map((link) => link.line)),
   ]);
   const related = [...omission.spans, ...linked.map((line) => ({ start: line, end: line }))];
@@ -173,8 +173,6 @@ function creation(path: string, mode: string, text: string): string {
     lines.map((line) => `+${line}\n`).join('') + (text.endsWith('\n') ? '' : '\\ No newline at end of file\n');
   return `${header}--- /dev/null\n+++ "b/${escaped}"\n@@ -0,0 +1,${lines.length} @@\n${body}`;
 }
-
-// No command makes a model choose the same again, so the case for its wrong fold holds its choices as a plan.
 
 /** `excerpt` lists the diff lines that the case keeps, and `linesAbove` counts what precedes them in its file. */
 export function toCasePlan(

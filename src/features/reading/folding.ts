@@ -1,5 +1,4 @@
 // Makes a reading of a captured snapshot, by the rules and perhaps a plan.
-import { Cache } from '../../platform/store/cache.ts';
 import { setImmediate } from 'node:timers/promises';
 import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
@@ -10,6 +9,7 @@ import { readPlan } from '../../core/plan/read-plan.ts';
 import { nothingFolded } from '../../core/reading/folds.ts';
 import { listSubmoduleCommits } from '../../platform/git/history-objects.ts';
 import type { GitHost } from '../../platform/git/run.ts';
+import { Cache } from '../../platform/store/cache.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
@@ -114,8 +114,6 @@ function describeProposal({ agent }: Proposal): Note {
   const message = `Folded by a plan that the agent ${agent} proposed. Its reasons are unchecked.`;
   return { code: 'agent_plan', message };
 }
-
-// Says under a submodule's new id which commits it brings.
 
 const MAX_COMMITS = 20;
 const NOT_HERE = 'its commits are not in this clone; "git submodule update --init" fetches them';

@@ -5,22 +5,22 @@ import type { Reading } from './reading.ts';
 
 export type Stage = 'resolve' | 'capture' | 'fetch' | 'read' | 'fold';
 
-/** A stage has begun or moved on. The one before it is done. */
+/** A stage has begun or moved on, so the one before it is done. */
 export interface Progress {
   readonly stage: Stage;
   readonly message: string;
-  /** Given as soon as it is known. */
+  /** This is given as soon as it is known. */
   readonly scope?: CaptureScope;
 }
 
 export const FETCHING: Progress = { stage: 'fetch', message: 'Fetching files that this partial clone lacks' };
 
-/** What an adapter lends to an operation. */
+/** What the command or the editor provides for making a reading. */
 export interface Host extends GitHost {
   readonly analyzer: Analyzer;
   readonly onProgress?: (progress: Progress) => void;
-  /** Is told a diff's size in bytes before any work on it. */
+  /** Receives a diff's size in bytes before any work on it. */
   readonly onDiffSize?: (bytes: number) => void;
-  /** Is given a large change as it is, to read while it is being folded. */
+  /** Receives a large change unfolded, to show while it is being folded. */
   readonly onUnfolded?: (reading: Reading) => void;
 }

@@ -1,4 +1,4 @@
-// A reading as a model or an agent may have it.
+// Masks the secrets in a reading, for a model or an agent.
 import { contains, type Diff } from '../../core/diff/model.ts';
 import { REMARK_WORDS } from '../../core/reading/describe.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
@@ -7,7 +7,7 @@ import { createReading, type Reading } from './reading.ts';
 /** Shorter words are too common to tell a secret by. */
 const TELLING_PARTS = /[\p{L}\d]{6,}/gu;
 
-/** The same folds over `masked`, which is the reading's diff from `maskDiff`. */
+/** Lays the same folds over `masked`, which is the reading's diff from `maskDiff`. */
 export function maskReading(reading: Reading, masked: Diff): Reading {
   const { diff, folds } = reading;
   const closed = diff.files.flatMap((file, index) => (file !== masked.files[index] && file.span ? file.span : []));

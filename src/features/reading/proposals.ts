@@ -7,7 +7,7 @@ import type { Capture } from '../snapshot/capture.ts';
 
 export const proposalSchema = z.object({
   id: z.string(),
-  /** As it names itself. */
+  /** The agent, as it names itself. */
   agent: z.string(),
   at: z.number(),
   plan: z.json(),

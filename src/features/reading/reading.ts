@@ -19,7 +19,7 @@ import { writeReceipt, type Receipt, type ReceiptInput } from './receipt.ts';
 export interface Since {
   readonly snapshot: string;
   readonly head: CaptureScope['head'];
-  /** Null when it was named, and not looked at. */
+  /** Null when the user named the version, so that it is not a past look. */
   readonly lookedAt: number | null;
   readonly news: News;
 }
@@ -77,7 +77,7 @@ export interface LocatedFinding extends Pick<Finding, 'kind' | 'text'> {
 
 const rowsByLine = memoized(({ file }: FileEntry) => new Map(fileRows(file).map((row) => [row.line, row])));
 
-/** In reading order. */
+/** The findings come in reading order. */
 export function locateFindings({ whole, folds }: Reading): LocatedFinding[] {
   const ranks = new Map(whole.order.map((entry, rank) => [entry, rank]));
   const located = folds.findings.flatMap(({ kind, text, file, line: diffLine }) => {
@@ -89,7 +89,7 @@ export function locateFindings({ whole, folds }: Reading): LocatedFinding[] {
   return located.sort((a, b) => (ranks.get(a.entry) ?? 0) - (ranks.get(b.entry) ?? 0));
 }
 
-/** Without those that a reading narrowed to its news leaves out as seen. */
+/** Leaves out the findings on lines that a narrowed reading folds as seen. */
 export function visibleFindings(reading: Reading): LocatedFinding[] {
   const { abridged, since } = reading;
   const onShow = new Set(abridged.order);

@@ -1,4 +1,4 @@
-// The account of one run: what it established, what it did not, and what it cost. Public, as JSON.
+// The receipt says what one run established, what it did not, and what it cost. It is public, as JSON.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
 import { count, listSome } from '../../core/common/words.ts';
@@ -181,8 +181,6 @@ function listChecks({ parsedFiles, unparsed }: Folds, binaries: number): Receipt
   const detail = 'Whether the change builds, passes its tests or is correct.';
   return [...checks, { check: 'behaviour', state: 'not_performed', detail }];
 }
-
-// The part of a receipt that describes a model's run. It is public, as JSON.
 
 export interface PartitionAccount extends Effort {
   readonly id: string;

@@ -1,4 +1,4 @@
-// The scope and the receipt in plain words.
+// Puts the scope and the receipt into plain words.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
@@ -28,12 +28,12 @@ export function describeResult({ lines: { changed, shown }, coverage }: Receipt)
   return `${formatNumber(shown)} of ${count(changed, 'changed line')} shown, in ${count(files, 'file')}${rest}`;
 }
 
-/** As it is typed in the editor. */
+/** Returns the selection as it is typed in the editor. */
 export function describeFilter({ include, exclude }: PathFilter): string {
   return [...include, ...exclude.map((glob) => `!${glob}`)].join(', ');
 }
 
-/** The settings in force, apart from the depth. */
+/** Describes the settings in force, apart from the depth. */
 export function describeExceptions({ disabledRules, alwaysShow, alwaysFold }: Settings): string[] {
   const lists = { 'rules off': disabledRules, 'always shown': alwaysShow, 'always folded': alwaysFold };
   return Object.entries(lists).flatMap(([name, values]) =>
@@ -41,14 +41,14 @@ export function describeExceptions({ disabledRules, alwaysShow, alwaysFold }: Se
   );
 }
 
-/** Nothing when they are the defaults. */
+/** Returns nothing for the default settings. */
 export function describeSettings(settings: Settings): string[] {
   const exceptions = describeExceptions(settings);
   if (settings.depth === 'outline' && exceptions.length === 0) return [];
   return [`${[`Depth: ${settings.depth}`, ...exceptions].join('; ')}.`];
 }
 
-/** What the compiler did to plans, and anything else that the reader should know. */
+/** Lists what the compiler did to plans, and anything else that the reader should know. */
 export function describeNotes({ diagnostics, guards, repairs }: Receipt): string[] {
   const overruled = guards.filter(({ by }) => by !== 'rule');
   return [
@@ -71,7 +71,7 @@ export function describeTime(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
-/** An error's message as inert lines. Only a list of faults has several, and no fault can add one. */
+/** Returns an error's message as escaped lines. Only a list of faults has several, and no fault can add one. */
 export function errorLines(error: unknown, message: string): string[] {
   const faults = error instanceof Refusal ? error.faults : [];
   if (faults.length === 0) return [escapeLabel(message)];

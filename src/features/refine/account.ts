@@ -4,7 +4,8 @@ import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { CHECK_CONTEXT } from '../../platform/llm/conversation/failure.ts';
 import { computeCost } from '../../platform/llm/rates.ts';
-import type { ModelAccount, PartitionAccount, Receipt, ReceiptCheck, Usage } from '../reading/receipt.ts';
+import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
+import type { Receipt, ReceiptCheck } from '../reading/receipt.ts';
 import type { PartitionRecord, RunRecord } from './run-record.ts';
 
 export function partitionId(index: number): string {

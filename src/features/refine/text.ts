@@ -6,7 +6,7 @@ import type { Withheld } from '../../core/secrets/withheld.ts';
 import type { Abilities, ModelRoute } from '../../platform/llm/backend.ts';
 import { isLoopback } from '../../platform/llm/providers.ts';
 import type { Cost } from '../../platform/llm/rates.ts';
-import type { ModelAccount, PartitionAccount, Usage } from '../reading/receipt.ts';
+import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
 import type { Forecast } from './forecast.ts';
 import type { RunRecord } from './run-record.ts';
 

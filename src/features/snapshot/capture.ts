@@ -1,5 +1,4 @@
 // Turns a selection into a stored snapshot.
-import { Cache } from '../../platform/store/cache.ts';
 import path from 'node:path';
 import { awaitAll } from '../../core/common/async.ts';
 import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
@@ -9,6 +8,7 @@ import { packObjects, type ObjectSource, type Trees } from '../../platform/git/o
 import { Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
+import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
 import { compileFilter, diffFiltered, filterPatch, type FilteredDiff } from './filter.ts';
 import { checkRebase, offerNearerBase, offerUncommitted, offerWiderBase } from './left-out.ts';

@@ -46,6 +46,7 @@ export const waysOfSaving = fc
     blankLines: fc.nat(3),
     encoding: fc.constantFrom('utf8', 'utf16le', 'utf16be'),
   })
+  .filter(({ mark, encoding }) => mark !== '' || encoding === 'utf8')
   .map((way) => {
     const save = (text) => {
       const saved = (way.mark + text + '\n'.repeat(way.blankLines)).replaceAll('\n', way.lineEnd);

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import fc from 'fast-check';
 import { decodePatch } from '../../../src/core/diff/decode.ts';
 import { fileRows } from '../../../src/core/diff/model.ts';
@@ -83,9 +82,6 @@ const SETTINGS =
 const METADATA = { session_id: 'session-é', agent: 'Claude Code' };
 const transcript = (bytes) => readTranscript({ source: 'made-up.jsonl', bytes: [bytes] });
 
-// UTF-16 without a byte order mark is not read.
-const readableWays = waysOfSaving.filter((save) => getBOMEncoding(save('x')) || !save('x').includes(0));
-
 describe('a file, however it is saved,', () => {
   const READERS = {
     'a plan': [pretty(PLAN), async (plan) => (await readPatch(PATCH, { plan })).json.text],
@@ -104,7 +100,7 @@ describe('a file, however it is saved,', () => {
   for (const [what, [clean, read]] of Object.entries(READERS)) {
     it(
       `reads the same as ${what}`,
-      holds(15, readableWays, async (save) => {
+      holds(15, waysOfSaving, async (save) => {
         const expected = await read(Buffer.from(clean));
         assert.match(JSON.stringify(expected), /é/);
         assert.deepEqual(await read(save(clean)), expected);
@@ -117,7 +113,7 @@ describe('a file, however it is saved,', () => {
   const filesIn = (bytes) => parseDiff(decodePatch(bytes).text).files;
   it(
     'reads the same as a patch',
-    holds(200, patches, readableWays, (patch, save) =>
+    holds(200, patches, waysOfSaving, (patch, save) =>
       assert.deepEqual(filesIn(save(patch)), filesIn(Buffer.from(patch))),
     ),
   );

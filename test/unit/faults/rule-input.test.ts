@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { fileRows } from '../../../src/core/diff/model.ts';
 import { parseDiff } from '../../../src/core/diff/parse.ts';
 import { findGenerated } from '../../../src/core/fold/rules/generated.ts';
-import { lockfiles } from '../../../src/core/fold/rules/lockfile/index.ts';
+import { findLockfileFold } from '../../../src/core/fold/rules/lockfile/index.ts';
 import { FORMATS, pack } from '../../support/lockfiles.ts';
 import { Repo } from '../../support/repository.ts';
 import { text } from '../../support/text.ts';
@@ -28,11 +28,11 @@ function sectionOf(name, before, after, context = 3) {
 function shownOf(name, versions, context?) {
   const diff = parseDiff(sectionOf(name, ...versions, context));
   const sources = new Map(context === undefined ? BLOBS.map((blob, side) => [blob, Buffer.from(versions[side])]) : []);
-  let folded = [];
-  lockfiles({ diff, sources }, { summarise: (rows) => (folded = rows), keep: () => undefined });
+  const [file] = diff.files;
+  const fold = file && findLockfileFold({ file, sources });
   return diff.files
     .flatMap(fileRows)
-    .flatMap((row) => (row.kind === 'added' && !folded.includes(row) ? row.text : []))
+    .flatMap((row, index) => (row.kind === 'added' && !fold?.isHidden[index] ? row.text : []))
     .join('\n');
 }
 

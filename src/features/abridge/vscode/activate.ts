@@ -20,7 +20,7 @@ import type { ContentProviders, EntryPoints } from './entry.ts';
 import { ReviewPanel } from './panel/view.ts';
 import type { Editors } from './reviews/editors.ts';
 import { Refolder } from './reviews/refolder.ts';
-import { registerCommands, type CommandHandler, type SharedServices } from './services.ts';
+import { registerCommands, type EditorCommand, type SharedServices } from './services.ts';
 import { ReviewTree } from './tree/view.ts';
 
 /** Sets up the reading diff, the tree, the panel, and the commands that abridge a change or act on its rows. */
@@ -45,12 +45,12 @@ export function activateAbridge(
   );
 
   const atCursor =
-    (act: (target: CursorTarget, services: SharedServices) => Promise<unknown>): CommandHandler =>
+    (act: (target: CursorTarget, services: SharedServices) => Promise<unknown>): EditorCommand =>
     async (argument) =>
       act(await editors.enqueue(() => resolveTarget(argument, services)), services);
   /** These commands move the cursor, so the next key waits until they have finished. */
   const movingCursor =
-    (act: (target: CursorTarget, editors: Editors) => Promise<unknown>): CommandHandler =>
+    (act: (target: CursorTarget, editors: Editors) => Promise<unknown>): EditorCommand =>
     (argument) =>
       editors.enqueue(async () => act(await resolveTarget(argument, services), editors));
 

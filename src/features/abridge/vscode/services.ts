@@ -21,7 +21,7 @@ export interface SharedServices {
   readonly documents: PlainDocuments;
 }
 
-export type CommandHandler = (...args: unknown[]) => unknown;
+export type EditorCommand = (...args: unknown[]) => unknown;
 
 export function createServices(context: vscode.ExtensionContext): SharedServices {
   const log = vscode.window.createOutputChannel('Abridge', { log: true });
@@ -39,7 +39,7 @@ export function createServices(context: vscode.ExtensionContext): SharedServices
 }
 
 /** Registers each handler as `abridge.NAME`. Any failure is shown, and an unexpected one is logged too. */
-export function registerCommands({ context, log }: SharedServices, handlers: Record<string, CommandHandler>): void {
+export function registerCommands({ context, log }: SharedServices, handlers: Record<string, EditorCommand>): void {
   for (const [name, handler] of Object.entries(handlers)) {
     const run = async (...args: unknown[]): Promise<unknown> => {
       try {

@@ -4,7 +4,7 @@ import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import {
   pollCurrentReview,
   registerCommands,
-  type CommandHandler,
+  type EditorCommand,
   type SharedServices,
 } from '../../abridge/vscode/services.ts';
 import { toAbortSignal } from '../../abridge/vscode/workbench/events.ts';
@@ -50,7 +50,7 @@ export function activateAgents(services: SharedServices, { sync, threads, commen
   pollCurrentReview(services, CHECK_PROPOSALS_EVERY_MS, (review) => checkProposals(review, reviews));
 
   const onThread =
-    (act: (review: Review, thread: PlacedThread) => Promise<void>): CommandHandler =>
+    (act: (review: Review, thread: PlacedThread) => Promise<void>): EditorCommand =>
     async (argument) => {
       const shown = await comments.chooseThread(argument);
       if (shown) await act(shown.review, shown.thread);

@@ -1,7 +1,13 @@
 // Works out which edit wrote which lines and, where none is known, which edits might have.
-import { groupBy, memoized, partitionPoint } from '../../../core/common/collections.ts';
+import {
+  getOrCreate,
+  groupBy,
+  memoized,
+  Multiset,
+  partitionPoint,
+  uniqueBy,
+} from '../../../core/common/collections.ts';
 import type { AgentAction, Session } from '../activity.ts';
-import { getOrCreate, Multiset, uniqueBy } from '../collections.ts';
 import { isCounted, type ChangedFile, type ChangedHunk, type ChangedLine, type TracedChange } from './change.ts';
 import {
   fitsHunk,

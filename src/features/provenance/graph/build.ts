@@ -1,9 +1,8 @@
 // Joins what was read into one graph. It does no I/O.
-import { sumBy } from '../../../core/common/collections.ts';
+import { sumBy, uniqueBy } from '../../../core/common/collections.ts';
 import type { Note } from '../../../core/common/errors.ts';
 import { shortenCommitId } from '../../../platform/git/refs.ts';
 import { getStartTime, listGaps, type Session } from '../activity.ts';
-import { uniqueBy } from '../collections.ts';
 import { toEntityKey } from '../lookup.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 import type { Edge, Entity, HunkTrace, Trace } from '../trace.ts';

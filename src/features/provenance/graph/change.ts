@@ -1,8 +1,7 @@
 // The diff as the resolvers see it: the lines of each hunk that an edit could account for.
-import { groupBy } from '../../../core/common/collections.ts';
+import { groupBy, Multiset } from '../../../core/common/collections.ts';
 import { isOnSide, rowSide, type Diff, type DiffFile, type Row, type Side } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
-import { Multiset } from '../collections.ts';
 import type { CommitFile, HashedLine, TracedCommit } from '../git/history.ts';
 import { hashLines, hashText } from '../hash.ts';
 import { wordSet } from '../sources/tool-intent.ts';

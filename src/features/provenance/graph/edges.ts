@@ -1,8 +1,8 @@
 // Helpers for drafting links and entities. A link becomes an edge when it gets the id that decisions refer to.
+import { uniqueBy } from '../../../core/common/collections.ts';
 import { digest } from '../../../core/common/digest.ts';
 import type { LoggedCommit } from '../../snapshot/history.ts';
 import type { AgentAction } from '../activity.ts';
-import { uniqueBy } from '../collections.ts';
 import type { Edge, Entity, EntityRef, EvidenceRef, Relation } from '../trace.ts';
 
 /** Raise a version when its rule changes. */

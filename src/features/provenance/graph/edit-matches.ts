@@ -1,8 +1,7 @@
 // Measures how closely each recorded edit matches a changed file.
-import { groupBy, sumBy } from '../../../core/common/collections.ts';
+import { getOrCreate, groupBy, sumBy, uniqueBy } from '../../../core/common/collections.ts';
 import type { Side } from '../../../core/diff/model.ts';
 import { failedOrCancelled, type AgentAction, type FileEdit, type Session } from '../activity.ts';
-import { getOrCreate, uniqueBy } from '../collections.ts';
 import type { ChangedFile, ChangedHunk, TracedChange } from './change.ts';
 
 export interface RecordedEdit {

@@ -1,7 +1,6 @@
 // What a session shows around an edit: whether the file was read before it, and what tests ran after.
-import { groupBy, memoized } from '../../../core/common/collections.ts';
+import { getOrCreate, groupBy, memoized } from '../../../core/common/collections.ts';
 import { failedOrCancelled, type AgentAction, type Session } from '../activity.ts';
-import { getOrCreate } from '../collections.ts';
 import type { FactKind, HunkFact } from '../trace.ts';
 import { isObserved, type Attribution } from './attribution.ts';
 import type { TracedChange } from './change.ts';

@@ -1,9 +1,9 @@
 // Links to the issues, specifications and pull requests that commits, the branch's name and sessions mention.
+import { uniqueBy } from '../../../core/common/collections.ts';
 import { maskSecrets } from '../../../core/secrets/find.ts';
 import { shortenCommitId } from '../../../platform/git/refs.ts';
 import type { LoggedCommit } from '../../snapshot/history.ts';
 import type { Session } from '../activity.ts';
-import { uniqueBy } from '../collections.ts';
 import type { TracedCommit } from '../git/history.ts';
 import type { EntityRef, EvidenceRef } from '../trace.ts';
 import { citeRecord, citeSource, type DraftEdge } from './edges.ts';

@@ -1,6 +1,5 @@
 // Counts which files are read together. That says nothing about why they are.
-import { groupBy } from '../../../core/common/collections.ts';
-import { getOrCreate } from '../collections.ts';
+import { getOrCreate, groupBy } from '../../../core/common/collections.ts';
 import { compareText, getAgentKey, isRecordedExposure, joinKey, type Observation } from './event.ts';
 
 export interface Association {

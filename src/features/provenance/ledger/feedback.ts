@@ -1,9 +1,8 @@
 // `skopos.feedback.v1`: what an agent says it read and did not need. It is checked against the ledger, and never stored.
 import * as z from 'zod';
-import { groupBy, memoized } from '../../../core/common/collections.ts';
+import { groupBy, memoized, pick, uniqueBy } from '../../../core/common/collections.ts';
 import { digest } from '../../../core/common/digest.ts';
 import { refuse } from '../../../core/common/errors.ts';
-import { pick, uniqueBy } from '../collections.ts';
 import {
   compareText,
   getAgentKey,

@@ -1,8 +1,8 @@
 // Converts one branch of a Pi v3 session to events, with the same ids and steps that Skopos gives them.
 import * as z from 'zod';
+import { Multiset } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import { NO_GAPS, type FileRead, type Gaps } from '../activity.ts';
-import { Multiset } from '../collections.ts';
 import { sha256 } from '../hash.ts';
 import { wordSet } from '../sources/tool-intent.ts';
 import {

@@ -1,6 +1,6 @@
 // Converts a session to ledger events. This serves every format that Skopos has no import for.
+import { getOrCreate } from '../../../core/common/collections.ts';
 import { failedOrCancelled, type AgentAction, type FileRead, type Session } from '../activity.ts';
-import { getOrCreate } from '../collections.ts';
 import {
   createEventId,
   getRunFields,

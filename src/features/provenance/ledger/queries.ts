@@ -1,8 +1,7 @@
 // Queries on the read ledger. Each answer is a Skopos document, whose fields are public.
-import { groupBy } from '../../../core/common/collections.ts';
+import { groupBy, pick } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import { formatNumber, listSome } from '../../../core/common/words.ts';
-import { pick } from '../collections.ts';
 import { Associations, compareStrength, type Association } from './associations.ts';
 import { compareText, isLedgerPath, type LedgerEvent } from './event.ts';
 import { rankSplits, readFeedback, writeFeedbackPrompt, type Splits, type SplitsRequest } from './feedback.ts';

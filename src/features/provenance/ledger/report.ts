@@ -1,7 +1,6 @@
 // Skopos's figures for the files that a run read, as `skopos.report.v1` and `skopos.compare.v1`.
-import { groupBy, sumBy } from '../../../core/common/collections.ts';
+import { groupBy, sumBy, uniqueBy } from '../../../core/common/collections.ts';
 import type { LineRange } from '../activity.ts';
-import { uniqueBy } from '../collections.ts';
 import {
   compareText,
   getAgentKey,

@@ -1,6 +1,6 @@
 // Turns the ways in which agents describe an edit into hashes of its added, removed and kept lines.
+import { Multiset } from '../../../core/common/collections.ts';
 import type { FileEdit } from '../activity.ts';
-import { Multiset } from '../collections.ts';
 import { hashText } from '../hash.ts';
 import { resolvePath } from './paths.ts';
 

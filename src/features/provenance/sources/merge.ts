@@ -1,7 +1,6 @@
 // Merges the copies, forks and subagents of sessions.
-import { groupBy, sumBy } from '../../../core/common/collections.ts';
+import { groupBy, Multiset, sumBy } from '../../../core/common/collections.ts';
 import { getStartTime, type AgentAction, type Gaps, type Session, type Turn } from '../activity.ts';
-import { Multiset } from '../collections.ts';
 import { sumTokens } from './recorder.ts';
 
 type Copies = readonly [Session, ...Session[]];

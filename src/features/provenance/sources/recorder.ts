@@ -1,5 +1,5 @@
 // Builds one session as its records go by, keeping only excerpts of their text.
-import { sumBy } from '../../../core/common/collections.ts';
+import { getOrCreate, Multiset, sumBy } from '../../../core/common/collections.ts';
 import {
   NO_GAPS,
   type Actor,
@@ -10,7 +10,6 @@ import {
   type TokenUsage,
   type Turn,
 } from '../activity.ts';
-import { getOrCreate, Multiset } from '../collections.ts';
 import { hashText } from '../hash.ts';
 import { applyResult, type CallResult, type MutableAction } from './call-result.ts';
 import { createEdit, NONE, shrinkToFit } from './edits.ts';

@@ -1,7 +1,7 @@
 // Skopos events have a published schema, so an event that breaks it is counted as a gap and not used at all.
+import { getOrCreate } from '../../../core/common/collections.ts';
 import { refuse } from '../../../core/common/errors.ts';
 import type { Session } from '../activity.ts';
-import { getOrCreate } from '../collections.ts';
 import { hashText } from '../hash.ts';
 import { eventSchema, type LedgerEvent } from '../ledger/event.ts';
 import { createEdit } from './edits.ts';

@@ -1,10 +1,10 @@
 // A trace as the `abridge.trace/1` document.
+import { pick, uniqueBy } from '../../../core/common/collections.ts';
 import { toSpans, type Diff } from '../../../core/diff/model.ts';
 import { buildInventory } from '../../../core/reading/inventory.ts';
 import { describeCapture, toJson } from '../../reading/json.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import type { AgentAction, Session } from '../activity.ts';
-import { pick, uniqueBy } from '../collections.ts';
 import { findUnmappedHunks } from '../graph/decide.ts';
 import { citeRecord, createEntity, structuralLink, toEdges, uniqueLinks, type DraftEdge } from '../graph/edges.ts';
 import { toEntityKey } from '../lookup.ts';

@@ -4,7 +4,7 @@ import type { Reviews } from '../../abridge/vscode/reviews/reviews.ts';
 import {
   pollCurrentReview,
   registerCommands,
-  type CommandHandler,
+  type EditorCommand,
   type SharedServices,
 } from '../../abridge/vscode/services.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
@@ -41,7 +41,7 @@ export function activateReview(services: SharedServices): ReviewFeature {
   });
 
   const queued =
-    (act: (position: ReviewPosition) => Promise<void>): CommandHandler =>
+    (act: (position: ReviewPosition) => Promise<void>): EditorCommand =>
     (argument) =>
       editors.enqueue(async () => act(await resolvePosition(argument, services)));
   registerCommands(services, {

@@ -2,7 +2,7 @@
 import { count, formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import { LIMIT_KEYS, LIMIT_NAMES } from '../../../../platform/llm/conversation/limits.ts';
-import type { ModelAccount, PartitionAccount } from '../../../reading/receipt.ts';
+import type { ModelAccount, PartitionAccount } from '../../../reading/model-account.ts';
 import { describeNotes } from '../../../reading/summary.ts';
 import {
   describeFiles,
