@@ -2,9 +2,7 @@
 
 /** Each of these may import only those before it. */
 const LAYERS = [
-  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'fold'].map(
-    (name) => `core/${name}/`,
-  ),
+  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'fold'].map((name) => `core/${name}/`),
   'platform/',
   ...['snapshot', 'reading', 'review', 'refine', 'abridge', 'agents', 'provenance', 'audit'].map(
     (name) => `features/${name}/`,

@@ -109,4 +109,13 @@ describe('a change large enough for worker threads', () => {
     assert.ok(reasons(inSteps).includes('move'));
     assert.deepEqual(read(repo, scratch()), inSteps);
   });
+
+  it('reads a patch whose sections end in a blank line that lost its space', () => {
+    const section = (n) => {
+      const added = code(`${n}`, 100).replace(/^(?=.)/gm, '+');
+      return [`--- a/${n}.ts\n+++ b/${n}.ts\n@@ -1 +1,1001 @@\n${added}\n`];
+    };
+    const { status, json } = abridgeCommand(['--patch', '-', '--json'], { input: times(40, section).join('') });
+    assert.deepEqual([status, json.receipt.lines.changed], [0, 40_000]);
+  });
 });

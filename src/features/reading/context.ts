@@ -28,6 +28,8 @@ export interface FoldContext extends TreeContext {
   readonly settingsBefore: Sources;
   /** Set if `base` may lack something that the base says. */
   readonly baseGap: Note | undefined;
+  /** False if git lacks a file that a new one could be a copy of. */
+  readonly searchedForCopies: boolean;
 }
 
 export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<FoldContext> {
@@ -41,7 +43,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     ...settingsFiles.map(inBase),
     ...files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? [])),
   ];
-  const [{ blobs, oversized, trees }, copySources] = await Promise.all([
+  const [{ blobs, oversized, trees }, { copySources, isComplete }] = await Promise.all([
     readSources(open, host, names, SOURCE_LIMITS),
     findCopySources(open, diff, host),
   ]);
@@ -59,6 +61,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     sources: blobs,
     oversized,
     copySources,
+    searchedForCopies: isComplete,
     cacheRoots: listStoreRoots('cache', open.repository?.commonDir, host.env),
     baseGap: isBaseGone ? BASE_GONE : describeUnreadAttributes(unread),
     settingsBefore: new Map(

@@ -16,11 +16,15 @@ const MIN_SHARE = 0.8;
 const MIN_LINES = 20;
 const LIMITS = { files: 300, neighbours: 200, eachBytes: 2 ** 18, totalBytes: 2 ** 24 };
 
-/** The result is keyed by the new file's path. */
-export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitHost): Promise<Map<string, CopySource>> {
+/** The sources are keyed by the new file's path. */
+export async function findCopySources(
+  open: OpenSnapshot,
+  diff: Diff,
+  host: GitHost,
+): Promise<{ copySources: Map<string, CopySource>; isComplete: boolean }> {
   const added = diff.files.filter((file) => file.status === 'added' && fileRows(file).length >= MIN_LINES);
   const base = open.snapshot.trees?.old;
-  if (!base || added.length > LIMITS.files) return new Map();
+  if (!base || added.length > LIMITS.files) return { copySources: new Map(), isComplete: true };
   const cache = Cache.open(open.repository?.commonDir, host.env);
   const keyOf = (file: DiffFile): string => Cache.key('copy sources', base, file.path, file.new.blob ?? '');
   const cached = new Map(added.map((file) => [file, cache.load(keyOf(file))]));
@@ -32,13 +36,14 @@ export async function findCopySources(open: OpenSnapshot, diff: Diff, host: GitH
   if (isComplete) await cache.saveAll([...sources].map(([file, found]) => [keyOf(file), JSON.stringify(found)]));
 
   const gaveLines = new Set(diff.files.filter(losesMuch).map(({ oldPath, path }) => oldPath ?? path));
-  return new Map(
+  const copySources = new Map(
     added.flatMap((file) => {
       const found = sources.get(file) ?? (JSON.parse(cached.get(file) ?? '[]') as CopySource[]);
       const best = found.find(({ path }) => !gaveLines.has(path));
-      return best ? [[file.path, best]] : [];
+      return best ? [[file.path, best] as const] : [];
     }),
   );
+  return { copySources, isComplete };
 }
 
 /** Finds the sources of each file, the most alike first. The search is incomplete if git lacks something. */
@@ -48,7 +53,7 @@ async function searchBase(
   host: GitHost,
 ): Promise<{ sources: Map<DiffFile, CopySource[]>; isComplete: boolean }> {
   const wanted = new Set(added.flatMap(({ path }) => listSearchKeys(path)));
-  const paths = wanted.size > 0 ? await new TreeReader(open, host).listPaths('old') : undefined;
+  const paths = wanted.size > 0 ? await new TreeReader(open, host).listPaths('old') : [];
   const candidates = (paths ?? []).flatMap((path) =>
     listSearchKeys(path).flatMap((key) => (wanted.has(key) ? { key, path } : [])),
   );

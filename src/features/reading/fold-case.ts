@@ -1,21 +1,12 @@
 // Finds the smallest part of a change in which an omission is still made, and writes it as a file that anyone can run.
+import { toCasePlan } from './case-plan.ts';
 import { version } from '../../../package.json';
 import { singleQuoted } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import {
-  rowSide,
-  sidePath,
-  spanLines,
-  toSpans,
-  type Diff,
-  type DiffFile,
-  type Hunk,
-  type Span,
-} from '../../core/diff/model.ts';
+import { rowSide, sidePath, spanLines, type Diff, type DiffFile, type Hunk, type Span } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import type { Settings } from '../../core/fold/settings.ts';
-import { applyCuts, type EditPlan } from '../../core/plan/plan.ts';
 import { readPlan } from '../../core/plan/read-plan.ts';
 import { describeOmission, signedCounts } from '../../core/reading/describe.ts';
 import type { Omission } from '../../core/reading/omission.ts';
@@ -172,24 +163,4 @@ function creation(path: string, mode: string, text: string): string {
   const body =
     lines.map((line) => `+${line}\n`).join('') + (text.endsWith('\n') ? '' : '\\ No newline at end of file\n');
   return `${header}--- /dev/null\n+++ "b/${escaped}"\n@@ -0,0 +1,${lines.length} @@\n${body}`;
-}
-
-/** `excerpt` lists the diff lines that the case keeps, and `linesAbove` counts what precedes them in its file. */
-export function toCasePlan(
-  diff: Diff,
-  omissions: readonly Omission[],
-  excerpt: readonly number[],
-  linesAbove: number,
-): Partial<EditPlan> {
-  const places = new Map(excerpt.map((line, index) => [line, linesAbove + index + 1]));
-  const placed = ({ spans }: Omission): number[] => spans.flatMap(spanLines).flatMap((line) => places.get(line) ?? []);
-  const fold = omissions
-    .flatMap((omission) => (omission.cuts ? [] : toSpans(placed(omission))))
-    .map(({ start, end }) => ({ start_line: start, end_line: end }));
-  const replace = omissions.flatMap((omission) => {
-    const { cuts, spans } = omission;
-    const old = diff.lines[(spans[0]?.start ?? 0) - 1]?.slice(1) ?? '';
-    return cuts ? placed(omission).map((line) => ({ line, old, new: applyCuts(old, cuts) })) : [];
-  });
-  return { ...(fold.length > 0 && { fold }), ...(replace.length > 0 && { replace }) };
 }

@@ -4,17 +4,16 @@ import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import { fileRows, type Diff, type Span } from '../../core/diff/model.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
-import type { Edit, Remark } from '../../core/plan/plan.ts';
+import type { Edit } from '../../core/plan/plan.ts';
 import { readPlan } from '../../core/plan/read-plan.ts';
 import { nothingFolded } from '../../core/reading/folds.ts';
-import { listSubmoduleCommits } from '../../platform/git/history-objects.ts';
-import type { GitHost } from '../../platform/git/run.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
 import type { Host } from './host.ts';
 import type { Proposal } from './proposals.ts';
+import { submoduleRemarks } from './submodules.ts';
 import { createReading, readDiff, type Reading } from './reading.ts';
 
 interface ReadOptions {
@@ -83,7 +82,7 @@ export async function readCapture(
     ]);
     // Git may have next time what it lacked now, so such a result is not kept.
     const lacksSource = !!capture.snapshot.trees && folds.unparsed.some(({ why }) => why === 'no source');
-    if (!lacksSource && !context.baseGap)
+    if (!lacksSource && !context.baseGap && context.searchedForCopies)
       await cache?.saveAll([[cacheKey, JSON.stringify({ folds, settings, notes } satisfies Result)]]);
     return { folds, settings, notes };
   };
@@ -113,20 +112,4 @@ function touchedFiles({ files }: Diff, edits: readonly Edit[]): Span[] {
 function describeProposal({ agent }: Proposal): Note {
   const message = `Folded by a plan that the agent ${agent} proposed. Its reasons are unchecked.`;
   return { code: 'agent_plan', message };
-}
-
-const MAX_COMMITS = 20;
-const NOT_HERE = 'its commits are not in this clone; "git submodule update --init" fetches them';
-
-export async function submoduleRemarks({ repository }: Capture, diff: Diff, host: GitHost): Promise<Remark[]> {
-  const remarks: Remark[] = [];
-  for (const file of diff.files.filter(({ content, status }) => content === 'submodule' && status === 'modified')) {
-    const line = fileRows(file).at(-1)?.line;
-    if (!repository || line === undefined) continue;
-    const commits = await listSubmoduleCommits(repository, file, host);
-    const texts = commits?.map(({ subject, isDropped }) => `${isDropped ? 'drops' : 'adds'}: ${subject}`) ?? [NOT_HERE];
-    const earlier = texts.length > MAX_COMMITS ? [count(texts.length - MAX_COMMITS, 'earlier commit')] : [];
-    for (const text of [...earlier, ...texts.slice(-MAX_COMMITS)]) remarks.push({ line, kind: 'commit', text });
-  }
-  return remarks;
 }

@@ -114,7 +114,7 @@ export function createFileWorker(loadParser: LoadParser): FileWorker {
 
 function createJob(diff: Diff, input: FileInput): Job {
   const { file, sources, oversized, skipsParsing } = input;
-  const section = file.span ? sliceLines(diff, file.span).join('\n') : '';
+  const section = file.span ? `${sliceLines(diff, file.span).join('\n')}\n` : '';
   // A section names its path and its blobs, and a blob's id stands for its content.
   const key = Cache.key(
     encodeText(section),

@@ -13,6 +13,7 @@ export function startWorker<Remote extends object>(script: string, local: object
   const worker = new Worker(script);
   const call = connect<Remote>(worker, local);
   worker.on('error', (error: Error) => call.$close(error));
+  worker.on('exit', (code) => call.$close(new Error(`A worker thread ended with code ${code}.`)));
   return {
     call,
     stop(reason) {
