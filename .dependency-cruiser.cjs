@@ -2,7 +2,9 @@
 
 /** Each of these may import only those before it. */
 const LAYERS = [
-  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'fold'].map((name) => `core/${name}/`),
+  ...['common', 'diff', 'languages', 'secrets', 'plan', 'reading', 'syntax', 'formats', 'fold'].map(
+    (name) => `core/${name}/`,
+  ),
   'platform/',
   ...['snapshot', 'reading', 'review', 'refine', 'abridge', 'agents', 'provenance', 'audit'].map(
     (name) => `features/${name}/`,

@@ -14,6 +14,7 @@ const root = path.join(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
 
 const { LANGUAGES } = await tsImport('../src/core/languages/index.ts', import.meta.url);
+const { FORMATS } = await tsImport('../src/core/formats/index.ts', import.meta.url);
 
 const shared = {
   absWorkingDir: root,
@@ -28,20 +29,25 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 const forNode = { ...shared, alias, platform: 'node', target: 'node20', format: 'cjs', external: ['vscode'] };
 
 /**
- * Each SDK is a file of its own, which is read only when its adapter is first imported. The adapters stay in
+ * Each large library is a file of its own, which is read only when it is first imported. The adapters stay in
  * the main bundles, because a second copy of an error class would fail `instanceof`.
  * Tree-sitter must be one too: it declares a `require` of its own, which its `import()` must not be turned into.
  */
-const SDK_CHUNKS = {
+const CHUNKS = {
   'anthropic-sdk.cjs': ['@anthropic-ai/sdk'],
   'tree-sitter.cjs': ['@vscode/tree-sitter-wasm'],
+  'markdown.cjs': ['markdown-it'],
+  'encodings.cjs': ['iconv-lite'],
   'openai-sdk.cjs': ['openai'],
   'mcp-sdk.cjs': ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'],
 };
-const requireSdkChunks = {
-  name: 'require-sdk-chunks',
+/** Importing a chunk gives all that it exports as the default, and markdown-it has only a default. */
+const reexport = (name) =>
+  name === 'markdown-it' ? `module.exports = require('${name}');` : `export * from '${name}';`;
+const requireChunks = {
+  name: 'require-chunks',
   setup(build) {
-    for (const [chunk, names] of Object.entries(SDK_CHUNKS)) {
+    for (const [chunk, names] of Object.entries(CHUNKS)) {
       build.onResolve({ filter: new RegExp(`^(${names.join('|')})$`) }, () => ({ path: `./${chunk}`, external: true }));
     }
   },
@@ -56,7 +62,7 @@ async function buildId() {
 }
 
 const define = watch ? {} : { ABRIDGE_BUILD: JSON.stringify(await buildId()) };
-const ours = { ...forNode, define, sourcemap: true, plugins: [requireSdkChunks] };
+const ours = { ...forNode, define, sourcemap: true, plugins: [requireChunks] };
 
 const bundles = [
   { ...ours, entryPoints: ['src/hosts/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
@@ -76,9 +82,9 @@ const bundles = [
     supported: { 'dynamic-import': false },
   },
   { ...ours, entryPoints: ['src/features/provenance/vscode/worker.ts'], outfile: 'dist/trace-worker.cjs' },
-  ...Object.entries(SDK_CHUNKS).map(([chunk, names]) => ({
+  ...Object.entries(CHUNKS).map(([chunk, names]) => ({
     ...forNode,
-    stdin: { contents: names.map((name) => `export * from '${name}';`).join('\n'), resolveDir: root },
+    stdin: { contents: names.map(reexport).join('\n'), resolveDir: root },
     outfile: `dist/${chunk}`,
   })),
   {
@@ -92,10 +98,16 @@ const bundles = [
 ];
 
 async function copyAssets() {
-  const wasmDir = path.dirname(createRequire(import.meta.url).resolve('@vscode/tree-sitter-wasm'));
+  const { resolve } = createRequire(import.meta.url);
+  const wasmDir = path.dirname(resolve('@vscode/tree-sitter-wasm'));
   await fs.mkdir(path.join(dist, 'wasm'), { recursive: true });
-  for (const name of ['tree-sitter.wasm', ...LANGUAGES.map(({ grammar }) => `tree-sitter-${grammar}.wasm`)]) {
-    await fs.copyFile(path.join(wasmDir, name), path.join(dist, 'wasm', name));
+  await fs.copyFile(path.join(wasmDir, 'tree-sitter.wasm'), path.join(dist, 'wasm', 'tree-sitter.wasm'));
+  // The other grammars come from a collection, because their own packages have native install scripts.
+  const own = await fs.readdir(wasmDir);
+  for (const grammar of new Set([...LANGUAGES, ...FORMATS].map((each) => each.grammar))) {
+    const name = `tree-sitter-${grammar}.wasm`;
+    const file = own.includes(name) ? path.join(wasmDir, name) : resolve(`tree-sitter-wasm/${grammar}/${name}`);
+    await fs.copyFile(file, path.join(dist, 'wasm', name));
   }
   await fs.writeFile(path.join(dist, 'reading.tmLanguage.json'), JSON.stringify(readingGrammar));
 }

@@ -3,9 +3,20 @@ import { encodeText } from './text.ts';
 
 /** Controls, format and direction characters, line separators, fillers, and bytes that are not UTF-8. */
 const UNSEEN = /(?!\t)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
-/** A joiner or variation selector that only shapes an emoji. */
-const EMOJI_PART =
-  /(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?|\p{Emoji_Modifier})\u200d(?=\p{Extended_Pictographic})/uy;
+const anyScript = (names: string): string => `[${names.replace(/(\w+) ?/g, '\\p{sc=$1}')}]`;
+const JOINING = anyScript('Arab Syrc Nkoo Mong Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh');
+const UNSPACED = anyScript('Thai Laoo Khmr Mymr');
+/** Each of these only shapes the letter or the emoji beside it. */
+const SPELLING = new RegExp(
+  [
+    String.raw`(?<=\p{Extended_Pictographic})\ufe0f|(?<=[\d#*])\ufe0f(?=\u20e3)`,
+    String.raw`(?<=\p{Extended_Pictographic}\ufe0f?|\p{Emoji_Modifier})\u200d(?=\p{Extended_Pictographic})`,
+    String.raw`(?<=${JOINING}\p{Mn}?)[\u200c\u200d]`,
+    String.raw`(?<=${UNSPACED})[\u200b-\u200d](?=${UNSPACED})`,
+    String.raw`(?<=(?=\p{L})\p{sc=Mong})[\u180b-\u180f]|(?<=\p{sc=Han})[\ufe00-\ufe02\u{e0100}-\u{e011f}]`,
+  ].join('|'),
+  'uy',
+);
 const PLAIN_ASCII = /^[\t -~]*$/;
 
 export interface Escaped {
@@ -19,8 +30,8 @@ export function escapeLine(line: string): Escaped {
   const marks: [number, number][] = [];
   let growth = 0;
   const text = line.replace(UNSEEN, (character: string, at: number) => {
-    EMOJI_PART.lastIndex = at;
-    if (EMOJI_PART.test(line)) return character;
+    SPELLING.lastIndex = at;
+    if (SPELLING.test(line)) return character;
     const spelled = spell(character);
     marks.push([at + growth, at + growth + spelled.length]);
     growth += spelled.length - character.length;

@@ -1,10 +1,10 @@
 import type { DiffCursor } from './cursor.ts';
 import { readHunks } from './hunks.ts';
-import type { DiffFile, FileSide, FileStatus } from './model.ts';
+import type { DiffFile, FileSide, FileStatus, Side } from './model.ts';
 import { pathInPair, unquote } from './paths.ts';
 
 const HEADER_FIELD =
-  /^(old mode|new mode|(?:new|deleted) file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)$/s;
+  /^((?:old|new) (?:mode|encoding)|(?:new|deleted) file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)$/s;
 const BINARY_PAYLOAD = /^(?:(?:literal|delta) \d+|[A-Za-z](?:[\w!#$%&()*+;<=>?@^`{|}~-]{5})+|)$/;
 /** The ids of no object and of the empty blob, under SHA-1 and SHA-256. */
 const EMPTY_BLOB = /^(?:0+$|e69d|473a)/;
@@ -40,7 +40,8 @@ export function readGitSection(cursor: DiffCursor): DiffFile | undefined {
     content: binary ? 'binary' : isSubmodule || wasSubmodule ? 'submodule' : 'text',
     hunks,
   };
-  const promisesLines = labelled || fields.size === 0 || sides.old.blob !== sides.new.blob;
+  const isDecoded = !!(sides.old.encoding ?? sides.new.encoding);
+  const promisesLines = labelled || fields.size === 0 || (sides.old.blob !== sides.new.blob && !isDecoded);
   const isEmptyFile = fields.has('index') && [sides.old, sides.new].every(({ blob }) => EMPTY_BLOB.test(blob ?? '0'));
   if (!binary && hunks.length === 0 && promisesLines && !isEmptyFile) {
     return { ...file, content: 'unsupported', problem: 'its header says it changed, but its lines are missing' };
@@ -62,9 +63,19 @@ function readBinaryNotice(cursor: DiffCursor): boolean {
 function readSides(fields: ReadonlyMap<string, string>): { old: FileSide; new: FileSide } {
   const [, oldBlob, newBlob, mode] = /^(\w+)\.\.(\w+)(?: (\d+))?/.exec(fields.get('index') ?? '') ?? [];
   const present = (blob: string | undefined): string | undefined => (/^0+$/.test(blob ?? '') ? undefined : blob);
+  const readEncoding = (side: Side): FileSide =>
+    fields.has(`${side} encoding`) ? { encoding: fields.get(`${side} encoding`) } : {};
   return {
-    old: { mode: fields.get('old mode') ?? fields.get('deleted file mode') ?? mode, blob: present(oldBlob) },
-    new: { mode: fields.get('new mode') ?? fields.get('new file mode') ?? mode, blob: present(newBlob) },
+    old: {
+      mode: fields.get('old mode') ?? fields.get('deleted file mode') ?? mode,
+      blob: present(oldBlob),
+      ...readEncoding('old'),
+    },
+    new: {
+      mode: fields.get('new mode') ?? fields.get('new file mode') ?? mode,
+      blob: present(newBlob),
+      ...readEncoding('new'),
+    },
   };
 }
 

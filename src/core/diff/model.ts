@@ -39,6 +39,8 @@ export interface FileSide {
   readonly mode?: string;
   /** A git object id, which a patch may abbreviate. */
   readonly blob?: string;
+  /** Set if the blob is not UTF-8, and the rows were decoded from this encoding. */
+  readonly encoding?: string;
 }
 
 export interface DiffFile {

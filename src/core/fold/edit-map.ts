@@ -1,5 +1,6 @@
 import type { Diff, Row } from '../diff/model.ts';
 import type { Cut, Edit } from '../plan/plan.ts';
+import type { Line } from '../syntax/model.ts';
 
 /** Records which edit, if any, hides each row. The first edit to claim a row keeps it. */
 export class EditMap {
@@ -30,6 +31,13 @@ export class EditMap {
   reveal(row: Row): void {
     this.edits[row.line] = undefined;
   }
+}
+
+/** A block whose header was only edited ends where it did, so its reformatted brace counts as an unchanged one. */
+export function isReindentedCloser({ row, isTrivial, unit }: Line, hidden: EditMap): boolean {
+  const edit = hidden.get(row);
+  const isReformatted = edit?.by === 'rule' && edit.reason === 'formatting' && !edit.examples;
+  return isReformatted && isTrivial && row.text.trim() === '}' && !!unit?.head.similarLine;
 }
 
 function joinCuts(earlier: readonly Cut[], later: readonly Cut[]): readonly Cut[] {

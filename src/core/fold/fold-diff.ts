@@ -2,12 +2,12 @@
 import type { Span } from '../diff/model.ts';
 import type { Edit } from '../plan/plan.ts';
 import type { Folds } from '../reading/folds.ts';
-import { findHunkNames } from './analyze-file.ts';
 import type { AnalyzedDiff } from './analyzed-diff.ts';
 import { compile } from './compile.ts';
 import { collectFindings } from './findings/index.ts';
 import { judgeImports } from './imports/bindings.ts';
 import { findMoves, listMoves } from './moves.ts';
+import { findSymbols } from './names.ts';
 import { readingOrder } from './order/order.ts';
 import { runRules } from './rules/index.ts';
 import type { Settings } from './settings.ts';
@@ -25,7 +25,7 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
   const analyzed = { ...input, moves: findMoves(files), imports: judgeImports(files) };
   const { edits, remarks } = runRules(analyzed, options.settings, options.modelled ?? []);
   const symbols = files.flatMap((syntax) =>
-    syntax.found(findHunkNames).map((name, index) => [syntax.file.hunks[index]?.span.start ?? 0, name] as const),
+    syntax.found(findSymbols).map(([offset, name]) => [(syntax.file.span?.start ?? 0) + offset, name] as const),
   );
   return {
     ...compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings }),

@@ -4,9 +4,9 @@ import { isBlank, isChange, type Hunk, type Row } from '../diff/model.ts';
 import { MIN_FOLDED_LINES, type Edit } from '../plan/plan.ts';
 import { countRows } from '../reading/inventory.ts';
 import { findAnchorRow } from '../reading/omission.ts';
-import type { FileSyntax, Unit } from '../syntax/model.ts';
+import { type FileSyntax, type Line, type Unit } from '../syntax/model.ts';
 import { enclosingStatement } from '../syntax/queries.ts';
-import type { EditMap } from './edit-map.ts';
+import { isReindentedCloser, type EditMap } from './edit-map.ts';
 
 export interface Markers {
   readonly spacing: readonly Edit[];
@@ -37,7 +37,8 @@ export function placeMarkers(syntax: FileSyntax, hidden: EditMap, spacing: reado
   for (const hunk of syntax.file.hunks) {
     const folds = groupBy(hunk.rows, (row) => (hidden.get(row)?.form === 'whole' ? hidden.get(row) : undefined));
     if (folds.size === 0) continue;
-    tooSmall.push(findCutStatements(hunk, [...folds.values()], syntax, isShown));
+    const cut = findCutStatements(hunk, [...folds.values()], syntax, isShown);
+    tooSmall.push(cut.filter((row) => !isReindentedCloser(syntax.lineAt(row) as Line, hidden)));
     const anchored = new Map([...folds].map(([edit, rows]) => [findAnchorRow(rows), edit]));
 
     for (const stretch of runsWhere(hunk.rows, (row) => !isSkipped(row))) {

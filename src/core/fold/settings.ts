@@ -6,7 +6,18 @@ export type Depth = z.infer<typeof depthSchema>;
 
 /** Public: each is a setting's value, and the reason that its omissions give. */
 export const RULE_NAMES = [
-  ...(['lockfile', 'generated', 'import', 'formatting', 'move', 'repeat', 'copy', 'blank', 'context'] as const),
+  ...([
+    'lockfile',
+    'generated',
+    'notebook',
+    'import',
+    'formatting',
+    'move',
+    'repeat',
+    'copy',
+    'blank',
+    'context',
+  ] as const),
   ...(['deleted', 'test', 'comment'] as const),
 ];
 export const ruleNameSchema = z.enum(RULE_NAMES);

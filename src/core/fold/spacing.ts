@@ -75,7 +75,7 @@ function findBlanks({ old, new: current }: FileSyntax): Blanks[] {
 
 /** A blank line ends a continued line, is output after `?>`, and cuts a comment or directive off from what follows. */
 function hasMeaning(before: Line, after: Line | undefined): boolean {
-  if (/(?:\\|\?>)\s*$/.test(before.row.text)) return true;
+  if (/(?:\\|\?>| `)\s*$/.test(before.row.text)) return true;
   if (before.kind !== 'comment') return false;
   return isDirective(before) || (!before.isChanged && !!after && !after.isChanged);
 }

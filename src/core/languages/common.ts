@@ -13,6 +13,10 @@ export function effect(module: string): Binding[] {
   return [{ name: '', module, kind: 'effect' }];
 }
 
+export function namespace(module: string): Binding[] {
+  return [{ name: '', module, kind: 'namespace' }];
+}
+
 /** For imports that never say which names they bring. */
 export function opaqueImports(start: RegExp): ImportSyntax {
   return { start, read: effect };

@@ -1,5 +1,5 @@
-import { C_FUNCTION, C_LEXICON, opaqueImports } from './common.ts';
-import { words, type Language } from './language.ts';
+import { C_FUNCTION, C_LEXICON, effect, namespace } from './common.ts';
+import { words, type Binding, type Language } from './language.ts';
 
 export const csharp: Language = {
   grammar: 'c-sharp',
@@ -10,7 +10,7 @@ export const csharp: Language = {
     control: words(
       'if_statement for_statement foreach_statement while_statement do_statement switch_statement switch_section try_statement catch_clause using_statement lock_statement preproc_if preproc_else',
     ),
-    import: [],
+    import: words('using_directive'),
     string: words(
       'string_literal verbatim_string_literal raw_string_literal interpolated_string_expression character_literal',
     ),
@@ -19,5 +19,11 @@ export const csharp: Language = {
   lexicon: { ...C_LEXICON, longQuotes: ['"""', '"'] },
   whitespace: 'free',
   declares: { function: C_FUNCTION, type: /^(?:\w+ )*(?:class|struct|interface|enum|record) (\w+)/ },
-  imports: opaqueImports(/^(?:global )?using (?:static )?[\w.]+(?: = [\w.]+)?;/),
+  imports: { start: /^(?:global )?using (?:static )?[\w.]+(?: = [\w.]+)?;/, read: readUsing },
 };
+
+/** A global one reaches into other files, and a static one or an alias gives a name another meaning. */
+function readUsing(statement: string): Binding[] {
+  const module = /^using ([\w.]+);$/.exec(statement)?.[1];
+  return module ? namespace(module) : effect(statement);
+}

@@ -1,3 +1,6 @@
+import type { Node } from '@vscode/tree-sitter-wasm';
+import type { Span } from '../diff/model.ts';
+
 /** A name that an import brings into a file. */
 export interface Binding {
   /** Empty when the import binds no name that we can tell. */
@@ -5,9 +8,10 @@ export interface Binding {
   readonly module: string;
   /**
    * `name` keeps the name it has in its module and `alias` does not. `effect` is run for what it does, or
-   * binds names that cannot be listed. `export` also hands the name on.
+   * binds names that cannot be listed. `namespace` runs nothing, and only makes a module's names visible. `export` also
+   * hands the name on.
    */
-  readonly kind: 'name' | 'alias' | 'effect' | 'export';
+  readonly kind: 'name' | 'alias' | 'effect' | 'namespace' | 'export';
   /** Tells apart ways of importing one name from one module. */
   readonly form?: string;
 }
@@ -42,6 +46,13 @@ export interface Lexicon {
   readonly heredoc?: RegExp;
 }
 
+/** What a node declares or governs. It starts at `from`, if that is given. */
+export interface NodeScope {
+  readonly kind: 'function' | 'type' | 'control';
+  readonly name?: string;
+  readonly from?: Node;
+}
+
 /** Everything Abridge knows about one language. */
 export interface Language {
   /** Loaded from `tree-sitter-GRAMMAR.wasm`. */
@@ -61,7 +72,14 @@ export interface Language {
     readonly comment: readonly string[];
     /** The text between tags, which is one of `string`. */
     readonly markupText?: string;
+    /** The children that are a declaration's name and its body, for a grammar that gives them no field. */
+    readonly name?: readonly string[];
+    readonly body?: readonly string[];
   };
+  /** For a grammar with no node for a whole declaration. It gets each of `nodes.function`, and returns null for no scope. */
+  readonly readScope?: (node: Node) => NodeScope | null;
+  /** For a component, finds the lines that are in this language. */
+  readonly findScripts?: (text: string) => readonly Span[];
   readonly lexicon: Lexicon;
   /** The whitespace that has meaning outside strings: none, line ends, indentation too, or every space. */
   readonly whitespace: 'free' | 'lines' | 'indentation' | 'spaces';
@@ -77,6 +95,8 @@ export interface Language {
   readonly docstringVariable?: string;
   /** A function exists only once its declaration has run, so no move of one is harmless. */
   readonly declarationOrderMatters?: boolean;
+  /** A block may be inside brackets, so a line break there can end a statement. */
+  readonly blocksInBrackets?: boolean;
   /** `(a,)` differs from `(a)`. */
   readonly hasTuples?: boolean;
   /** Parentheses after `assert` only group. */

@@ -1,9 +1,20 @@
 // What a file's path says about its part in a project.
+import { anyOf } from './language.ts';
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|e2e)\/|\.Tests?\/|(?:^|\/)specs?\/.*(?:\.rb|Spec\.\w+)$/;
-const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._]tests?\.\w+$|\.specs?\.\w+$|_spec\.(?:rb|lua)$/;
+const TEST_FILE =
+  /(?:^|\/)test_[^/]*\.py$|[._]tests?\.\w+$|\.specs?\.\w+$|_spec\.(?:rb|lua)$|\.Tests\.ps1$|Tests\/.*Tests?\.(?:swift|m)$/;
 const PROSE_PATH =
-  /\.(?:md|mdx|markdown|rst|adoc)$|(?:^|\/)(?:README|LICENSE|LICENCE|NOTICE|CHANGELOG|CHANGES|AUTHORS)(?:\.txt)?$/;
+  /\.(?:md|mdx|mdc|markdown|rst|adoc)$|(?:^|\/)(?:README|LICENSE|LICENCE|NOTICE|CHANGELOG|CHANGES|AUTHORS)(?:\.txt)?$/;
+const AGENT_INSTRUCTIONS = anyOf(
+  /(?:^|\/)(?:(?:AGENTS?|CLAUDE|GEMINI|SKILL)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$/,
+  /\.(?:instructions|prompt|agent)\.md$|\.mdc$/,
+  /(?:^|\/)(?:\.(?:claude|cursor|codex|gemini|agents|windsurf|clinerules)|skills)\/.*\.md$/,
+);
+const LOCKFILE = anyOf(
+  /[.-]lock(?:file|ed)?(?:\.(?:json|ya?ml|toml|hcl))?$/,
+  /(?:^|\/)(?:Package\.resolved|npm-shrinkwrap\.json|pylock\.(?:\w+\.)?toml)$/,
+);
 
 /** Declares what another file implements. */
 export const HEADER_FILE = /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$/;
@@ -31,6 +42,25 @@ export function isProsePath(path: string): boolean {
   return PROSE_PATH.test(path);
 }
 
+/** Such a file is prose, but it decides what an agent does. */
+export function instructsAgents(path: string): boolean {
+  return AGENT_INSTRUCTIONS.test(path);
+}
+
+/** This holds whether or not the lockfile's format is known. */
+export function isLockfilePath(path: string): boolean {
+  return LOCKFILE.test(path);
+}
+
+export function isNotebookPath(path: string): boolean {
+  return path.endsWith('.ipynb');
+}
+
+/** The editor can show these. */
+export function isImagePath(path: string): boolean {
+  return /\.(?:png|jpe?g|gif|webp|avif|bmp|ico)$/i.test(path);
+}
+
 /** "a/b" for a/b/c.ts, and "" at the root. */
 export function folderName(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -51,11 +81,12 @@ const SCHEMA =
 const TYPES =
   /\.(?:d\.[cm]?ts|pyi|h|hh|hpp|hxx|mli)$|(?:^|[/._-])(?:types?|typings?|interfaces?|schemas?|contracts?|models?)(?:\/[^/]+)?\.\w+$/i;
 const CONFIG =
-  /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|properties|lock|xml|plist|gradle(?:\.kts)?|\w+proj|sln|props|targets|gemspec|cmake|mk|bazel|nix)$|(?:^|\/)(?:\.[^/]+|go\.(?:mod|sum|work(?:\.sum)?)|(?:Docker|Make|Gem|Rake|Pip|Proc|Jenkins)file(?:\.\w+)?|CMakeLists\.txt|CODEOWNERS|MANIFEST\.in|setup\.py|[^/]+\.config\.[cm]?[jt]s|(?:requirements|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in))$|^\.[^/]+\//;
+  /\.(?:json[c5]?|ya?ml|toml|tf|tfvars|hcl|ini|cfg|conf|env|properties|lock|xml|plist|gradle(?:\.kts)?|\w+proj|sln|props|targets|gemspec|cmake|mk|bazel|nix)$|(?:^|\/)(?:\.[^/]+|go\.(?:mod|sum|work(?:\.sum)?)|(?:Docker|Make|Gem|Rake|Pip|Proc|Jenkins)file(?:\.\w+)?|CMakeLists\.txt|CODEOWNERS|MANIFEST\.in|setup\.py|[^/]+\.config\.[cm]?[jt]s|(?:requirements|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in))$|^\.[^/]+\//;
 const DOCS_FOLDER = /^(?:docs?|documentation)\//;
 const PICTURE_OR_TEXT = /\.(?:png|jpe?g|gif|svg|webp|ico|pdf|txt)$/i;
 
 export function fileRole(path: string): Role {
+  if (instructsAgents(path)) return 'source';
   if (isProsePath(path)) return 'docs';
   if (isTestPath(path) || TEST_SUPPORT.test(path)) return 'test';
   if (SCHEMA.test(path)) return 'schema';

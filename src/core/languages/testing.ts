@@ -3,7 +3,8 @@ import { anyOf } from './language.ts';
 
 export const TEST_NAME = /^(?:[Tt]est|it[A-Z_]|should|Benchmark|Fuzz)/;
 
-export const TEST_CALL = /^(?:(?:it|test|specify|scenario)(?:\.\w+)*(?:\(| ['"])|t\.Run\(|TEST(?:_[FP]|_CASE)?\()/;
+export const TEST_CALL =
+  /^(?:(?:it|It|test|testWidgets|specify|scenario)(?:\.\w+)*(?:\(| ['"])|t\.Run\(|TEST(?:_[FP]|_CASE)?\()/;
 
 export const TEST_DECORATOR = /^(?:@\w*Test\b|#\[(?:\w+::)*(?:rs)?[Tt]est|\[(?:Fact|Theory|Test\w*)\b)/;
 
@@ -20,7 +21,7 @@ export const ASSERTION = anyOf(
   /_snapshot!/,
   /should_panic/,
   /\b(?:Expect|Eventually|Consistently|So)\(/,
-  /\bis_expected\b/,
+  /\bis_expected\b|\| Should -|\b(?:should|must)(?:Be|Not|Equal|Contain|Have|Throw)\w* [^=]/,
   /\b(?:s|suite|c|is|req)\.(?:(?:Not|No)?(?:Equal|Nil|Err|Contains|Empty|Zero)\w*|True|False|Len|Require|Check)\(/,
   /^(?:const |let |var |final )?\$?(?:expected|want)\w* ?:?=/,
 );
@@ -36,7 +37,8 @@ export const SKIP = anyOf(
   /^#?\[(?:ignore|Ignore|Explicit)/,
   /\b[Ss]kip ?[=:]/,
   /^skip\b/,
-  /, ?:(?:skip|pending)\b/,
+  /(?:,|^@(?:module|describe)?tag) ?:(?:skip|pending)\b/,
+  /^It .* -(?:Skip|Pending)\b|\bXCT(?:Skip|ExpectFailure)|^@Test.*\.disabled\(|^ignore\(""|"" ignore \{/,
   /markTest(?:Skipped|Incomplete)/,
   /\b(?:GTEST_SKIP|DISABLED_|[Aa]ssume(?:True|False|That)|SkipTest)/,
 );

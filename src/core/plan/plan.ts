@@ -57,8 +57,11 @@ export interface Link {
   readonly line: number;
 }
 
-/** `odd` breaks a pattern and `example` stands for one. `source` quotes a copy's original, and `commit` a submodule's log. */
-export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit']);
+/**
+ * `odd` breaks a pattern and `example` stands for one. `source` quotes a copy's original, `commit` a submodule's log, and
+ * `words` what changed in a paragraph.
+ */
+export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit', 'words']);
 
 /** Something that a rule points out about a line that it leaves visible. */
 export interface Remark {

@@ -18,6 +18,7 @@ export const REMARK_WORDS: Readonly<Record<Remark['kind'], string>> = {
   example: 'stands for repeated or moved code',
   source: 'differs from the file that this is a copy of',
   commit: 'stands for commits in the submodule',
+  words: 'ends a paragraph in which words changed',
 };
 
 /** "+12 -3", leaving out a side that has none. */
@@ -44,10 +45,20 @@ export function describeFileFacts(file: DiffFile): string[] {
   if (file.status === 'conflicted') facts.push('Conflicted: the merge of this file is unresolved.');
   if (file.content === 'binary') facts.push('Binary: its content is not shown.');
   if (file.content === 'summary') facts.push('A submodule, given only as a summary.');
+  const [was, is] = [file.old, file.new].map(({ encoding = 'UTF-8' }) => escapeLabel(encoding));
+  if (was !== is && file.old.blob && file.new.blob) facts.push(`Was encoded as ${was}, now as ${is}.`);
   if (file.problem) facts.push(`Not abridged, because ${file.problem}.`);
   const isEmpty = file.content === 'text' && file.hunks.length === 0;
   if (isEmpty && (file.status === 'added' || file.status === 'deleted')) facts.push('Empty file.');
   return facts;
+}
+
+/** An encoding that stays the same is no change, but the reader should know that the lines are not the file's bytes. */
+export function describeEncoding({ old, new: current, hunks, status }: DiffFile): string[] {
+  const encoding = current.encoding ?? old.encoding;
+  if (!encoding || (old.encoding !== current.encoding && old.blob && current.blob)) return [];
+  const isSameText = hunks.length === 0 && status !== 'added' && status !== 'deleted';
+  return [`Read as ${escapeLabel(encoding)}.${isSameText ? ' Its bytes differ, but not its text.' : ''}`];
 }
 
 /** Says whether a file has a change that no line shows: a rename, a mode or a kind of content. */

@@ -4,8 +4,8 @@ import { escapeLabel } from '../diff/escape.ts';
 import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
 import { applyCuts, MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
 import { hasText, splitSections, type AbridgedDiff } from './abridged-diff.ts';
-import { describeFileFacts } from './describe.ts';
-import type { FileEntry, HunkEntry } from './inventory.ts';
+import { describeEncoding, describeFileFacts } from './describe.ts';
+import { nameRows, type FileEntry, type HunkEntry } from './inventory.ts';
 import { findAnchorRow, type Omission } from './omission.ts';
 
 /** The part of an omission that lies at one place. */
@@ -28,7 +28,12 @@ export type ReadingRow =
   | (InFile & { readonly kind: 'fact'; readonly text: string })
   | (InFile & { readonly kind: 'raw'; readonly line: number; readonly text: string })
   /** `rows` are the ones under it: those shown, and the changed ones folded among them. */
-  | (InFile & { readonly kind: 'hunk'; readonly hunk: HunkEntry; readonly rows: Row[] })
+  | (InFile & {
+      readonly kind: 'hunk';
+      readonly hunk: HunkEntry;
+      readonly rows: Row[];
+      readonly symbol: string | undefined;
+    })
   | (InFile & { readonly kind: 'marker'; readonly gap: Gap })
   | (InFile & {
       readonly kind: 'line';
@@ -94,7 +99,7 @@ class FileLayout {
     const { entry, out } = this;
     const { span, content } = entry.file;
     out.push({ kind: 'file', entry, hints: this.fileHints });
-    this.addFacts(describeFileFacts(entry.file));
+    this.addFacts([...describeFileFacts(entry.file), ...describeEncoding(entry.file)]);
     if (span && (content === 'unsupported' || content === 'summary')) {
       sliceLines(this.abridged.diff, span).forEach((text, offset) => {
         out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
@@ -155,7 +160,11 @@ class FileLayout {
     const [from, to] = [stretch.findIndex(isInner), stretch.findLastIndex(isInner) + 1];
     const rows = from < 0 ? [...stretch] : stretch.slice(from, to);
     const hints = from < 0 ? [] : this.listGaps([...stretch.slice(0, from), ...stretch.slice(to)]);
-    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints };
+    const symbol = nameRows(
+      hunk,
+      rows.filter((row) => isChange(row) && !this.hiddenBy(row)),
+    );
+    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints, symbol };
     this.out.push(heading);
     const runs = splitRuns(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
     for (const run of runs) {

@@ -33,7 +33,7 @@ export function toText(abridged: AbridgedDiff, includes: (entry: FileEntry) => b
     if (row.kind !== 'envelope' && !includes(row.entry)) continue;
     if (row.kind === 'file') symbolAbove = undefined;
     add(renderRow(abridged, row, symbolAbove), findDiffLine(row));
-    if (row.kind === 'hunk') symbolAbove = row.hunk.symbol;
+    if (row.kind === 'hunk') symbolAbove = row.symbol;
     if (row.kind !== 'line') continue;
     if (row.row.noNewline) add(abridged.diff.lines[row.row.line] ?? '', row.row.line + 1);
     for (const { text } of row.remarks) add(`^ ${escapeLabel(text)}`);
@@ -64,7 +64,7 @@ function renderRow(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string 
     case 'raw':
       return row.text;
     case 'hunk': {
-      const { symbol } = row.hunk;
+      const { symbol } = row;
       const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(truncate(symbol, MAX_SYMBOL_LENGTH))}` : '';
       const label = abridged.asides.labels.get(row.hunk.hunk);
       return `@@ -${renderRange(row.rows, 'old')} +${renderRange(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;

@@ -2,7 +2,7 @@
 import { partitionPoint } from '../common/collections.ts';
 import { isOnSide, type Hunk, type Side, type Span } from '../diff/model.ts';
 import type { Lexicon } from '../languages/language.ts';
-import { isProsePath } from '../languages/paths.ts';
+import { isNotebookPath, isProsePath } from '../languages/paths.ts';
 import type { CodeScope, HunkSide, Line, SourceFile } from './model.ts';
 import { scan } from './scan.ts';
 import { MAX_TOKENIZED_LENGTH, type Region } from './tokens.ts';
@@ -28,6 +28,8 @@ export function readLines(
   lastLine: number | undefined,
 ): boolean {
   const isProse = isProsePath(source.file.path);
+  // The JSON around a notebook's cells is folded, so no line of source may depend on it.
+  const isFlat = isNotebookPath(source.file.path);
   const lexicon = source.language?.lexicon ?? (isProse ? undefined : ANY_CODE);
   const scopeAt = scopeFinder(tree?.scopes ?? []);
   let fits = true;
@@ -39,14 +41,16 @@ export function readLines(
     const errors = tree?.errors.filter(({ start, end }) => start <= span.end && span.start <= end) ?? [];
     for (const line of hunkSide.lines) {
       describeLine(line);
+      if (isFlat) line.indent = 0;
       line.scope = scopeAt(line.number);
-      line.sure &&= !errors.some(({ start, end }) => start <= line.number && line.number <= end);
+      line.sure &&=
+        !tree?.markup?.has(line.number) && !errors.some(({ start, end }) => start <= line.number && line.number <= end);
     }
     if (source.language && !tree && span.start > 1 && (scanned?.guessed || !looksLikeCode(hunkSide)))
       for (const line of hunkSide.lines) line.sure = false;
     const trailingContext = hunk.rows.length - 1 - hunk.rows.findLastIndex((row) => row.kind !== 'context');
     const endsFile = lastLine === undefined ? trailingContext < USUAL_CONTEXT : lastLine <= span.end;
-    fits = buildUnits(hunkSide, { useBrackets: !isProse, endsFile }) && fits;
+    fits = buildUnits(hunkSide, { useBrackets: !isProse && !isFlat, endsFile }) && fits;
   }
   return fits;
 }

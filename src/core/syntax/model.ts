@@ -16,6 +16,7 @@ import { decodeText } from '../diff/text.ts';
 import type { Binding, Language } from '../languages/language.ts';
 import { isTestPath } from '../languages/paths.ts';
 import type { Unparsed } from '../reading/folds.ts';
+import type { Outline } from './outline.ts';
 import { tokenize, type Region, type RegionKind, type Token } from './tokens.ts';
 
 /** Much work grows with a line's depth, and some of it recurses. A file that is nested deeper is too complex. */
@@ -28,6 +29,8 @@ export class FileSyntax {
   readonly old: SourceFile;
   readonly new: SourceFile;
   unparsed: Unparsed | undefined;
+  /** Only finders may read these, since they are not kept with a file's analysis. */
+  outlines: Partial<Record<Side, Outline>> = {};
   readonly results = new Map<Finder<unknown>, unknown>();
 
   constructor(
@@ -212,8 +215,16 @@ export class Line {
   get spacesMatter(): boolean {
     const { language, parsed } = this.source;
     return (
-      language?.whitespace === 'spaces' || this.code[0]?.text === '#' || (!parsed && /<\/|\/>/.test(this.row.text))
+      language?.whitespace === 'spaces' ||
+      this.code[0]?.text === '#' ||
+      this.hasStrayQuote ||
+      (!parsed && /<\/|\/>/.test(this.row.text))
     );
+  }
+
+  /** It quotes something that the grammar does not call a string, such as a name in SQL, or ends in PowerShell's backtick. */
+  get hasStrayQuote(): boolean {
+    return this.code.some(({ kind, text }) => kind === 'symbol' && (text === '"' || text === '`'));
   }
 
   tokenized(regions?: readonly Region[]): NonNullable<Line['read']> {
@@ -314,8 +325,8 @@ export function readWholeText(file: DiffFile, side: Side, sources: Sources): str
   return rows.map((row) => (row.noNewline ? row.text : `${row.text}\n`)).join('');
 }
 
-function computeKey({ source, row: { text }, tokens, endsIn, spacesMatter }: Line): string {
-  if (!source.language) return text.replace(/^[ \t]+/, '');
+function computeKey({ source, row: { text }, tokens, endsIn, spacesMatter, hasStrayQuote }: Line): string {
+  if (!source.language || hasStrayQuote) return text.replace(/^[ \t]+/, '');
   // The line end is part of a string that runs over it, and a backslash continues a line only as its last character.
   const end = endsIn === 'string' ? '\n' : (/\\[ \t\r]+$/.exec(text)?.[0] ?? '');
   const words = tokens.map((token, index) =>

@@ -9,7 +9,7 @@ const MAX_PROGRESS_REPORTS = 60_000;
 /** With more edits than this, parsing afresh is quicker. */
 const MAX_EDITS = 200;
 
-export type LoadParser = (language: Language) => Promise<Parser>;
+export type LoadParser = (language: Pick<Language, 'grammar'>) => Promise<Parser>;
 
 /** Another version of a text. */
 export interface Revision {
@@ -46,9 +46,14 @@ export function parseBoth<T>(
 
 function buildTree(parser: Parser, text: string, earlier?: Tree): Tree | undefined {
   let reports = 0;
-  const tree = parser.parse(text, earlier, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
-  if (!tree) parser.reset();
-  return tree ?? undefined;
+  try {
+    const tree = parser.parse(text, earlier, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
+    if (tree) return tree;
+  } catch {
+    // Some grammars abort on input that is nested too deeply for them.
+  }
+  parser.reset();
+  return undefined;
 }
 
 function lendTree<T>(tree: Tree | undefined, read: (root: Node) => T): T | undefined {

@@ -17,6 +17,7 @@ import { findChanges, findPairs } from '../diff/pairs.ts';
 import { detectLanguage } from '../languages/index.ts';
 import type { Language } from '../languages/language.ts';
 import type { Unparsed } from '../reading/folds.ts';
+import { addMarkup, keepScripts } from './components.ts';
 import { readImports } from './imports.ts';
 import { hunkSpan, readLines } from './lines.ts';
 import { FileSyntax, type SourceFile } from './model.ts';
@@ -60,18 +61,22 @@ export async function readSyntax(input: FileInput, loadParser: LoadParser): Prom
 
 function describeSide(source: SourceFile, { file, oversized, skipsParsing }: FileInput): SideInput {
   const { side } = source;
-  const language = sideLanguage(file, side);
+  const named = sideLanguage(file, side);
+  // Only the whole of a component shows which lines are its script.
+  const language = named?.findScripts && (skipsParsing || source.text === undefined) ? undefined : named;
   const hunks = file.hunks.filter(({ rows }) => rows.some((row) => rowSide(row) === side));
   const text = language && hunks.length > 0 ? source.text : undefined;
   const minLength = text?.length ?? sumBy(fileRows(file), (row) => (isOnSide(row, side) ? row.text.length + 1 : 0));
   const isTooLarge = minLength > MAX_SOURCE_BYTES || oversized.has(file[side].blob ?? '');
-  return { source, language, hunks, isTooLarge, text: isTooLarge || skipsParsing ? undefined : text };
+  const isParsed = text !== undefined && !isTooLarge && !skipsParsing;
+  return { source, language, hunks, isTooLarge, text: isParsed && language ? keepScripts(text, language) : undefined };
 }
 
 async function parseSides(old: SideInput, current: SideInput, load: LoadParser): Promise<(TreeFacts | undefined)[]> {
   const read = (root: Node, { source, language, hunks }: SideInput): TreeFacts | undefined => {
     const spans = hunks.map((hunk) => hunkSpan(hunk, source.side));
-    return language && readTree(root, language, spans);
+    const facts = language && readTree(root, language, spans);
+    return facts && addMarkup(facts, source.text ?? '', language, spans);
   };
   const parseAlone = async (side: SideInput): Promise<TreeFacts | undefined> =>
     side.language && side.text !== undefined

@@ -12,6 +12,8 @@ export interface TreeFacts {
   /** Outer ones come first. */
   readonly scopes: readonly CodeScope[];
   readonly errors: readonly Span[];
+  /** The lines of a component that are not its script. */
+  readonly markup?: ReadonlySet<number>;
   /** These come from the whole file, and the rest only from the lines that were asked for. */
   readonly imports: readonly Span[];
 }
@@ -47,7 +49,8 @@ export function readTree(root: Node, language: Language, spans: readonly Span[])
     } else {
       while ((open.at(-1)?.endIndex ?? Infinity) <= node.startIndex) open.pop();
       if (open.length === MAX_DEPTH) return undefined;
-      const scope = readScope(node, role, open.at(-1)?.scope);
+      const scope = readScope(node, role, language, open.at(-1)?.scope);
+      if (!scope) continue;
       open.push({ scope, endIndex: node.endIndex });
       scopes.push(scope);
     }
@@ -63,7 +66,7 @@ function touches(spans: readonly Span[], { start, end }: Span): boolean {
 }
 
 /** Returns the nodes of these types that touch a span, outer ones first. */
-function findNodes(root: Node, types: string[], spans: readonly Span[]): Node[] {
+export function findNodes(root: Node, types: string[], spans: readonly Span[]): Node[] {
   const nodes: Node[] = [];
   const step = Math.ceil(spans.length / MAX_WALKS);
   let walked = 0;
@@ -93,7 +96,7 @@ function findErrors(root: Node): Span[] {
   return errors;
 }
 
-function nodeSpan({ startPosition, endPosition }: Node): Span {
+export function nodeSpan({ startPosition, endPosition }: Node): Span {
   const endsAtLineStart = endPosition.column === 0 && endPosition.row > startPosition.row;
   return { start: startPosition.row + 1, end: endPosition.row + (endsAtLineStart ? 0 : 1) };
 }
@@ -128,14 +131,30 @@ function readMarkupText({ text, startPosition: { row, column } }: Node): Region[
   });
 }
 
-function readScope(node: Node, kind: CodeScope['kind'], parent: CodeScope | undefined): CodeScope {
-  const { start, end } = nodeSpan(node);
-  const body = node.childForFieldName('body') ?? node.childForFieldName('consequence');
+function readScope(
+  node: Node,
+  role: CodeScope['kind'],
+  language: Language,
+  parent: CodeScope | undefined,
+): CodeScope | undefined {
+  const { nodes } = language;
+  const own = role === 'function' ? language.readScope?.(node) : undefined;
+  if (own === null) return undefined;
+  const kind = own?.kind ?? role;
+  const span = nodeSpan(node);
+  const start = own?.from ? own.from.startPosition.row + 1 : span.start;
+  const body = node.childForFieldName('body') ?? node.childForFieldName('consequence') ?? findChild(node, nodes.body);
   // Finding a sibling takes a walk from the root, so it is done only for a body that starts on a later line.
-  const beforeBody = body && body.startPosition.row >= start ? body.previousSibling?.endPosition.row : undefined;
-  const header = { start, end: beforeBody === undefined ? start : beforeBody + 1 };
-  const name = kind === 'control' ? undefined : (readOwnName(node) ?? readGivenName(node));
-  return { start, end, kind, name: name && truncate(name.replace(/\s+/g, ' '), MAX_NAME_LENGTH), header, parent };
+  const beforeBody = body && body.startPosition.row >= span.start ? body.previousSibling?.endPosition.row : undefined;
+  const header = { start, end: beforeBody === undefined ? span.start : beforeBody + 1 };
+  const readName = (): string | undefined =>
+    own ? own.name : (findChild(node, nodes.name)?.text ?? readOwnName(node) ?? readGivenName(node));
+  const name = kind === 'control' ? undefined : readName()?.replace(/\s+/g, ' ');
+  return { start, end: span.end, kind, name: name && truncate(name, MAX_NAME_LENGTH), header, parent };
+}
+
+function findChild(node: Node, types: readonly string[] | undefined): Node | undefined {
+  return (types && node.namedChildren.find((child) => child && types.includes(child.type))) ?? undefined;
 }
 
 function readOwnName(node: Node): string | undefined {

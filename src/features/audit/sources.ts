@@ -1,7 +1,7 @@
 // What a change or a project says about itself, and where in that text a quotation is.
 import { splitRuns } from '../../core/common/collections.ts';
 import { fileRows, isOnSide, type DiffFile } from '../../core/diff/model.ts';
-import { isProsePath } from '../../core/languages/paths.ts';
+import { instructsAgents, isProsePath } from '../../core/languages/paths.ts';
 import { takeFittingLines } from '../../platform/llm/tool.ts';
 import type { Audit, AuditSource, Quotation } from './record.ts';
 
@@ -24,6 +24,7 @@ interface SourceLine {
 }
 
 export function isDocument(path: string): boolean {
+  if (instructsAgents(path)) return false;
   const lower = path.toLowerCase();
   return isProsePath(path) || isProsePath(lower) || (OTHER_PROSE.test(lower) && !NOT_PROSE.test(lower));
 }

@@ -4,11 +4,21 @@ import * as z from 'zod';
 import type { Note } from '../../core/common/errors.ts';
 import { globMatcher, SETTINGS_FILE } from '../../core/common/globs.ts';
 import { listSome } from '../../core/common/words.ts';
-import { fileRows, isChange, isRegularFile, sidePath, SIDES, type Diff, type Sources } from '../../core/diff/model.ts';
+import {
+  fileRows,
+  isChange,
+  isRegularFile,
+  sidePath,
+  SIDES,
+  type Diff,
+  type DiffFile,
+  type Sources,
+} from '../../core/diff/model.ts';
 import { decodeSavedFile, decodeText } from '../../core/diff/text.ts';
 import { foldersAbove } from '../../core/fold/attributes.ts';
 import { findVendorSign } from '../../core/fold/rules/generated.ts';
 import { narrowest, settingsSchema, type Settings } from '../../core/fold/settings.ts';
+import { isNotebookPath } from '../../core/languages/paths.ts';
 import { MAX_SOURCE_BYTES } from '../../core/syntax/parsers.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { listStoreRoots } from '../../platform/store/location.ts';
@@ -18,6 +28,8 @@ import { readSources } from '../snapshot/trees.ts';
 import { findCopySources } from './copy-sources.ts';
 
 const SOURCE_LIMITS = { eachBytes: MAX_SOURCE_BYTES, totalBytes: 128 * 2 ** 20 };
+/** A notebook holds its pictures. */
+const NOTEBOOK_LIMITS = { eachBytes: 64 * 2 ** 20, totalBytes: 256 * 2 ** 20 };
 const BASE_GONE: Note = {
   code: 'objects_pruned',
   message: "Git no longer has this snapshot's base, so less is checked, and no file is folded as generated.",
@@ -38,13 +50,16 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
   const inBase = (path: string): string => `${open.snapshot.trees?.old}:${path}`;
   const above = [...new Set(paths.flatMap(foldersAbove))];
   const settingsFiles = paths.filter((path) => SETTINGS_FILE.test(path));
+  const listBlobs = (file: DiffFile): string[] => SIDES.flatMap((side) => file[side].blob ?? []);
   const names = [
     ...above.flatMap((folder) => [inBase(folder), inBase(`${folder}.gitattributes`)]),
     ...settingsFiles.map(inBase),
-    ...files.flatMap((file) => SIDES.flatMap((side) => file[side].blob ?? [])),
+    ...files.filter(({ path }) => !isNotebookPath(path)).flatMap(listBlobs),
   ];
-  const [{ blobs, oversized, trees }, { copySources, isComplete }] = await Promise.all([
+  const notebooks = files.filter(({ path }) => isNotebookPath(path)).flatMap(listBlobs);
+  const [{ blobs, oversized, trees }, large, { copySources, isComplete }] = await Promise.all([
     readSources(open, host, names, SOURCE_LIMITS),
+    readSources(open, host, notebooks, NOTEBOOK_LIMITS),
     findCopySources(open, diff, host),
   ]);
   const attributes = above.flatMap((folder) => {
@@ -58,7 +73,7 @@ export async function readContext(open: OpenSnapshot, diff: Diff, host: GitHost)
     .filter((path) => !blobs.has(inBase(path)));
   const isBaseGone = !!open.snapshot.trees && files.length > 0 && !trees.has(inBase(''));
   return {
-    sources: blobs,
+    sources: new Map([...blobs, ...large.blobs]),
     oversized,
     copySources,
     searchedForCopies: isComplete,

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { awaitAll } from '../../core/common/async.ts';
 import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
 import { DIFF_LIMIT } from '../../core/diff/parse.ts';
+import { asBuffer } from '../../core/diff/text.ts';
 import { locateObjects, type FetchingHost } from '../../platform/git/history-objects.ts';
 import { packObjects, type ObjectSource, type Trees } from '../../platform/git/objects.ts';
 import { Refs } from '../../platform/git/refs.ts';
@@ -10,6 +11,7 @@ import type { Repository } from '../../platform/git/repository.ts';
 import { buildObjectEnv, GitError, runInRepository, type GitHost } from '../../platform/git/run.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import { removeFolder } from '../../platform/store/content-store.ts';
+import { decodeSections, readCheckoutSettings } from './decode-sections.ts';
 import { compileFilter, diffFiltered, filterPatch, type FilteredDiff } from './filter.ts';
 import { checkRebase, offerNearerBase, offerUncommitted, offerWiderBase } from './left-out.ts';
 import { findTree, resolveSelection, type ResolvedSelection } from './resolve.ts';
@@ -78,12 +80,12 @@ async function captureCommits(refs: Refs, host: CaptureHost, scope: CaptureScope
   const [oldTree, newTree] = await Promise.all([findTree(refs, scope.base?.commit), findTree(refs, head)]);
   const trees = { old: oldTree, new: newTree };
   const cache = Cache.open(repository.commonDir, host.env);
-  const key = Cache.key(JSON.stringify([trees, scope.filter]));
+  const key = Cache.key(JSON.stringify([trees, scope.filter, await readCheckoutSettings(repository.workTree)]));
   const id = cache.load(key);
   const stored = id && (await loadSnapshot(id, repository, host.env).catch(() => undefined));
   if (stored) return { ...stored, scope };
   const capture = await storeCapture(repository, host, scope, async () => {
-    return { ...(await diffOrFetch(refs, host, locateObjects(repository), trees, scope)), trees, conflicted: [] };
+    return { ...(await diffAsText(refs, host, locateObjects(repository), trees, scope)), trees, conflicted: [] };
   });
   if (capture.snapshot.bytes.length >= MIN_CACHED_BYTES) await cache.saveAll([[key, capture.snapshot.id]]);
   return capture;
@@ -99,7 +101,7 @@ function captureUncommitted(refs: Refs, host: CaptureHost, scope: CaptureScope, 
     ]);
     const trees = { old: oldTree, new: tree };
     const objects = { format: repository.objectFormat, folders: [objectsDir, repository.objectsDir] };
-    const diff = await diffOrFetch(refs, host, objects, trees, scope);
+    const diff = await diffAsText(refs, host, objects, trees, scope);
     if (tree !== oldTree) await packObjects(objects, host, path.join(draft, OBJECTS), [tree, `^${oldTree}`], '--revs');
     await removeFolder(scratch);
     const passes = compileFilter(scope.filter);
@@ -127,6 +129,18 @@ async function storeCapture(
   } finally {
     await removeFolder(draft.folder);
   }
+}
+
+async function diffAsText(
+  refs: Refs,
+  host: CaptureHost,
+  objects: ObjectSource,
+  trees: Trees,
+  scope: CaptureScope,
+): Promise<FilteredDiff> {
+  const { bytes, excluded } = await diffOrFetch(refs, host, objects, trees, scope);
+  const settings = await readCheckoutSettings(refs.repository.workTree);
+  return { bytes: await decodeSections(asBuffer(bytes), objects, trees, settings, host), excluded };
 }
 
 /** The neutral repository has no remote, so a partial clone's missing blobs are fetched in the real one. */

@@ -62,7 +62,7 @@ export async function pairRenames(git: NeutralGit, bytes: Buffer): Promise<Uint8
 }
 
 /** In git's own output every line of a file has a prefix, so only a header can start like one. */
-function splitSections(bytes: Buffer): Buffer[] {
+export function splitSections(bytes: Buffer): Buffer[] {
   const sections: Buffer[] = [];
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf('\ndiff --git ', start) + 1 || bytes.length;

@@ -11,6 +11,7 @@ import {
   type ObjectSource,
 } from '../../platform/git/objects.ts';
 import { GitError, ignoreGitError, type GitHost } from '../../platform/git/run.ts';
+import { listEncodings, toUtf8 } from './encodings.ts';
 import type { OpenSnapshot } from './snapshot-store.ts';
 
 export interface CapturedFile {
@@ -37,7 +38,10 @@ export function locateSnapshotObjects({ snapshot, repository, ownObjects }: Open
   return { format: repository.objectFormat, folders: [repository.objectsDir, ...(ownObjects ? [ownObjects] : [])] };
 }
 
-/** Reads blobs by id or by `TREE:PATH`. A blob is missing from the answer if it is too large or pruned, and for a patch. */
+/**
+ * Reads blobs by id or by `TREE:PATH`. One whose rows were decoded comes as UTF-8. A blob is missing from the answer if it
+ * is too large or pruned, and for a patch.
+ */
 export async function readSources(
   open: OpenSnapshot,
   host: GitHost,
@@ -46,7 +50,13 @@ export async function readSources(
 ): Promise<BlobBatch> {
   const source = locateSnapshotObjects(open);
   const batch = source && names.length > 0 && (await readBlobs(source, host, names, limits).catch(ignoreGitError));
-  return batch || { blobs: new Map(), oversized: new Set(), trees: new Map() };
+  if (!batch) return { blobs: new Map(), ids: new Map(), oversized: new Set(), trees: new Map() };
+  const blobs = new Map(batch.blobs);
+  for (const [name, bytes] of batch.blobs) {
+    const encoding = listEncodings(open.snapshot).get(batch.ids.get(name) ?? '');
+    if (encoding) blobs.set(name, (await toUtf8(bytes, encoding)) ?? bytes);
+  }
+  return { ...batch, blobs };
 }
 
 /** Names one side of a file for git. A section with no change of content has no blob id. */

@@ -18,6 +18,8 @@ export type BlobLimits = Readonly<Record<'eachBytes' | 'totalBytes', number>>;
 
 export interface BlobBatch {
   readonly blobs: ReadonlyMap<string, Buffer>;
+  /** The id of each name that was read. */
+  readonly ids: ReadonlyMap<string, string>;
   /** The names of blobs that are larger than `eachBytes`. */
   readonly oversized: ReadonlySet<string>;
   /** The names that are folders, each with its entries as git stores them. */
@@ -116,7 +118,12 @@ export function readBlobs(
 ): Promise<BlobBatch> {
   const validNames = [...new Set(names)].filter((name) => !/[\n\r]/.test(name));
   return withNeutralGit(source, host, async (git) => {
-    const batch = { blobs: new Map<string, Buffer>(), oversized: new Set<string>(), trees: new Map<string, Buffer>() };
+    const batch = {
+      blobs: new Map<string, Buffer>(),
+      ids: new Map<string, string>(),
+      oversized: new Set<string>(),
+      trees: new Map<string, Buffer>(),
+    };
     const wanted = [];
     let total = 0;
     for (const object of await inspectObjects(git, validNames)) {
@@ -125,6 +132,7 @@ export function readBlobs(
       if (size > limits.eachBytes || total + size > limits.totalBytes) continue;
       total += size;
       wanted.push(object);
+      batch.ids.set(object.name, object.id);
     }
     if (wanted.length === 0) return batch;
     const output = await git(['cat-file', '--batch', '--buffer'], {

@@ -7,6 +7,7 @@ import { findGenerated, type BaseFacts } from '../../core/fold/rules/generated.t
 import { findFoldedWhole } from '../../core/fold/rules/index.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
 import type { Folds } from '../../core/reading/folds.ts';
+import { keepScripts } from '../../core/syntax/components.ts';
 import { highlight, type HighlightToken } from '../../core/syntax/highlight.ts';
 import { parse, type LoadParser } from '../../core/syntax/parsers.ts';
 import type { FileInput } from '../../core/syntax/read-syntax.ts';
@@ -81,6 +82,8 @@ export class LocalAnalyzer implements Analyzer {
   async highlight({ path, source, spans }: HighlightRequest): Promise<Highlights> {
     const language = detectLanguage(path);
     const parser = language && (await this.loadParser(language));
-    return (parser && parse(parser, source, (root) => highlight(root, language, spans))) ?? new Map();
+    return (
+      (parser && parse(parser, keepScripts(source, language), (root) => highlight(root, language, spans))) ?? new Map()
+    );
   }
 }

@@ -40,6 +40,70 @@ describe('a lockfile', () => {
     });
   }
 
+  const OTHERS = {
+    'gradle.lockfile': (packs) =>
+      text(
+        packs.map((p) => `org.example:${p.name}:${p.version}=compileClasspath`),
+        'empty=',
+      ),
+    'Package.resolved': (packs) => {
+      const pin = (p) => ({
+        identity: p.name,
+        location: `${p.host}/${p.name}.git`,
+        state: { revision: p.sum, version: p.version },
+      });
+      return json({ originHash: packs[0].sum, pins: packs.map(pin) }, 2).replaceAll('": ', '" : ');
+    },
+    'Podfile.lock': (packs) =>
+      text(
+        ['PODS:', packs.map((p) => `  - ${p.name} (${p.version})`), ''],
+        ['SPEC CHECKSUMS:', packs.map((p) => `  ${p.name}: ${p.sum.slice(0, 40)}`)],
+      ),
+    '.terraform.lock.hcl': (packs) =>
+      text(
+        packs.map((p) => [
+          `provider "registry.example/a/${p.name}" {`,
+          `  version = "${p.version}"`,
+          '  hashes = [',
+          `    "zh:${p.sum}",`,
+          '  ]',
+          '}',
+          '',
+        ]),
+      ),
+    'deno.lock': (packs) =>
+      json(
+        { version: '5', jsr: Object.fromEntries(packs.map((p) => [`${p.name}@${p.version}`, { integrity: p.sum }])) },
+        2,
+      ),
+    'conan.lock': (packs) =>
+      json({ requires: packs.map((p) => `${p.name}/${p.version}#${p.sum.slice(0, 32)}%1700000000.0`) }, 4),
+    'pylock.toml': (packs) => FORMATS['uv.lock'](packs).replaceAll('[[package]]', '[[packages]]'),
+  };
+  for (const [name, write] of Object.entries(OTHERS)) {
+    it(`${name} folds a bump, and shows another checksum or host where it records one`, async () => {
+      const read = (beta) =>
+        readChange({ [name]: [write(base), write([pack('alpha', '1.1.0'), ...withBeta(beta).slice(1)])] });
+      const bumped = await read(base[1]);
+      assert.deepEqual(bumped.shown, []);
+      assert.match(bumped.json.text, /lockfile: 1 bumped \(\S*alpha 1\.0\.0 → 1\.1\.0\)$/m);
+      const tampered = pack('beta', '2.0.0', { salt: 'tampered' });
+      const mirrored = pack('beta', '2.0.1', { host: 'https://mirror.invalid' });
+      for (const [beta, sign] of [
+        [tampered, tampered.sum.slice(0, 32)],
+        [mirrored, 'mirror.invalid'],
+      ])
+        assert.equal((await read(beta)).shown.join().includes(sign), write([beta]).includes(sign));
+    });
+  }
+
+  it('in a format that is not known is shown, even if it is marked as generated', async () => {
+    const write = (rev) => text(times(50, (n) => `"rev${n}": "${rev}"`));
+    const marks = 'flake.lock linguist-generated\n';
+    const reading = await readChange({ '.gitattributes': [marks, marks], 'flake.lock': [write('a'), write('b')] });
+    assert.deepEqual(reading.hidden(), []);
+  });
+
   it('go.sum folds a bump and shows a rewritten hash', async () => {
     const before = text('a.example/x v1.0.0 h1:aaaa=', 'a.example/y v1.0.0 h1:bbbb=');
     const { shown } = await readChange({

@@ -7,7 +7,7 @@ import type { Restored } from '../../reading/folds.ts';
 import type { CodeScope, FileSyntax, Line, Unit } from '../../syntax/model.ts';
 import { unitLines } from '../../syntax/queries.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
-import type { EditMap } from '../edit-map.ts';
+import { isReindentedCloser, type EditMap } from '../edit-map.ts';
 import { addressesModel } from './addressed.ts';
 import { differInValue, findObjectionToCuts } from './halves.ts';
 import { findProtectedLines, RISKY_IMPORT } from './protected.ts';
@@ -140,7 +140,8 @@ export class Guards {
       const half = line.counterpart;
       if (isHiddenUnproved(half) && differInValue(line, half))
         this.bringBack(half, 'two halves that differ in a value');
-      for (const each of this.surroundings.take(line)) this.bringBack(each, STRUCTURE);
+      for (const each of this.surroundings.take(line))
+        if (!isReindentedCloser(each, this.hidden)) this.bringBack(each, STRUCTURE);
     }
     return files;
   }

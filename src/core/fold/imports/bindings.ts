@@ -78,6 +78,7 @@ export function findImportChanges(syntax: FileSyntax): ImportChange[] {
     const judge = ({ key, kind, name }: ResolvedBinding): Verdict => {
       const isNet = netKeys.has(key);
       if (kind === 'effect' || (kind === 'export' && isNet) || ordered.has(key)) return 'risky';
+      if (kind === 'namespace') return isNet ? judgeNamespace(source, net[opposite]) : 'routine';
       if (rivals.get(name)?.some((rival) => rival.key !== key)) return 'risky';
       if (!isNet) return 'routine';
       const { byChange, byUnchangedCode } = findUsedNames(source);
@@ -99,6 +100,13 @@ export function findImportChanges(syntax: FileSyntax): ImportChange[] {
       };
     });
   });
+}
+
+/** Which names a namespace brings is unknown, so one that takes another's place may give old code a new meaning. */
+function judgeNamespace({ changedLines, imports }: SourceFile, opposite: readonly ResolvedBinding[]): Verdict {
+  if (opposite.length > 0) return 'risky';
+  const inImports = new Set(flatMap(imports, ({ lines }) => lines));
+  return changedLines.some((line) => line.kind === 'code' && !inImports.has(line)) ? 'routine' : 'unexplained';
 }
 
 /** An import inside a function is part of what that function does, and an attribute above one decides whether it counts. */
@@ -178,8 +186,9 @@ export const findUsedNames = memoized((source: SourceFile): Record<'byChange' | 
   // A string can use a name only by interpolating it.
   const dropPlainStrings = (text: string): string =>
     text.replace(/"[^"]*"|'[^']*'/g, (quoted) => (/[{(]/.test(quoted) ? quoted : ''));
-  const listUses = (text: string): string[] =>
-    NOT_A_USE.test(text) ? [] : listNames(text.replace(/"[^"]*"|'[^']*'|\s(?:\/\/|#) .*/g, ''));
+  // A component's template has code in quotes, and Svelte puts a dollar sign before a store's name.
+  const noUse = source.language?.findScripts ? /(?<![\w$])\$|'[^']*'/g : /"[^"]*"|'[^']*'|\s(?:\/\/|#) .*/g;
+  const listUses = (text: string): string[] => (NOT_A_USE.test(text) ? [] : listNames(text.replace(noUse, '')));
   return {
     byChange: new Set(flatMap(code.filter(isChanged), ({ row }) => listNames(dropPlainStrings(row.text)))),
     byUnchangedCode: new Set(flatMap(unchanged, listUses)),

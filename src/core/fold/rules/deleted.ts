@@ -1,7 +1,7 @@
 // Folds code that is gone with nothing in its place. Code that has a successor is read against it, so it stays.
 import { flatMap, groupBy } from '../../common/collections.ts';
 import { findChanges } from '../../diff/pairs.ts';
-import { fileRole, isProsePath } from '../../languages/paths.ts';
+import { fileRole, instructsAgents, isProsePath } from '../../languages/paths.ts';
 import { MIN_FOLDED_LINES } from '../../plan/plan.ts';
 import type { FileSyntax, HunkSide, Line, Unit } from '../../syntax/model.ts';
 import {
@@ -74,7 +74,7 @@ export function foldDeletions({ files }: AnalyzedDiff, draft: Draft): void {
 
 export function findDeletions(syntax: FileSyntax): Deletion[] {
   const { old: source, file } = syntax;
-  if (source.isCopySource || fileRole(file.path) === 'test') return [];
+  if (source.isCopySource || fileRole(file.path) === 'test' || instructsAgents(file.path)) return [];
   if (!source.language) return file.status === 'deleted' ? source.hunks.flatMap(describeDeletedFile) : [];
   const isDeleted = (unit: Unit): boolean => (unit.declares?.kind ?? 'value') !== 'value' && isWhollyChanged(unit);
   return source.hunks

@@ -14,6 +14,7 @@ import {
   type Sources,
 } from '../../diff/model.ts';
 import { decodeText } from '../../diff/text.ts';
+import { instructsAgents, isLockfilePath } from '../../languages/paths.ts';
 import { attributeReader, foldersAbove, type Attribute } from '../attributes.ts';
 import { findLockfileFormat } from './lockfile/formats.ts';
 
@@ -69,8 +70,8 @@ export function findGenerated(diff: Diff, sources: Sources, base: BaseFacts): Ma
 
 /** A snapshot is an expectation, and a copy is a new file that only looks like its source. */
 function isCandidate(file: DiffFile): boolean {
-  if (file.content !== 'text' || !isRegularFile(file) || file.status === 'copied' || findLockfileFormat(file))
-    return false;
+  if (file.content !== 'text' || !isRegularFile(file) || file.status === 'copied') return false;
+  if (findLockfileFormat(file) || isLockfilePath(file.path) || instructsAgents(file.path)) return false;
   const changed = fileRows(file).filter(isChange);
   const isSmall = changed.length <= SMALL_EDIT.lines && countEditedCharacters(changed) <= SMALL_EDIT.characters;
   return !isSmall && !SNAPSHOT.test(file.path) && !file.path.endsWith('.gitattributes');

@@ -9,8 +9,10 @@ import { findBlocksOfAlikeNeighbours, foldCopies } from './copies.ts';
 import { findAdditions, findDeletions, foldDeletions } from './deleted.ts';
 import { Draft } from './draft.ts';
 import { findFormatting, foldFormatting } from './formatting/index.ts';
+import { findPassages } from './formatting/outlined.ts';
 import { findLockfileFold, foldLockfiles } from './lockfile/index.ts';
 import { foldMoves } from './moves.ts';
+import { findNotebookFold, foldNotebooks } from './notebook.ts';
 import { findEdits, foldRepeats } from './repeats/index.ts';
 import { findNewTests, foldNewTests } from './tests/index.ts';
 
@@ -20,6 +22,7 @@ type Turn = readonly [RuleName, 'mechanical' | 'outline', (analyzed: AnalyzedDif
 const FILE_RULES: readonly Turn[] = [
   ['lockfile', 'mechanical', foldLockfiles],
   ['generated', 'mechanical', foldGenerated],
+  ['notebook', 'mechanical', foldNotebooks],
 ];
 
 /** In the order that they take turns. */
@@ -37,7 +40,7 @@ const CODE_RULES: readonly Turn[] = [
 
 /** The halves of the rules that look at one file alone. */
 export const RULE_FINDERS = [
-  ...[findLockfileFold, findFormatting, findEdits, findBlocksOfAlikeNeighbours],
+  ...[findLockfileFold, findNotebookFold, findFormatting, findPassages, findEdits, findBlocksOfAlikeNeighbours],
   ...[findDeletions, findAdditions, findNewTests, findLongComments],
 ];
 

@@ -5,7 +5,8 @@ import { formatNumber, listSome, truncate } from '../../../core/common/words.ts'
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { rowSide, toSpans } from '../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
-import { changedWords, hintText, remarkText, rowText } from '../../../core/reading/display.ts';
+import { changedWords } from '../../../core/reading/changed-words.ts';
+import { hintText, remarkText, rowText } from '../../../core/reading/display.ts';
 import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
 import { toText } from '../../../core/reading/text.ts';
 import { isInteractive, joinLines, print, printWithPager, say } from '../../../platform/terminal/output.ts';
@@ -94,7 +95,7 @@ function paintRow(row: ReadingRow, colours: Colours): string {
   if (row.row.kind === 'context') return text;
   let painted = '';
   let from = 0;
-  for (const [start, end] of row.text === row.row.text ? changedWords(row.hunk.hunk, row.row) : []) {
+  for (const [start, end] of row.text === row.row.text ? changedWords(row.entry.file, row.hunk.hunk, row.row) : []) {
     painted += text.slice(from, start + 1) + colours.inverse(text.slice(start + 1, end + 1));
     from = end + 1;
   }

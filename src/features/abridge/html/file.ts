@@ -8,19 +8,22 @@ import {
   SIDES,
   spanLines,
   type Diff,
+  type DiffFile,
   type Hunk,
   type Row,
 } from '../../../core/diff/model.ts';
 import { applyCuts } from '../../../core/plan/plan.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
+import { changedWords, type Stretch } from '../../../core/reading/changed-words.ts';
 import {
+  describeEncoding,
   describeFileFacts,
   describeOmission,
   describeReason,
   describeStatus,
   signedCounts,
 } from '../../../core/reading/describe.ts';
-import { changedWords, displayLine, gapSize, type Stretch } from '../../../core/reading/display.ts';
+import { displayLine, gapSize } from '../../../core/reading/display.ts';
 import type { FileEntry, HunkEntry } from '../../../core/reading/inventory.ts';
 import type { News } from '../../../core/reading/news.ts';
 import type { Omission } from '../../../core/reading/omission.ts';
@@ -53,7 +56,7 @@ export class FileSection {
       progress.items.length > 0 && tag(isRead ? 'span.end.read' : 'span.end', describeProgress(progress)),
     ];
     const body = [
-      describeFileFacts(file).map((fact) => tag('p.fact', fact)),
+      [...describeFileFacts(file), ...describeEncoding(file)].map((fact) => tag('p.fact', fact)),
       annotations.threadsByFile
         .get(entry.id)
         ?.map((thread) => !annotations.underRows.has(thread) && drawThread(thread)),
@@ -113,14 +116,18 @@ export class FileSection {
   private drawVisibleRow(hunk: Hunk, row: Row): HtmlContent {
     const omission = this.abridged.omissionAt(row);
     if (!omission) return this.drawRow(hunk, row);
-    const text = MARKERS[row.kind] + displayLine(hunk, row, applyCuts(row.text, omission.cuts ?? [])).text;
+    const text =
+      MARKERS[row.kind] + displayLine(this.entry.file, hunk, row, applyCuts(row.text, omission.cuts ?? [])).text;
     const why = tag('span.why', `shortened · ${describeOmission(omission)}`);
     const summary = tag(`summary.row.${row.kind}`, [drawLineNumbers(row), tag('code', [tag('span.short', text), why])]);
-    return [tag('details.elided', [summary, drawSourceRow(this.abridged.diff, hunk, row)]), this.drawNotes(row)];
+    return [
+      tag('details.elided', [summary, drawSourceRow(this.abridged.diff, this.entry.file, hunk, row)]),
+      this.drawNotes(row),
+    ];
   }
 
   private drawRow(hunk: Hunk, row: Row): HtmlContent {
-    return [drawSourceRow(this.abridged.diff, hunk, row), this.drawNotes(row)];
+    return [drawSourceRow(this.abridged.diff, this.entry.file, hunk, row), this.drawNotes(row)];
   }
 
   private drawNotes(row: Row): HtmlContent {
@@ -171,8 +178,8 @@ export function toLineId(line: number): string {
   return `L${line}`;
 }
 
-function drawSourceRow(diff: Diff, hunk: Hunk, row: Row): HtmlContent {
-  const text = emphasise(displayLine(hunk, row), isChange(row) ? changedWords(hunk, row) : []);
+function drawSourceRow(diff: Diff, file: DiffFile, hunk: Hunk, row: Row): HtmlContent {
+  const text = emphasise(displayLine(file, hunk, row), isChange(row) ? changedWords(file, hunk, row) : []);
   return [
     tag(`div.row.${row.kind}`, [drawLineNumbers(row), tag('code', [MARKERS[row.kind], text])], {
       id: toLineId(row.line),

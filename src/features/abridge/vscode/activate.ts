@@ -1,14 +1,7 @@
 import type { Refiner } from '../../refine/vscode/refiner.ts';
 import type { ReviewFeature } from '../../review/vscode/activate.ts';
-import {
-  followLink,
-  openDiff,
-  openFile,
-  openOmission,
-  registerClicks,
-  reportWrongFold,
-  toggleOmission,
-} from './commands/rows.ts';
+import { openDiff, openFile } from './commands/open-file.ts';
+import { followLink, openOmission, registerClicks, reportWrongFold, toggleOmission } from './commands/rows.ts';
 import { searchChange } from './commands/search.ts';
 import { abridgePatch, abridgeRevision, changeBase, filterPaths } from './commands/selections.ts';
 import { resolveTarget, type CursorTarget } from './commands/target.ts';

@@ -101,7 +101,7 @@ function renderRow(row: ReadingRow, withDetails: boolean): string[] {
       return [`! ${inert(row.text)}`];
     case 'hunk': {
       const [first] = row.rows;
-      return [`@@ ${first ? `line ${first[rowSide(first)]} ` : ''}${escapeLabel(row.hunk.symbol ?? '')}`.trim()];
+      return [`@@ ${first ? `line ${first[rowSide(first)]} ` : ''}${escapeLabel(row.symbol ?? '')}`.trim()];
     }
     case 'marker': {
       const { omission } = row.gap;

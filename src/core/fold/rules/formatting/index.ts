@@ -9,6 +9,7 @@ import { isDirective } from '../../../syntax/signals.ts';
 import type { AnalyzedDiff } from '../../analyzed-diff.ts';
 import type { Draft, Fold } from '../draft.ts';
 import { findMatches, type Match } from './match.ts';
+import { findPassages } from './outlined.ts';
 
 /** A line is under the same lines as before, under other tags alone, or under another condition, loop or `try`. */
 type Placement = 'same' | 'markup' | 'wrapped' | 'unwrapped';
@@ -41,6 +42,13 @@ export function foldFormatting({ files }: AnalyzedDiff, draft: Draft): void {
   for (const { folds, kept } of flatMap(files, (file) => file.found(findFormatting))) {
     for (const fold of folds) draft.fold(fold);
     draft.keepLines(kept);
+  }
+  for (const { lines, isSame, words } of flatMap(files, (file) => file.found(findPassages))) {
+    const last = lines.findLast(isChanged);
+    // Some of a script's lines may have been folded above.
+    if (isSame)
+      draft.fold({ lines: lines.filter(draft.isFree), detail: describeLineEnds(lines) ?? DETAILS.same, repeats: true });
+    else if (words && last) draft.remark(last, 'words', `wrapped again, with ${words}`);
   }
 }
 

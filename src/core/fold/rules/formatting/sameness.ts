@@ -99,6 +99,7 @@ export function isReflowed(before: readonly Piece[], after: readonly Piece[], la
     const other = after[index];
     if (other?.text !== piece.text) return false;
     if (other.startsLine === piece.startsLine || language?.whitespace === 'free') return true;
+    if (language?.blocksInBrackets) return /^[(,[]$/.test(before[index - 1]?.text ?? '') || /^[)\].]$/.test(piece.text);
     if (language?.whitespace === 'indentation') return (piece.startsLine ? piece : other).bracketed;
     return RUNS_ON.test(before[index - 1]?.text ?? '') || RUNS_INTO.test(piece.text);
   });

@@ -60,5 +60,7 @@ export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat,
     entry.lines.push(text);
     entryAt.set(line, entry);
   }
-  return { entryAt, byName: groupBy(entries, ({ name }) => name) };
+  const byName = groupBy(entries, ({ name }) => name);
+  for (const entry of format.namesVersionOnce ? entries : []) entry.version ??= byName.get(entry.name)?.[0].version;
+  return { entryAt, byName };
 }

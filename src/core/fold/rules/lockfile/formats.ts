@@ -11,6 +11,8 @@ export interface LockfileFormat {
   readonly closes: RegExp;
   /** Captures the version, where that has a line of its own. */
   readonly version?: RegExp;
+  /** An entry with no version is about the first one of its name. */
+  readonly namesVersionOnce?: boolean;
   /** For a manifest, the lines that its tool keeps. The others are the author's. */
   readonly onlyLines?: RegExp;
 }
@@ -43,9 +45,9 @@ const FORMATS: readonly LockfileFormat[] = [
     closes: /\S/,
   },
   {
-    files: /^(?:Cargo|poetry|uv|pdm)\.lock$/,
+    files: /^(?:(?:Cargo|poetry|uv|pdm)\.lock|pylock\.(?:\w+\.)?toml)$/,
     opens: /^name = "(?<name>[^"]+)"/,
-    closes: /^\[(?!\[?package[.\]])/,
+    closes: /^\[(?!\[?packages?[.\]])/,
     version: /^version = "([^"]+)"/,
   },
   {
@@ -91,6 +93,40 @@ const FORMATS: readonly LockfileFormat[] = [
   {
     files: /^mix\.lock$/,
     opens: /^ {2}"(?<name>[^"]+)": \{:hex, :"?[\w-]+"?, "(?<version>[^"]+)"/,
+    closes: /\S/,
+  },
+  {
+    files: /^(?:[\w-]*gradle)\.lockfile$/,
+    opens: /^(?<name>[\w.-]+:[\w.-]+):(?<version>[\w.+-]+)=[\w,]*\r?$/,
+    closes: /\S/,
+  },
+  {
+    files: /^Package\.resolved$/,
+    opens: /^ {6,8}"(?:identity|package)" ?: "(?<name>[^"]+)"/,
+    closes: /^ {0,2}\S/,
+    version: /^\s*"version" ?: "([^"]+)"/,
+  },
+  {
+    files: /^Podfile\.lock$/,
+    // A pod, or further down its checksum.
+    opens: /^ {2}(?:- )?"?(?<name>[\w./+-]+)(?: \((?<version>\d[^)]*)\)"?:?|"?: [0-9a-f]{40})\r?$/,
+    closes: /^ {0,2}\S/,
+    namesVersionOnce: true,
+  },
+  {
+    files: /^\.terraform\.lock\.hcl$/,
+    opens: /^provider "(?<name>[^"]+)" \{/,
+    closes: /^\S/,
+    version: /^ {2}version += "([^"]+)"/,
+  },
+  {
+    files: /^deno\.lock$/,
+    opens: /^ {4}"(?<name>@?[\w./-]+)@(?<version>\d[^"_]*)[^"]*": \{\r?$/,
+    closes: /^ {0,2}\S/,
+  },
+  {
+    files: /^conan\.lock$/,
+    opens: /^ {8}"(?<name>[\w.+-]+)\/(?<version>[\w.+-]+)#[0-9a-f]{32}%[\d.]+",?\r?$/,
     closes: /\S/,
   },
 ];

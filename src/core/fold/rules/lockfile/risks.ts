@@ -3,13 +3,13 @@ import { memoized } from '../../../common/collections.ts';
 import { rowSide, type Row } from '../../../diff/model.ts';
 import type { Entry, Sides } from './entries.ts';
 
-const RUNS_ON_INSTALL = /hasInstallScript|requiresBuild|"composer-plugin"/;
+const RUNS_ON_INSTALL = /hasInstallScript|requiresBuild|"composer-plugin"|"scripts": true/;
 /** A branch or a pull request can hold anything, whatever version it declares. */
 const GIT_SOURCE = /\bgit[+@]|\bgit = |\bgit(?:hub|lab):|codeload\./;
 
 /** Outside any package: a digest of the manifest, the project's own version and the tool's. */
 const BOOKKEEPING =
-  /^\[\[package\]\]|^\s*"?(?:content[-_]hash|sha256|plugin-api-version)"? ?[:=]|^(?: {2}|\t)"version":|^(?:version|revision) = \d+\s*$|^# This file is automatically @generated|^ {3}\d[\d.]*\s*$/;
+  /^\[\[packages?\]\]|^PODFILE CHECKSUM:|^\s*"?(?:content[-_]hash|originHash|sha256|plugin-api-version)"? ?[:=]|^(?: {2}|\t)"version":|^(?:version|revision) = \d+\s*$|^# This file is automatically @generated|^ {3}\d[\d.]*\s*$/;
 
 /** A line of a crate's list of dependencies. */
 export const CRATE_USE = /^ "[\w-]+(?: \d\S*)?",\r?$/;
@@ -19,7 +19,7 @@ const LOCATION =
   /\b(?:[a-z][\w+]*:\/\/|(?:file|link|github|gitlab|patch|portal):|git@)[^\s"',)}\]]+|(?<=\bpath"? ?[:=] ?")[^"]+|(?<=^ {2}resolution: ")[^"]+/g;
 /** Lines that say where code is fetched from, as against a home page. */
 const SOURCE_LINE =
-  /\b(?:resolved|resolution|tarball|source|url|remote|registry|git|repo|path|version)\b|^\s*"[^"]+": \["/;
+  /\b(?:resolved|resolution|tarball|source|location|repositoryURL|url|remote|registry|git|repo|path|version)\b|^\s*"[^"]+": \["/;
 
 /** Why a line has to be seen. The first two are also the summary's words. */
 export type Risk = 'from another source' | 'with other content' | 'unexplained';

@@ -19,7 +19,7 @@ interface Item {
 
 export function summarise(changed: readonly Row[], risks: ReadonlyMap<Row, Risk>, sides: Sides): string {
   // Git may count an entry's brackets or heading as part of its neighbour.
-  const telling = changed.filter(({ text }) => !/^[\s{}[\],]*$|^\[\[package\]\]/.test(text));
+  const telling = changed.filter(({ text }) => !/^[\s{}[\],]*$|^\[\[packages?\]\]/.test(text));
   const findOwner = (row: Row): string | undefined =>
     findEntry(row, sides)?.name ?? (CRATE_USE.test(row.text) ? UNNAMED : undefined);
   const items = [...groupBy(telling, findOwner)].flatMap(([name, rows]): Item[] => {

@@ -3,36 +3,27 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
 import { exactGlob } from '../../../../core/common/globs.ts';
-import { rowSide, sidePath, type Side } from '../../../../core/diff/model.ts';
 import { ruleNameSchema } from '../../../../core/fold/settings.ts';
 import { countChanged } from '../../../../core/reading/inventory.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
 import { foldCase } from '../../../reading/fold-case.ts';
-import { readCapturedFile } from '../../../snapshot/trees.ts';
+import { isImageRow } from '../document/reading-document.ts';
 import type { Editors } from '../reviews/editors.ts';
 import type { SharedServices } from '../services.ts';
-import { matchesCaptured, rowRange, toUri, toWorkTreeUri } from '../workbench/documents.ts';
-import type { Hosts } from '../workbench/git.ts';
+import { toUri } from '../workbench/documents.ts';
 import { inertLabel } from '../workbench/inert.ts';
 import { addToSetting, isInWorkspace } from '../workbench/settings.ts';
-import { pickOne, showStatus } from '../workbench/window.ts';
+import { pickOne } from '../workbench/window.ts';
 import type { CursorTarget } from './target.ts';
 
-const STATUS_MS = 6000;
-
-interface FileVersion {
-  readonly uri: vscode.Uri;
-  /** Why it is not the file on disk. */
-  readonly remark?: string;
-}
-
-/** A click on an omission's row expands or collapses it. The editor reports the click only as a cursor move. */
+/** A click expands or collapses an omission, or opens an image. The editor reports the click only as a cursor move. */
 export function registerClicks(editors: Editors): vscode.Disposable {
   return vscode.window.onDidChangeTextEditorSelection(async ({ textEditor, selections, kind }) => {
     const [selection, ...others] = selections;
     if (kind !== vscode.TextEditorSelectionChangeKind.Mouse || !selection?.isEmpty || others.length > 0) return;
     const open = editors.lookUp(textEditor.document);
     const row = open?.rendered.rows[selection.active.line];
+    if (isImageRow(row)) await vscode.commands.executeCommand('abridge.openFile');
     if (!open || row?.kind !== 'marker') return;
     const { entry, gap } = row;
     await editors.setExpanded(open.review, [gap.omission.id], !gap.open);
@@ -58,22 +49,6 @@ export async function followLink({ review, row, omissions }: CursorTarget, edito
   if (links.length === 0) refuse('This row links to no other.');
   const link = await pickOne(links, { placeHolder: 'Go to' }, ({ label }) => ({ label: inertLabel(label) }));
   if (link) await editors.goToLine(review, link.line);
-}
-
-export async function openFile(target: CursorTarget, { hosts }: SharedServices): Promise<void> {
-  const side = target.entry.file.status === 'deleted' ? 'old' : target.row ? rowSide(target.row) : 'new';
-  const { uri, remark } = await findVersion(target, side, hosts);
-  await vscode.commands.executeCommand('vscode.open', uri, { selection: toFileRange(target, side) });
-  if (remark) showStatus(remark, STATUS_MS);
-}
-
-export async function openDiff(target: CursorTarget, { hosts }: SharedServices): Promise<void> {
-  const [before, after] = await Promise.all([findVersion(target, 'old', hosts), findVersion(target, 'new', hosts)]);
-  const title = `${path.posix.basename(before.uri.path)} (Abridge)`;
-  const selection = toFileRange(target, 'new');
-  await vscode.commands.executeCommand('vscode.diff', before.uri, after.uri, title, { selection });
-  if (vscode.workspace.getConfiguration('diffEditor').get('ignoreTrimWhitespace'))
-    showStatus('the diff editor is set to hide changes of indentation.', STATUS_MS);
 }
 
 export async function openOmission(target: CursorTarget): Promise<void> {
@@ -117,24 +92,4 @@ export async function reportWrongFold(target: CursorTarget, services: SharedServ
 function findLargestOmission({ omissions }: CursorTarget): Omission {
   const [largest] = omissions.toSorted((a, b) => countChanged(b) - countChanged(a));
   return largest ?? refuse('Nothing is omitted at this row. Rows with an omission show ▸.');
-}
-
-/** Returns the file on disk if it still matches the snapshot, or else the captured version. */
-async function findVersion({ review, entry }: CursorTarget, side: Side, hosts: Hosts): Promise<FileVersion> {
-  const { capture } = review.reading;
-  const { file } = entry;
-  const onDisk = side === 'new' ? toWorkTreeUri(capture, file.path) : undefined;
-  if (onDisk && file.status === 'conflicted' && file.hunks.length === 0) return { uri: onDisk };
-  const { bytes, whole } = await readCapturedFile(capture, file, side, hosts.for(review.folder));
-  if (onDisk && whole && (await matchesCaptured(onDisk, bytes))) return { uri: onDisk };
-
-  const name = `${side === 'old' ? 'before' : 'after'}${whole ? '' : ' (hunks only)'}/${sidePath(file, side)}`;
-  const uri = toUri({ kind: 'captured', review: review.key, file: entry.index, side }, name);
-  if (!whole) return { uri, remark: 'only the lines in the diff are known; the rest are left empty.' };
-  if (side === 'old') return { uri, remark: 'this is the file before the change.' };
-  return { uri, remark: onDisk ? 'the file on disk is different, so this is the captured version.' : undefined };
-}
-
-function toFileRange({ row }: CursorTarget, side: Side): vscode.Range {
-  return rowRange(Math.max((row?.[side] ?? 1) - 1, 0));
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { groupBy } from '../../../../core/common/collections.ts';
 import { isOnSide, SIDES } from '../../../../core/diff/model.ts';
-import { changedWords, displayLine, hintText, remarkText, type Stretch } from '../../../../core/reading/display.ts';
+import { changedWords, type Stretch } from '../../../../core/reading/changed-words.ts';
+import { displayLine, hintText, remarkText } from '../../../../core/reading/display.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { GONE_LABEL } from '../../../../core/reading/news.ts';
 import { findDiffLine } from '../../../../core/reading/text.ts';
@@ -11,10 +12,12 @@ import type { Editors, ReviewDocument } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import type { Reviews } from '../reviews/reviews.ts';
 import { rowRange } from '../workbench/documents.ts';
+import { isImageRow } from './reading-document.ts';
 
 /** Each line number costs the editor a style rule, so only rows near the screen are painted. */
 const ROWS_AROUND_SCREEN = 150;
 const ROWS_BEFORE_REPAINT = 50;
+const IMAGE_HINT = 'click to see the image';
 const READ = '✓ read';
 const GONE_PREFIX: Stretch = [0, `! ${GONE_LABEL}`.length];
 const NO_BREAK_SPACE = '\u00a0';
@@ -122,7 +125,11 @@ function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Ite
     if (!row) continue;
     const { progress, isRead } = findProgress(open.review, row);
     if (isRead) paint('read');
-    const endings = { progress, ...describeRemarks(open.review, row), hint: hintText(row) };
+    const endings = {
+      progress,
+      ...describeRemarks(open.review, row),
+      hint: isImageRow(row) ? IMAGE_HINT : hintText(row),
+    };
     for (const style of ['progress', 'warning', 'note', 'hint'] as const) {
       const contentText = endings[style];
       if (contentText) paint(style, [length, length], { after: { contentText } });
@@ -183,10 +190,10 @@ function paintRow({ review, rendered }: ReviewDocument, row: ReadingRow, index: 
   const { hunk } = row.hunk;
   const { kind } = row.row;
   const skipMarker = ([start, end]: Stretch): Stretch => [start + 1, end + 1];
-  for (const mark of displayLine(hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
+  for (const mark of displayLine(row.entry.file, hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
   if (review.abridged.omissionAt(row.row) && !review.folding.full) paint('expanded');
   if (kind === 'context') return;
   paint(kind);
   if (row.text !== row.row.text) return;
-  for (const stretch of changedWords(hunk, row.row)) paint(`${kind}Words`, skipMarker(stretch));
+  for (const stretch of changedWords(row.entry.file, hunk, row.row)) paint(`${kind}Words`, skipMarker(stretch));
 }

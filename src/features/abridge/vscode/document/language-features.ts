@@ -13,7 +13,7 @@ import {
 } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
-import { hunkName, shownOfTotal } from '../../../../core/reading/display.ts';
+import { headingName, shownOfTotal } from '../../../../core/reading/display.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { TOKEN_KINDS, type HighlightToken } from '../../../../core/syntax/highlight.ts';
 import { MAX_SOURCE_BYTES } from '../../../../core/syntax/parsers.ts';
@@ -76,7 +76,7 @@ function listSections({ rows }: ReadingDocument): Section[] {
 function toSymbol(section: Section, abridged: AbridgedDiff, document: vscode.TextDocument): vscode.DocumentSymbol {
   const { heading, start, end, hunks } = section;
   const isFile = heading.kind === 'file';
-  const name = isFile ? heading.entry.file.path : hunkName(heading.hunk, heading.rows[0]);
+  const name = isFile ? heading.entry.file.path : headingName(heading);
   const counts = shownOfTotal(abridged, isFile ? heading.entry : heading.hunk);
   const { range } = document.lineAt(start);
   const whole = range.with({ end: document.lineAt(end).range.end });
@@ -173,7 +173,7 @@ export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Dis
     const uri = toWorkTreeUri(open.review.reading.capture, row.entry.file.path);
     if (!uri || !isVerbatim(document.lineAt(at.line).text, row.row)) return [];
     const captured = await loadCaptured(open.review)(row.entry.file);
-    if (!captured?.whole || !(await matchesCaptured(uri, captured.bytes))) return [];
+    if (!captured?.whole || !(await matchesCaptured(uri, captured.bytes, row.entry.file.new.encoding))) return [];
     // Opening the file starts its language's extension.
     await vscode.workspace.openTextDocument(uri);
     const position = new vscode.Position(row.row.new - 1, at.character - MARKER_WIDTH);

@@ -1,6 +1,7 @@
 import { pauser } from '../../../../core/common/async.ts';
 import { flatMap, groupBy } from '../../../../core/common/collections.ts';
-import type { Row } from '../../../../core/diff/model.ts';
+import { type DiffFile, type Row } from '../../../../core/diff/model.ts';
+import { isImagePath } from '../../../../core/languages/paths.ts';
 import { rowText } from '../../../../core/reading/display.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import { layOutInParts, type Gap, type LayoutOptions, type ReadingRow } from '../../../../core/reading/layout.ts';
@@ -200,4 +201,13 @@ function buildPreamble({ capture, receipt, abridged, since }: Reading, { expande
     ...notes.slice(0, MAX_NOTES),
     ...(notes.length > MAX_NOTES ? ['The Abridge panel has more notes.'] : []),
   ];
+}
+
+export function isImage({ content, path }: DiffFile): boolean {
+  return content === 'binary' && isImagePath(path);
+}
+
+/** The row that stands where an image's lines would. */
+export function isImageRow(row: ReadingRow | undefined): boolean {
+  return row?.kind === 'fact' && isImage(row.entry.file);
 }

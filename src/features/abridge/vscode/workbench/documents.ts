@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { escapeForTerminal, escapeLabel } from '../../../../core/diff/escape.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { Capture } from '../../../snapshot/capture.ts';
+import { toUtf8 } from '../../../snapshot/encodings.ts';
 import { SCHEME, TEXT_SCHEME } from '../ids.ts';
 
 export const LANGUAGE = 'abridge';
@@ -64,11 +65,13 @@ export function toWorkTreeUri({ repository }: Capture, filePath: string): vscode
 }
 
 /** Unsaved edits count as a difference. Line ends do not, since git may convert them. */
-export async function matchesCaptured(uri: vscode.Uri, captured: Uint8Array): Promise<boolean> {
+export async function matchesCaptured(uri: vscode.Uri, captured: Uint8Array, encoding?: string): Promise<boolean> {
   const open = findOpenDocument(uri);
+  const decode = async (bytes: Uint8Array): Promise<string> =>
+    decodeText((encoding && (await toUtf8(bytes, encoding))) || bytes);
   const current = open?.isDirty
     ? open.getText()
-    : await vscode.workspace.fs.readFile(uri).then(decodeText, () => undefined);
+    : await vscode.workspace.fs.readFile(uri).then(decode, () => undefined);
   return current?.replaceAll('\r\n', '\n') === decodeText(captured).replaceAll('\r\n', '\n');
 }
 
