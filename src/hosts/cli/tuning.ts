@@ -11,7 +11,7 @@ export function tuneForTranscripts(): void {
 
 /** V8 would spend seconds optimising a grammar's one huge lexing function, and the process could not exit meanwhile. */
 export function tuneForGrammars(): void {
-  setFlagsFromString('--wasm-tiering-budget=2000000000');
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 }
 
 /** In a run of seconds, inlining costs more processor time than it saves. */
