@@ -11,6 +11,8 @@ export interface Entry {
   readonly remote: string | undefined;
   readonly firstLine: number;
   readonly lines: string[];
+  /** Its checksum is in another entry of the same name. */
+  readonly hasChecksumApart: boolean | undefined;
 }
 
 /** One side of a lockfile: all of it where the snapshot has it, otherwise what the hunks show. */
@@ -52,6 +54,7 @@ export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat,
         remote,
         firstLine: line,
         lines: [],
+        hasChecksumApart: format.namesVersionOnce,
       };
       entries.push(entry);
     }

@@ -45,7 +45,9 @@ export function findRisks(changed: readonly Row[], sides: Sides): Map<Row, Risk>
 
     if (side === 'old') {
       if (sources.length > 0 && others.some((other) => listSources(other).length === 0)) return 'from another source';
-      const isUnchecked = (other: Entry): boolean => other.lines.every((line) => findChecksums(line).length === 0);
+      const isChecked = ({ lines }: Entry): boolean => lines.some((line) => findChecksums(line).length > 0);
+      const isUnchecked = (other: Entry): boolean =>
+        !isChecked(other) && !(other.hasChecksumApart && others.some(isChecked));
       return sums.length > 0 && others.some(isUnchecked) ? 'unexplained' : undefined;
     }
     const isSameVersion = entry.version !== undefined && others.some((other) => other.version === entry.version);

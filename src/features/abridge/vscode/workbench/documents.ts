@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { escapeForTerminal, escapeLabel } from '../../../../core/diff/escape.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
+import { isImagePath } from '../../../../core/languages/paths.ts';
 import type { Capture } from '../../../snapshot/capture.ts';
 import { toUtf8 } from '../../../snapshot/encodings.ts';
 import { SCHEME, TEXT_SCHEME } from '../ids.ts';
@@ -27,12 +28,16 @@ export type DocumentAddress = z.infer<typeof addressSchema>;
 export function toUri(address: DocumentAddress, name: string): vscode.Uri {
   const fields = Object.entries(address).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(fields.map(([key, value]): [string, string] => [key, String(value)])).toString();
+  // The editor's image preview refuses to load a URI that has a query, so an image's address is its first folder.
+  if (address.kind === 'captured' && address.path === undefined && isImagePath(name))
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${query}${toUriPath(name)}` });
   return vscode.Uri.from({ scheme: SCHEME, path: toUriPath(name), query });
 }
 
 export function fromUri(uri: vscode.Uri): DocumentAddress | undefined {
   if (uri.scheme !== SCHEME) return undefined;
-  return addressSchema.safeParse(Object.fromEntries(new URLSearchParams(uri.query))).data;
+  const query = uri.query.includes('kind=') ? uri.query : uri.path.split('/')[1];
+  return addressSchema.safeParse(Object.fromEntries(new URLSearchParams(query))).data;
 }
 
 /** The path titles a tab. It is cleaned because a patch can name any path, such as "//host/../x". */
