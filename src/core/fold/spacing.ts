@@ -73,9 +73,10 @@ function findBlanks({ old, new: current }: FileSyntax): Blanks[] {
   );
 }
 
-/** A blank line ends a continued line, is output after `?>`, and cuts a comment or directive off from what follows. */
+/** A blank line ends a continued line, is output after `?>`, and cuts a comment, a directive or Scala's call off from what follows. */
 function hasMeaning(before: Line, after: Line | undefined): boolean {
   if (/(?:\\|\?>| `)\s*$/.test(before.row.text)) return true;
+  if (before.source.language?.blocksInBrackets && /^\s*[{(]/.test(after?.row.text ?? '')) return true;
   if (before.kind !== 'comment') return false;
   return isDirective(before) || (!before.isChanged && !!after && !after.isChanged);
 }

@@ -29,8 +29,8 @@ export interface Format {
   readonly finish?: (node: Node, out: AtomWriter) => void;
   /** Says whether it matters that there is whitespace between two tokens. */
   readonly spaceMatters?: (before: Leaf, after: Leaf) => boolean;
-  /** Every line break has a meaning. */
-  readonly keepsLines?: boolean;
+  /** Says whether a line break between two tokens differs from a space. */
+  readonly breakMatters?: (before: Leaf, after: Leaf) => boolean;
   /** Layout alone decides what is nested in what, so depth is part of each atom. */
   readonly nestsByLayout?: boolean;
   /** Types of node that may come or go without changing the place of what they hold. */
@@ -57,7 +57,7 @@ export class AtomWriter {
   private previousRow = -1;
 
   constructor(
-    private readonly source: string,
+    readonly source: string,
     private readonly format: Format,
   ) {}
 
@@ -113,18 +113,20 @@ export class AtomWriter {
   private addComment(node: Node): void {
     const { row } = node.startPosition;
     node.text.split('\n').forEach((text, index) => {
-      const mark = row + index > this.previousRow ? '\n' : '';
+      const isSpaced = !!this.format.spaceMatters && WHITESPACE.test(this.source[node.startIndex - 1] ?? '');
+      const mark = row + index > this.previousRow ? '\n' : isSpaced ? ' ' : '';
       this.atoms.push({ text: mark + text.trim(), place: '', line: row + index + 1, continues: index > 0 });
     });
     this.previousRow = node.endPosition.row;
   }
 
   private addToken(text: string, at: number, row: number, continues = false): void {
-    const { spaceMatters, keepsLines } = this.format;
+    const { spaceMatters, breakMatters } = this.format;
+    const { previous } = this;
     const leaf = { text, parent: this.parent };
-    const isSpaced =
-      !!this.previous && WHITESPACE.test(this.source[at - 1] ?? '') && spaceMatters?.(this.previous, leaf);
-    this.add((keepsLines && row > this.previousRow ? '\n' : isSpaced ? ' ' : '') + text, row, continues);
+    const isSpaced = previous && WHITESPACE.test(this.source[at - 1] ?? '') && spaceMatters?.(previous, leaf);
+    const isBroken = previous && row > this.previousRow && breakMatters?.(previous, leaf);
+    this.add((isBroken ? '\n' : isSpaced ? ' ' : '') + text, row, continues);
     this.previous = leaf;
     this.previousRow = row;
   }

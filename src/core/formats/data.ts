@@ -65,7 +65,12 @@ function nameDocument({ text, parent }: Node): string | undefined {
 
 /** The first line's indentation is no part of the text, unless the header gives it or keeps trailing lines. */
 function readBlockScalar(node: Node, out: AtomWriter): true {
-  const [header = '', ...lines] = node.text.split('\n').map((line) => line.replace(/\r$/, ''));
+  // The grammar leaves out the spaces at the end, which are text too.
+  const tail = /(?:\s*[ \t](?=\r?\n|$))?/y;
+  tail.lastIndex = node.endIndex;
+  const [header = '', ...lines] = (node.text + (tail.exec(out.source)?.[0] ?? ''))
+    .split('\n')
+    .map((line) => line.replace(/\r$/, ''));
   if (/^[|>]-?[\d+]/.test(header)) return out.giveUp();
   const indent = lines.find((line) => /[^ ]/.test(line))?.search(/[^ ]/) ?? 0;
   const dedent = (line: string): string => line.slice(Math.min(indent, line.search(/[^ ]|$/)));
@@ -89,7 +94,7 @@ export const terraform: Format = {
   files: /\.(?:tf|tfvars|tofu|hcl)$/,
   names: { block: nameBlock, attribute: readKey, object_elem: readKey },
   joinNames: joinKeys,
-  keepsLines: true,
+  breakMatters: () => true,
   read: (node, out) => /^(?:string_lit|quoted_template|heredoc_template)$/.test(node.type) && out.addLines(node),
 };
 

@@ -16,12 +16,15 @@ export interface Notebook {
   /** By line, from 0. */
   readonly lines: readonly (NotebookLine | undefined)[];
   readonly cellTypes: readonly string[];
+  /** Such as "parameters on cell 2". */
+  readonly tags: readonly string[];
 }
 
 /** Returns undefined if the text is not JSON. */
 export function readNotebook(text: string): Notebook | undefined {
   const lines: (NotebookLine | undefined)[] = [];
   const cellTypes: string[] = [];
+  const tags: string[] = [];
   let isValid = !/\r(?!\n)/.test(text);
   const note = (line: number, found: NotebookLine): void => {
     const earlier = lines[line];
@@ -44,6 +47,7 @@ export function readNotebook(text: string): Notebook | undefined {
       onLiteralValue(value: unknown, _offset, _length, line, _column, path) {
         const found = classify(path(), String(value));
         if (found.part === 'type') cellTypes[found.cell ?? 0] = String(value);
+        if (found.label === 'tags' && found.cell !== undefined) tags.push(`${String(value)} on cell ${found.cell + 1}`);
         note(line, found);
       },
       onError: () => (isValid = false),
@@ -52,7 +56,7 @@ export function readNotebook(text: string): Notebook | undefined {
     // The parser recurses, so nesting can overflow the stack.
     return undefined;
   }
-  return isValid ? { lines, cellTypes } : undefined;
+  return isValid ? { lines, cellTypes, tags } : undefined;
 }
 
 /** `value` is undefined for a bracket. */

@@ -18,14 +18,16 @@ const FRONT_MATTER = /^\ufeff?(---|\+\+\+)\r?\n[^]*?\n\1(?=\r?\n|$)/;
 /** The marks of quotations and lists that a line starts with. */
 const PREFIX = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))*[ \t]*/;
 /** To some tool, a line that starts like this is more than text: a directive, a table's row, a formula or an import. */
-const NOT_RUNNING_TEXT = /^(?:[:!$<{%|=~@#+/]|\.\.|\[[!^]|\[[^\]]*\]:|import |export |[\w-]+::? )/;
+const NOT_RUNNING_TEXT = /^(?:[:!?$<{%|=~@#+/.]|\[[!^]|\[[^\]]*\]:|import |export |[\w-]+(?:::|: ))| \+$/;
 const UNDERLINE = /^([-=~^"'`#*+])\1{2,}\s*$/;
 /** AsciiDoc's marks around a block whose lines are kept as they are. */
-const VERBATIM_FENCE = /^(?:-{4}|\.{4}|\+{4}|\/{4}|`{3}.*|\|={3})\s*$/;
+const VERBATIM_FENCE = /^(?:([-.+/_])\1{3,}|`{3}|\|={3,})/;
 
 export async function outlineProse(path: string, text: string, needsAtoms: boolean): Promise<Outline> {
   const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
-  const { headings, paragraphs } = MARKDOWN.test(path) ? await findMarkdownBlocks(text) : findPlainBlocks(lines);
+  const { headings, paragraphs } = MARKDOWN.test(path)
+    ? await findMarkdownBlocks(text)
+    : findPlainBlocks(lines, path.endsWith('.adoc'));
   const names = headings.map(({ line, text }, index): NamedSpan => ({
     start: line,
     end: (headings[index + 1]?.line ?? lines.length + 1) - 1,
@@ -51,17 +53,16 @@ async function findMarkdownBlocks(text: string): Promise<Blocks> {
 }
 
 /** In reStructuredText, AsciiDoc and plain text, only lines that are not indented or fenced count as a paragraph. */
-function findPlainBlocks(lines: readonly string[]): Blocks {
+function findPlainBlocks(lines: readonly string[], isAsciiDoc: boolean): Blocks {
   const headings: Heading[] = [];
   const plain = new Set<number>();
   let fence: string | undefined;
   lines.forEach((text, index) => {
-    const isUnderlined = /^\w/.test(text) && isUnderline(lines[index + 1], text);
-    if (VERBATIM_FENCE.test(text) && !isUnderline(text, lines[index - 1]) && (fence ?? text[0]) === text[0])
-      fence = fence ? undefined : text[0];
+    const mark = isAsciiDoc || text.startsWith('```') ? VERBATIM_FENCE.exec(text)?.[0] : undefined;
+    const isHeading = isAsciiDoc ? /^[=#]+ \S/.test(text) : isUnderline(lines[index + 1], text);
+    if (mark && (fence ?? mark) === mark) fence = fence ? undefined : mark;
     else if (fence) return;
-    else if (isUnderlined || /^[=#]+ \S/.test(text))
-      headings.push({ line: index + 1, text: text.replace(/^[=#]+ /, '').trim() });
+    else if (isHeading) headings.push({ line: index + 1, text: text.replace(/^[=#]+ /, '').trim() });
     else if (/^\S/.test(text) && !UNDERLINE.test(text)) plain.add(index + 1);
   });
   const runs = runsWhere(
@@ -90,7 +91,7 @@ function readProseAtoms(lines: readonly string[], paragraphs: readonly Span[]): 
     addExactly(start - 1);
     const texts = lines.slice(start - 1, end).map((text) => text.replace(PREFIX, ''));
     // What follows a directive or stands between dollar signs may have a syntax of its own.
-    if (texts.some((text) => NOT_RUNNING_TEXT.test(text) && !/^[\w-]+: /.test(text))) continue;
+    if (texts.some((text) => NOT_RUNNING_TEXT.test(text.replace(/^[\w-]+: /, '')))) continue;
     for (const text of texts) {
       const prefix = PREFIX.exec(lines[next - 1] ?? '')?.[0] ?? '';
       // Such a line may be an item or a field of its own.

@@ -8,6 +8,8 @@ import type { AtomWriter, Format } from './atoms.ts';
 const STATEMENT = /(?:statement|declaration|definition|signature)$/;
 /** A line break after one of these ends the statement, though the grammar does not always say so. */
 const ENDS_AT_BREAK = /^(?:return|throw|yield|break|continue|async|type|declare|namespace|abstract)$/;
+/** In a class, one of these at the end of a line may be a field or a modifier. */
+const MODIFIER = /^(?:static|get|set|readonly|accessor|override|public|private|protected|async|declare|abstract)$/;
 const JSX = /^jsx_(?:self_closing_)?element$/;
 
 export const SCRIPT_FORMATS = [typescript, tsx, javascript].map(({ grammar, files, nodes }): Format => ({
@@ -33,6 +35,8 @@ function readScript(node: Node, out: AtomWriter): boolean {
   const { type } = node;
   const { parent } = out;
   if (ENDS_AT_BREAK.test(type) && breaksAfter(node)) return out.giveUp();
+  const isModifier = !!parent?.type.endsWith('definition') && MODIFIER.test(node.childCount === 0 ? node.text : '');
+  if (isModifier && /^[ \t]*[\r\n/]/.test(out.source.slice(node.endIndex, node.endIndex + 80))) return out.giveUp();
   if (type === 'string') return out.addString(node);
   if (type === 'template_string' || type === 'regex' || type === 'hash_bang_line') return out.addLines(node);
   if (type === ';') return parent?.type !== 'for_statement' && parent?.type !== 'empty_statement';

@@ -40,6 +40,39 @@ for (const [path, { before, after, name, edits }] of Object.entries(FILES)) {
   });
 }
 
+describe('an edit that looks like formatting', () => {
+  const SHOWN = {
+    'space.yml': ['token: |-\n  secret\nnext: 2\n', 'secret', 'secret '],
+    'route.vue': ['<route lang="yaml">\nmeta:\n  auth: true\n</route>\n', '  auth', 'auth'],
+    'break.vue': ['<template>\n  <b>Ada</b> <i>King</i>\n</template>\n', '> <', '>\n  <'],
+    'matter.html': ['---\nseo:\n  noindex: true\n---\n<p>Hi</p>\n', '  noindex', 'noindex'],
+    'comment.html': ['<p>Pay <!-- c -->now</p>\n', 'Pay ', 'Pay'],
+    'fences.adoc': ['----\ndef a\nend\n----\n\n-----\ncd build\nrm out\n-----\n', 'build\n', 'build '],
+    'macro.adoc': ['ifdef::internal[]\nThe plan.\nendif::[]\n', '[]\nThe', '[] The'],
+    'list.adoc': ['. Stop it\n. Wipe it\n', 'it\n.', 'it .'],
+    'break.adoc': ['Roses are red +\nviolets are blue\n', '+\n', '+ '],
+    'table.rst': ['==== =====\nkey  value\nfoo  bar\n==== =====\n', 'value\n', 'value '],
+    'note.md': ['??? warning "Danger"\n    Back up first.\n', '    Back', 'Back'],
+    'field.js': ['class A {\n  static\n  x = 1\n}\n', 'static', 'static;'],
+    'getter.ts': ['class B {\n  get;\n  foo() {}\n}\n', 'get;', 'get'],
+    'record.dart': ['void f(r) {\n  final (a,) = r;\n}\n', 'a,', 'a'],
+    'body.scala': ['val t = new Thread\n{\n  go()\n}\n', 'Thread\n', 'Thread\n\n'],
+    'gradle.lockfile': ['a.b:c:1.0=testRuntimeClasspath\n', 'testR', 'r'],
+  };
+  for (const [path, [before, from, to]] of Object.entries(SHOWN)) {
+    it(`is shown in ${path}`, async () =>
+      assert.deepEqual((await readChange({ [path]: [before, before.replace(from, to)] })).hidden(), []));
+  }
+
+  it("folds where it is a formatter's way with void tags and interpolations", async () => {
+    const reading = await readChange({
+      'a.html': ['<!DOCTYPE html>\n<p>One<br>two</p>\n', '<!doctype html>\n<p>One<br />two</p>\n'],
+      'a.vue': ['<template>\n  <p>{{total}}</p>\n</template>\n', '<template>\n  <p>{{ total }}</p>\n</template>\n'],
+    });
+    assert.deepEqual(reading.shown, []);
+  });
+});
+
 describe('a configuration file', () => {
   it("names a list's item, and one of several Kubernetes objects", async () => {
     const before = text(

@@ -46,6 +46,12 @@ describe('a notebook', () => {
     assert.match((await read([LOAD], [failed])).json.text, /new outputs in cell 1 \(KeyError\)/);
   });
 
+  it('says when a tag comes to be on another cell', async () => {
+    const tagged = (lines) => cell(lines, { metadata: { tags: ['skip'] } });
+    const { json } = await read([tagged(['q()']), cell(['w()'])], [cell(['q()']), tagged(['w()'])]);
+    assert.match(json.text, /tags were skip on cell 1, now skip on cell 2/);
+  });
+
   const DISGUISED = {
     'a cell that no longer runs': [[{ ...LOAD, cell_type: 'raw' }], /"cell_type": "raw"/],
     'a cell that no longer runs, under a new one': [[cell(['pass']), { ...LOAD, cell_type: 'raw' }], /raw/],

@@ -11,7 +11,7 @@ import type { Draft } from './draft.ts';
 
 type Notebooks = Readonly<Record<Side, Notebook>>;
 
-const NO_NOTEBOOK: Notebook = { lines: [], cellTypes: [] };
+const NO_NOTEBOOK: Notebook = { lines: [], cellTypes: [], tags: [] };
 const NO_TAGS = /^\s*"tags": \[\],?\s*$/;
 /** In a patch, only these lines say by themselves what they are. */
 const OUTPUT_ROW = /^\s*"(?:image\/(?:png|jpeg|gif)": "[\w+/=]*(?:\\n)?"|execution_count": (?:\d+|null)),?\s*$/;
@@ -95,7 +95,10 @@ function describeRows(rows: readonly Row[], notebooks: Notebooks): string {
   const outputs = groupBy(byPart.get('outputs') ?? [], ({ kind }) => kind);
   const [added, removed] = [outputs.get('added'), outputs.get('removed')];
   const [before, after] = SIDES.map((side) => notebooks[side].cellTypes.length);
+  // Git may leave a tag's lines unchanged while the cell around them changes.
+  const [wasTagged, isTagged] = SIDES.map((side) => notebooks[side].tags.join(', '));
   const parts = [
+    !!before && !!after && wasTagged !== isTagged && `tags were ${wasTagged || 'none'}, now ${isTagged || 'none'}`,
     !!before && !!after && before !== after && `${before} → ${count(after, 'cell')}`,
     added ? describeOutputs(added, 'new outputs') : removed && describeOutputs(removed, 'outputs removed'),
     added && removed && `earlier outputs (${listLabels(removed) || 'empty'})`,

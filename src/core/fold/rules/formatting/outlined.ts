@@ -109,7 +109,7 @@ function findCuts(atoms: Readonly<Record<Side, readonly Atom[]>>): Cut[] {
       return;
     }
     const side = added ? 'new' : 'old';
-    const words = atoms[side].slice(at[side], (at[side] += count)).map(({ text }) => text.trim());
+    const words = atoms[side].slice(at[side], (at[side] += count)).map(({ text }) => text);
     const replaced = added && parts[index - 1]?.removed ? edits.pop()?.[0] : undefined;
     edits.push(added ? [replaced ?? '', words.join(' ')] : [words.join(' '), '']);
     if (!parts[index + 1]?.added) cutHere();
@@ -120,8 +120,7 @@ function findCuts(atoms: Readonly<Record<Side, readonly Atom[]>>): Cut[] {
 /** Where each edit has a line to itself, the lines already say it. */
 function describeEdits({ edits }: Cut, lines: readonly Line[]): string | undefined {
   const text = edits.map(([from, to]) => (from && to ? `${from} → ${to}` : from ? `-${from}` : `+${to}`)).join('; ');
-  const isReadable =
-    edits.length > 0 && edits.every((edit) => edit.join('').trim()) && text.length <= MAX_QUOTED_LENGTH;
+  const isReadable = edits.length > 0 && /\w/.test(text) && !text.includes('\n') && text.length <= MAX_QUOTED_LENGTH;
   const isRewrapped = SIDES.every((side) => lines.some(({ source }) => source.side === side));
   return isReadable && isRewrapped && lines.length > 2 * edits.length + 1 ? text : undefined;
 }

@@ -8,7 +8,7 @@ import { bracketStep, countCommas, findOpenBracket, type Token } from '../../../
 /** After the first of these, or before the second, a line break cannot end a statement in any language that we know. */
 const RUNS_ON = /^(?:[,([{;=?:.+*/%&|]|=>|&&|\|\||\?\?|[=!]==?|[-+]=|:=)$/;
 const RUNS_INTO = /^(?:[)\]}.?:]|\?\.|&&|\|\||\?\?)$/;
-const KEYWORD = /^(?:in|return|yield|assert|and|or|not|is|if|else|let|for|case|except)$/;
+const KEYWORD = /^(?:in|return|yield|assert|and|or|not|is|if|else|let|for|case|except|final|var|const)$/;
 
 /** A token, or a word of a comment. */
 export interface Piece {

@@ -9,6 +9,8 @@ export interface Entry {
   version: string | undefined;
   /** The source named above it, in a lockfile that groups packages by source. */
   readonly remote: string | undefined;
+  /** The builds that use it. */
+  readonly scope: string | undefined;
   readonly firstLine: number;
   readonly lines: string[];
   /** Its checksum is in another entry of the same name. */
@@ -52,6 +54,7 @@ export function readLockfile(file: DiffFile, side: Side, format: LockfileFormat,
         name: opening.groups?.name ?? '',
         version: opening.groups?.version,
         remote,
+        scope: opening.groups?.scope,
         firstLine: line,
         lines: [],
         hasChecksumApart: format.namesVersionOnce,

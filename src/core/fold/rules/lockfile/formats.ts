@@ -5,7 +5,7 @@ export interface LockfileFormat {
   readonly files: RegExp;
   /** The step of indentation that the patterns assume, where files differ in it. */
   readonly indent?: string;
-  /** Starts an entry. It may capture `name` and `version`. */
+  /** Starts an entry. It may capture `name`, `version` and `scope`. */
   readonly opens: RegExp;
   /** Ends one, if it is not followed directly by the next. */
   readonly closes: RegExp;
@@ -97,7 +97,7 @@ const FORMATS: readonly LockfileFormat[] = [
   },
   {
     files: /^(?:[\w-]*gradle)\.lockfile$/,
-    opens: /^(?<name>[\w.-]+:[\w.-]+):(?<version>[\w.+-]+)=[\w,]*\r?$/,
+    opens: /^(?<name>[\w.-]+:[\w.-]+):(?<version>[\w.+-]+)=(?<scope>[\w,]*)\r?$/,
     closes: /\S/,
   },
   {

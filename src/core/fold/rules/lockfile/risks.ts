@@ -40,6 +40,7 @@ export function findRisks(changed: readonly Row[], sides: Sides): Map<Row, Risk>
     if (sums.length > 0 && entry.version === undefined) return 'unexplained';
     if (replacesChecksum(sums, entry, others)) return 'with other content';
     if (others.length > 0 && others.every((other) => other.remote !== entry.remote)) return 'from another source';
+    if (others.length > 0 && others.every((other) => other.scope !== entry.scope)) return 'unexplained';
     const key = findOwnField(entry, row[side]);
     const sources = /^(?:funding|support)$/.test(key ?? '') ? [] : findSources(text, entry);
 
