@@ -9,6 +9,7 @@ import { findProtectedLines } from './guards/protected.ts';
 import { findImportChanges } from './imports/bindings.ts';
 import { findSymbols } from './names.ts';
 import { findNames } from './order/references.ts';
+import { OVERVIEW_FINDERS } from './overview/index.ts';
 import { RULE_FINDERS } from './rules/index.ts';
 
 /** A finder that is missing here still works, but it runs on the main thread at every reading. */
@@ -19,6 +20,7 @@ const FINDERS: readonly Finder<unknown>[] = [
   findSymbols,
   ...RULE_FINDERS,
   ...FINDING_FINDERS,
+  ...OVERVIEW_FINDERS,
 ];
 
 /** A pure function of its input, so the result can be cached by content. It depends on no setting. */

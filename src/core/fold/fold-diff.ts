@@ -8,7 +8,7 @@ import { collectFindings } from './findings/index.ts';
 import { judgeImports } from './imports/bindings.ts';
 import { findMoves, listMoves } from './moves.ts';
 import { findSymbols } from './names.ts';
-import { readingOrder } from './order/order.ts';
+import { collectFacts } from './overview/index.ts';
 import { runRules } from './rules/index.ts';
 import type { Settings } from './settings.ts';
 
@@ -27,11 +27,14 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
   const symbols = files.flatMap((syntax) =>
     syntax.found(findSymbols).map(([offset, name]) => [(syntax.file.span?.start ?? 0) + offset, name] as const),
   );
+  const compiled = compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings });
+  const facts = collectFacts(analyzed, edits, compiled.omissions);
   return {
-    ...compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings }),
+    ...compiled,
+    facts,
     symbols,
     moves: listMoves(analyzed.moves),
-    order: readingOrder(files),
+    order: facts.chapters.flatMap((chapter) => chapter.files),
     findings: collectFindings(analyzed, remarks),
     parsedFiles: files.filter(({ parsed, unparsed }) => parsed && !unparsed).length,
     unparsed: files.flatMap(({ file, unparsed }) => (unparsed ? { path: file.path, why: unparsed } : [])),

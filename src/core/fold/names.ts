@@ -31,7 +31,7 @@ export function findSymbols(syntax: FileSyntax): HunkSymbols {
 }
 
 /** Returns undefined if the file has no outline. */
-function createNamer(syntax: FileSyntax): ((row: Row) => string | undefined) | undefined {
+export function createNamer(syntax: FileSyntax): ((row: Row) => string | undefined) | undefined {
   const notebooks = isNotebookPath(syntax.file.path) ? readNotebooks(syntax) : undefined;
   if (notebooks) return (row) => nameCell(row, notebooks);
   if (!SIDES.some((side) => syntax.outlines[side]?.names.length)) return undefined;

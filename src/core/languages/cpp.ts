@@ -17,6 +17,7 @@ export const cpp: Language = {
   },
   lexicon: C_LEXICON,
   whitespace: 'free',
+  publicName: /^(?!static )/,
   declares: { function: C_FUNCTION, type: /^(?:typedef )?(?:class|struct|enum) (\w+)[^;(=]*$/ },
   imports: opaqueImports(/^# *include\b|^using namespace /),
 };

@@ -18,6 +18,7 @@ export const csharp: Language = {
   },
   lexicon: { ...C_LEXICON, longQuotes: ['"""', '"'] },
   whitespace: 'free',
+  publicName: /\b(?:public|protected)\b/,
   declares: { function: C_FUNCTION, type: /^(?:\w+ )*(?:class|struct|interface|enum|record) (\w+)/ },
   imports: { start: /^(?:global )?using (?:static )?[\w.]+(?: = [\w.]+)?;/, read: readUsing },
 };

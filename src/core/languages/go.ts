@@ -20,6 +20,7 @@ export const go: Language = {
   fieldNameComesFirst: true,
   platformSuffix: /_(?:linux|darwin|windows|\w+bsd|android|ios|js|wasm|amd64|arm64|arm|386)\.go$/,
   testOnlyFiles: /_test\.go$/,
+  publicName: /\b[A-Z]\w*$/,
   declares: { function: /^func (?:\([^)]*\) )?(\w+)/, type: /^type (\w+)/, value: /^(?:const|var) (\w+|(?=\())/ },
   imports: {
     start: /^import\b/,

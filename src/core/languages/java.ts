@@ -18,6 +18,7 @@ export const java: Language = {
   whitespace: 'free',
   sharesFolder: true,
   assertIsStatement: true,
+  publicName: /\b(?:public|protected)\b/,
   declares: { function: C_FUNCTION, type: /^(?:\w+ )*(?:class|interface|enum|record) (\w+)/ },
   imports: {
     start: /^import /,

@@ -109,6 +109,8 @@ export interface Language {
   readonly platformSuffix?: RegExp;
   /** Matches a path that the compiler builds only into tests. */
   readonly testOnlyFiles?: RegExp;
+  /** Matches a declaration's line, up to its name, if others can use it. Unset where any can that is not called private. */
+  readonly publicName?: RegExp;
   /** Each captures the name from a trimmed first line. Functions and types are read this way only in a patch. */
   readonly declares: { readonly function: RegExp; readonly type?: RegExp; readonly value?: RegExp };
   readonly imports?: ImportSyntax;

@@ -52,6 +52,10 @@ export function isLockfilePath(path: string): boolean {
   return LOCKFILE.test(path);
 }
 
+export function isMigrationPath(path: string): boolean {
+  return /(?:^|\/)(?:migrations?[\w-]*|db\/migrate|alembic\/versions)\/.*(?:\.sql|(?<![^/])V?\d[^/]*)$/.test(path);
+}
+
 export function isNotebookPath(path: string): boolean {
   return path.endsWith('.ipynb');
 }

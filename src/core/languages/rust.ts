@@ -17,6 +17,7 @@ export const rust: Language = {
   lexicon: { ...C_LEXICON, short: /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\[^'\n]+|\\')'/, longQuotes: ['"'] },
   whitespace: 'free',
   hasTuples: true,
+  publicName: /^\s*(?:pub(?!\()|impl\b)/,
   declares: {
     function: /^(?:(?:pub(?:\([^)]*\))?|async|const|unsafe) )*fn (\w+)/,
     type: /^(?:pub(?:\([^)]*\))? )?(?:struct|enum|trait|mod|impl(?:<[^>]*>)?(?: \S+ for)?) (\w+)/,

@@ -6,6 +6,13 @@ export const CONTINUES_BLOCK =
 export const DECORATOR = /^(?:@[\w.]+(?:\(|$| @)|#\[|\[[A-Z][\w.]*(?:\(.*\))?(?:, .*)?\]$)/;
 export const BRANCH = /^(?:\} ?)?(?:if|else|elif|elsif|unless|switch|case|match|catch|except|rescue|while)\b/;
 export const CATCHES = /^(?:\} ?)?(?:catch|except|rescue)\b|\bsuppress\(|\.catch\(/;
+export const GUARD = /^\s*(?:if|unless|guard)\b/;
+export const LEAVES = /(?:^|[):{] )(?:return|throw|raise|continue|panic!?|bail!|abort|exit)\b/;
+/** A handler that does nothing, on one line. */
+export const SWALLOWS =
+  /\bcatch ?(?:\([^()]*\))? ?\{ ?\}|\.catch\(\(\w*\) => (?:\{ ?\}|undefined|null)\)|^except(?: Exception)?: pass$|\brescue nil$|^_ = err$/;
+export const STUB =
+  /\b(?:todo|unimplemented)!\(|\bTODO\(|^\s*(?:raise|throw|panic)\b.*(?:NotImplemented|[nN]ot (?:yet )?implemented)/;
 export const LOOP = /^(?:for|foreach)\b|\.(?:forEach|each|map|for_each)\b/;
 
 /** A line that governs those below it without enclosing them. */

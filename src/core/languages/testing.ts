@@ -61,6 +61,12 @@ export const ERROR_CHECK = {
   condition: /^if (?:.*; )?\w*[eE]rr != nil \{$/,
   body: /^[tb]\.Fatal/,
 };
+export const HELPER_NAME = /^_?(?:check|verify|ensure|expect|require)(?:$|[A-Z_])/;
+/** A test with one of these may fail without an assertion: it waits, unwraps, measures, or hands itself to a helper. */
+export const CHECKS_OTHERWISE = anyOf(
+  /\.(?:unwrap|expect)\(|\?[;.]|\b(?:throw|raise|panic!?)\b|\bNoError\(|\.Fatal|\.EXPECT\(|[sS]napshot|\b(?:wait\w*|[fg]\w+By\w+)\(/,
+  /\b(?:Benchmark|Fuzz|TestMain)|^(?:\w+\.)*\w+\((?:\w+, )?t[,)]|[aA]ssert|[eE]xpect|[vV]erif|[sS]hould/,
+);
 export const FAILS = /^(?:\w+\.(?:Errorf?|Fatalf?|Fail\w*|fail)|fail|panic!?)\(/;
 /** A constant, a thing beside itself, a tuple, a matcher that is missing or never called, or a mock's made-up member. */
 export const CANNOT_FAIL = anyOf(

@@ -34,6 +34,7 @@ export const typescript: Language = {
   whitespace: 'lines',
   runsInOrder: true,
   sameQuotes: true,
+  publicName: /^(?:export\b|\s)/,
   declares: {
     function:
       /^(?:(?:export|default|async|static|public|private|protected|override|get|set) )*(?:function\*? ?([\w$]+)|(?:const|let) ([\w$]+)(?::[^=]+)? = (?:async )?(?:function\b|\([^()]*\)[^=()]*=>)|(?!(?:if|for|while|switch|catch|with|function)\b)([\w$#]+)(?:<[^>]*>)?\([^()'"]*\)(?::[^=;]+)? \{$)/,

@@ -1,7 +1,8 @@
-import { groupBy, partitionPoint, runsWhere, splitRuns } from '../common/collections.ts';
+import { groupBy, memoized, partitionPoint, runsWhere, splitRuns } from '../common/collections.ts';
 import { contains, fileRows, isChange, sliceLines, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
 import type { Remark } from '../plan/plan.ts';
 import { hasOwnChange } from './describe.ts';
+import { noFacts, type ChangeFacts, type Chapter } from './facts.ts';
 import type { Folds } from './folds.ts';
 import { buildInventory, countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
 import { toOmission, type Omission } from './omission.ts';
@@ -23,6 +24,10 @@ interface Parts {
   readonly order: readonly FileEntry[];
   readonly toRead: ReadonlySet<HunkEntry>;
   readonly asides: Asides;
+}
+
+export interface ChapterEntry extends Omit<Chapter, 'files'> {
+  readonly entries: readonly FileEntry[];
 }
 
 const MAX_ROWS_OF_AN_EDIT = 20;
@@ -79,6 +84,15 @@ export class AbridgedDiff {
       (ranks.get(entry.index) ?? 0) + (plain.isWhollyFolded(entry) ? files.length : 0);
     const order = splitSections(diff, files).flatMap((section) => section.sort((a, b) => rankOf(a) - rankOf(b)));
     return new AbridgedDiff({ ...plain.parts, order });
+  }
+
+  get facts(): ChangeFacts {
+    return this.folds.facts ?? noFacts(this.folds.order);
+  }
+
+  /** Every file is in one chapter. */
+  get chapters(): readonly ChapterEntry[] {
+    return listChapters(this.files)(this.folds);
   }
 
   /** Returns a copy with these diff lines shown in full. The order and what needs reading stay as they are. */
@@ -163,6 +177,15 @@ export class AbridgedDiff {
     return inDiffOrder([...this.omissions.filter((omission) => !touched.has(omission)), ...rest]);
   }
 }
+
+const listChapters = memoized((files: readonly FileEntry[]) =>
+  memoized(({ facts, order }: Folds): ChapterEntry[] =>
+    (facts ?? noFacts(order)).chapters.map(({ files: indexes, ...chapter }) => ({
+      ...chapter,
+      entries: indexes.flatMap((index) => files[index] ?? []),
+    })),
+  ),
+);
 
 /** Splits the files wherever a patch has text of its own, such as a commit message. */
 export function splitSections(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Diff } from '../diff/model.ts';
 import type { Author, Remark } from '../plan/plan.ts';
+import type { ChangeFacts } from './facts.ts';
 import type { HunkSymbols } from './inventory.ts';
 import type { Omission } from './omission.ts';
 
@@ -15,6 +16,8 @@ export interface Folds {
   /** The indexes of the files, in reading order. */
   readonly order: readonly number[];
   readonly findings: readonly Finding[];
+  /** Absent where no rule has run. */
+  readonly facts?: ChangeFacts;
   readonly parsedFiles: number;
   readonly unparsed: readonly { readonly path: string; readonly why: Unparsed }[];
 }
@@ -51,6 +54,11 @@ export const findingSchema = z.object({
     'dependency',
     'executable',
     'secret',
+    'empty_test',
+    'removed_check',
+    'swallowed',
+    'unfinished',
+    'workflow',
   ]),
   /** An index into the diff's files. */
   file: z.int(),

@@ -149,6 +149,15 @@ export function shortName({ declares }: Unit): string {
   return declares?.name.slice(declares.name.lastIndexOf('.') + 1) ?? '';
 }
 
+/** Returns the name of a type's field or method, unless it is private. */
+export function memberName({ head, declares, decorates }: Unit): string | undefined {
+  if (head.kind !== 'code' || decorates || /^\s*(?:private|protected|internal)\b/.test(head.row.text)) return undefined;
+  const end = head.code.findIndex(({ text }) => /^[(:=;,{?]$/.test(text));
+  const words = head.code.slice(0, end < 0 ? undefined : end).filter(({ kind }) => kind === 'word');
+  const name = declares?.name ?? words.at(head.source.language?.fieldNameComesFirst ? 0 : -1)?.text;
+  return name && !/^(?:_(?!_\w+__$)|#)/.test(name) ? name : undefined;
+}
+
 /** Reads a declaration from the text of its first line, with no parser. */
 export function matchDeclaration(language: Language | undefined, text: string): Declaration | undefined {
   const start = text.trim().slice(0, 300);

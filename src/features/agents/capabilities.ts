@@ -15,6 +15,7 @@ import { MAX_PACKET_BYTES } from './explain/explain.ts';
 /** Each key is a command's name, apart from `read`, the root command. `does` is also its description in the help. */
 export const OPERATIONS = {
   read: { schema: 'abridge.reading/1', does: 'print a reading diff; it calls a model only with --backend' },
+  overview: { schema: 'abridge.overview/1', does: 'say on one screen what a change is, and where to look first' },
   inventory: { schema: 'abridge.inventory/1', does: 'list what a change holds, in small pages' },
   evidence: { schema: 'abridge.evidence/1', does: "print an entry's exact bytes" },
   look: { schema: 'abridge.reading/1', does: "print a change's shape, and its full diff" },

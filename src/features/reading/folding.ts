@@ -10,9 +10,12 @@ import { nothingFolded } from '../../core/reading/folds.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
+import { TreeReader } from '../snapshot/trees.ts';
+import { readCommits } from './commits.ts';
 import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
 import type { Host } from './host.ts';
 import type { Proposal } from './proposals.ts';
+import { findStaleReferences } from './stale-references.ts';
 import { submoduleRemarks } from './submodules.ts';
 import { createReading, readDiff, type Reading } from './reading.ts';
 
@@ -24,7 +27,7 @@ interface ReadOptions {
   readonly started: number;
 }
 
-type Result = Pick<Reading, 'folds' | 'settings' | 'notes'>;
+type Result = Pick<Reading, 'folds' | 'settings' | 'notes' | 'staleReferences'>;
 
 /** A smaller diff is folded before a reader would notice. */
 const MIN_SLOW_LINES = 2000;
@@ -54,7 +57,7 @@ export async function readCapture(
   host.onDiffSize?.(capture.snapshot.bytes.length);
   const { diff, notes } = readDiff(capture.snapshot);
   const plan = planJson === undefined ? undefined : readPlan(planJson, diff, 'plan');
-  const toReading = (result: Result): Reading =>
+  const toReading = (result: Result & Pick<Reading, 'commits'>): Reading =>
     createReading({
       ...result,
       capture,
@@ -80,20 +83,27 @@ export async function readCapture(
       // The preview waits for a turn of its own, because the editor's thread is shared.
       isSlow && setImmediate().then(() => host.onUnfolded?.(toReading(unfolded))),
     ]);
+    const staleReferences = await findStaleReferences(
+      new TreeReader(capture, host),
+      diff,
+      folds.facts?.declarations ?? [],
+    );
+    const result = { folds, settings, notes, staleReferences };
     // Git may have next time what it lacked now, so such a result is not kept.
     const lacksSource = !!capture.snapshot.trees && folds.unparsed.some(({ why }) => why === 'no source');
     if (!lacksSource && !context.baseGap && context.searchedForCopies)
-      await cache?.saveAll([[cacheKey, JSON.stringify({ folds, settings, notes } satisfies Result)]]);
-    return { folds, settings, notes };
+      await cache?.saveAll([[cacheKey, JSON.stringify(result)]]);
+    return result;
   };
 
   const cached = cache?.load(cacheKey);
-  const [result, commits] = await Promise.all([
+  const [result, remarks, commits] = await Promise.all([
     cached ? (JSON.parse(cached) as Result) : fold(),
     submoduleRemarks(capture, diff, host),
+    readCommits(capture, diff, host),
   ]);
   host.signal?.throwIfAborted();
-  return toReading({ ...result, folds: { ...result.folds, remarks: [...result.folds.remarks, ...commits] } });
+  return toReading({ ...result, commits, folds: { ...result.folds, remarks: [...result.folds.remarks, ...remarks] } });
 }
 
 function foldWithProgress(request: FoldRequest, { analyzer, onProgress, signal }: Host): Promise<Reading['folds']> {

@@ -4,12 +4,14 @@ import { fileRows, isChange, rowSide, toSpans, type Row, type Side, type Span } 
 import { toWellFormed } from '../../core/diff/text.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { describeFileFacts } from '../../core/reading/describe.ts';
+import type { Fact } from '../../core/reading/facts.ts';
 import { countChanged, type FileEntry } from '../../core/reading/inventory.ts';
 import type { Gone } from '../../core/reading/news.ts';
 import type { Omission } from '../../core/reading/omission.ts';
 import { toText } from '../../core/reading/text.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { locateFindings, type Reading, type Since } from './reading.ts';
+import { locateFindings, mergeFindings, type LocatedFinding } from './findings.ts';
+import { type Reading, type Since } from './reading.ts';
 import type { StoppedReceipt } from './receipt.ts';
 
 export function readingToJson(reading: Reading): string {
@@ -21,12 +23,50 @@ export function readingToJson(reading: Reading): string {
     files: abridged.files.map((entry) => describeFile(abridged, entry)),
     excluded: capture.snapshot.excluded,
     order: abridged.order.map(({ id }) => id),
-    findings: locateFindings(reading).map(({ entry, ...rest }) => ({ file: entry.id, path: entry.file.path, ...rest })),
+    findings: describeFindings(reading, locateFindings(reading)),
+    overview: describeOverview(reading),
     since: since ? describeSince(abridged, since) : null,
     text: lines.map((line) => `${line}\n`).join(''),
     origin,
     receipt,
   });
+}
+
+/** An entry that stands for several lists them all under `parts`. */
+export function describeFindings({ whole }: Reading, findings: readonly LocatedFinding[]): object[] {
+  const describe = ({ entry, kind, path, text, diffLine, side, line }: LocatedFinding): object => {
+    const isOutside = kind === 'stale_reference';
+    const file = isOutside ? whole.files.find((each) => each.file.path === path) : entry;
+    return { file: file?.id ?? null, path, kind, text, diffLine: isOutside ? null : diffLine, side, line };
+  };
+  return mergeFindings(findings).map((merged) => ({
+    ...describe(merged),
+    ...(merged.parts.length > 1 && { parts: merged.parts.map(describe) }),
+  }));
+}
+
+export function describeOverview({ whole, commits = [] }: Reading): object {
+  const { declarations, surface, tests, mechanical } = whole.facts;
+  const locate = <T extends Omit<Fact, 'text'>>({ file, line, ...rest }: T): object => ({
+    path: whole.files[file]?.file.path,
+    ...rest,
+    diffLine: line,
+  });
+  return {
+    commits,
+    declarations: declarations.map(({ file, line, name, kind, change, isPublic, oldName, difference, size, tests }) =>
+      locate({ file, line, name, kind, change, public: isPublic, oldName, difference, lines: size, tests }),
+    ),
+    contracts: surface.map(locate),
+    tests: tests.map(locate),
+    mechanical: mechanical.map(locate),
+    chapters: whole.chapters.map(({ title, entries }) => ({
+      title,
+      by: 'rule',
+      files: entries.map(({ id }) => id),
+      hunks: entries.flatMap(({ hunks }) => hunks.map(({ id }) => id)),
+    })),
+  };
 }
 
 export function describeCapture({ snapshot, scope }: Capture): object {

@@ -1,11 +1,13 @@
 // Masks the secrets in a reading, for a model or an agent.
 import { contains, type Diff } from '../../core/diff/model.ts';
 import { REMARK_WORDS } from '../../core/reading/describe.ts';
+import type { Fact } from '../../core/reading/facts.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import { createReading, type Reading } from './reading.ts';
 
 /** Shorter words are too common to tell a secret by. */
 const TELLING_PARTS = /[\p{L}\d]{6,}/gu;
+const NEAR_SECRET = 'not quoted, since it is near a secret';
 
 /** Lays the same folds over `masked`, which is the reading's diff from `maskDiff`. */
 export function maskReading(reading: Reading, masked: Diff): Reading {
@@ -31,5 +33,27 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
   const symbols = folds.symbols.map(
     ([line, name]) => [line, quotesSecret(name ?? '') ? null : name && maskSecrets(name, '')] as const,
   );
-  return createReading({ ...reading, diff: masked, folds: { ...folds, omissions, remarks, symbols } });
+  const mask = (text: string, line?: number | null): string =>
+    isUnsafe(line ?? 0, text) ? NEAR_SECRET : maskSecrets(text, '');
+  const maskFact = <T extends Fact>(fact: T): T => ({ ...fact, text: mask(fact.text, fact.line) });
+  const facts = folds.facts && {
+    ...folds.facts,
+    declarations: folds.facts.declarations.map((each) => ({
+      ...each,
+      name: mask(each.name),
+      difference: each.difference && mask(each.difference, each.line),
+      tests: each.tests.map((name) => mask(name)),
+    })),
+    surface: folds.facts.surface.map(maskFact),
+    mechanical: folds.facts.mechanical.map(maskFact),
+    tests: folds.facts.tests.map((each) => ({ ...each, name: mask(each.name) })),
+  };
+  const findings = folds.findings.map((each) => (each.kind === 'secret' ? each : maskFact(each)));
+  return createReading({
+    ...reading,
+    diff: masked,
+    folds: { ...folds, omissions, remarks, symbols, facts, findings },
+    commits: reading.commits?.map((each) => ({ ...each, subject: mask(each.subject), body: mask(each.body) })),
+    staleReferences: reading.staleReferences?.map((each) => ({ ...each, text: mask(each.text, each.cause.line) })),
+  });
 }

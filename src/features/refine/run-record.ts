@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { noteSchema } from '../../core/common/errors.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
 import { authorSchema, formSchema, remarkKindSchema } from '../../core/plan/plan.ts';
+import { factsSchema } from '../../core/reading/facts.ts';
 import { findingSchema } from '../../core/reading/folds.ts';
 import { abilitiesSchema, routeSchema } from '../../platform/llm/backend.ts';
 import { tallySchema } from '../../platform/llm/conversation/budget.ts';
@@ -117,6 +118,7 @@ export const replaySchema = z.object({
   moves: z.array(z.object({ from: line, to: line, fromEnd: line, toEnd: line, lines: z.int() })),
   order: z.array(z.int()),
   findings: z.array(findingSchema),
+  facts: factsSchema.optional(),
   kept: z.array(line),
   parsedFiles: z.int(),
   unparsed: z.array(z.object({ path: z.string(), why: z.enum(['no source', 'too complex', 'parse error']) })),

@@ -2,14 +2,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { refuse } from '../../core/common/errors.ts';
 import { findRepository, type Repository } from '../../platform/git/repository.ts';
+import { readCommits } from '../reading/commits.ts';
 import { readContext, resolveSettings, type SettingsRequest } from '../reading/context.ts';
 import type { Host } from '../reading/host.ts';
 import { toJson } from '../reading/json.ts';
 import { createReading, readDiff, type Reading } from '../reading/reading.ts';
 import type { Receipt } from '../reading/receipt.ts';
+import { findStaleReferences } from '../reading/stale-references.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { unpin } from '../snapshot/pins.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
+import { TreeReader } from '../snapshot/trees.ts';
 import { addRunToReceipt, summarizeUsage } from './account.ts';
 import { collectPlannedEdits } from './plans.ts';
 import type { RunRecord } from './run-record.ts';
@@ -73,8 +76,19 @@ async function rebuild(
   const { diff, notes: diffNotes } = readDiff(capture.snapshot);
   const amendReceipt = (receipt: Receipt): Receipt => addRunToReceipt(receipt, run, 'historic');
   const record = isDeepStrictEqual(request.inForce, run.settings) ? await store.loadReplay(run.id) : undefined;
+  const readAround = async ({ facts }: Reading['folds']): Promise<Pick<Reading, 'commits' | 'staleReferences'>> => ({
+    commits: await readCommits(capture, diff, host),
+    staleReferences: await findStaleReferences(new TreeReader(capture, host), diff, facts?.declarations ?? []),
+  });
   if (record) {
-    const reading = createReading({ ...record, capture, diff, settings: run.settings, amendReceipt });
+    const reading = createReading({
+      ...record,
+      ...(await readAround(record.folds)),
+      capture,
+      diff,
+      settings: run.settings,
+      amendReceipt,
+    });
     const message =
       'This is not the text that the run gave: its record was edited, or this version lays it out otherwise.';
     if (record.text === null || digestReadingText(reading) === record.text) return reading;
@@ -87,7 +101,16 @@ async function rebuild(
   const folds = await host.analyzer.fold({ diff, context, settings, ...plans }, { signal: host.signal });
   const notes = [...capture.scope.notes, ...diffNotes, ...settingsNotes];
   const elapsedMs = run.updatedAt - run.startedAt;
-  return createReading({ capture, diff, folds, settings, amendReceipt, notes, elapsedMs });
+  return createReading({
+    ...(await readAround(folds)),
+    capture,
+    diff,
+    folds,
+    settings,
+    amendReceipt,
+    notes,
+    elapsedMs,
+  });
 }
 
 export async function findOptionalRepository(folder: string | null, host: Host): Promise<Repository | undefined> {

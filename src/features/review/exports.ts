@@ -16,7 +16,8 @@ import {
 import { codeSpan, fenced, inertQuotation, prose, quotation } from '../../core/reading/markdown.ts';
 import { linesWithSecrets } from '../../core/secrets/find.ts';
 import { rowsWithSecrets } from '../../core/secrets/in-diff.ts';
-import { locateFindings, type Reading } from '../reading/reading.ts';
+import { locateFindings } from '../reading/findings.ts';
+import type { Reading } from '../reading/reading.ts';
 import type { Comment } from './comments.ts';
 import type { PlacedThread, ReviewState } from './review-store.ts';
 import { describeExcludedThreads, shortenThreadId } from './reviewing.ts';

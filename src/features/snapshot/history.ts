@@ -1,4 +1,5 @@
 // What a repository says about its branches and commits, with no blob read.
+import { decodeText } from '../../core/diff/text.ts';
 import { Refs, type Branch } from '../../platform/git/refs.ts';
 import { openRepository, type Repository } from '../../platform/git/repository.ts';
 import { PLAIN_LOG, runInRepository, type GitHost } from '../../platform/git/run.ts';
@@ -77,6 +78,23 @@ export async function listCaptureCommits(
   const head = scope.head?.commit ?? (scope.kind === 'branch' ? 'HEAD' : null);
   const base = scope.base?.commit ?? null;
   return repository && head ? listCommitRange(repository, host, { base, head, max }) : [];
+}
+
+/** Returns the paths that each of some commits touches. A merge has none. */
+export async function listCommitPaths(
+  repository: Repository,
+  host: GitHost,
+  ids: readonly string[],
+): Promise<Map<string, string[]>> {
+  const args = ['diff-tree', '--stdin', '--root', '-r', '-z', '--name-only', '--no-renames'];
+  const output = await runInRepository(repository, host, args, { input: ids.map((id) => `${id}\n`).join('') });
+  const paths = new Map(ids.map((id): [string, string[]] => [id, []]));
+  let current: string[] | undefined;
+  for (const word of decodeText(output).split('\0')) {
+    if (paths.has(word)) current = paths.get(word);
+    else if (word !== '') current?.push(word);
+  }
+  return paths;
 }
 
 export async function listWorktrees(repository: Repository, host: GitHost): Promise<string[]> {

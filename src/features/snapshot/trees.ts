@@ -155,6 +155,24 @@ export class TreeReader {
     }
   }
 
+  /** Finds the files with one of these extensions that hold any of the words. Returns undefined if the tree cannot be searched. */
+  async findWords(side: Side, words: readonly string[], extensions: readonly string[]): Promise<string[] | undefined> {
+    const source = locateSnapshotObjects(this.open);
+    const tree = this.open.snapshot.trees?.[side];
+    if (!source || !tree) return undefined;
+    const args = ['grep', '-l', '-z', '-I', '-F', ...words.flatMap((word) => ['-e', word]), tree, '--'];
+    const output = await runNeutralGit(source, this.host, [...args, ...extensions.map((each) => `*.${each}`)]).catch(
+      ignoreGitError,
+    );
+    return (
+      output &&
+      decodeText(output)
+        .split('\0')
+        .filter(Boolean)
+        .map((name) => name.slice(name.indexOf(':') + 1))
+    );
+  }
+
   /** Each line is a mode, a type, an id, with `-l` a size, and then a tab and the path. */
   private listTree(side: Side, path: string, flag: '-l' | '-r'): Promise<string[] | undefined> {
     return this.runGit(['ls-tree', flag, '-z'], side, path).catch(ignoreGitError);

@@ -1,4 +1,5 @@
 import { createProgram, type CommandJob } from '../../features/abridge/cli/command.ts';
+import { addOverviewCommand } from '../../features/abridge/cli/overview.ts';
 import { addReadCommand } from '../../features/abridge/cli/read.ts';
 import { addAgentCommands, addExplainCommand } from '../../features/agents/cli/commands.ts';
 import { addEvidenceCommands } from '../../features/agents/cli/evidence.ts';
@@ -12,7 +13,7 @@ export function parseCommandLine(args: readonly string[]): CommandJob | undefine
   return createProgram()
     .use(addReadCommand)
     .commandsGroup('Commands to review a change:')
-    .use(addReviewCommands)
+    .use(addOverviewCommand, addReviewCommands)
     .commandsGroup('Commands to look into a change:')
     .use(addExplainCommand, addTraceCommand, addAuditCommands)
     .commandsGroup("Commands for a model's runs:")

@@ -3,10 +3,11 @@ import { flatMap, groupBy, memoized } from '../../common/collections.ts';
 import type { Row } from '../../diff/model.ts';
 import { findChanges } from '../../diff/pairs.ts';
 import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
-import { isTrivial, symbolName, unitLines } from '../../syntax/queries.ts';
-import { isPartOfAssertion } from '../../syntax/signals.ts';
+import { enclosingStatement, isTrivial, symbolName, unitLines } from '../../syntax/queries.ts';
+import { isErrorCheck, isInTest, isPartOfAssertion } from '../../syntax/signals.ts';
 import { findSilencedLines } from '../guards/protected.ts';
 import type { Moves } from '../moves.ts';
+import { callsHelper } from './empty-tests.ts';
 import { changedCode, findOwner } from './finding.ts';
 import { renameMatcher, trimCommonEnds } from './renames.ts';
 
@@ -35,13 +36,21 @@ export function findChangedAssertions(syntax: FileSyntax): { old: Assertion[]; n
       source.inTestFile && !source.language && /\.(?:json|ya?ml|txt|snap|html|xml|csv)$/.test(source.file.path);
     const imports = new Set(flatMap(source.imports, ({ lines }) => lines));
     const asserting = (isTestData ? [] : changedCode(source)).filter(
-      (line) => isPartOfAssertion(line) && !imports.has(line) && !findSilencedLines(syntax).has(line),
+      (line) => checksSomething(line) && !imports.has(line) && !findSilencedLines(syntax).has(line),
     );
     return [...groupBy(asserting, findWholeAssertion)]
       .filter(([, lines]) => !lines.every(isTrivial))
       .map(([unit, [line]]) => ({ unit, line, key: assertionWords(unit).join(' '), owner: findOwner(line) }));
   };
   return { old: list(syntax.old), new: list(syntax.new) };
+}
+
+/** Stopping when a step of the setup fails is no check of the product. */
+function checksSomething(line: Line): boolean {
+  if (line.kind !== 'code' || !line.unit || (!isInTest(line) && !isPartOfAssertion(line))) return false;
+  const statement = enclosingStatement(line.unit);
+  if ([statement, statement.parent].some((unit) => unit && isErrorCheck(unit))) return false;
+  return isPartOfAssertion(line) || callsHelper(statement.head);
 }
 
 /** `isTestGone` says whether a line's test no longer stands under its name. */
@@ -139,6 +148,7 @@ function takeNearest({ unit }: Assertion, free: Assertion[] = []): Assertion | u
 }
 
 function findWholeAssertion(line: Line): Unit | undefined {
+  if (line.unit && !isPartOfAssertion(line)) return enclosingStatement(line.unit);
   let { unit } = line;
   const continuesChain = ({ head }: Unit): boolean => /^\??\.$/.test(head.code[0]?.text ?? '');
   while (unit?.parent && !unit.parent.isTest && (continuesChain(unit) || isPartOfAssertion(unit.parent.head)))

@@ -5,6 +5,7 @@ import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
 import { headedUnit, isWhollyChanged, unitLines, withAncestors } from '../../syntax/queries.ts';
 import { testTitle } from '../../syntax/signals.ts';
 import type { Moves } from '../moves.ts';
+import { findNewTests } from '../rules/tests/index.ts';
 import { assertionWords, traceAssertions, type Fate } from './assertion-fates.ts';
 import { changedCode, describeOwner, MAX_IN_FILE, type FileFinding, type FindingsByFile } from './finding.ts';
 import { trimCommonEnds } from './renames.ts';
@@ -26,6 +27,9 @@ export function reportAssertions(files: readonly FileSyntax[], moves: Moves): Fi
   };
   const deletedByFile = groupBy([...gone].filter(isDeleted), ({ head }) => head.source.file);
 
+  const newTitles = new Set(
+    files.flatMap((file) => file.found(findNewTests).candidates.map(({ unit }) => gone.size > 0 && testTitle(unit))),
+  );
   const report = ({ file }: FileSyntax): FileFinding[] => {
     const deleted = new Set(deletedByFile.get(file));
     const all = byFile.get(file) ?? [];
@@ -35,7 +39,10 @@ export function reportAssertions(files: readonly FileSyntax[], moves: Moves): Fi
     if (file.status === 'deleted') {
       const hadTests = deleted.size > 0 || lost.some((fate) => isInside(fate, ({ isTest }) => isTest));
       const rest = lost.length < all.length ? `; ${count(lost.length, 'assertion')} of ${all.length} not moved` : '';
-      return hadTests ? [{ kind: 'assertion', text: `test file deleted${rest}` }] : [];
+      const titles = [...gone].filter(({ head }) => head.source.file === file).map((test) => testTitle(test));
+      // Git missed a rename if most of its tests turn up in another file.
+      const isRenamed = titles.filter((title) => newTitles.has(title)).length * 2 > titles.length;
+      return hadTests && !isRenamed ? [{ kind: 'assertion', text: `test file deleted${rest}` }] : [];
     }
     const inOtherTests = lost.filter((fate) => !isInside(fate, (unit) => deleted.has(unit)));
     return [...reportDeletedTests([...deleted]), ...reportAlterations(inOtherTests)];

@@ -7,20 +7,40 @@ import { findChangedAssertions } from './assertion-fates.ts';
 import { reportAssertions } from './assertions.ts';
 import { findNewDependencies } from './dependencies.ts';
 import { findDirectives, reportDirectives } from './directives.ts';
+import { findEmptyTests } from './empty-tests.ts';
 import type { FindingsByFile } from './finding.ts';
 import { findEffectImports, findImportSwaps, reportImportSwaps } from './imports.ts';
 import { reportOddLines } from './odd.ts';
 import { findRenames } from './renames.ts';
+import {
+  findRemovedChecks,
+  findSwallowedErrors,
+  findTestedNames,
+  findUnfinished,
+  findWorkflowRights,
+  reportRemovedChecks,
+} from './risks.ts';
 import { findSkips, reportSkips } from './skips.ts';
 import { findAddressedText, findExecutable, findInvisibleText, findSecrets, findSilencedCode } from './text.ts';
 
 /** These need nothing but the file. The first apply to any file, and the second only to one that is written by hand. */
 const FOR_ANY_FILE = [findExecutable, findInvisibleText, findSecrets];
-const FOR_HAND_WRITTEN = [findNewDependencies, findEffectImports, findSilencedCode, findAddressedText];
+const FOR_HAND_WRITTEN = [
+  ...[findNewDependencies, findEffectImports, findSilencedCode, findAddressedText],
+  ...[findEmptyTests, findSwallowedErrors, findUnfinished, findWorkflowRights],
+];
 
 export const FINDING_FINDERS = [
   ...[...FOR_ANY_FILE, ...FOR_HAND_WRITTEN],
-  ...[findChangedAssertions, findRenames, findSkips, findImportSwaps, findDirectives],
+  ...[
+    findChangedAssertions,
+    findRenames,
+    findSkips,
+    findImportSwaps,
+    findDirectives,
+    findRemovedChecks,
+    findTestedNames,
+  ],
 ];
 
 /** Findings on one line come in this order. */
@@ -39,6 +59,7 @@ export function collectFindings(analyzed: AnalyzedDiff, remarks: readonly Remark
   const found: FindingsByFile = [
     ...reportAssertions(handWritten, moves),
     ...reportImportSwaps(handWritten, analyzed),
+    ...reportRemovedChecks(handWritten, moves),
     ...reportOddLines(handWritten, remarks),
     ...handWritten.map((file) => [file, [...reportSkips(file, moves), ...reportDirectives(file, moves)]] as const),
     ...handWritten.map((file) => [file, FOR_HAND_WRITTEN.flatMap((finder) => file.found(finder))] as const),

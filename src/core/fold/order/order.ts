@@ -9,8 +9,16 @@ import { findReferences } from './references.ts';
 const HEADER_WEIGHT = 1000;
 const TEST_FOLDER = /(?:^|[/._])(?:tests?|specs?|e2e)(?:[/_]|$)/i;
 
-/** Returns the indexes of the files, in the order in which to read them. */
-export function readingOrder(files: readonly FileSyntax[]): number[] {
+export interface ReadingOrder {
+  /** The indexes of the files. */
+  readonly order: readonly number[];
+  /** Which paths use which. */
+  readonly uses: Uses<string>;
+  /** The source that each test follows, by path. */
+  readonly subjects: ReadonlyMap<string, string | null>;
+}
+
+export function readingOrder(files: readonly FileSyntax[]): ReadingOrder {
   const sections = groupBy(files.keys(), (index) => files[index]?.file.path);
   const byRole = groupBy(sortPaths([...sections.keys()]), fileRole);
   const withRole = (...roles: Role[]): string[] => roles.flatMap((role) => byRole.get(role) ?? []);
@@ -22,11 +30,15 @@ export function readingOrder(files: readonly FileSyntax[]): number[] {
   // Schemas keep to their paths, because that is the order in which migrations run.
   const sources = [...withRole('schema'), ...arrange(withRole('types'), withRole('source'), uses)];
   const testsBySubject = groupBy(tests, subjectFinder(sources, uses));
-  return [
+  const subjects = new Map(
+    [...testsBySubject].flatMap(([subject, own]) => own.map((test) => [test, subject] as const)),
+  );
+  const order = [
     ...sources.flatMap((path) => [path, ...(testsBySubject.get(path) ?? [])]),
     ...(testsBySubject.get(null) ?? []),
     ...withRole('config', 'docs'),
   ].flatMap((path) => sections.get(path) ?? []);
+  return { order, uses, subjects };
 }
 
 /** Sorts by code unit, so that no locale has a say, except that 2 comes before 10. */

@@ -11,6 +11,7 @@ import {
   headedUnit,
   isChanged,
   isWhollyChanged,
+  memberName,
   shortName,
   startsImport,
   unitLines,
@@ -36,7 +37,6 @@ interface Deletion {
 const OPENING_LINES = 3;
 /** With more of its lines, or of the names that it uses, in new code, it has a successor. */
 const [MAX_SHARE_OF_LINES, MAX_SHARE_OF_NAMES] = [0.25, 0.5];
-const PRIVATE = /^\s*(?:private|protected|internal)\b/;
 const KEYWORD = /^(?:if|for|while|switch|catch|None|True|False)$/;
 
 export function foldDeletions({ files }: AnalyzedDiff, draft: Draft): void {
@@ -105,21 +105,15 @@ function foldBody(unit: Unit): Fold[] {
   const body = unitLines(unit).filter((line) => !own.has(line));
   if (countChangedLines(body) < MIN_FOLDED_LINES) return [];
   const { name, kind } = unit.declares ?? {};
-  const members = [...new Set(kind === 'type' ? unit.children.flatMap(findPublicName) : [])].join(', ');
+  const members = [...new Set(kind === 'type' ? unit.children.flatMap((child) => memberName(child) ?? []) : [])].join(
+    ', ',
+  );
   const comments = commentsAbove(unit);
   const foldsComments = comments.length >= MIN_FOLDED_LINES && comments.every(isChanged);
   return [
     { lines: body, detail: `the body of ${name}${members && `, with ${members}`}` },
     ...(foldsComments ? [{ lines: comments, detail: `the comment on ${name}` }] : []),
   ];
-}
-
-function findPublicName({ head, declares, decorates }: Unit): string[] {
-  if (head.kind !== 'code' || decorates || PRIVATE.test(head.row.text)) return [];
-  const end = head.code.findIndex(({ text }) => /^[(:=;,{?]$/.test(text));
-  const words = head.code.slice(0, end < 0 ? undefined : end).filter(({ kind }) => kind === 'word');
-  const name = declares?.name ?? words.at(head.source.language?.fieldNameComesFirst ? 0 : -1)?.text;
-  return name && !/^(?:_(?!_\w+__$)|#)/.test(name) ? [name] : [];
 }
 
 /** A file in another language keeps its opening, and the marker names a document's headings. */

@@ -1,7 +1,7 @@
 // Prints a reading, with its summary, in the form that the output flags ask for.
 import { Option, type Command } from 'commander';
 import picocolors from 'picocolors';
-import { formatNumber, listSome, truncate } from '../../../core/common/words.ts';
+import { listSome } from '../../../core/common/words.ts';
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { rowSide, toSpans } from '../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
@@ -11,7 +11,9 @@ import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
 import { toText } from '../../../core/reading/text.ts';
 import { isInteractive, joinLines, print, printWithPager, say } from '../../../platform/terminal/output.ts';
 import { readingToJson } from '../../reading/json.ts';
-import { visibleFindings, type Reading } from '../../reading/reading.ts';
+import { describeChapter, layOutOverview } from '../../reading/overview-rows.ts';
+import { buildOverview } from '../../reading/overview.ts';
+import type { Reading } from '../../reading/reading.ts';
 import { describeUnparsed, type Receipt } from '../../reading/receipt.ts';
 import { describeNotes, describeScope, describeSettings, describeTime } from '../../reading/summary.ts';
 import { describePageSecrets } from '../../review/exports.ts';
@@ -19,7 +21,7 @@ import type { ReviewState } from '../../review/review-store.ts';
 import { describeSince } from '../../review/text.ts';
 import type { VisitReader } from '../../review/visits.ts';
 import { formatHtmlPage } from '../html/page.ts';
-import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
+import { describeFolded, describeModelRun, describeOutcome } from '../outcome.ts';
 import { addJson, type JsonOption } from './command.ts';
 import { formatCommandLine } from './selection.ts';
 
@@ -32,7 +34,6 @@ export interface OutputOptions extends JsonOption {
 type Colours = ReturnType<typeof picocolors.createColors>;
 
 const NUMBER_WIDTH = 5;
-const MAX_FINDINGS = 8;
 const MAX_RANGES = 20;
 
 export function addOutput(command: Command): void {
@@ -70,8 +71,12 @@ export async function showReading(reading: Reading, { json, color, pager }: Outp
 
 /** Returns the text for a person, with line numbers, hints and emphasis on changed words. */
 function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
+  let chapterAbove: string | undefined;
   return layOut(abridged)
     .map((row, index) => {
+      const chapter = row.kind === 'file' ? describeChapter(abridged, row.entry) : chapterAbove;
+      const title = chapter === chapterAbove ? '' : `${colours.bold(colours.underline(chapter))}\n\n`;
+      chapterAbove = chapter;
       const number = row.kind === 'line' ? String(row.row[rowSide(row.row)]) : '';
       const gutter = row.kind === 'file' ? (index > 0 ? '\n' : '') : `${colours.dim(number.padStart(NUMBER_WIDTH))} `;
       const hint = hintText(row);
@@ -81,7 +86,7 @@ function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
       const below = joinLines(remarks.map((remark) => `${' '.repeat(NUMBER_WIDTH)} ${remark}`));
       const label = row.kind === 'hunk' && abridged.asides.labels.get(row.hunk.hunk);
       const after = `${label ? ` ${colours.yellow(label)}` : ''}${hint && `  ${colours.dim(hint)}`}`;
-      return `${gutter}${paintRow(row, colours)}${after}\n${below}`;
+      return `${gutter}${title}${paintRow(row, colours)}${after}\n${below}`;
     })
     .join('');
 }
@@ -114,8 +119,10 @@ function summarise(reading: Reading): string {
     ...listRestoredPlanLines(receipt),
     ...describeModelRun(receipt),
     ...describeResuming(receipt),
-    ...listFindings(reading),
     ...capture.scope.offers.map(({ label, selection }) => `${label}: ${formatCommandLine(selection)}`),
+    ...(reading.abridged.order.length > 0
+      ? ['', ...layOutOverview(buildOverview(reading)).map(({ text }) => text)]
+      : []),
   ].join('\n');
 }
 
@@ -133,14 +140,4 @@ function describeResuming({ model, usage }: Receipt): string[] {
   return [
     `To resume, run the same command with --resume${codes.includes('budget_exhausted') ? ' and a higher limit' : ''}.`,
   ];
-}
-
-function listFindings(reading: Reading): string[] {
-  const findings = visibleFindings(reading);
-  const listed = findings
-    .slice(0, MAX_FINDINGS)
-    .map((finding) => `  ${describeFindingPlace(finding)}: ${escapeLabel(truncate(finding.text, 100))}`);
-  const more = findings.length - listed.length;
-  if (more > 0) listed.push(`  and ${formatNumber(more)} more, which --json and --html list`);
-  return listed.length > 0 ? ['Worth a look:', ...listed] : [];
 }

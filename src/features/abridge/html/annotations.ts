@@ -1,7 +1,8 @@
 // What a review adds to a diff, indexed by id and line, which are the same in every reading of one snapshot.
 import { groupBy } from '../../../core/common/collections.ts';
 import type { FileEntry } from '../../../core/reading/inventory.ts';
-import { visibleFindings, type LocatedFinding, type Reading } from '../../reading/reading.ts';
+import { visibleFindings, type LocatedFinding } from '../../reading/findings.ts';
+import type { Reading } from '../../reading/reading.ts';
 import type { ReviewItem, ReviewProgress } from '../../review/marks.ts';
 import type { PlacedThread, ReviewState } from '../../review/review-store.ts';
 import { shortenThreadId } from '../../review/reviewing.ts';
@@ -26,7 +27,9 @@ export class Annotations {
     readonly state: ReviewState,
   ) {
     this.findings = visibleFindings(reading);
-    this.findingsByLine = groupBy(this.findings, ({ diffLine }) => diffLine ?? undefined);
+    this.findingsByLine = groupBy(this.findings, ({ diffLine, kind }) =>
+      kind === 'stale_reference' ? undefined : (diffLine ?? undefined),
+    );
     this.threadsByLine = groupBy(state.threads, ({ place: { rows, near } }) => {
       const isNearVisible = near && !reading.abridged.omissionAt(near);
       return (rows.at(-1) ?? (isNearVisible ? near : undefined))?.line;

@@ -1,7 +1,7 @@
 // A review as one file that runs no script and loads nothing. It holds every line of the diff, once.
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../../core/common/collections.ts';
-import { count, formatNumber, truncate } from '../../../core/common/words.ts';
+import { count, truncate } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { spanLines, type Diff, type Span } from '../../../core/diff/model.ts';
 import { hasText, splitSections, type AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
@@ -17,16 +17,16 @@ import {
   describeSince,
   formatReproduceCommand,
 } from '../../review/text.ts';
-import { describeFindingPlace, describeFolded, describeModelRun, describeOutcome } from '../overview.ts';
+import { describeFolded, describeModelRun, describeOutcome } from '../outcome.ts';
 import { Annotations, drawThread, toThreadId } from './annotations.ts';
-import { drawGoneRows, drawRawRow, FileSection, toFileId, toLineId } from './file.ts';
+import { drawGoneRows, drawRawRow, FileSection, toFileId } from './file.ts';
 import { tag, toHtml, type HtmlContent, type Markup } from './markup.ts';
+import { drawOverview } from './overview.ts';
 import { STYLE } from './style.ts';
 
 type Classifier = (entry: FileEntry) => 'shown' | 'folded' | 'seen';
 
 const COLLAPSED = { folded: 'wholly folded', seen: 'with nothing new' } as const;
-const MAX_FINDINGS_OPEN = 12;
 
 export function formatHtmlPage(reading: Reading, state: ReviewState): string {
   const annotations = new Annotations(reading, state);
@@ -44,9 +44,7 @@ export function formatHtmlPage(reading: Reading, state: ReviewState): string {
     `<style>${STYLE}</style></head><body>`,
     toHtml(drawMasthead(reading, annotations)),
     toHtml(tag('nav', [tag('h2', 'Files, in reading order'), drawGroups(reading.whole.order, classify, drawList)])),
-    toHtml(
-      tag('main', [drawFindings(annotations), drawComments(annotations), drawChange(reading, annotations, classify)]),
-    ),
+    toHtml(tag('main', [drawOverview(reading), drawComments(annotations), drawChange(reading, annotations, classify)])),
     '</body></html>\n',
   ].join('\n');
 }
@@ -150,17 +148,6 @@ function drawReceipt({ capture, receipt }: Reading): Markup {
       receipt.validation.map(({ state, detail }) => [tag('dt', state.replace('_', ' ')), tag('dd', detail)]),
     ]),
   ]);
-}
-
-function drawFindings({ findings }: Annotations): HtmlContent {
-  const items = findings.map((finding) => {
-    const target = finding.diffLine === null ? toFileId(finding.entry) : toLineId(finding.diffLine);
-    return tag('li', [tag('a', describeFindingPlace(finding), { href: `#${target}` }), ` · ${finding.text}`]);
-  });
-  const rest = items.splice(MAX_FINDINGS_OPEN);
-  const more =
-    rest.length > 0 && tag('details.group', [tag('summary', `${formatNumber(rest.length)} more`), tag('ul', rest)]);
-  return items.length > 0 && tag('section.overview', [tag('h2', 'Worth a look'), tag('ul', items), more]);
 }
 
 /** A thread in a file of the change gets a link. The others have no place elsewhere, so they are drawn here. */

@@ -44,6 +44,10 @@ dt::first-letter { text-transform: uppercase; }
 dd { margin: 0; }
 .overview, nav { margin-bottom: 1.25rem; }
 .overview ul { margin: 0; padding-left: 1.2rem; }
+.overview dl { display: grid; grid-template-columns: max-content 1fr; gap: 0.4rem 1rem; }
+.overview dt { font-weight: 600; }
+.overview dd { margin: 0; min-width: 0; overflow-wrap: anywhere; }
+.overview dd > ul { padding: 0; list-style: none; }
 .overview .thread { margin-left: 0; }
 nav { font-size: 13px; }
 nav ol { margin: 0; padding: 0; list-style: none; }

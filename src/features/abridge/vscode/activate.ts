@@ -1,6 +1,8 @@
+import { Uri } from 'vscode';
 import type { Refiner } from '../../refine/vscode/refiner.ts';
 import type { ReviewFeature } from '../../review/vscode/activate.ts';
 import { openDiff, openFile } from './commands/open-file.ts';
+import { OverviewCommands } from './commands/overview.ts';
 import { followLink, openOmission, registerClicks, reportWrongFold, toggleOmission } from './commands/rows.ts';
 import { searchChange } from './commands/search.ts';
 import { abridgePatch, abridgeRevision, changeBase, filterPaths } from './commands/selections.ts';
@@ -25,7 +27,8 @@ export function activateAbridge(
 ): ContentProviders & { readonly tree: ReviewTree } {
   const { context, reviews, editors, hosts, runner, documents } = services;
   const refolder = new Refolder(services);
-  const tree = new ReviewTree(services, entryPoints, sync);
+  const overview = new OverviewCommands(services);
+  const tree = new ReviewTree(services, entryPoints, sync, overview);
   const panel = new ReviewPanel(services, refiner);
   context.subscriptions.push(
     threads.onDidDraw(() => panel.stayInFront()),
@@ -63,7 +66,15 @@ export function activateAbridge(
       const review = editors.activeReview();
       await editors.update(review, { folding: { ...review.folding, full: !review.folding.full } });
     },
-    toggleOmission: movingCursor(toggleOmission),
+    toggleOmission: (argument) =>
+      editors.enqueue(async () => {
+        const isAtCursor = argument === undefined || argument instanceof Uri;
+        if (!isAtCursor || !(await overview.followCursor()))
+          await toggleOmission(await resolveTarget(argument, services), editors);
+      }),
+    listCallers: atCursor((target) => overview.listCallers(target)),
+    nextCommit: () => overview.step(editors.activeReview(), 1),
+    previousCommit: () => overview.step(editors.activeReview(), -1),
     followLink: movingCursor(followLink),
     goToLine: movingCursor(async ({ review, row }) => row && editors.goToLine(review, row.line)),
     shouldNotBeFolded: atCursor(reportWrongFold),

@@ -15,8 +15,10 @@ import type { FileEntry } from '../../../core/reading/inventory.ts';
 import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
 import { describeGapSize } from '../../../core/reading/text.ts';
 import { MASK } from '../../../core/secrets/find.ts';
-import type { Withheld } from '../../../core/secrets/withheld.ts';
+import { type Exclusions, type Withheld } from '../../../core/secrets/withheld.ts';
 import type { Host } from '../../reading/host.ts';
+import { layOutOverview } from '../../reading/overview-rows.ts';
+import { buildOverview } from '../../reading/overview.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { WHAT_TO_FOLD } from '../../refine/rubric.ts';
 import { maskSubject, type EvidenceSubject } from './subject.ts';
@@ -69,10 +71,22 @@ export async function buildPacket(subject: EvidenceSubject, request: PacketReque
   const sections = [buildInstructions(reading, request.audience ?? 'shell')];
   const bullets = missing.map((line) => `- ${escapeLabel(line)}`);
   if (missing.length > 0) sections.push(['## Not in this packet\n', ...bullets].join('\n'));
+  const isLeftOut = (path: string): boolean => leftOut.some((each) => each.path === path);
+  sections.push(`## Overview\n\n${formatOverview(reading, screened.exclusions, isLeftOut)}`);
   sections.push(['## The change\n', ...rows.flatMap((row) => renderRow(row, withheld.length === 0))].join('\n'));
   const text = `${sections.join('\n\n')}\n`;
   const snapshot = { id: subject.capture.snapshot.id };
   return { schema: 'abridge.packet/1', snapshot, outcome: receipt.outcome, text, leftOut, withheld, crossingMoves };
+}
+
+/** The reading must be masked. Nothing is said of a file that is withheld or left out. */
+export function formatOverview(
+  reading: Reading,
+  exclusions: Exclusions,
+  isLeftOut?: (path: string) => boolean,
+): string {
+  const rows = layOutOverview(buildOverview(reading, (path) => !exclusions.whyNot(path) && !isLeftOut?.(path)));
+  return rows.map(({ text }) => text).join('\n');
 }
 
 function selectFiles(files: readonly FileEntry[], only: readonly string[]): Set<FileEntry> {

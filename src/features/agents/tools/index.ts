@@ -10,9 +10,9 @@ import { writeComment } from '../../review/reviewing.ts';
 import { describeCapabilities } from '../capabilities.ts';
 import { evidenceQuerySchema, formatLook, getEvidencePage } from '../evidence/evidence.ts';
 import { getMaskedInventoryPage, inventoryQuerySchema } from '../evidence/inventory.ts';
-import { buildPacket } from '../evidence/packet.ts';
+import { buildPacket, formatOverview } from '../evidence/packet.ts';
 import { cursorSchema, getCommentsPage, getTextPage } from '../evidence/paging.ts';
-import { queryTree, treeSchema } from '../evidence/subject.ts';
+import { maskSubject, queryTree, treeSchema } from '../evidence/subject.ts';
 import { checkPlan, proposePlan } from '../proposals.ts';
 import {
   changeSchema,
@@ -52,6 +52,21 @@ const plan = z.looseObject({}).meta({
 });
 
 export const TOOLS: readonly AgentTool[] = [
+  defineAgentTool({
+    name: 'overview',
+    title: 'Get an overview of a change',
+    description:
+      'Get one screen on what a change is: its intent, contracts, logic, tests and what is worth a look. Start here.',
+    input: changeSchema.shape,
+    async run(input, toolHost) {
+      const { subject, host, ...excluding } = await openSubject(toolHost, input);
+      const masked = await maskSubject(subject, excluding, host);
+      const reading = await masked.read();
+      const snapshot = { id: subject.capture.snapshot.id };
+      const text = formatOverview(reading, masked.exclusions);
+      return { schema: 'abridge.overview-text/1', snapshot, outcome: reading.receipt.outcome, text };
+    },
+  }),
   defineAgentTool({
     name: 'inventory',
     title: 'List a change',

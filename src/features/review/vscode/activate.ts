@@ -8,6 +8,7 @@ import {
   type SharedServices,
 } from '../../abridge/vscode/services.ts';
 import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
+import { describeChapter } from '../../reading/overview-rows.ts';
 import { explainStaleness } from '../../snapshot/staleness.ts';
 import { describeProgress } from '../text.ts';
 import { CommentCommands } from './comments/commands.ts';
@@ -78,9 +79,14 @@ function registerStatusBar(reviews: Reviews): vscode.Disposable {
   stale.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
 
   const update = (): void => {
-    const { state, staleReason } = reviews.currentWithTab ?? {};
+    const review = reviews.currentWithTab;
+    const { state, staleReason } = review ?? {};
+    const next = review?.hasOverview ? review.findNextUnread() : undefined;
+    const chapter = review && next && describeChapter(review.abridged, next.entry)?.replace(/^C(.*?):.*/s, ' · c$1');
     const total = state?.items.length ?? 0;
-    progress.text = state ? `$(${state.read.size === total ? 'pass-filled' : 'book'}) ${describeProgress(state)}` : '';
+    progress.text = state
+      ? `$(${state.read.size === total ? 'pass-filled' : 'book'}) ${describeProgress(state)}${chapter ?? ''}`
+      : '';
     progress[total > 0 ? 'show' : 'hide']();
     stale.tooltip = inertLabel(staleReason ?? '');
     stale[staleReason ? 'show' : 'hide']();

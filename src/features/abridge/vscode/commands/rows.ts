@@ -16,13 +16,15 @@ import { addToSetting, isInWorkspace } from '../workbench/settings.ts';
 import { pickOne } from '../workbench/window.ts';
 import type { CursorTarget } from './target.ts';
 
-/** A click expands or collapses an omission, or opens an image. The editor reports the click only as a cursor move. */
+/** A click toggles an omission, follows the overview or opens an image. The editor reports the click only as a cursor move. */
 export function registerClicks(editors: Editors): vscode.Disposable {
   return vscode.window.onDidChangeTextEditorSelection(async ({ textEditor, selections, kind }) => {
     const [selection, ...others] = selections;
     if (kind !== vscode.TextEditorSelectionChangeKind.Mouse || !selection?.isEmpty || others.length > 0) return;
     const open = editors.lookUp(textEditor.document);
     const row = open?.rendered.rows[selection.active.line];
+    if (open?.rendered.overview.has(selection.active.line))
+      await vscode.commands.executeCommand('abridge.toggleOmission');
     if (isImageRow(row)) await vscode.commands.executeCommand('abridge.openFile');
     if (!open || row?.kind !== 'marker') return;
     const { entry, gap } = row;

@@ -7,6 +7,7 @@ import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { GONE_LABEL } from '../../../../core/reading/news.ts';
 import { findDiffLine } from '../../../../core/reading/text.ts';
 import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
+import { LABEL_WIDTH, type OverviewRow } from '../../../reading/overview-rows.ts';
 import { describeProgress } from '../../../review/text.ts';
 import type { Editors, ReviewDocument } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
@@ -53,7 +54,8 @@ const STYLES = {
   quiet: { color: QUIET },
   divider: { ...border(QUIET, '0 0 1px'), color: QUIET, fontWeight: 'bold' },
   gone: { ...background('gone'), ...border(WARNING, '0 0 0 3px'), color: colour('editor.foreground') },
-  goneText: { fontWeight: 'bold' },
+  bold: { fontWeight: 'bold' },
+  link: { cursor: 'pointer' },
   marker: background('omission'),
   markerText: { color: OMISSION, cursor: 'pointer' },
   expanded: border(OMISSION, '0 0 0 2px'),
@@ -119,7 +121,9 @@ function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Ite
       decorations.push({ style, range: new vscode.Range(index, start, index, end), renderOptions });
     };
     const row = open.rendered.rows[index];
+    const overviewRow = open.rendered.overview.get(index);
     if (row) paintRow(open, row, index, paint);
+    else if (overviewRow) paintOverviewRow(overviewRow, length, paint);
     else if (open.rendered.dividers.has(index)) paint('divider');
     else if (index < open.rendered.preambleLength) paint('quiet');
     if (!row) continue;
@@ -136,6 +140,14 @@ function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Ite
     }
   }
   return decorations;
+}
+
+/** The row's text follows the mark of a comment. */
+function paintOverviewRow({ item, toggles }: OverviewRow, length: number, paint: Paint): void {
+  const labelEnd = item || toggles ? '# '.length + LABEL_WIDTH : length;
+  paint('quiet', [0, 1]);
+  paint('bold', [1, labelEnd]);
+  if (item?.target ?? toggles) paint(item ? 'link' : 'markerText', [labelEnd, length]);
 }
 
 function describeRemarks(review: Review, row: ReadingRow): { warning: string; note: string | undefined } {
@@ -178,7 +190,7 @@ function paintRow({ review, rendered }: ReviewDocument, row: ReadingRow, index: 
   const isGoneLine = rendered.gone.quoted.has(index);
   if (isGoneLine || rendered.gone.listed.has(index)) {
     paint('gone');
-    return paint('goneText', isGoneLine ? GONE_PREFIX : undefined);
+    return paint('bold', isGoneLine ? GONE_PREFIX : undefined);
   }
   if (row.kind === 'hunk' || row.kind === 'envelope') paint('quiet');
   if (row.kind === 'marker') {

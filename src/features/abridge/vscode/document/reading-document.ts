@@ -1,5 +1,5 @@
 import { pauser } from '../../../../core/common/async.ts';
-import { flatMap, groupBy } from '../../../../core/common/collections.ts';
+import { flatMap, groupBy, sumBy } from '../../../../core/common/collections.ts';
 import { type DiffFile, type Row } from '../../../../core/diff/model.ts';
 import { isImagePath } from '../../../../core/languages/paths.ts';
 import { rowText } from '../../../../core/reading/display.ts';
@@ -7,6 +7,8 @@ import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import { layOutInParts, type Gap, type LayoutOptions, type ReadingRow } from '../../../../core/reading/layout.ts';
 import { goneAfterFile, goneAtEnd, type Gone } from '../../../../core/reading/news.ts';
 import { findDiffLine } from '../../../../core/reading/text.ts';
+import { describeChapter, layOutOverview, type OverviewRow } from '../../../reading/overview-rows.ts';
+import { buildOverview } from '../../../reading/overview.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { describeNotes, describeResult, describeScope, describeSettings } from '../../../reading/summary.ts';
 import { describePartitions, describeRoute } from '../../../refine/text.ts';
@@ -38,6 +40,9 @@ interface GoneRows {
 }
 
 const MAX_NOTES = 4;
+const ROWS_ON_A_SCREEN = 60;
+/** A file takes at least a gap, a heading, and a hunk's heading or a marker. */
+const ROWS_AROUND_LINES = 3;
 const PAST_LAST_LINE = Number.MAX_SAFE_INTEGER;
 const WHOLLY_FOLDED = '# Wholly folded: mechanical rules account for every change below, so it needs no mark.';
 
@@ -46,8 +51,11 @@ export class ReadingDocument {
   readonly text: string;
   /** A row is undefined in the preamble and between files. */
   readonly rows: readonly (ReadingRow | undefined)[];
+  /** The preamble ends with the overview, if there is one. */
   readonly preambleLength: number;
-  /** The rows at which wholly folded files begin. A series of patches can have several. */
+  /** The overview's rows, by their index. */
+  readonly overview = new Map<number, OverviewRow>();
+  /** The rows at which a chapter or the wholly folded files begin. A series of patches can have several. */
   readonly dividers = new Set<number>();
   /** The digits in the largest line number. */
   readonly numberWidth: number;
@@ -73,17 +81,27 @@ export class ReadingDocument {
       lines.push(text);
       rows.push(row);
     };
+    const hasOverview = needsOverview(reading) && (!options.only || options.only === abridged.order[0]);
+    const isExpanded = (title: string): boolean =>
+      options.expanded !== 'all' && !!options.expanded?.has(`overview:${title}`);
+    for (const row of hasOverview ? layOutOverview(buildOverview(reading), isExpanded) : []) {
+      this.overview.set(lines.length, row);
+      add(`# ${row.text}`);
+    }
     this.preambleLength = lines.length;
+    let chapterAbove: string | undefined;
     let largest = 99;
     let wasFolded = false;
     for (const row of flatMap(parts ?? [...layOutInParts(abridged, options)], (part) => part)) {
       if (row.kind === 'file') {
         const isFolded = options.expanded !== 'all' && abridged.isWhollyFolded(row.entry);
-        if (isFolded && !wasFolded) {
+        const chapter = needsOverview(reading) && !isFolded ? describeChapter(abridged, row.entry) : undefined;
+        if ((isFolded && !wasFolded) || (chapter && chapter !== chapterAbove)) {
           add('');
           this.dividers.add(lines.length);
-          add(WHOLLY_FOLDED);
+          add(isFolded ? WHOLLY_FOLDED : `# ${chapter}`);
         }
+        chapterAbove = chapter;
         wasFolded = isFolded;
       }
       if (row.kind === 'file' || (row.kind === 'envelope' && rows.at(-1)?.kind !== 'envelope')) add('');
@@ -127,6 +145,13 @@ export class ReadingDocument {
   findGoneRow({ entry, index }: GoneChange): number {
     return this.gone.headings.get(entry)?.[index] ?? this.rows.length - 1;
   }
+}
+
+/** A change that fits on one screen needs none, unless something outside it is worth a look. */
+export function needsOverview({ whole, folds, staleReferences = [], since }: Reading): boolean {
+  const countRows = (entry: FileEntry): number => ROWS_AROUND_LINES + whole.shownInFile(entry);
+  const isLong = sumBy(whole.files, countRows) > ROWS_ON_A_SCREEN;
+  return !!folds.facts && !since && (isLong || staleReferences.length > 0);
 }
 
 export function listGaps(row: ReadingRow | undefined): readonly Gap[] {

@@ -16,7 +16,7 @@ import type { ReviewItem } from '../../../review/marks.ts';
 import { withUnread } from '../../../review/news.ts';
 import type { ReviewState, ReviewStore } from '../../../review/review-store.ts';
 import type { GitSelection } from '../../../snapshot/selection.ts';
-import { ReadingDocument, type ReadingAnchor } from '../document/reading-document.ts';
+import { needsOverview, ReadingDocument, type ReadingAnchor } from '../document/reading-document.ts';
 import { toUri } from '../workbench/documents.ts';
 
 export const foldingSchema = z.object({ expanded: z.array(z.string()), full: z.boolean() });
@@ -49,6 +49,8 @@ export class Review {
   pendingProposal: Proposal | undefined;
   /** Undefined until the review has been traced. */
   provenance: Provenance | undefined;
+  /** Undefined until the tree is grouped by commit. */
+  pathsByCommit: ReadonlyMap<string, readonly string[]> | undefined;
   private readonly documents = new Map<FileEntry | undefined, ReadingDocument>();
   private current: Reading;
   private changedAt = Date.now();
@@ -91,6 +93,10 @@ export class Review {
   /** The editor reads a document again only when this has grown. */
   get modifiedTime(): number {
     return this.changedAt;
+  }
+
+  get hasOverview(): boolean {
+    return needsOverview(this.reading);
   }
 
   get isSplit(): boolean {

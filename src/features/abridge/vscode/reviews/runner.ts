@@ -184,7 +184,8 @@ export class Runner implements vscode.Disposable {
   /** A review that already had a tab keeps its cursor. */
   private async show(review: Review, isNew: boolean): Promise<void> {
     if (review.abridged.files.length === 0) return;
-    const unread = isNew ? review.findNextUnread() : undefined;
+    const startsAtOverview = review.hasOverview && review.state.read.size === 0;
+    const unread = isNew && !startsAtOverview ? review.findNextUnread() : undefined;
     // While nothing is read, the scope above the first hunk stays in view.
     const rowsAbove = review.state.read.size === 0 ? Infinity : undefined;
     await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { sumBy } from '../../../../core/common/collections.ts';
 import { count, formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { DiffFile, FileStatus } from '../../../../core/diff/model.ts';
@@ -16,7 +17,7 @@ import type { Gone } from '../../../../core/reading/news.ts';
 import { listProvenanceFacts } from '../../../provenance/vscode/hover.ts';
 import { describeFileStanding } from '../../../refine/text.ts';
 import { fromUri, toUri } from '../workbench/documents.ts';
-import type { TreeNode } from './nodes.ts';
+import { listHeldDeclarations, listParts, type TreeNode } from './nodes.ts';
 
 export const REVEAL_COMMAND = 'abridge.reveal';
 
@@ -51,7 +52,7 @@ export function toTreeItem(node: TreeNode): vscode.TreeItem {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
   const read = node.review.areRead(node.items);
   const checkbox = { state: read ? Checked : Unchecked, tooltip: read ? 'Mark unread' : 'Mark read' };
-  const isRevealable = 'target' in node || node.kind === 'goneChange';
+  const isRevealable = 'target' in node || node.kind === 'goneChange' || ('item' in node && !!node.item.target);
   return {
     id: node.id,
     contextValue: node.kind,
@@ -88,8 +89,32 @@ function describeNode(node: TreeNode): vscode.TreeItem {
       };
     case 'folder':
       return { label: escapeLabel(node.name), iconPath: vscode.ThemeIcon.Folder, collapsibleState: Expanded };
-    case 'finding':
-      return toLocationItem(node.entry.file, node.finding.line, escapeLabel(node.finding.text), 'info');
+    case 'finding': {
+      const item = toLocationItem(node.finding, node.finding.line, escapeLabel(node.finding.text), 'info');
+      return { ...item, collapsibleState: listParts(node.finding).length > 0 ? Collapsed : None };
+    }
+    case 'overview':
+      return {
+        label: 'Overview',
+        description: node.item.text,
+        iconPath: new vscode.ThemeIcon('map'),
+        collapsibleState: Collapsed,
+      };
+    case 'overviewRow':
+      return { label: node.item.text.trim(), collapsibleState: node.item.parts ? Collapsed : None };
+    case 'group':
+      return { label: node.title, description: count(node.entries.length, 'file'), collapsibleState: Expanded };
+    case 'declaration': {
+      const { name, change, kind, difference } = node.declaration;
+      const iconPath = new vscode.ThemeIcon(
+        { function: 'symbol-method', type: 'symbol-class', value: 'symbol-constant' }[kind],
+      );
+      return {
+        label: escapeLabel(name),
+        description: escapeLabel(difference ?? (change === 'body' ? 'changed' : change)),
+        iconPath,
+      };
+    }
     case 'file':
       return toFileItem(node);
     case 'hunk':
@@ -105,7 +130,12 @@ function toGoneItem({ file, rows }: Gone): vscode.TreeItem {
 }
 
 /** The location comes first, because a narrow tree cuts off the end of a row. */
-function toLocationItem(file: DiffFile, line: number | null, text: string, icon: string): vscode.TreeItem {
+function toLocationItem(
+  file: Pick<DiffFile, 'path'>,
+  line: number | null,
+  text: string,
+  icon: string,
+): vscode.TreeItem {
   const place = escapeLabel(file.path) + (line === null ? '' : `:${line}`);
   return {
     label: path.posix.basename(place),
@@ -153,16 +183,21 @@ function listTags(file: DiffFile): string[] {
   ];
 }
 
-function toHunkItem({ review, hunk }: TreeNode & { kind: 'hunk' }): vscode.TreeItem {
-  const name = hunkName(hunk);
-  const counts = shownOfTotal(review.abridged, hunk);
-  const facts = listProvenanceFacts(review, hunk);
+function toHunkItem(node: TreeNode & { kind: 'hunk' }): vscode.TreeItem {
+  const { review, hunks } = node;
+  const { abridged } = review;
+  const name = hunkName(hunks[0]);
+  const total = countRows(hunks.flatMap(({ hunk }) => hunk.rows));
+  const counts = `${formatNumber(sumBy(hunks, (hunk) => abridged.shownInHunk(hunk)))}/${formatNumber(countChanged(total))}`;
+  const facts = [...new Set(hunks.flatMap((hunk) => listProvenanceFacts(review, hunk)))];
+  const hasChildren =
+    hunks.some((hunk) => abridged.omissionsInHunk(hunk).length > 0) || listHeldDeclarations(node).length > 0;
   return {
     label: name,
-    description: [counts, review.narrowed?.since.news.owners.get(hunk.hunk), ...facts].filter(Boolean).join(' · '),
-    tooltip: [name, `${signedCounts(hunk)}, ${counts} changed lines shown`, ...facts].join('\n'),
-    iconPath: new vscode.ThemeIcon(hunk.symbol ? 'symbol-method' : 'diff'),
-    collapsibleState: review.abridged.omissionsInHunk(hunk).length > 0 ? Collapsed : None,
+    description: [counts, review.narrowed?.since.news.owners.get(hunks[0].hunk), ...facts].filter(Boolean).join(' · '),
+    tooltip: [name, `${signedCounts(total)}, ${counts} changed lines shown`, ...facts].join('\n'),
+    iconPath: new vscode.ThemeIcon(hunks[0].symbol ? 'symbol-method' : 'diff'),
+    collapsibleState: hasChildren ? Collapsed : None,
   };
 }
 

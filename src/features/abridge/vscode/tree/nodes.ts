@@ -1,16 +1,20 @@
-import { groupBy } from '../../../../core/common/collections.ts';
-import { isChange } from '../../../../core/diff/model.ts';
+import { groupBy, memoized, splitRuns } from '../../../../core/common/collections.ts';
+import { contains, isChange } from '../../../../core/diff/model.ts';
+import type { ChangedDeclaration } from '../../../../core/reading/facts.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
 import type { Gap } from '../../../../core/reading/layout.ts';
-import { visibleFindings, type LocatedFinding } from '../../../reading/reading.ts';
+import { mergeFindings, visibleFindings, type LocatedFinding, type MergedFinding } from '../../../reading/findings.ts';
+import { buildOverview, type OverviewItem } from '../../../reading/overview.ts';
 import type { ReviewItem } from '../../../review/marks.ts';
 import type { TargetArgument } from '../commands/target.ts';
 import { listGoneChanges, type GoneChange } from '../document/reading-document.ts';
 import type { Review } from '../reviews/review.ts';
+import { groupFiles, type FileGroup, type Grouping } from './groups.ts';
 
 export interface TreeOptions {
   readonly byFolder: boolean;
   readonly hideRead: boolean;
+  readonly grouping: Grouping;
 }
 
 interface BaseNode {
@@ -29,9 +33,12 @@ interface NodeInFile extends BaseNode {
 
 export type TreeNode =
   | (NodeInFile & { readonly kind: 'file'; readonly inFolder: boolean })
-  | (NodeInFile & { readonly kind: 'hunk'; readonly hunk: HunkEntry })
+  | (NodeInFile & { readonly kind: 'hunk'; readonly hunks: readonly [HunkEntry, ...HunkEntry[]] })
+  | (NodeInFile & { readonly kind: 'declaration'; readonly declaration: ChangedDeclaration })
+  | (BaseNode & FileGroup & { readonly kind: 'group' })
+  | (BaseNode & { readonly kind: 'overview' | 'overviewRow'; readonly item: OverviewItem })
   | (NodeInFile & { readonly kind: 'omission'; readonly gap: Gap })
-  | (NodeInFile & { readonly kind: 'finding'; readonly finding: LocatedFinding })
+  | (NodeInFile & { readonly kind: 'finding'; readonly finding: LocatedFinding | MergedFinding })
   | (BaseNode & { readonly kind: 'goneChange'; readonly change: GoneChange })
   | (BaseNode & { readonly kind: 'gone'; readonly changes: readonly GoneChange[] })
   | (BaseNode & { readonly kind: 'findings'; readonly findings: readonly LocatedFinding[] })
@@ -68,9 +75,20 @@ export class TreeNodes {
       case 'file':
         return this.listHunks(parent);
       case 'hunk':
-        return this.listOmissions(parent, parent.hunk);
-      case 'omission':
+        return [...this.listDeclarations(parent), ...this.listOmissions(parent, parent.hunks)];
+      case 'group':
+        return parent.entries.map((entry) => this.fileNode(entry, parent, false));
+      case 'overview':
+      case 'overviewRow':
+        return (parent.item.parts ?? []).map((item, index) => ({
+          ...childNode(parent, index),
+          kind: 'overviewRow',
+          item,
+        }));
       case 'finding':
+        return listParts(parent.finding).map((finding, index) => this.findingNode(finding, index, parent));
+      case 'omission':
+      case 'declaration':
       case 'goneChange':
         return [];
     }
@@ -80,23 +98,30 @@ export class TreeNodes {
   find(entry: FileEntry, hunk: HunkEntry | undefined, parent?: TreeNode): TreeNode | undefined {
     const node = this.listChildren(parent).find((each) => {
       if ('entries' in each) return each.entries.includes(entry);
-      return each.kind === 'hunk' ? each.hunk === hunk : each.kind === 'file' && each.entry === entry;
+      return each.kind === 'hunk'
+        ? each.hunks.some((own) => own === hunk)
+        : each.kind === 'file' && each.entry === entry;
     });
     return node ? this.find(entry, hunk, node) : parent;
   }
 
   private listRoots(): TreeNode[] {
     const { abridged, reading } = this.review;
-    const findings = visibleFindings(reading);
+    const findings = mergeFindings(visibleFindings(reading));
     const changes = listGoneChanges(reading);
     const folded = abridged.order.filter((entry) => abridged.isWhollyFolded(entry));
     const toRead = abridged.order.filter(
       (entry) => !abridged.isWhollyFolded(entry) && !this.isHidden(this.listItems(entry)),
     );
-    const files = this.options.byFolder
-      ? this.listFolder('', toRead, undefined)
-      : toRead.map((entry) => this.fileNode(entry, undefined, false));
+    const groups = groupFiles(this.review, toRead, this.options.grouping).map((group, index): TreeNode => {
+      const items = group.entries.flatMap((entry) => this.listItems(entry));
+      return { ...this.baseNode(`${this.options.grouping}:${index}`), ...group, kind: 'group', items };
+    });
+    const listFiles = (): TreeNode[] =>
+      groups.length > 0 ? groups : toRead.map((entry) => this.fileNode(entry, undefined, false));
+    const files = this.options.byFolder ? this.listFolder('', toRead, undefined) : listFiles();
     return [
+      ...(this.review.hasOverview ? [this.overviewNode()] : []),
       ...(findings.length > 0 ? [{ ...this.baseNode('findings'), kind: 'findings', findings } as const] : []),
       ...files,
       ...(changes.length > 0 ? [{ ...this.baseNode('gone'), kind: 'gone', changes } as const] : []),
@@ -117,20 +142,42 @@ export class TreeNodes {
     return [...folders, ...files.map((entry) => this.fileNode(entry, parent, true))];
   }
 
+  /** The tree has rows of its own for findings and chapters. */
+  private overviewNode(): TreeNode {
+    const { summary, groups } = buildOverview(this.review.reading);
+    const own = groups.filter(({ title }) => title !== 'Worth a look' && title !== 'Chapters');
+    const parts = own.map(({ title, items }) => ({ text: title, parts: items }));
+    return { ...this.baseNode('overview'), kind: 'overview', item: { text: summary, parts } };
+  }
+
+  /** The hunks of one declaration share a row. */
   private listHunks(file: TreeNode & NodeInFile): TreeNode[] {
     const { abridged, narrowed } = this.review;
-    return file.entry.hunks.flatMap((hunk) => {
-      const items = file.items.filter((item) => item.hunk === hunk);
-      if (this.isHidden(items) || (narrowed && !narrowed.since.news.owners.has(hunk.hunk))) return [];
-      const omissions = abridged.omissionsInHunk(hunk).map(({ id }) => id);
-      const target = { ...file.target, line: hunk.hunk.rows.find(isChange)?.line, omissions };
-      return { ...childNode(file, hunk.id), kind: 'hunk', entry: file.entry, target, hunk, items };
+    const shown = file.entry.hunks.filter(({ hunk }) => !narrowed || narrowed.since.news.owners.has(hunk));
+    return splitRuns(shown, (previous, next) => !!next.symbol && previous.symbol === next.symbol).flatMap((hunks) => {
+      const items = file.items.filter(({ hunk }) => hunk && hunks.includes(hunk));
+      if (this.isHidden(items)) return [];
+      const omissions = hunks.flatMap((hunk) => abridged.omissionsInHunk(hunk)).map(({ id }) => id);
+      const target = { ...file.target, line: hunks[0].hunk.rows.find(isChange)?.line, omissions };
+      return { ...childNode(file, hunks[0].id), kind: 'hunk', entry: file.entry, target, hunks, items };
     });
   }
 
-  private listOmissions(parent: TreeNode & NodeInFile, { hunk }: HunkEntry): TreeNode[] {
+  private listDeclarations(parent: TreeNode & { kind: 'hunk' }): TreeNode[] {
+    return listHeldDeclarations(parent).map((declaration, index) => {
+      const target = { ...parent.target, line: declaration.line ?? undefined, omissions: [] };
+      return { ...childNode(parent, index), kind: 'declaration', entry: parent.entry, target, declaration };
+    });
+  }
+
+  private listOmissions(parent: TreeNode & NodeInFile, hunks: readonly HunkEntry[]): TreeNode[] {
     const { review } = this;
-    return [...groupBy(hunk.rows, (row) => review.abridged.omissionAt(row))].map(([omission, rows]) => {
+    return [
+      ...groupBy(
+        hunks.flatMap(({ hunk }) => hunk.rows),
+        (row) => review.abridged.omissionAt(row),
+      ),
+    ].map(([omission, rows]) => {
       const gap = { omission, rows, open: review.isExpanded(omission.id) };
       const target = { ...parent.target, line: (rows.find(isChange) ?? rows[0]).line, omissions: [omission.id] };
       return { ...childNode(parent, omission.id), kind: 'omission', entry: parent.entry, target, gap };
@@ -143,7 +190,15 @@ export class TreeNodes {
 
   private fileNode(entry: FileEntry, parent: TreeNode | undefined, inFolder: boolean): TreeNode {
     const target = { review: this.review.key, file: entry.index };
-    return { ...this.baseNode(entry.id), kind: 'file', parent, entry, target, inFolder, items: this.listItems(entry) };
+    return {
+      ...(parent?.kind === 'group' ? childNode(parent, entry.id) : this.baseNode(entry.id)),
+      kind: 'file',
+      parent,
+      entry,
+      target,
+      inFolder,
+      items: this.listItems(entry),
+    };
   }
 
   private findingNode(finding: LocatedFinding, index: number, parent: TreeNode): TreeNode {
@@ -161,6 +216,20 @@ export class TreeNodes {
   private isHidden(items: readonly ReviewItem[]): boolean {
     return this.options.hideRead && this.review.areRead(items);
   }
+}
+
+/** Returns none for a hunk that its one declaration already names. */
+export function listHeldDeclarations({ review, entry, hunks }: TreeNode & { kind: 'hunk' }): ChangedDeclaration[] {
+  const held = (groupDeclarations(review.abridged.facts.declarations).get(entry.index) ?? []).filter(({ line }) =>
+    hunks.some(({ hunk }) => contains(hunk.span, line ?? 0)),
+  );
+  return held.length > 1 ? held.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) : [];
+}
+
+const groupDeclarations = memoized((all: readonly ChangedDeclaration[]) => groupBy(all, ({ file }) => file));
+
+export function listParts(finding: LocatedFinding | MergedFinding): readonly LocatedFinding[] {
+  return 'parts' in finding && finding.parts.length > 1 ? finding.parts : [];
 }
 
 function childNode(parent: TreeNode, id: string | number): BaseNode {

@@ -5,18 +5,21 @@ import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
 import { describeProgress, describeSince } from '../../../review/text.ts';
 import type { StoreSync } from '../../../review/vscode/marking.ts';
+import { listCommitPaths } from '../../../snapshot/history.ts';
+import type { OverviewCommands } from '../commands/overview.ts';
 import type { EntryPoints } from '../entry.ts';
 import type { Review } from '../reviews/review.ts';
 import { registerCommands, type SharedServices } from '../services.ts';
 import { inertLabel } from '../workbench/inert.ts';
-import { setContextKeys } from '../workbench/window.ts';
+import { pickOne, setContextKeys } from '../workbench/window.ts';
+import { GROUPINGS } from './groups.ts';
 import { provideFileDecoration, REVEAL_COMMAND, toTreeItem } from './items.ts';
 import { TreeNodes, type TreeNode, type TreeOptions } from './nodes.ts';
 
 const OPTIONS_KEY = 'tree';
 const optionsSchema = z
-  .object({ byFolder: z.boolean(), hideRead: z.boolean() })
-  .catch({ byFolder: false, hideRead: false });
+  .object({ byFolder: z.boolean(), hideRead: z.boolean(), grouping: z.enum(GROUPINGS).catch('chapter') })
+  .catch({ byFolder: false, hideRead: false, grouping: 'chapter' });
 
 /** The Abridge view in Source Control. It shows the current review. */
 export class ReviewTree {
@@ -28,6 +31,7 @@ export class ReviewTree {
     private readonly services: SharedServices,
     private readonly entryPoints: EntryPoints,
     private readonly sync: StoreSync,
+    private readonly overview: OverviewCommands,
   ) {
     const { context, reviews } = services;
     this.options = optionsSchema.parse(context.workspaceState.get(OPTIONS_KEY));
@@ -43,6 +47,7 @@ export class ReviewTree {
     registerCommands(services, {
       viewByFolder: () => this.setOptions({ byFolder: true }),
       viewInReadingOrder: () => this.setOptions({ byFolder: false }),
+      groupBy: (grouping) => this.chooseGrouping(grouping),
       hideRead: () => this.setOptions({ hideRead: true }),
       showRead: () => this.setOptions({ hideRead: false }),
     });
@@ -66,10 +71,12 @@ export class ReviewTree {
     const { scope } = review.reading.capture;
     const isBranch = scope.kind === 'branch';
     this.nodes = new TreeNodes(review, this.options);
+    if (this.options.grouping === 'commit' && !review.pathsByCommit) void this.loadCommitPaths(review);
     treeView.description = escapeLabel(isBranch && scope.base ? `${scope.title} vs ${scope.base.label}` : scope.title);
     treeView.message = buildMessage(review, this.options) || undefined;
     setContextKeys({
-      ...this.options,
+      byFolder: this.options.byFolder,
+      hideRead: this.options.hideRead,
       isBranch,
       reviewing: true,
       stale: !!review.staleReason,
@@ -82,12 +89,34 @@ export class ReviewTree {
   private async showInDiff(node: TreeNode): Promise<void> {
     const { editors } = this.services;
     if (node.kind === 'goneChange') return editors.showGone(node.review, node.change, { preserveFocus: true });
+    if ('item' in node) return node.item.target && this.overview.goTo(node.review, node.item.target);
+    if (node.kind === 'finding' && node.finding.kind === 'stale_reference')
+      return this.overview.goTo(node.review, { path: node.finding.path, line: node.finding.line ?? 1 });
     if (!('target' in node)) return;
     const { review, entry, target, kind } = node;
     if (kind === 'file' || kind === 'hunk')
       await this.entryPoints.treeView.reveal(node, { expand: true, select: false });
     await editors.setExpanded(review, target.omissions ?? [], true);
     await editors.show(review, { entry, line: target.line }, { preserveFocus: true });
+  }
+
+  private async chooseGrouping(argument: unknown): Promise<void> {
+    const hasPrompts = !!this.services.reviews.current?.provenance?.found;
+    const offered = GROUPINGS.filter((each) => each !== 'prompt' || hasPrompts);
+    const grouping =
+      GROUPINGS.find((each) => each === argument) ??
+      (await pickOne(offered, { placeHolder: 'Group the files' }, (each) => ({ label: `By ${each}` })));
+    if (grouping) await this.setOptions({ grouping, byFolder: false });
+  }
+
+  private async loadCommitPaths(review: Review): Promise<void> {
+    const { capture, commits = [] } = review.reading;
+    const ids = commits.flatMap(({ id }) => id ?? []);
+    review.pathsByCommit = new Map();
+    if (!capture.repository || ids.length === 0) return;
+    const loading = listCommitPaths(capture.repository, this.services.hosts.for(review.folder), ids);
+    review.pathsByCommit = await loading.catch(() => review.pathsByCommit);
+    this.refresh(review);
   }
 
   private setRead({ review, items }: TreeNode, read: boolean): void {

@@ -2,7 +2,6 @@
 import { formatNumber } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import { describeReason } from '../../core/reading/describe.ts';
-import type { LocatedFinding } from '../reading/reading.ts';
 import type { Receipt } from '../reading/receipt.ts';
 import { describeResult } from '../reading/summary.ts';
 import {
@@ -37,8 +36,4 @@ export function describeModelRun({ model, usage }: Receipt): string[] {
     ...(model.question === null ? [] : [`Your question: ${escapeLabel(model.question)}`]),
     ...(summaries.length > 0 ? [`${SUMMARIES_HEADING}:`, ...summaries] : []),
   ];
-}
-
-export function describeFindingPlace({ entry, side, line }: LocatedFinding): string {
-  return `${escapeLabel(entry.file.path)}${line === null ? '' : `:${line}`}${side === 'old' ? ' (old)' : ''}`;
 }

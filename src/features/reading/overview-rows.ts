@@ -1,0 +1,79 @@
+// Lays an overview out as rows of text, with each group cut to its share of one screen.
+import { formatNumber, truncate } from '../../core/common/words.ts';
+import { escapeLabel } from '../../core/diff/escape.ts';
+import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
+import type { FileEntry } from '../../core/reading/inventory.ts';
+import type { Overview, OverviewGroup, OverviewItem } from './overview.ts';
+
+export interface OverviewRow {
+  readonly text: string;
+  readonly item?: OverviewItem;
+  /** On the row that expands or collapses a group, its title. */
+  readonly toggles?: string;
+}
+
+export const LABEL_WIDTH = 14;
+/** With the summary and the two rows that a view puts above it, this makes 40. */
+const MAX_ROWS = 37;
+const MAX_WIDTH = 150;
+/** Each group gets this many rows before any gets more. */
+const SHARES: Readonly<Record<string, number>> = {
+  Intent: 4,
+  'Worth a look': 6,
+  Contracts: 7,
+  Logic: 5,
+  Tests: 3,
+  Mechanical: 2,
+  Chapters: 10,
+};
+const MAX_GROUP_ROWS = 12;
+
+/** The groups in `expanded` are listed in full. */
+export function layOutOverview(
+  { summary, groups }: Overview,
+  expanded: (title: string) => boolean = () => false,
+): OverviewRow[] {
+  const rooms = shareRows(groups);
+  const rows = groups.flatMap(({ title, items }, index): OverviewRow[] => {
+    const room = rooms[index] ?? 0;
+    const isOpen = expanded(title);
+    const shown = isOpen
+      ? items.flatMap((item) => item.parts ?? item)
+      : items.slice(0, items.length > room ? room - 1 : room);
+    const own: OverviewRow[] = shown.map((item) => ({
+      text: isOpen ? item.text : truncate(item.text, MAX_WIDTH - LABEL_WIDTH),
+      item,
+    }));
+    if (isOpen) own.push({ text: '▾ fewer', toggles: title });
+    else if (shown.length < items.length)
+      own.push({ text: `▸ ${formatNumber(items.length - shown.length)} more`, toggles: title });
+    return own.map((row, at) => ({
+      ...row,
+      text: (at === 0 ? title : '').padEnd(LABEL_WIDTH) + row.text,
+      // A row that stands for several opens its group, so that each can be reached.
+      ...(row.item?.parts && { toggles: title }),
+    }));
+  });
+  return [{ text: summary }, ...rows];
+}
+
+function shareRows(groups: readonly OverviewGroup[]): number[] {
+  const rooms = groups.map(({ title, items }) => Math.min(items.length, SHARES[title] ?? 0));
+  let spare = MAX_ROWS - rooms.reduce((sum, room) => sum + room, 0);
+  for (let round = 0; round < MAX_GROUP_ROWS; round++) {
+    groups.forEach(({ items }, index) => {
+      const room = rooms[index] ?? 0;
+      if (spare <= 0 || room >= Math.min(items.length, MAX_GROUP_ROWS)) return;
+      rooms[index] = room + 1;
+      spare--;
+    });
+  }
+  return rooms;
+}
+
+/** Returns "Chapter 2 of 5: charge, checkout". A change with one chapter needs no such words. */
+export function describeChapter({ chapters }: AbridgedDiff, entry: FileEntry): string | undefined {
+  const index = chapters.length > 1 ? chapters.findIndex(({ entries }) => entries.includes(entry)) : -1;
+  const chapter = chapters[index];
+  return chapter && `Chapter ${index + 1} of ${chapters.length}: ${escapeLabel(chapter.title)}`;
+}
