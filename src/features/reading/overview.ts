@@ -44,7 +44,7 @@ type PathTest = (path: string) => boolean;
 
 const MAX_OPENING_ROWS = 3;
 const OPENING_WIDTH = 110;
-const TRAILER = /^[\w-]+-[bB]y: |^🤖|^Change-Id: /u;
+const TRAILER = /^[A-Z]\w*(?:-\w+)+: |^🤖|^-{3,}/u;
 const CONTRACT_ORDER: readonly ChangedDeclaration['change'][] = ['removed', 'renamed', 'signature', 'body'];
 
 export function buildOverview(reading: Reading, allows: PathTest = () => true): Overview {
@@ -80,7 +80,7 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
       ...(merged.parts.length > 1 && { parts: merged.parts.map(toFindingItem) }),
     })),
     Contracts: listContracts(declarations, keep(facts.surface), toItem, fileName),
-    Logic: listLogic(declarations).map((each) => toItem(each, `${each.text} · ${fileName(each.file)}`)),
+    Logic: listLogic(declarations, fileName).map((each) => toItem(each, each.text)),
     Tests: listTests(keep(facts.tests), toItem),
     Mechanical: keep(facts.mechanical).map((fact) => toItem(fact, fact.text)),
     Chapters: chapters.length > 1 ? chapters.flat() : [],
@@ -189,7 +189,7 @@ function listContracts(
   ];
 }
 
-function listLogic(declarations: readonly ChangedDeclaration[]): Fact[] {
+function listLogic(declarations: readonly ChangedDeclaration[], fileName: (file: number) => string): Fact[] {
   const isLogic = ({ kind, change, size }: ChangedDeclaration): boolean =>
     kind === 'function' && change !== 'removed' && size > (change === 'moved' || change === 'renamed' ? 2 : 0);
   return declarations
@@ -205,7 +205,11 @@ function listLogic(declarations: readonly ChangedDeclaration[]): Fact[] {
           : 'no changed test mentions it';
       const verb =
         change === 'added' ? 'new' : change === 'moved' || change === 'renamed' ? `${change} and changed` : 'changed';
-      return { file, line, text: `${truncate(name, 50)} · ${verb}, ${count(size, 'line')} · ${tested}` };
+      return {
+        file,
+        line,
+        text: `${truncate(name, 50)} · ${fileName(file)} · ${verb}, ${count(size, 'line')} · ${tested}`,
+      };
     });
 }
 

@@ -18,7 +18,10 @@ const MAX_LENGTH = 60;
 export function reportDirectives(syntax: FileSyntax, { otherEnds }: Moves): FileFinding[] {
   const directives = syntax.found(findDirectives).filter(({ line }) => !otherEnds.has(line));
   const listTexts = (some: readonly Directive[]): string => listSome([...new Set(some.map(({ text }) => text))]);
-  const off = directives.filter(({ line, switchesOff }) => switchesOff && line.source.side === 'new');
+  // A linter that is silenced in a test puts no shipped code at risk.
+  const off = directives.filter(
+    ({ line, switchesOff }) => switchesOff && line.source.side === 'new' && !line.source.inTestFile,
+  );
   const places = new Set(off.map(({ line }) => line)).size;
   const governing = directives.filter(
     ({ switchesOff, line: { unit } }) =>

@@ -6,6 +6,7 @@ import { folderName } from '../../languages/paths.ts';
 import { DOTTED_IMPORT } from '../../languages/spelling.ts';
 import type { FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
 import { isChanged } from '../../syntax/queries.ts';
+import { findWord } from '../../syntax/signature.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { findUsedNames, moduleName } from '../imports/bindings.ts';
 import { Modules, resolveModule } from '../imports/modules.ts';
@@ -134,8 +135,11 @@ function describeSources(now: Binding, was: Binding): string {
 }
 
 /** Unchanged code calls the name, which this file neither imported nor declared before. */
-function takesOverName({ name, kind }: Imported, { old, new: source }: FileSyntax): boolean {
+function takesOverName({ name, kind, module, line }: Imported, { old, new: source }: FileSyntax): boolean {
   if (kind === 'export' || !source.language || !findUsedNames(source).byUnchangedCode.has(name)) return false;
+  const statement = source.imports.find(({ lines }) => lines.includes(line))?.lines ?? [line];
+  const isNewName = statement.some((each) => each.isChanged && findWord(each.row.text, name) >= 0);
+  if (!isNewName || /^super\b/.test(module)) return false;
   if (changedCode(old).some(({ code }) => code.some(({ text }) => text === name))) return false;
   const call = new RegExp(String.raw`(?<![\w$.]|(?:def|function|func|fn) )${name.replace(/[$.]/g, '\\$&')}\((?!.*\{$)`);
   const added = new Set(source.changedLines.map(({ row }) => row.text));

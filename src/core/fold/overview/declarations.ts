@@ -2,6 +2,7 @@
 import { flatMap, groupBy, memoized } from '../../common/collections.ts';
 import { findEnclosingLines } from '../../diff/enclosing.ts';
 import { fileRows, type Side } from '../../diff/model.ts';
+import { OFF_IN_CODE } from '../../languages/directives.ts';
 import { fileRole } from '../../languages/paths.ts';
 import { lastName, type ChangedDeclaration } from '../../reading/facts.ts';
 import type { Declaration, FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
@@ -33,6 +34,8 @@ interface Half extends Owner {
 }
 
 const MAX_HEADER_LINES = 40;
+/** Rust keeps its tests in a module beside the code. */
+const TEST_MODULE = /^tests\./;
 const PRIVATE = /\b(?:private|fileprivate|internal|defp|defmacrop)\b|(?<![\w$])(?:_(?!_\w+__$)|#)\w*$/;
 
 export function findDeclarations(syntax: FileSyntax): FoundDeclaration[] {
@@ -58,12 +61,13 @@ function listHalves(source: SourceFile): Map<string, Half> {
   const imports = new Set(flatMap(source.imports, ({ lines }) => lines));
   const code = source.language && !source.isCopySource ? source.changedLines : [];
   const owned = code.flatMap((line) => {
-    const owner =
-      line.kind === 'code' && !imports.has(line) && !isInTest(line) && findOwner(line.unit?.decorates?.head ?? line);
-    return owner ? { line, owner } : [];
+    const isCode =
+      line.kind === 'code' && !imports.has(line) && !(line.unit?.decorates && OFF_IN_CODE.test(line.codeText));
+    const owner = isCode && !isInTest(line) && findOwner(line.unit?.decorates?.head ?? line);
+    return owner && !TEST_MODULE.test(owner.name) ? { line, owner } : [];
   });
   const halves = [...groupBy(owned, ({ owner }) => owner.name)].map(([name, all]): [string, Half] => {
-    const { owner } = all[0];
+    const { owner } = all.find((each) => each.owner.kind === 'function') ?? all[0];
     const nameLine = findNameLine(source, owner.starts.at(-1), name);
     const [head] = nameLine === undefined ? [] : source.linesBetween({ start: nameLine, end: nameLine });
     return [
@@ -96,7 +100,9 @@ function findOwner(line: Line): Owner | undefined {
   // Each line of a group such as Go's `const (` declares a value of its own.
   const member = declared.name === '' && line.unit?.head === line && line.indent > 0 ? line.code[0] : undefined;
   if (member?.kind === 'word') return { kind: 'value', name: member.text, starts: [line.number] };
-  const kind = /^(?:\w+ )*type\b/.test(text ?? '') ? 'type' : declared.kind;
+  // A value such as `memo(() => …)` wraps a function.
+  const wrapsFunction = withAncestors(line.scope).some(({ kind }) => kind === 'function');
+  const kind = /^(?:\w+ )*type\b/.test(text ?? '') ? 'type' : wrapsFunction ? 'function' : declared.kind;
   return declared.name === '' ? undefined : { kind, name: declared.name, starts: top ? [top.number] : [] };
 }
 

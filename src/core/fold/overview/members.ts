@@ -6,6 +6,7 @@ import { headedUnit, memberName } from '../../syntax/queries.ts';
 import { isLiteral } from '../../syntax/tokens.ts';
 
 const MAX_VALUE_LENGTH = 40;
+const LEAD = 12;
 const MAX_LISTED = 6;
 
 /** Returns the likes of "Receipt +currency, -cents" or "TIMEOUT 30 → 300". */
@@ -44,7 +45,7 @@ export function describeEdit(old: Line, current: Line): string | undefined {
   const readTail = ({ code, row }: Line, mark: RegExp): string => {
     const from = code[code.findIndex(({ text }) => mark.test(text)) + 1];
     const last = code.at(-1);
-    return row.text.slice(from?.at, last && last.at + last.text.length).replace(/[,;]$/, '');
+    return row.text.slice(from?.at, last && last.at + last.text.length).replace(/(?: \})?[,;]$/, '');
   };
   const spell = (text: string): string => text.replace(/\s/g, '').replaceAll("'", '"');
   const edits = [/^=$/, /^:$/, /^\w+$/].flatMap((mark) => {
@@ -53,7 +54,13 @@ export function describeEdit(old: Line, current: Line): string | undefined {
     return spell(was) === spell(is) ? [] : [[was, is]];
   });
   const [tails] = edits;
-  return tails?.some((tail) => /^$|[{[(]$/.test(tail))
-    ? undefined
-    : tails?.map((tail) => truncate(tail, MAX_VALUE_LENGTH)).join(' → ');
+  return tails && !tails.some((tail) => /^$|[{[(]$/.test(tail)) ? contrast(tails[0], tails[1]) : undefined;
+}
+
+/** Long values are cut so that the place where they first differ stays in view. */
+export function contrast(was = '', is = ''): string {
+  let same = 0;
+  while (same < was.length && was[same] === is[same]) same++;
+  const from = same > MAX_VALUE_LENGTH - LEAD ? same - LEAD : 0;
+  return [was, is].map((value) => truncate(from > 0 ? `…${value.slice(from)}` : value, MAX_VALUE_LENGTH)).join(' → ');
 }

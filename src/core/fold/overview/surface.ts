@@ -10,6 +10,7 @@ import { isInTest } from '../../syntax/signals.ts';
 import { findNewDependencies } from '../findings/dependencies.ts';
 import { createNamer } from '../names.ts';
 import { findPassages } from '../rules/formatting/outlined.ts';
+import { contrast } from './members.ts';
 
 interface Mention {
   readonly kind: string;
@@ -120,11 +121,10 @@ export function findKeyChanges(syntax: FileSyntax): KeyChange[] {
     const isNested =
       isOneSided && changes.some((each) => key.startsWith(each.key) && /^[.[]/.test(key.slice(each.key.length)));
     if (isNested || (was === is && was !== undefined && lines.length === 1) || changes.length >= MAX_KEYS) continue;
-    const [from, to] = [was, is].map((value) => value && truncate(value, MAX_VALUE_LENGTH));
     const isKeyLine = (was ?? is) !== undefined;
-    const added = `${current.has(key) ? '+' : '-'}${key}${to ? ` = ${to}` : ''}`;
+    const added = `${current.has(key) ? '+' : '-'}${key}${is ? ` = ${truncate(is, MAX_VALUE_LENGTH)}` : ''}`;
     const text =
-      isOneSided && isKeyLine ? added : from && to && was !== is ? `${key} ${from} → ${to}` : `${key} changed`;
+      isOneSided && isKeyLine ? added : was && is && was !== is ? `${key} ${contrast(was, is)}` : `${key} changed`;
     changes.push({ key, line: lines[0] as Line, text });
   }
   return changes.map(({ line, text }) => ({ line, text }));
