@@ -199,7 +199,7 @@ describe('the help', () => {
         'With a model: --backend',
         "A model's limits: --max-seconds",
         'Options: -V,',
-        'Commands to review a change: status',
+        'Commands to review a change: overview',
         'Commands to look into a change: explain',
         "Commands for a model's runs: plan",
         'Commands for agents and scripts: inventory',

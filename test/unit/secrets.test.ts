@@ -158,6 +158,7 @@ describe('secrets in ordinary files', () => {
     const { findings } = (await readRepo(branch())).json;
     assert.deepEqual(
       findings
+        .flatMap((each) => each.parts ?? each)
         .filter(({ kind }) => kind === 'secret')
         .map(({ path, line }) => `${path}:${line}`)
         .sort(),

@@ -6,6 +6,7 @@ export interface WrittenParameter extends Parameter {
   /** All but its name and its default. */
   readonly type: string;
   readonly value: string | undefined;
+  readonly isKeywordOnly?: boolean;
 }
 
 export interface Signature {
@@ -52,9 +53,17 @@ export function readSignature(text: string, name: string, language: Language): S
     /(?:\s*(?:=>|[=;]|\s\{|^\{|\bdo\b|\s#|\/\/).*|:\s*)$/,
     '',
   );
-  const parameters = list.items.filter((item, index) => !/^[*/]$/.test(item) && (index > 0 || !RECEIVER.test(item)));
+  const star = list.items.indexOf('*');
+  const parameters = list.items.flatMap((item, index) =>
+    /^[*/]$/.test(item) || (index === 0 && RECEIVER.test(item))
+      ? []
+      : { ...readParameter(item, language), isKeywordOnly: star >= 0 && index > star },
+  );
+  // In Go's `a, b int`, both have the type.
+  const findSharedType = (index: number): string =>
+    (language.fieldNameComesFirst && parameters.slice(index).find(({ type }) => type)?.type) || '';
   return {
-    parameters: parameters.map((item) => readParameter(item, language)),
+    parameters: parameters.map((each, index) => ({ ...each, type: each.type || findSharedType(index) })),
     result: result.replace(/^\s*(?::|->)/, '').trim(),
   };
 }
@@ -98,11 +107,12 @@ export function compareSignatures(name: string, old: Signature, current: Signatu
     );
   const [before, after] = [flatten(old), flatten(current)];
   const spell = (text: string | undefined): string => text?.replace(/[\s'"]|,(?=\s*[)\]}])/g, '') ?? '';
-  const describe = ({ name, type, value, isOptional }: WrittenParameter): string => {
+  const describe = ({ name, type, value, isOptional, isKeywordOnly }: WrittenParameter): string => {
     const was = before.find((each) => each.name === name);
     if (!was) return `+${name}${value === undefined ? (isOptional ? '?' : '') : `=${value}`}`;
     if (spell(was.value) !== spell(value)) return `${name}: ${was.value ?? 'required'} → ${value ?? 'required'}`;
     if (was.isOptional !== isOptional) return `${name}: now ${isOptional ? 'optional' : 'required'}`;
+    if (isKeywordOnly && !was.isKeywordOnly) return `${name}: now by keyword only`;
     return spell(was.type) === spell(type) ? name : `${name}: ${was.type || 'untyped'} → ${type || 'untyped'}`;
   };
   const gone = before.filter(({ name }) => !after.some((each) => each.name === name));

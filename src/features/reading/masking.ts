@@ -2,11 +2,13 @@
 import { contains, type Diff } from '../../core/diff/model.ts';
 import { REMARK_WORDS } from '../../core/reading/describe.ts';
 import type { Fact } from '../../core/reading/facts.ts';
-import { maskSecrets } from '../../core/secrets/find.ts';
+import { MASK, maskSecrets } from '../../core/secrets/find.ts';
 import { createReading, type Reading } from './reading.ts';
 
 /** Shorter words are too common to tell a secret by. */
 const TELLING_PARTS = /[\p{L}\d]{6,}/gu;
+const CUT_PARTS = /[\p{L}\d]{4,}(?=…)|(?<=…)[\p{L}\d]{4,}/gu;
+const MIN_VALUE_LENGTH = 6;
 const NEAR_SECRET = 'not quoted, since it is near a secret';
 
 /** Lays the same folds over `masked`, which is the reading's diff from `maskDiff`. */
@@ -20,7 +22,12 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
     }),
   );
   // The rules' own words quote lines, sometimes in part and sometimes from another file.
-  const quotesSecret = (text = ''): boolean => !!text.match(TELLING_PARTS)?.some((part) => hidden.has(part));
+  const values = diff.lines.flatMap((text, index) => listMaskedValues(text, masked.lines[index] ?? ''));
+  const allHidden = [...hidden].join(' ');
+  const quotesSecret = (text = ''): boolean =>
+    values.some((value) => text.includes(value)) ||
+    !!text.match(TELLING_PARTS)?.some((part) => hidden.has(part)) ||
+    !!text.match(CUT_PARTS)?.some((part) => allHidden.includes(part));
   const isUnsafe = (line = 0, text = ''): boolean => closed.some((span) => contains(span, line)) || quotesSecret(text);
   const omissions = folds.omissions.map((omission) => ({
     ...omission,
@@ -55,5 +62,17 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
     folds: { ...folds, omissions, remarks, symbols, facts, findings },
     commits: reading.commits?.map((each) => ({ ...each, subject: mask(each.subject), body: mask(each.body) })),
     staleReferences: reading.staleReferences?.map((each) => ({ ...each, text: mask(each.text, each.cause.line) })),
+  });
+}
+
+/** Returns what each mask in `shown` stands for. */
+function listMaskedValues(text: string, shown: string): string[] {
+  const [first = '', ...rest] = text === shown ? [] : shown.split(MASK);
+  let start = first.length;
+  return rest.flatMap((kept, index) => {
+    const end = index === rest.length - 1 ? text.length - kept.length : text.indexOf(kept, start + 1);
+    const value = text.slice(start, end);
+    start = end + kept.length;
+    return value.length >= MIN_VALUE_LENGTH ? value : [];
   });
 }

@@ -44,7 +44,7 @@ type PathTest = (path: string) => boolean;
 
 const MAX_OPENING_ROWS = 3;
 const OPENING_WIDTH = 110;
-const TRAILER = /^[A-Z]\w*(?:-\w+)+: |^🤖|^-{3,}/u;
+const TRAILER = /^[\w-]+-[bB]y: |^[A-Z]\w*(?:-\w+)+: \S+(?:$| [\w-]+: )|^🤖|^-{3,}/u;
 const CONTRACT_ORDER: readonly ChangedDeclaration['change'][] = ['removed', 'renamed', 'signature', 'body'];
 
 export function buildOverview(reading: Reading, allows: PathTest = () => true): Overview {

@@ -19,6 +19,7 @@ const MAX_SOUGHT = 100;
 const MAX_QUOTED_LENGTH = 50;
 /** A module with one of these may provide a name that it does not spell out. */
 const PROVIDES_ANY_NAME = /export \*|import \*|::\*|__getattr__|module\.exports|include!/;
+const HAS_BASE = /^(?:<[^>]*>)?(?:\(\w| ?: ?\w| < | (?:extends|implements) )/;
 const HARMLESS_DECORATOR = /^\s*@(?:staticmethod|classmethod|override|Override)\b/;
 
 export async function findStaleReferences(
@@ -105,7 +106,11 @@ function findLeftovers(finder: UseFinder, sought: Sought): Use[] {
     !isMember &&
     (PROVIDES_ANY_NAME.test(home.text) ||
       findMentions(home, name).some(({ after, isImport }) => isImport || !after.startsWith('(')));
-  return mayStillProvide || finder.listDeclarations(sought).length > 0 ? [] : finder.findUses(sought);
+  const owner = home && isMember ? findMentions(home, sought.name.split('.').at(-2) ?? '') : [];
+  const mayInherit = owner.some(
+    ({ before, after }) => /\b(?:class|struct|interface) $/.test(before) && HAS_BASE.test(after),
+  );
+  return mayStillProvide || mayInherit || finder.listDeclarations(sought).length > 0 ? [] : finder.findUses(sought);
 }
 
 function findUnfitCalls(
@@ -115,9 +120,11 @@ function findUnfitCalls(
 ): Use[] {
   const home = finder.findFile(sought.path);
   const [declared, overload] = finder.listDeclarations(sought);
+  if (!home || !declared || overload) return [];
   // A decorator may supply arguments of its own.
-  const above = home?.text.split('\n')[(declared?.line ?? 0) - 2] ?? '';
-  if (!home || !declared || overload || (/^\s*[@)]/.test(above) && !HARMLESS_DECORATOR.test(above))) return [];
+  const lines = home.text.split('\n').slice(0, declared.line - 1);
+  const above = lines.findLast((text) => !/^\s*(?:#|\/\/)/.test(text) && !HARMLESS_DECORATOR.test(text));
+  if (/^\s*[@)]/.test(above ?? '')) return [];
   return finder
     .findUses(sought)
     .filter(({ args }) => args && fits(args, parameters.old) === true && fits(args, parameters.new) === false);

@@ -36,8 +36,6 @@ export interface TreeFile {
 
 const MAX_FILES = 400;
 const MAX_CHARACTERS = 500_000;
-/** A member's name of several words is unlikely to be a library's too. */
-const DISTINCTIVE = /[a-z\d][A-Z]|[a-z\d]_[a-z]/;
 
 export class UseFinder {
   private constructor(
@@ -97,12 +95,13 @@ export class UseFinder {
       const isMeant = ({ before, after, isImport }: Mention): boolean => {
         const receiver = /([\w$]+|\))\s*(?:\??\.|->|::)$/.exec(before)?.[1];
         if (isMember)
-          return !!receiver && after.startsWith('(') && DISTINCTIVE.test(name) && (isNeighbour || own.length > 0);
+          return after.startsWith('(') && (isNeighbour || own.length > 0) && isOwner(receiver, file, sought);
         if (isImport) return isBound;
         if (receiver)
           return (
             own.some((each) => each.name === receiver && !/#|::/.test(each.module.replace(`#${receiver}`, ''))) &&
-            this.isModule(receiver, file, sought.path)
+            this.isModule(receiver, file, sought.path) &&
+            !findMentions(file, receiver).some((each) => !each.isImport && rebinds(each.before, each.after))
           );
         const isImportedElsewhere = listBindings(file).some((each) => each.name === name);
         return !isRebound && (isBound || (isNeighbour && !isImportedElsewhere));
@@ -167,6 +166,16 @@ function listKindredExtensions(path: string): string[] {
   return /^(?:[cm]?[jt]sx?|vue|svelte|astro)$/.test(extension)
     ? ['ts', 'tsx', 'mts', 'js', 'jsx', 'mjs', 'cjs', 'vue', 'svelte', 'astro']
     : [extension];
+}
+
+/** The receiver is the member's own type, or the file declares or constructs it as one. */
+function isOwner(receiver: string | undefined, file: TreeFile, { name }: Sought): boolean {
+  const owner = name.split('.').at(-2) ?? '';
+  if (!receiver || !/^[\w$]+$/.test(receiver + owner)) return false;
+  const [variable, type] = [receiver, owner].map((word) => word.replaceAll('$', '\\$'));
+  const typeAfter = String.raw`(?<![\w$])${variable}(?: ?(?::=|[:=]) ?| )(?:new |[&*](?:mut )?)?(?:\w+\.)?(?:New)?${type}\b(?![.[])`;
+  const typeBefore = String.raw`\b${type}(?:<[^>]*>)? [*&]?${variable}\b`;
+  return receiver === owner || new RegExp(`${typeAfter}|${typeBefore}`).test(blankOut(file));
 }
 
 /** Go's external tests are in another package, though in the same folder. */

@@ -30,7 +30,7 @@ describe('the reading command in a review', () => {
     const { path, side, line } = run('--json').json.findings.find(({ kind }) => kind === 'invisible');
     assert.deepEqual([path, side, line], ['note.txt', 'new', 2]);
     options.env.ABRIDGE_HOME = repo.path('prices.txt', 'store');
-    assert.match(run().stderr, /Worth a look:\n {2}note\.txt:2: /);
+    assert.match(run().stderr, /Worth a look {2}note\.txt:2: /);
   });
 
   it('shows only what is new, changed or gone after a rebase', () => {

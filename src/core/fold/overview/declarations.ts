@@ -51,9 +51,14 @@ export function findDeclarations(syntax: FileSyntax): FoundDeclaration[] {
     return { ...compareHalves(namesake, half, syntax), change: 'renamed', oldName: namesake.name };
   });
   const rest = [...old.values()].filter((half) => !current.has(half.name) && !renamed.has(half));
+  const exports = syntax.new.changedLines.filter(({ row }) => /^export (?:const )?\{/.test(row.text));
+  const describeRemoved = (half: Half): FoundDeclaration => {
+    const isStillExported = exports.some(({ row }) => findWord(row.text, half.name) >= 0);
+    return { ...describe(half, 'removed'), ...(isStillExported && { isPublic: false }) };
+  };
   return [
     ...found,
-    ...rest.map((half) => (half.head ? describe(half, 'removed') : compareHalves(half, undefined, syntax))),
+    ...rest.map((half) => (half.head ? describeRemoved(half) : compareHalves(half, undefined, syntax))),
   ];
 }
 
