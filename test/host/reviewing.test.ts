@@ -209,6 +209,8 @@ describe('a diff above 5 MB', () => {
     await abridge(repo);
     await shows(/This is file 1 of 3/);
     assert.deepEqual(headings(), ['a.txt']);
+    // The cursor starts on the overview.
+    await command('abridge.markReadAndNext');
     await command('abridge.markReadAndNext');
     assert.deepEqual([headings(), await readHunks()], [['b.txt'], []]);
     await command('abridge.previousHunk');

@@ -42,6 +42,7 @@ describe('stored marks and comments', () => {
       entryPoints: [path.join(root, 'test/unit/review/writer.ts')],
       bundle: true,
       platform: 'node',
+      mainFields: ['module', 'main'],
       outfile: script,
     });
     const written = await Promise.all([
