@@ -108,14 +108,20 @@ describe('a newcomer refines a branch', () => {
 
   it("shows the refined reading, with the model's words as plain text", async () => {
     await button('Show refined reading').click();
+    await w.row('Refined with').click();
+    await w.goTo('■ src/cart.js');
     await w.row(`model: ${MARKUP}`).waitFor();
     const summaries = run().getByRole('list', { name: "The model's summary, unchecked" });
     assert.equal(await summaries.getByText(MARKUP).count(), FILES.length);
     assert.equal(await w.panel.locator('main b, main a, main .codicon').count(), 0);
 
     await w.treeItem('cart.js').locator('.monaco-tl-twistie').click();
-    await w.tree.locator('.monaco-list-row[aria-level="2"] .monaco-tl-twistie').first().click();
-    await w.treeItem(MARKUP).waitFor();
+    await w.tree.locator('.monaco-list-row[aria-level="3"] .monaco-tl-twistie').first().click();
+    // The hunk's declarations come before its omissions.
+    await eventually(async () => {
+      await w.press('PageDown');
+      assert.ok(await w.treeItem(MARKUP).isVisible());
+    });
 
     await w.panel.getByRole('list', { name: 'Changed lines' }).getByText('model').click();
     const listed = w.picker.locator('.monaco-list-row', { hasText: /<b>x<\/b> \$\s?\(bug\) \[go\]\s?\(command:/ });

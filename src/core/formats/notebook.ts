@@ -69,7 +69,7 @@ function classify([top, second, field, key, ...rest]: JSONPath, value: string | 
   const cell = top === 'cells' && typeof second === 'number' ? second : undefined;
   const isKnown = cell !== undefined || top === undefined || top === 'cells' || top === 'metadata';
   const frame = { part: isKnown && value === undefined ? 'frame' : 'other', cell } as const;
-  switch (cell === undefined ? undefined : field) {
+  switch (cell === undefined ? '' : (field ?? '')) {
     case 'source':
       return value === undefined ? frame : { part: 'source', cell };
     case 'cell_type':

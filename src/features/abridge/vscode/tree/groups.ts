@@ -16,14 +16,14 @@ export interface FileGroup {
 /** A file that several commits or prompts touched is in each. One group alone is not worth a row, so it gives none. */
 export function groupFiles(review: Review, entries: readonly FileEntry[], grouping: Grouping): FileGroup[] {
   const wanted = new Set(entries);
-  const groups = { chapter: byChapter, commit: byCommit, prompt: byPrompt }
-    [grouping](review)
+  const group = { chapter: byChapter, commit: byCommit, prompt: byPrompt }[grouping];
+  const groups = group(review)
     .map(({ title, entries: own }) => ({
       title: escapeLabel(title),
       entries: own.filter((entry) => wanted.has(entry)),
     }))
-    .filter((group) => group.entries.length > 0);
-  const placed = new Set(groups.flatMap((group) => group.entries));
+    .filter((each) => each.entries.length > 0);
+  const placed = new Set(groups.flatMap((each) => each.entries));
   const rest = entries.filter((entry) => !placed.has(entry));
   if (groups.length === 0) return [];
   return rest.length > 0 ? [...groups, { title: `No ${grouping} is known`, entries: rest }] : groups;

@@ -65,6 +65,10 @@ export class CommentDrafts {
     context.subscriptions.push(
       reviews.onDidSwitch(position),
       vscode.window.onDidChangeActiveTextEditor(probe),
+      // A restored box must be recognised before the first key changes its text.
+      vscode.workspace.onDidOpenTextDocument((document) => {
+        if (document.uri.scheme === BOX_SCHEME && parseThreadId(document) === undefined) this.saveBox(document);
+      }),
       vscode.window.onDidChangeVisibleTextEditors(() => {
         position();
         clearTimeout(this.goneTimer);
