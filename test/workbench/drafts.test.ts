@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { abridgeCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
+import { filesUnder } from '../support/refining.ts';
 import { Repo } from '../support/repository.ts';
 import { text, times } from '../support/text.ts';
 import { withEditor } from '../support/with-editor.ts';
@@ -25,7 +27,12 @@ describe('comments, bases and names that change under a review', function () {
       const thread = threads.find(({ comments }) => comments.at(-1).body === body);
       assert.deepEqual(thread && [thread.path, thread.lines[0]], place);
     });
-  const reload = async () => {
+  const drafts = () =>
+    filesUnder(repo.path('.git', 'abridge', 'reviews'))
+      .filter((file) => /drafts.[^.]+\.json$/.test(file))
+      .map((file) => JSON.parse(fs.readFileSync(file, 'utf8')).text.trim());
+  const reloadWith = async (draft) => {
+    await eventually(() => assert.deepEqual(drafts(), [draft]));
     await Promise.all([w.page.waitForEvent('load'), w.run('Developer: Reload Window')]);
     await w.row('apple early').waitFor();
   };
@@ -51,16 +58,17 @@ describe('comments, bases and names that change under a review', function () {
     await w.commentInMargin('+apple early');
     await w.page.keyboard.type('Half a');
     await w.thread('Draft · a.txt:10').waitFor();
-    await reload();
+    await reloadWith('Half a');
     await w.threadUnder('Your unsaved comment', /apple early/);
     await w.thread('Your unsaved comment').locator('.edit-textarea .monaco-editor').click();
     await w.press('End');
     await w.page.keyboard.type(' thought');
-    await reload();
+    await reloadWith('Half a thought');
     await w.thread('Half a thought').getByRole('button', { name: 'Save' }).click();
     await stored('Half a thought', ['a.txt', 10]);
     await w.thread('Your unsaved comment').waitFor({ state: 'detached' });
     await w.focusedText.waitFor();
+    await eventually(() => assert.deepEqual(drafts(), []));
   });
 
   it('takes a comment in a file that the change does not touch', async () => {

@@ -11,7 +11,7 @@ import type { RecordFormat } from '../../platform/store/records.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { scopeSchema } from '../snapshot/selection.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
-import { commentEventSchema, type CommentEvent } from './comments.ts';
+import { commentEventSchema, topicSchema, type CommentEvent } from './comments.ts';
 import { MARK_FORMAT, type ReadMark } from './marks.ts';
 
 /** A visit records that a snapshot was shown to the reviewer. The store and the user's text call it a look. */
@@ -28,10 +28,20 @@ export type Visit = z.infer<typeof visitSchema>;
 const citedSchema = z.object({ spans: z.array(z.object({ claim: z.string(), start: z.int(), end: z.int() })) });
 export type CitedLines = z.infer<typeof citedSchema>;
 
+/** A comment that is being written. */
+const draftSchema = z.object({
+  topic: topicSchema,
+  /** The thread that it answers. */
+  replyTo: z.string().optional(),
+  text: z.string(),
+});
+export type SavedDraft = z.infer<typeof draftSchema>;
+
 export interface ReviewLedgers {
   readonly marks: Ledger<ReadMark>;
   readonly comments: Ledger<CommentEvent>;
   readonly visits: Ledger<Visit>;
+  readonly drafts: Ledger<SavedDraft>;
 }
 
 /** Version 0.1.0 had one review for all detached HEADs. `detached ID` is the part of it that was made on one snapshot. */
@@ -65,6 +75,7 @@ export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects =
     marks: open(MARK_FORMAT),
     comments: open({ name: 'comment', version: 1, schema: commentEventSchema }),
     visits: open({ name: 'look', version: 1, schema: visitSchema }),
+    drafts: open({ name: 'draft', version: 1, schema: draftSchema }),
   };
 }
 

@@ -14,7 +14,7 @@ import {
   type Topic,
   type Writer,
 } from './comments.ts';
-import { openCitedLedger, openLedgers, type CitedLines, type ReviewLedgers } from './ledgers.ts';
+import { openCitedLedger, openLedgers, type CitedLines, type ReviewLedgers, type SavedDraft } from './ledgers.ts';
 import { listReviewItems, markItem, type ReviewItem, type ReviewProgress } from './marks.ts';
 import { checkUncommitted, createTopic, placeTopics, type CommentPlace, type CommentTarget } from './placing.ts';
 import { MarkMatcher } from './stored-marks.ts';
@@ -140,6 +140,15 @@ export class ReviewStore {
 
   resolve(thread: string, resolved: boolean): Promise<void> {
     return this.record({ kind: 'resolve', thread, resolved });
+  }
+
+  async loadDrafts(): Promise<ReadonlyMap<string, SavedDraft>> {
+    return (await this.ledgers.drafts.read()).values;
+  }
+
+  /** A draft with no text is removed. */
+  saveDraft(name: string, draft: SavedDraft): Promise<void> {
+    return draft.text.trim() === '' ? this.ledgers.drafts.remove(name) : this.ledgers.drafts.add(name, draft);
   }
 
   createTopic(target: CommentTarget): Promise<Topic> {

@@ -1,29 +1,21 @@
 // Comments that are being written. Each keeps the lines that it was begun on, and comes back after a reload.
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import { errorMessage } from '../../../../core/common/errors.ts';
 import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
+import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
 import { findOpenDocument, fromUri, isSameUri } from '../../../abridge/vscode/workbench/documents.ts';
-import { topicSchema, type Topic } from '../../comments.ts';
+import type { Topic } from '../../comments.ts';
+import type { SavedDraft } from '../../ledgers.ts';
 import { describePlace } from '../../text.ts';
 import { BOX_SCHEME, isForNewThread, parseThreadId, submitProbe } from './boxes.ts';
 import { findTopic, locateComment, moveThread, type CommentLocation } from './locations.ts';
 import type { CommentThreads } from './threads.ts';
 
-const savedDraftSchema = z.object({
-  format: z.literal('abridge.draft/1'),
-  review: z.string(),
-  topic: topicSchema,
-  /** The thread that it answers. */
-  replyTo: z.string().optional(),
-  text: z.string(),
-});
-type SavedDraft = z.infer<typeof savedDraftSchema>;
-
-export interface CommentDraft extends Pick<SavedDraft, 'review' | 'topic' | 'replyTo'> {
+export interface CommentDraft extends SavedDraft {
   readonly key: string;
+  readonly review: string;
   readonly view: vscode.CommentThread;
   /** The editor's id for its thread. A draft that was restored after a reload is known only by its box's document. */
   box?: string | vscode.TextDocument;
@@ -35,7 +27,6 @@ export interface RestoredComment extends vscode.Comment {
   readonly draft: string;
 }
 
-const KEY_PREFIX = 'draft.';
 /** A box is gone for a moment whenever its editor is drawn again. */
 const MS_BEFORE_BOX_IS_GONE = 1000;
 
@@ -43,7 +34,10 @@ export class CommentDrafts {
   private readonly drafts = new Map<string, CommentDraft>();
   private readonly beginning = new Map<vscode.CommentThread, Promise<unknown>>();
   private readonly probedThreadIds = new Set<string>();
-  private readonly memento: vscode.Memento;
+  /** The stored drafts that wait for their document to open. A review's are read once, so another window's stay there. */
+  private readonly unrestored = new Map<string, Map<string, SavedDraft>>();
+  private readonly unsaved = new Set<CommentDraft>();
+  private saving: Promise<unknown> = Promise.resolve();
   private activeProbe: { readonly threadId: string; isAnswered: boolean } | undefined;
   private lastProbe: Promise<unknown> | undefined;
   private positioning: Promise<unknown> = Promise.resolve();
@@ -55,7 +49,6 @@ export class CommentDrafts {
     private readonly threads: CommentThreads,
   ) {
     const { context, reviews, editors } = services;
-    this.memento = context.workspaceState;
     const probe = (): Promise<unknown> | undefined => this.probeActiveBox();
     const position = (): void => {
       this.positioning = this.positioning.then(() => this.positionAll()).catch(this.warn);
@@ -103,7 +96,7 @@ export class CommentDrafts {
 
   /** Ends a draft that was saved or discarded. The box of a reply stays, for the next reply. */
   end(draft: CommentDraft): void {
-    void this.memento.update(draft.key, undefined);
+    this.save(draft, '');
     if (this.threads.findByView(draft.view)) return;
     this.drafts.delete(draft.key);
     this.beginning.delete(draft.view);
@@ -138,8 +131,8 @@ export class CommentDrafts {
     if (!address || !review) return;
     const answered = this.threads.findByView(view)?.thread;
     const topic = answered?.topic ?? (await findTopic(review, address, view.range));
-    const key = KEY_PREFIX + randomUUID();
-    this.drafts.set(key, { key, review: review.key, topic, replyTo: answered?.id, view, box: threadId });
+    const key = randomUUID();
+    this.drafts.set(key, { key, review: review.key, topic, replyTo: answered?.id, text: '', view, box: threadId });
     this.saveVisibleBoxes();
     if (!answered) view.label = describeDraft(topic);
   }
@@ -149,7 +142,7 @@ export class CommentDrafts {
     const threadId = parseThreadId(document);
     for (const draft of this.drafts.values()) {
       // The box of a restored draft is recognised by its text.
-      const isOwnText = typeof draft.box !== 'string' && text === this.readSaved(draft.key)?.text;
+      const isOwnText = typeof draft.box !== 'string' && text === draft.text;
       if (isOwnText && threadId === undefined) draft.box = document;
       if (draft.box === document || (draft.box && draft.box === threadId)) this.save(draft, text);
     }
@@ -165,13 +158,17 @@ export class CommentDrafts {
     }
   }
 
-  private save({ key, review, topic, replyTo }: CommentDraft, text: string): void {
-    const saved: SavedDraft = { format: 'abridge.draft/1', review, topic, replyTo, text };
-    void this.memento.update(key, text.trim() === '' ? undefined : saved);
-  }
-
-  private readSaved(key: string): SavedDraft | undefined {
-    return savedDraftSchema.safeParse(this.memento.get(key)).data;
+  /** Keys come faster than the disk takes them, so only a draft's latest text is written. */
+  private save(draft: CommentDraft, text: string): void {
+    if (draft.text === text) return;
+    draft.text = text;
+    this.unsaved.add(draft);
+    const write = async (): Promise<void> => {
+      const { key, review, topic, replyTo, text } = draft;
+      if (this.unsaved.delete(draft))
+        await this.services.reviews.findLoaded(review)?.store.saveDraft(key, { topic, replyTo, text });
+    };
+    this.saving = this.saving.then(write).catch(this.warn);
   }
 
   /**
@@ -179,23 +176,31 @@ export class CommentDrafts {
    * and loses its line when rows change on both sides of it.
    */
   private async positionAll(): Promise<void> {
-    const { reviews, editors } = this.services;
-    const savedKeys = this.memento.keys().filter((key) => key.startsWith(KEY_PREFIX));
-    for (const key of new Set([...this.drafts.keys(), ...savedKeys])) {
-      const draft = this.drafts.get(key);
-      const saved = this.readSaved(key);
-      const { topic, review: reviewKey = '' } = draft ?? saved ?? {};
-      const review = reviews.hasTab(reviewKey) ? reviews.findLoaded(reviewKey) : undefined;
-      if (!topic || !review || (draft && !this.mayHaveMoved(draft))) continue;
-      const [place] = await review.store.placeTopics([topic]);
-      const [location] = place ? locateComment(review, { topic, place }, []) : [];
-      const document = location && findOpenDocument(location.uri);
-      if (!location || !document || !editors.lookUp(document)) continue;
-      if (!draft && saved && this.readSaved(key)) this.restore(key, saved, location);
-      if (!draft || !isSameUri(draft.view.uri, location.uri) || draft.rendering === location.rendering) continue;
-      moveThread(draft.view, location.findRange());
-      draft.rendering = location.rendering;
+    const { reviews } = this.services;
+    for (const review of reviews.listLoaded().filter(({ key }) => reviews.hasTab(key))) {
+      const stored = this.unrestored.get(review.key) ?? new Map(await review.store.loadDrafts());
+      this.unrestored.set(review.key, stored);
+      for (const [key, saved] of stored) {
+        const location = await this.locate(review, saved.topic);
+        if (location && stored.delete(key) && !this.drafts.has(key))
+          this.restore({ ...saved, key, review: review.key }, location);
+      }
+      for (const draft of this.drafts.values()) {
+        const location =
+          draft.review === review.key && this.mayHaveMoved(draft) && (await this.locate(review, draft.topic));
+        if (!location || !isSameUri(draft.view.uri, location.uri) || draft.rendering === location.rendering) continue;
+        moveThread(draft.view, location.findRange());
+        draft.rendering = location.rendering;
+      }
     }
+  }
+
+  /** Returns undefined unless the lines are in a reading diff that is open. */
+  private async locate(review: Review, topic: Topic): Promise<CommentLocation | undefined> {
+    const [place] = await review.store.placeTopics([topic]);
+    const [location] = place ? locateComment(review, { topic, place }, []) : [];
+    const document = location && findOpenDocument(location.uri);
+    return document && this.services.editors.lookUp(document) ? location : undefined;
   }
 
   /** Only a reading diff is ever rendered again, and a reply moves with its thread. */
@@ -205,14 +210,14 @@ export class CommentDrafts {
     return !!open && open.rendered !== rendering && !this.threads.findByView(view);
   }
 
-  private restore(key: string, saved: SavedDraft, { uri, findRange, rendering }: CommentLocation): void {
+  private restore(saved: Omit<CommentDraft, 'view'>, { uri, findRange, rendering }: CommentLocation): void {
     const author = { name: saved.replyTo ? 'Your unsaved reply' : 'Your unsaved comment' };
-    const comment: RestoredComment = { draft: key, mode: vscode.CommentMode.Editing, author, body: saved.text };
+    const comment: RestoredComment = { draft: saved.key, mode: vscode.CommentMode.Editing, author, body: saved.text };
     const view = this.threads.controller.createCommentThread(uri, findRange(), [comment]);
     view.label = describeDraft(saved.topic);
     view.canReply = false;
     view.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    this.drafts.set(key, { ...saved, key, view, rendering });
+    this.drafts.set(saved.key, { ...saved, view, rendering });
   }
 }
 
