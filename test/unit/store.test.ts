@@ -4,12 +4,14 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { digest } from '../../src/core/common/digest.ts';
 import { createBookmark, reopen } from '../../src/features/abridge/abridge.ts';
+import { readDiff } from '../../src/features/reading/reading.ts';
 import { ReviewStore } from '../../src/features/review/review-store.ts';
 import { setBase } from '../../src/features/snapshot/history.ts';
 import { pin } from '../../src/features/snapshot/pins.ts';
 import { loadSnapshot } from '../../src/features/snapshot/snapshot-store.ts';
 import { ContentStore } from '../../src/platform/store/content-store.ts';
 import { saveRecord } from '../../src/platform/store/records.ts';
+import { abridgeCommand } from '../support/command.ts';
 import { host, readRepo, refusal } from '../support/reading.ts';
 import { filesUnder } from '../support/refining.ts';
 import { Repo } from '../support/repository.ts';
@@ -29,6 +31,22 @@ describe('the store', () => {
     assert.match(snapshot.bytes.toString(), /^-1\n\+2\n$/m);
     const { scope, json } = await readRepo(repo);
     assert.deepEqual([scope.base.label, json.snapshot.id], ['release', id]);
+  });
+
+  it('opens a version 1 patch in UTF-16 with no byte order mark, also once a comment has pinned it', async () => {
+    const home = scratch();
+    fs.cpSync(path.join(import.meta.dirname, '..', 'fixtures', 'utf16-v1'), home, { recursive: true });
+    const ids = fs.readdirSync(path.join(home, 'snapshots'));
+    const read = (id) =>
+      abridgeCommand(['--snapshot', id, '--json'], { cwd: home, env: { ABRIDGE_HOME: home } }).json.text;
+    assert.equal(ids.length, 2);
+    for (const id of ids) {
+      assert.match(read(id), /^-thé\n\+café$/m);
+      const capture = await loadSnapshot(id, undefined, { ABRIDGE_HOME: home });
+      await pin(capture, readDiff(capture.snapshot).diff, 'comments', { ...host, env: { ABRIDGE_HOME: home } });
+      fs.rmSync(path.join(home, 'snapshots', id), { recursive: true });
+      assert.match(read(id), /^-thé\n\+café$/m);
+    }
   });
 
   it('reopens a snapshot after its branch has moved', async () => {

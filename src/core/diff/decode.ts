@@ -1,12 +1,15 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Span } from './model.ts';
-import { asBuffer, decodeSavedFile, decodeText } from './text.ts';
+import { asBuffer, decodeText } from './text.ts';
 
 /* eslint-disable no-control-regex -- colour codes start with ESC */
 const COLOUR_CODE = /\x1b\[[0-9;]*m/g;
 const COLOURED_HEADER = /(?:^|\n)(?:\x1b\[[0-9;]*m)+(?:diff |@@)/;
 /* eslint-enable no-control-regex */
 const PLAIN_HEADER = /(?:^|\n)(?:diff --git |@@ -\d)/;
+
+export const UTF16 = ['utf-16le', 'utf-16be'] as const;
+export type Utf16 = (typeof UTF16)[number];
 
 export interface DecodedPatch {
   readonly text: string;
@@ -15,11 +18,11 @@ export interface DecodedPatch {
 }
 
 /** Undoes what saving or printing did to a patch. Line numbers do not change. */
-export function decodePatch(bytes: Uint8Array): DecodedPatch {
-  const isUtf16 = !!getBOMEncoding(bytes)?.startsWith('utf-16');
+export function decodePatch(bytes: Uint8Array, encoding = getBOMEncoding(bytes)): DecodedPatch {
+  const isUtf16 = !!encoding?.startsWith('utf-16');
   const undone: string[] = isUtf16 ? ['UTF-16'] : [];
   // The bytes of any other patch have to come back exactly.
-  let text = isUtf16 ? decodeSavedFile(bytes) : decodeText(bytes).replace(/^\ufeff/, '');
+  let text = isUtf16 ? legacyHookDecode(bytes, encoding ?? undefined) : decodeText(bytes).replace(/^\ufeff/, '');
   // In a plain patch, escape codes are content and must stay.
   if (COLOURED_HEADER.test(text) && !PLAIN_HEADER.test(text)) {
     text = text.replace(COLOUR_CODE, '');
@@ -38,9 +41,12 @@ export function decodePatch(bytes: Uint8Array): DecodedPatch {
 }
 
 /** The result gives the input's own bytes for any lines. A byte order mark goes with the first, and what trails with the last. */
-export function byteReader(input: Uint8Array, lineCount: number): (span: Span) => Buffer {
+export function byteReader(
+  input: Uint8Array,
+  lineCount: number,
+  encoding = getBOMEncoding(input),
+): (span: Span) => Buffer {
   const bytes = asBuffer(input);
-  const encoding = getBOMEncoding(bytes);
   const startsAfter = (code: number): number[] => {
     const ending = Buffer.from(encoding === 'utf-16le' ? [code, 0] : encoding === 'utf-16be' ? [0, code] : [code]);
     const starts = [0];

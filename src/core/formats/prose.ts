@@ -1,4 +1,5 @@
 // Markdown and other prose. A line is named by its heading, and only a plain paragraph may be wrapped again.
+import type MarkdownIt from 'markdown-it';
 import { runsWhere } from '../common/collections.ts';
 import type { Span } from '../diff/model.ts';
 import type { Atom, NamedSpan, Outline } from '../syntax/outline.ts';
@@ -36,9 +37,11 @@ export async function outlineProse(path: string, text: string, needsAtoms: boole
   return { names, atoms: needsAtoms ? readProseAtoms(lines, paragraphs) : undefined };
 }
 
+let markdownParser: Promise<MarkdownIt> | undefined;
+
 async function findMarkdownBlocks(text: string): Promise<Blocks> {
-  const { default: MarkdownIt } = await import('markdown-it');
-  const parser = new MarkdownIt({ html: true });
+  markdownParser ??= import('markdown-it').then(({ default: Parser }) => new Parser({ html: true }));
+  const parser = await markdownParser;
   const tokens: ReturnType<typeof parser.parse> = [];
   const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, '')).replace(/^\ufeff/, '');
   parser.block.parse(body.replaceAll('\r\n', '\n'), parser, {}, tokens);

@@ -69,8 +69,8 @@ export function readSignature(text: string, name: string, language: Language): S
 }
 
 /** Returns -1 unless the text has the name as a whole word. */
-export function findWord(text: string, word: string): number {
-  for (let at = text.indexOf(word); at >= 0 && word !== ''; at = text.indexOf(word, at + 1))
+export function findWord(text: string, word: string, from = 0): number {
+  for (let at = text.indexOf(word, from); at >= 0 && word !== ''; at = text.indexOf(word, at + 1))
     if (!/[\w$]/.test((text[at - 1] ?? '') + (text[at + word.length] ?? ''))) return at;
   return -1;
 }

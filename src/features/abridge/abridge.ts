@@ -77,11 +77,12 @@ export async function captureSelection(
   return captureForReview(await openRepository(folder, host), selection, captureHost);
 }
 
-export async function reopen(bookmark: Bookmark, host: Host): Promise<Reading> {
+export async function reopen(bookmark: Bookmark, host: Host, skipFolding = false): Promise<Reading> {
   const { folder, snapshot, scope, settings, run, proposal } = bookmark;
   const started = performance.now();
   const repository = folder === null ? undefined : await openRepository(folder, host);
   const capture = { ...(await loadSnapshot(snapshot, repository, host.env)), scope };
+  if (skipFolding) return readUnfolded(capture, started);
   // A run that was forgotten leaves its local reading.
   const refined = run === undefined ? undefined : await reopenRun(run, capture, settings, host);
   return refined ?? readCapture(capture, { request: settings, proposal, started }, host);

@@ -32,6 +32,14 @@ const handoffSchema = z.object({
   neverSend: z.array(z.string()),
   at: z.number(),
 });
+
+interface HandoffOptions {
+  readonly folder: string | null;
+  readonly neverSend?: readonly string[];
+  /** Set by a caller that only writes a reply. */
+  readonly skipFolding?: boolean;
+}
+
 const FORMAT = { name: 'handoff', version: 1, schema: handoffSchema };
 const PIN_NAME = 'comments';
 
@@ -56,7 +64,7 @@ export async function recordHandoff(
 /** Opens the review at the snapshot that the reviewer saw, with the current state of the comments that were sent. */
 export async function openHandoff(
   id: string,
-  { folder, neverSend = [] }: { readonly folder: string | null; readonly neverSend?: readonly string[] },
+  { folder, neverSend = [], skipFolding }: HandoffOptions,
   host: Host,
 ): Promise<OpenReview> {
   for (const file of listCopies(handoffIdSchema.parse(id), await findOptionalRepository(folder, host), host)) {
@@ -66,7 +74,7 @@ export async function openHandoff(
       throw new Refusal('artifact_invalid', `Hand-off ${id} ${loaded.why}. Ask the reviewer to send it again.`);
     const { bookmark, threads: sent, neverSend: reviewerExclusions } = loaded.value;
     // The agent may be in another worktree, or see the same one under another path.
-    const reading = await reopen({ ...bookmark, folder: bookmark.folder && folder }, host);
+    const reading = await reopen({ ...bookmark, folder: bookmark.folder && folder }, host, skipFolding);
     const review = await openReview(reading, host);
     return {
       ...review,

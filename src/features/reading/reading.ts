@@ -57,8 +57,8 @@ export function createReading(input: ReadingInput & Partial<Reading>): Reading {
   return { ...input, whole, abridged, receipt };
 }
 
-export function readDiff({ bytes, trees, conflicted, excluded }: Snapshot): { diff: Diff; notes: Note[] } {
-  const { text, undone } = trees ? { text: decodeText(bytes), undone: [] } : decodePatch(bytes);
+export function readDiff({ bytes, trees, conflicted, excluded, encoding }: Snapshot): { diff: Diff; notes: Note[] } {
+  const { text, undone } = trees ? { text: decodeText(bytes), undone: [] } : decodePatch(bytes, encoding);
   const notes: Note[] = [];
   if (undone.length > 0)
     notes.push({ code: 'decoded', message: `The patch was decoded from ${undone.join(' and ')}.` });

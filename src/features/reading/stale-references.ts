@@ -110,7 +110,7 @@ function findLeftovers(finder: UseFinder, sought: Sought): Use[] {
   const mayInherit = owner.some(
     ({ before, after }) => /\b(?:class|struct|interface) $/.test(before) && HAS_BASE.test(after),
   );
-  return mayStillProvide || mayInherit || finder.listDeclarations(sought).length > 0 ? [] : finder.findUses(sought);
+  return mayStillProvide || mayInherit || !finder.findDeclarations(sought).next().done ? [] : finder.findUses(sought);
 }
 
 function findUnfitCalls(
@@ -119,7 +119,7 @@ function findUnfitCalls(
   parameters: NonNullable<ChangedDeclaration['parameters']>,
 ): Use[] {
   const home = finder.findFile(sought.path);
-  const [declared, overload] = finder.listDeclarations(sought);
+  const [declared, overload] = finder.findDeclarations(sought);
   if (!home || !declared || overload) return [];
   // A decorator may supply arguments of its own.
   const lines = home.text.split('\n').slice(0, declared.line - 1);

@@ -1,6 +1,6 @@
 // Finds where a declaration is used in a snapshot's new tree. A use counts only if imports or its folder show that it can
 // mean nothing else.
-import { groupBy, memoized } from '../../core/common/collections.ts';
+import { memoized } from '../../core/common/collections.ts';
 import { decodeText } from '../../core/diff/text.ts';
 import { Modules } from '../../core/fold/imports/modules.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
@@ -67,19 +67,19 @@ export class UseFinder {
     return this.files.find((file) => file.path === path);
   }
 
-  /** Lists the lines that declare a function, type or value of this name, in the files that could be confused with its own. */
-  listDeclarations({ name, path }: Sought): { path: string; line: number }[] {
+  /** Finds the lines that declare a function, type or value of this name, in the files that could be confused with its own. */
+  *findDeclarations({ name, path }: Sought): Generator<{ path: string; line: number }> {
+    const own = lastName(name);
     const isRival = (file: TreeFile): boolean =>
-      name !== lastName(name) ||
+      name !== own ||
       file.path === path ||
       (!!file.language.sharesFolder && folderName(file.path) === folderName(path));
-    return this.files
-      .filter(isRival)
-      .flatMap((file) =>
-        findMentions(file, lastName(name)).flatMap(({ line, text }) =>
-          declares(file, text, lastName(name)) ? { path: file.path, line } : [],
-        ),
-      );
+    for (const file of this.files.filter(isRival)) {
+      // Telling code from strings and comments is the slow part, and few files have a line that could be a declaration.
+      if (!findLinesWith(file.text, own).some((text) => declares(file, text, own))) continue;
+      for (const { line, text } of findMentions(file, own))
+        if (declares(file, text, own)) yield { path: file.path, line };
+    }
   }
 
   findUses(sought: Sought): Use[] {
@@ -202,6 +202,15 @@ function rebinds(before: string, after: string): boolean {
   );
 }
 
+function findLinesWith(text: string, word: string): string[] {
+  const lines: string[] = [];
+  for (let at = findWord(text, word), end; at >= 0; at = findWord(text, word, end)) {
+    end = text.indexOf('\n', at) + 1 || text.length + 1;
+    lines.push(text.slice(text.lastIndexOf('\n', at) + 1, end - 1));
+  }
+  return lines;
+}
+
 const listLines = memoized(({ text }: TreeFile) => text.split('\n'));
 
 /** Strings become `§` and comments become spaces, so that every offset stays. */
@@ -244,21 +253,20 @@ const listImports = memoized((file: TreeFile): { lines: number[]; bindings: Bind
 
 const listBindings = memoized((file: TreeFile) => listImports(file).flatMap(({ bindings }) => bindings));
 
+const listImportLines = memoized((file: TreeFile) => new Set(listImports(file).flatMap(({ lines }) => lines)));
+
+/** Gives the first mention on each line. */
 export function findMentions(file: TreeFile, name: string): Mention[] {
   if (findWord(file.text, name) < 0) return [];
-  const imported = groupBy(
-    listImports(file).flatMap(({ lines }) => lines),
-    (line) => line,
-  );
-  let offset = 0;
-  return blankOut(file)
-    .split('\n')
-    .flatMap((text, index) => {
-      const start = offset;
-      offset += text.length + 1;
-      const at = findWord(text, name);
-      if (at < 0) return [];
-      const [before, after] = [text.slice(0, at), text.slice(at + name.length)];
-      return { line: index + 1, at: start + at, text, before, after, isImport: imported.has(index + 1) };
-    });
+  const code = blankOut(file);
+  const mentions: Mention[] = [];
+  for (let at = findWord(code, name), line = 1, start = 0; at >= 0; at = findWord(code, name, start), line++) {
+    const findEnd = (): number => code.indexOf('\n', start) + 1 || code.length + 1;
+    for (; findEnd() <= at; line++) start = findEnd();
+    const text = code.slice(start, findEnd() - 1);
+    const [before, after] = [text.slice(0, at - start), text.slice(at - start + name.length)];
+    mentions.push({ line, at, text, before, after, isImport: listImportLines(file).has(line) });
+    start = findEnd();
+  }
+  return mentions;
 }

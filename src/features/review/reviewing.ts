@@ -64,8 +64,17 @@ export function requireSnapshot({ capture: { snapshot, scope } }: Reading, id: s
   throw new Refusal('source_changed', `${problem} ${next}`);
 }
 
-/** Refuses a location whose file has changed since the reader's latest visit, if there was one. */
-export async function requireSeen(reading: Reading, at: Location, reader: VisitReader, host: Host): Promise<void> {
+/**
+ * Refuses a location whose file has changed since the reader's latest visit, if there was one. `fold` is called only if
+ * the folds decide it: a line that was folded then and is not now is news.
+ */
+export async function requireSeen(
+  reading: Reading,
+  at: Location,
+  reader: VisitReader,
+  host: Host,
+  fold = (): Promise<Reading> => Promise.resolve(reading),
+): Promise<void> {
   const { capture, whole } = reading;
   const file = findFileEntries(whole, at.path)[0]?.file;
   const [visit] = await listVisits(capture, host.env, reader);
@@ -79,8 +88,10 @@ export async function requireSeen(reading: Reading, at: Location, reader: VisitR
   if (extractSection(readDiff(then).diff, file.path) === extractSection(whole.diff, file.path)) return;
   // A rebase that brings no news still moves lines, so only a location without lines stays valid.
   if (!at.lines) {
-    const { owners, gone } = await findNews(reading, earlier, host);
-    const hasNews = [file, ...file.hunks].some((owner) => owners.has(owner));
+    const folded = await fold();
+    const { owners, gone } = await findNews(folded, earlier, host);
+    const own = findFileEntries(folded.whole, at.path).flatMap((entry) => [entry.file, ...entry.file.hunks]);
+    const hasNews = own.some((owner) => owners.has(owner));
     if (!hasNews && !gone.some((each) => each.file.path === file.path)) return;
   }
   throw toRefusal(`${at.path} has changed since you last looked. Read what is new with "abridge --since-last"`);

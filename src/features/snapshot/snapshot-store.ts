@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { errorMessage, Refusal, refuse, type Note } from '../../core/common/errors.ts';
+import { UTF16, type Utf16 } from '../../core/diff/decode.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { ContentStore } from '../../platform/store/content-store.ts';
 import { rename } from '../../platform/store/files.ts';
@@ -26,10 +27,13 @@ const version1Schema = z.object({
   conflicted: z.array(z.string()).readonly(),
   excluded: z.array(z.string()).readonly().default([]),
 });
-const FORMAT: RecordFormat<z.infer<typeof version1Schema> & { parts?: string[] }> = {
+const FORMAT: RecordFormat<z.infer<typeof version1Schema> & { parts?: string[]; encoding?: Utf16 }> = {
   name: 'snapshot',
   version: 2,
-  schema: version1Schema.extend({ parts: z.array(z.string().regex(/^[0-9a-f]{32}$/)) }),
+  schema: version1Schema.extend({
+    parts: z.array(z.string().regex(/^[0-9a-f]{32}$/)),
+    encoding: z.enum(UTF16).optional(),
+  }),
   earlier: { 1: version1Schema },
 };
 const RETENTION = { maxBytes: 512 * 2 ** 20, maxDays: 30 };
@@ -133,9 +137,9 @@ export async function writeSnapshot(
   snapshot: Snapshot,
   partStore = openOwnParts(folder),
 ): Promise<void> {
-  const { bytes, trees, conflicted, excluded } = snapshot;
+  const { bytes, trees, conflicted, excluded, encoding } = snapshot;
   const parts = await partStore.saveParts(bytes);
-  await saveRecord(path.join(folder, RECORD), FORMAT, { trees, conflicted, excluded, parts });
+  await saveRecord(path.join(folder, RECORD), FORMAT, { trees, conflicted, excluded, parts, encoding });
 }
 
 export async function readSnapshot(folder: string, id: string): Promise<Snapshot | 'missing' | 'damaged' | 'newer'> {
@@ -146,8 +150,16 @@ export async function readSnapshot(folder: string, id: string): Promise<Snapshot
   const partStore = existsSync(path.join(folder, PARTS)) ? openOwnParts(folder) : openSharedParts(folder);
   const loading = parts ? partStore.loadParts(parts) : fs.readFile(path.join(folder, VERSION_1_DIFF));
   const bytes = await loading.catch(() => undefined);
-  const snapshot = bytes && toSnapshot({ ...record.value, bytes });
-  return snapshot?.id === id ? snapshot : 'damaged';
+  if (!bytes) return 'damaged';
+  const encoding = parts ? record.value.encoding : findVersion1Encoding(bytes);
+  const snapshot = toSnapshot({ ...record.value, bytes, encoding });
+  return snapshot.id === id ? snapshot : 'damaged';
+}
+
+/** Version 1 has no field for it. A patch was read as UTF-16 if it began with two ASCII characters in that encoding. */
+function findVersion1Encoding(bytes: Uint8Array): Utf16 | undefined {
+  const zeros = Array.from(bytes.subarray(0, 4), (byte) => Number(byte === 0)).join('');
+  return zeros === '0101' ? 'utf-16le' : zeros === '1010' ? 'utf-16be' : undefined;
 }
 
 function openOwnParts(folder: string): ContentStore {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { digest } from '../../core/common/digest.ts';
+import type { Utf16 } from '../../core/diff/decode.ts';
 import { encodeText } from '../../core/diff/text.ts';
 import type { Trees } from '../../platform/git/objects.ts';
 
@@ -13,6 +14,8 @@ export interface SnapshotContent {
   readonly conflicted: readonly string[];
   /** The changed paths that a filter left out of the diff. */
   readonly excluded: readonly string[];
+  /** Set for a patch in UTF-16 with no byte order mark, which version 0.1.0 took and stored. */
+  readonly encoding?: Utf16;
 }
 
 export interface Snapshot extends SnapshotContent {
@@ -20,9 +23,9 @@ export interface Snapshot extends SnapshotContent {
 }
 
 export function toSnapshot(content: SnapshotContent): Snapshot {
-  const { bytes, trees, conflicted, excluded } = content;
+  const { bytes, trees, conflicted, excluded, encoding } = content;
   // No path is empty, so the two lists cannot be mistaken for each other.
   const paths = [...conflicted, ...(excluded.length > 0 ? ['', excluded.join('\0')] : [])];
   const id = digest('abridge.snapshot/1', bytes, trees?.old ?? '', trees?.new ?? '', ...paths.map(encodeText));
-  return { id, bytes, trees, conflicted, excluded };
+  return { id, bytes, trees, conflicted, excluded, ...(encoding && { encoding }) };
 }

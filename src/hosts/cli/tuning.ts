@@ -14,7 +14,7 @@ export function tuneForGrammars(): void {
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 }
 
-/** In a run of seconds, inlining costs more processor time than it saves. */
+/** In a run of seconds, inlining and optimising early cost more processor time than they save. */
 export function tuneForDiff(bytes: number): void {
-  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining');
+  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining --interrupt-budget=500000');
 }

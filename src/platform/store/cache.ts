@@ -52,7 +52,7 @@ export class Cache {
     const write = (folder: string): boolean => {
       fs.mkdirSync(folder, { recursive: true });
       for (const [key, value] of entries) {
-        const packed = zlib.deflateSync(value, { level: 3 });
+        const packed = zlib.deflateSync(value, { level: 1 });
         fs.writeFileSync(path.join(folder, key), Buffer.concat([Buffer.from(digest(key, packed)), packed]), {
           mode: OWNER_ONLY,
         });

@@ -43,6 +43,15 @@ describe('a hand-off', () => {
     assert.match(runIn(repo.folder, 'comments').stdout, /`Agent helper`:\n\n> Changed\./);
   });
 
+  it('is answered, and a file commented on, with no file analysed', async () => {
+    const { repo, id, threads, run } = await sent();
+    assert.equal(run('comment', '--handoff', id, '--reply', threads[0].id, '--message', 'Done.').status, 0);
+    assert.equal(run('comment', '--at', 'app/two.py', '--message', 'Split this.').status, 0);
+    assert.equal(fs.existsSync(repo.path('.git/abridge/derived')), false);
+    run('status');
+    assert.equal(fs.existsSync(repo.path('.git/abridge/derived')), true);
+  });
+
   it('refuses what it cannot serve', async () => {
     const { repo, id, threads, run } = await sent();
     const codeOf = (...args) => run(...args, '--json').json.code;

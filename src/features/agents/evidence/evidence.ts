@@ -71,7 +71,8 @@ async function readEntryBytes(subject: EvidenceSubject, id: string): Promise<Buf
   }
   if (subject.isMasked)
     return encodeText(entry.spans.flatMap((span) => sliceLines(subject.diff, span)).join('\n') + '\n');
-  return Buffer.concat(entry.spans.map(byteReader(subject.capture.snapshot.bytes, subject.diff.lines.length)));
+  const { bytes, encoding } = subject.capture.snapshot;
+  return Buffer.concat(entry.spans.map(byteReader(bytes, subject.diff.lines.length, encoding)));
 }
 
 /** Returns a summary of each file, and then the full diff. */

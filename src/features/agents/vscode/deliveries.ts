@@ -97,7 +97,7 @@ export class Deliveries {
     const { reviews, hosts } = this.services;
     const store = reviews.current?.state.threads.some(({ id }) => threads.includes(id))
       ? reviews.current.store
-      : (await openHandoff(handoff, { folder }, hosts.for(folder))).store;
+      : (await openHandoff(handoff, { folder, skipFolding: true }, hosts.for(folder))).store;
     const writer = { agent: describeHost(message.host), cutShort: describeCutShort(message) };
     for (const thread of threads) {
       const parts = extractThreadReply(thread, threads, message).match(REPLY_PART) ?? [];

@@ -148,10 +148,8 @@ async function comment(
   const { reading, state } = review;
   const at = options.at === undefined ? undefined : parseLocation(options.at, options.side, reading);
   if (at && options.snapshot === undefined) {
-    // The check on a whole file needs the folds, because a line that was folded at the last visit and is not now is news.
-    const fold = { request: { inForce: settingsSchema.parse(toSettings(options)) }, started: performance.now() };
-    const checked = at.lines ? reading : await readCapture(reading.capture, fold, host);
-    await requireSeen(checked, at, detectReader(options), host);
+    const settings = { request: { inForce: settingsSchema.parse(toSettings(options)) }, started: performance.now() };
+    await requireSeen(reading, at, detectReader(options), host, () => readCapture(reading.capture, settings, host));
   }
   const thread = await writeComment(review, request.kind === 'open' ? { ...request, at } : request);
   const done = `Comment ${escapeLabel(shortenThreadId(thread))} ${PAST_TENSE[request.kind]}: ${describePlace(thread)}\n`;
@@ -192,7 +190,7 @@ async function openSelectedReview(
   const review =
     handoff === undefined
       ? await openReview(await readLocally(revision, options, host, { skipFolding }), host)
-      : await openHandoff(handoff, { folder: process.cwd() }, host);
+      : await openHandoff(handoff, { folder: process.cwd(), skipFolding }, host);
   if (snapshot !== undefined) requireSnapshot(review.reading, snapshot);
   return review;
 }
