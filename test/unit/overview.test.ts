@@ -3,6 +3,7 @@ import { abridgeCommand } from '../support/command.ts';
 import { readChange } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { edit, text } from '../support/text.ts';
+import { TWO_FEATURES } from '../support/two-features.ts';
 
 const PAY = text('export function charge(order) {', '  return order.total;', '}');
 const CALLER = text("import { charge } from './pay';", '', 'export const checkout = (order) => charge(order);');
@@ -40,6 +41,50 @@ describe('the overview', () => {
     ])
       assert.match(printed, expected);
     assert.doesNotMatch(printed, /Reviewed-on/);
+  });
+
+  it("gives a file's hunks to the chapters that use them", () => {
+    const repo = Repo.withBranch(TWO_FEATURES);
+    const run = (...args) => abridgeCommand(args, { cwd: repo.folder });
+    const { overview, files, text: reading } = run('topic', '--json').json;
+    const names = new Map(files.flatMap(({ hunks }) => hunks.map(({ id, symbol }) => [id, symbol])));
+    assert.deepEqual(
+      overview.chapters.map(({ hunks }) => hunks.map((id) => names.get(id))),
+      [
+        ['roundPrice', 'buildInvoice'],
+        ['trimSubject', 'sendDigest'],
+      ],
+    );
+    assert.deepEqual(reading.match(/^=== .*/gm), [
+      '=== shared/helpers.ts (+4 -4, part 1 of 2)',
+      '=== billing/invoice.ts (added, +126, 1 blank folded)',
+      '=== shared/helpers.ts (+2 -2, part 2 of 2)',
+      '=== mail/digest.ts (added, +96, 1 blank folded)',
+    ]);
+    const page = run('topic', '--html').stdout;
+    assert.equal(page.match(/dropPrefix/g).length, 2);
+    assert.match(page, /<main>.*Chapter 1 of 2.*ceilCents.*Chapter 2 of 2.*dropPrefix/s);
+  });
+
+  it('raises nothing for a check that stays off, or a field with the name of an import', async () => {
+    const code = (attribute) => text(`#[${attribute}(dead_code)]`, 'fn spare() {}');
+    assert.deepEqual(await findingsIn({ 'lib.rs': [code('allow').replace('(', '(unused, '), code('expect')] }), []);
+    assert.deepEqual(await findingsIn({ 'lib.rs': [code('allow'), code('expect').replace('(', '(unused, ')] }), [
+      'directive lib.rs:1',
+    ]);
+    const moved = [
+      'function build(options) {',
+      '  const config = load(options);',
+      '  check(config, 1);',
+      '  return { config };',
+      '}',
+    ];
+    const rest = text('export const other = 1;');
+    const files = {
+      'a.ts': [text("import config from './one';", ...moved) + rest, text("import config from './one';") + rest],
+      'b.ts': [text("import config from './two';"), text("import config from './two';", ...moved)],
+    };
+    assert.deepEqual(await findingsIn(files), []);
   });
 
   it('fits 40 rows, says what it leaves out, and has each hunk in one chapter', () => {

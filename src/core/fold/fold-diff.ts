@@ -34,7 +34,7 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
     facts,
     symbols,
     moves: listMoves(analyzed.moves),
-    order: facts.chapters.flatMap((chapter) => chapter.files),
+    order: [...new Set(facts.chapters.flatMap(({ parts }) => parts.map(({ file }) => file)))],
     findings: collectFindings(analyzed, remarks),
     parsedFiles: files.filter(({ parsed, unparsed }) => parsed && !unparsed).length,
     unparsed: files.flatMap(({ file, unparsed }) => (unparsed ? { path: file.path, why: unparsed } : [])),

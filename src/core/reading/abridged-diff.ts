@@ -1,10 +1,10 @@
-import { groupBy, memoized, partitionPoint, runsWhere, splitRuns } from '../common/collections.ts';
+import { groupBy, partitionPoint, runsWhere, splitRuns, sumBy } from '../common/collections.ts';
 import { contains, fileRows, isChange, sliceLines, type Diff, type Hunk, type Row, type Span } from '../diff/model.ts';
 import type { Remark } from '../plan/plan.ts';
 import { hasOwnChange } from './describe.ts';
 import { noFacts, type ChangeFacts, type Chapter } from './facts.ts';
 import type { Folds } from './folds.ts';
-import { buildInventory, countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
+import { buildInventory, countChanged, type Counts, type FileEntry, type HunkEntry } from './inventory.ts';
 import { toOmission, type Omission } from './omission.ts';
 
 /** Abridge's own rows, which go among the diff's. Outside text in them is already escaped. */
@@ -16,18 +16,24 @@ export interface Asides {
   readonly labels: ReadonlyMap<Hunk, string>;
 }
 
-interface Parts {
+interface Contents {
   readonly diff: Diff;
   readonly folds: Folds;
   readonly files: readonly FileEntry[];
   readonly omissions: readonly Omission[];
-  readonly order: readonly FileEntry[];
+  readonly parts: readonly FilePart[];
   readonly toRead: ReadonlySet<HunkEntry>;
   readonly asides: Asides;
 }
 
-export interface ChapterEntry extends Omit<Chapter, 'files'> {
-  readonly entries: readonly FileEntry[];
+/** A file, or those of its hunks that one chapter has. */
+export interface FilePart extends Counts {
+  readonly entry: FileEntry;
+  readonly hunks: readonly HunkEntry[];
+  /** An index into the chapters. */
+  readonly chapter?: number;
+  /** Set if the file is in several parts. They are counted from 1. */
+  readonly place?: { readonly number: number; readonly of: number };
 }
 
 const MAX_ROWS_OF_AN_EDIT = 20;
@@ -39,7 +45,9 @@ export class AbridgedDiff {
   readonly folds: Folds;
   /** In the diff's order. */
   readonly files: readonly FileEntry[];
-  /** The files that are shown, in reading order. */
+  /** What is shown, in reading order. */
+  readonly parts: readonly FilePart[];
+  /** The files that are shown, in the order of their first parts. */
   readonly order: readonly FileEntry[];
   readonly omissions: readonly Omission[];
   readonly asides: Asides;
@@ -49,10 +57,11 @@ export class AbridgedDiff {
   private readonly byFile: Omission[][];
   private readonly spanned: readonly { readonly span: Span; readonly entry: FileEntry }[];
 
-  private constructor(private readonly parts: Parts) {
-    ({ diff: this.diff, files: this.files, order: this.order, omissions: this.omissions, asides: this.asides } = parts);
-    this.folds = parts.folds;
-    this.remarks = groupBy(parts.folds.remarks, ({ line }) => line);
+  private constructor(private readonly contents: Contents) {
+    ({ diff: this.diff, folds: this.folds, files: this.files, parts: this.parts } = contents);
+    ({ omissions: this.omissions, asides: this.asides } = contents);
+    this.order = [...new Set(this.parts.map(({ entry }) => entry))];
+    this.remarks = groupBy(contents.folds.remarks, ({ line }) => line);
     this.byLine = new Array<Omission | undefined>(this.diff.lines.length + 1);
     this.byFile = this.files.map(() => []);
     this.spanned = this.files.flatMap((entry) => (entry.file.span ? { span: entry.file.span, entry } : []));
@@ -72,27 +81,22 @@ export class AbridgedDiff {
       folds,
       files,
       omissions: folds.omissions,
-      order: files,
+      parts: [],
       toRead,
       asides: NO_ASIDES,
     });
     for (const hunk of files.flatMap(({ hunks }) => hunks)) {
       if (hunk.hunk.rows.some((row) => isChange(row) && !plain.omissionAt(row)?.mechanical)) toRead.add(hunk);
     }
-    const ranks = new Map(folds.order.map((index, rank) => [index, rank]));
-    const rankOf = (entry: FileEntry): number =>
-      (ranks.get(entry.index) ?? 0) + (plain.isWhollyFolded(entry) ? files.length : 0);
-    const order = splitSections(diff, files).flatMap((section) => section.sort((a, b) => rankOf(a) - rankOf(b)));
-    return new AbridgedDiff({ ...plain.parts, order });
+    const sections = new Map(splitSections(diff, files).flatMap((own, index) => own.map((entry) => [entry, index])));
+    const rankOf = ({ entry }: FilePart): number =>
+      2 * (sections.get(entry) ?? 0) + Number(plain.isWhollyFolded(entry));
+    const parts = listParts(files, plain.facts.chapters).sort((a, b) => rankOf(a) - rankOf(b));
+    return new AbridgedDiff({ ...plain.contents, parts });
   }
 
   get facts(): ChangeFacts {
     return this.folds.facts ?? noFacts(this.folds.order);
-  }
-
-  /** Every file is in one chapter. */
-  get chapters(): readonly ChapterEntry[] {
-    return listChapters(this.files)(this.folds);
   }
 
   /** Returns a copy with these diff lines shown in full. The order and what needs reading stay as they are. */
@@ -107,19 +111,23 @@ export class AbridgedDiff {
       const form = this.omissionAt(row)?.form;
       return lines.has(row.line) || form === 'whole' || (form === 'apart' && near.has(row));
     };
-    return touched.size === 0 ? this : new AbridgedDiff({ ...this.parts, omissions: this.without(touched, isTaken) });
+    return touched.size === 0
+      ? this
+      : new AbridgedDiff({ ...this.contents, omissions: this.without(touched, isTaken) });
   }
 
   /** Returns a copy with more omissions laid over its own, and only some files shown. */
   overlaid(omissions: readonly Omission[], order: readonly FileEntry[], asides: Asides): AbridgedDiff {
-    const top = new AbridgedDiff({ ...this.parts, omissions });
+    const top = new AbridgedDiff({ ...this.contents, omissions });
     const own = this.without(new Set(this.omissions), (row) => !!top.omissionAt(row));
-    return new AbridgedDiff({ ...this.parts, omissions: inDiffOrder([...own, ...omissions]), order, asides });
+    const shown = new Set(order);
+    const parts = this.parts.filter(({ entry }) => shown.has(entry));
+    return new AbridgedDiff({ ...this.contents, omissions: inDiffOrder([...own, ...omissions]), parts, asides });
   }
 
   /** False for a hunk that mechanical rules wholly folded. */
   needsReading(hunk: HunkEntry): boolean {
-    return this.parts.toRead.has(hunk);
+    return this.contents.toRead.has(hunk);
   }
 
   isWhollyFolded({ file, hunks }: FileEntry): boolean {
@@ -161,6 +169,10 @@ export class AbridgedDiff {
     return this.omissionsInFile(entry).reduce((shown, omission) => shown - countChanged(omission), countChanged(entry));
   }
 
+  shownInPart({ entry, hunks }: FilePart): number {
+    return hunks.length < entry.hunks.length ? sumBy(hunks, (hunk) => this.shownInHunk(hunk)) : this.shownInFile(entry);
+  }
+
   shownInHunk({ hunk }: HunkEntry): number {
     return hunk.rows.filter((row) => isChange(row) && !this.omissionAt(row)).length;
   }
@@ -178,14 +190,31 @@ export class AbridgedDiff {
   }
 }
 
-const listChapters = memoized((files: readonly FileEntry[]) =>
-  memoized(({ facts, order }: Folds): ChapterEntry[] =>
-    (facts ?? noFacts(order)).chapters.map(({ files: indexes, ...chapter }) => ({
-      ...chapter,
-      entries: indexes.flatMap((index) => files[index] ?? []),
-    })),
-  ),
-);
+export function toFilePart(entry: FileEntry, hunks = entry.hunks): FilePart {
+  return { entry, hunks, added: sumBy(hunks, ({ added }) => added), removed: sumBy(hunks, ({ removed }) => removed) };
+}
+
+function listParts(files: readonly FileEntry[], chapters: readonly Chapter[]): FilePart[] {
+  const parts = chapters.flatMap(({ parts }, chapter) =>
+    parts.flatMap(({ file, hunks }) => {
+      const entry = files[file];
+      return entry
+        ? {
+            ...toFilePart(
+              entry,
+              hunks?.flatMap((index) => entry.hunks[index] ?? []),
+            ),
+            chapter,
+          }
+        : [];
+    }),
+  );
+  const byFile = groupBy(parts, ({ entry }) => entry);
+  return parts.map((part) => {
+    const own = byFile.get(part.entry) ?? [part];
+    return own.length > 1 ? { ...part, place: { number: own.indexOf(part) + 1, of: own.length } } : part;
+  });
+}
 
 /** Splits the files wherever a patch has text of its own, such as a commit message. */
 export function splitSections(diff: Diff, files: readonly FileEntry[]): FileEntry[][] {

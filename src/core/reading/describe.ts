@@ -81,3 +81,8 @@ export function describeRemarks(remarks: readonly Remark[]): string[] {
   const words = remarks.map(({ kind }) => REMARK_WORDS[kind]);
   return [...new Set(words)].map((each) => `^ stays: ${each}`);
 }
+
+/** Returns "part 2 of 2" for a file that chapters share, and nothing for any other. */
+export function describePart(place: { readonly number: number; readonly of: number } | undefined): string {
+  return place ? `part ${place.number} of ${place.of}` : '';
+}

@@ -5,9 +5,9 @@ import { formatNumber, truncate } from '../common/words.ts';
 import { escapeLabel, escapeLine, type Escaped } from '../diff/escape.ts';
 import { isChange, MARKERS, rowSide, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
 import { isNotebookPath } from '../languages/paths.ts';
-import type { AbridgedDiff } from './abridged-diff.ts';
-import { describeOmission, describeReason, describeStatus, signedCounts } from './describe.ts';
-import { countChanged, type FileEntry, type HunkEntry } from './inventory.ts';
+import type { AbridgedDiff, FilePart } from './abridged-diff.ts';
+import { describeOmission, describePart, describeReason, describeStatus, signedCounts } from './describe.ts';
+import { countChanged, type HunkEntry } from './inventory.ts';
 import type { Gap, ReadingRow } from './layout.ts';
 import { describeGapSize, joinGaps } from './text.ts';
 
@@ -34,7 +34,12 @@ export function rowText(row: ReadingRow): string {
       // Only a patch's own text has a line. It is quoted, so that it cannot pass for one of Abridge's rows.
       return `${row.line === undefined ? '!' : '│'} ${escapeLine(row.text).text}`;
     case 'file': {
-      const parts = [escapeLabel(row.entry.file.path), describeStatus(row.entry.file), signedCounts(row.entry)];
+      const parts = [
+        escapeLabel(row.entry.file.path),
+        describeStatus(row.entry.file),
+        signedCounts(row.part),
+        describePart(row.part.place),
+      ];
       return `■ ${parts.filter(Boolean).join(' · ')}`;
     }
     case 'fact':
@@ -90,7 +95,7 @@ export function remarkText(row: ReadingRow, kind: 'odd' | 'example', longest = 1
 }
 
 /** "12/30": changed lines shown, of all. */
-export function shownOfTotal(abridged: AbridgedDiff, entry: FileEntry | HunkEntry): string {
-  const shown = 'file' in entry ? abridged.shownInFile(entry) : abridged.shownInHunk(entry);
-  return `${formatNumber(shown)}/${formatNumber(countChanged(entry))}`;
+export function shownOfTotal(abridged: AbridgedDiff, of: FilePart | HunkEntry): string {
+  const shown = 'hunks' in of ? abridged.shownInPart(of) : abridged.shownInHunk(of);
+  return `${formatNumber(shown)}/${formatNumber(countChanged(of))}`;
 }

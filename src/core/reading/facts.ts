@@ -40,8 +40,8 @@ export type ChangedTest = z.infer<typeof testSchema>;
 const chapterSchema = z.object({
   title: z.string(),
   kind: z.enum(['code', 'tests', 'configuration', 'docs', 'mechanical']),
-  /** Indexes into the diff's files, in reading order. */
-  files: z.array(z.int()),
+  /** In reading order: the index of a file, and those of its hunks if another chapter has the rest. */
+  parts: z.array(z.object({ file: z.int(), hunks: z.array(z.int()).optional() })),
 });
 export type Chapter = z.infer<typeof chapterSchema>;
 
@@ -51,13 +51,14 @@ export const factsSchema = z.object({
   surface: z.array(factSchema),
   tests: z.array(testSchema),
   mechanical: z.array(factSchema),
-  /** Each file is in exactly one. */
+  /** Each hunk is in exactly one. */
   chapters: z.array(chapterSchema),
 });
 export type ChangeFacts = z.infer<typeof factsSchema>;
 
 export function noFacts(order: readonly number[]): ChangeFacts {
-  const chapters: Chapter[] = order.length > 0 ? [{ title: 'The change', kind: 'code', files: [...order] }] : [];
+  const chapters: Chapter[] =
+    order.length > 0 ? [{ title: 'The change', kind: 'code', parts: order.map((file) => ({ file })) }] : [];
   return { declarations: [], surface: [], tests: [], mechanical: [], chapters };
 }
 

@@ -3,7 +3,7 @@ import { flatMap, groupBy, splitRuns } from '../common/collections.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
 import { applyCuts, MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
-import { hasText, splitSections, type AbridgedDiff } from './abridged-diff.ts';
+import { hasText, splitSections, toFilePart, type AbridgedDiff, type FilePart } from './abridged-diff.ts';
 import { describeEncoding, describeFileFacts } from './describe.ts';
 import { nameRows, type FileEntry, type HunkEntry } from './inventory.ts';
 import { findAnchorRow, type Omission } from './omission.ts';
@@ -24,7 +24,7 @@ interface InFile {
 
 export type ReadingRow =
   | { readonly kind: 'envelope'; readonly line?: number; readonly text: string }
-  | (InFile & { readonly kind: 'file' })
+  | (InFile & { readonly kind: 'file'; readonly part: FilePart })
   | (InFile & { readonly kind: 'fact'; readonly text: string })
   | (InFile & { readonly kind: 'raw'; readonly line: number; readonly text: string })
   /** `rows` are the ones under it: those shown, and the changed ones folded among them. */
@@ -69,21 +69,22 @@ export function* layOutInParts(abridged: AbridgedDiff, options: LayoutOptions): 
     if (!span || !hasText(diff, span)) return [];
     return sliceLines(diff, span).map((text, offset) => ({ kind: 'envelope', line: span.start + offset, text }));
   };
-  const shown = options.only ? [options.only] : abridged.order;
+  const shown = options.only ? [toFilePart(options.only)] : abridged.parts;
   const firsts = new Map(
     splitSections(diff, files).flatMap((section) => section.map((entry) => [entry, section[0]] as const)),
   );
-  for (const section of splitRuns(shown, (previous, next) => firsts.get(previous) === firsts.get(next))) {
-    yield envelopeEndingAt((firsts.get(section[0])?.file.span?.start ?? 0) - 1);
-    for (const entry of section) yield new FileLayout(abridged, options, entry).rows();
+  for (const section of splitRuns(shown, (previous, next) => firsts.get(previous.entry) === firsts.get(next.entry))) {
+    yield envelopeEndingAt((firsts.get(section[0].entry)?.file.span?.start ?? 0) - 1);
+    for (const part of section) yield new FileLayout(abridged, options, part).rows();
   }
-  if (shown.at(-1) === abridged.order.at(-1)) {
+  if (!options.only || options.only === abridged.order.at(-1)) {
     if (shown.length > 0) yield envelopeEndingAt(diff.lines.length);
     yield abridged.asides.atEnd.map((text) => ({ kind: 'envelope', text }));
   }
 }
 
 class FileLayout {
+  private readonly entry: FileEntry;
   private readonly fileHints: Gap[] = [];
   private readonly out: ReadingRow[] = [];
   /** The rules' folds that have one marker for all their rows, by the row that it stands at. */
@@ -92,14 +93,17 @@ class FileLayout {
   constructor(
     private readonly abridged: AbridgedDiff,
     private readonly options: LayoutOptions,
-    private readonly entry: FileEntry,
-  ) {}
+    private readonly part: FilePart,
+  ) {
+    this.entry = part.entry;
+  }
 
   rows(): ReadingRow[] {
-    const { entry, out } = this;
+    const { entry, part, out } = this;
+    const { number = 1, of = 1 } = part.place ?? {};
     const { span, content } = entry.file;
-    out.push({ kind: 'file', entry, hints: this.fileHints });
-    this.addFacts([...describeFileFacts(entry.file), ...describeEncoding(entry.file)]);
+    out.push({ kind: 'file', entry, part, hints: this.fileHints });
+    if (number === 1) this.addFacts([...describeFileFacts(entry.file), ...describeEncoding(entry.file)]);
     if (span && (content === 'unsupported' || content === 'summary')) {
       sliceLines(this.abridged.diff, span).forEach((text, offset) => {
         out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
@@ -107,17 +111,17 @@ class FileLayout {
     }
     const gaps = this.listGaps(fileRows(entry.file));
     for (const gap of gaps) {
-      if (gap.omission.form === 'apart') this.addMarker(gap);
+      if (gap.omission.form === 'apart' && number === 1) this.addMarker(gap);
       if (gap.omission.form === 'whole') this.anchored.set(findAnchorRow(gap.rows), gap);
     }
-    const hunks = entry.hunks.map((hunk) => ({ hunk, needsRow: this.needsRow(hunk) }));
+    const hunks = part.hunks.map((hunk) => ({ hunk, needsRow: this.needsRow(hunk) }));
     for (const run of splitRuns(hunks, (previous, next) => !previous.needsRow && !next.needsRow)) {
       if (run[0].needsRow) this.addHunk(run[0].hunk);
       else this.addFoldedHunks(run.flatMap(({ hunk }) => hunk.hunk.rows));
     }
     // With nothing else under its heading, a change of blank lines would look like no change.
     if (out.length === 1) for (const gap of this.fileHints.splice(0)) this.addMarker(gap);
-    this.addFacts(this.abridged.asides.afterFile.get(entry));
+    if (number === of) this.addFacts(this.abridged.asides.afterFile.get(entry));
     return out;
   }
 

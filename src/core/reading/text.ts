@@ -3,9 +3,9 @@ import { sumBy } from '../common/collections.ts';
 import { count, truncate } from '../common/words.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { isChange, isOnSide, MARKERS, type Row, type Side } from '../diff/model.ts';
-import type { AbridgedDiff } from './abridged-diff.ts';
-import { describeOmission, describeStatus, signedCounts } from './describe.ts';
-import { countChanged, countRows, type FileEntry } from './inventory.ts';
+import type { AbridgedDiff, FilePart } from './abridged-diff.ts';
+import { describeOmission, describePart, describeStatus, signedCounts } from './describe.ts';
+import { countRows, type FileEntry } from './inventory.ts';
 import { layOut, type Gap, type ReadingRow } from './layout.ts';
 
 /** A run of text rows and the run of diff lines that they show, one for one. Both are 1-based. */
@@ -58,7 +58,7 @@ function renderRow(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string 
     case 'envelope':
       return `# ${row.text}`;
     case 'file':
-      return fileHeading(abridged, row.entry);
+      return fileHeading(abridged, row.part);
     case 'fact':
       return `! ${row.text}`;
     case 'raw':
@@ -76,12 +76,16 @@ function renderRow(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string 
   }
 }
 
-function fileHeading(abridged: AbridgedDiff, entry: FileEntry): string {
-  const spacing = abridged.omissionsInFile(entry).filter((omission) => omission.form === 'spacing');
-  const blanks = sumBy(spacing, countChanged);
-  const parts = [describeStatus(entry.file), signedCounts(entry), blanks > 0 && `${blanks} blank folded`].filter(
-    Boolean,
-  );
+function fileHeading(abridged: AbridgedDiff, part: FilePart): string {
+  const { entry, hunks, place } = part;
+  const isSpacing = (row: Row): boolean => isChange(row) && abridged.omissionAt(row)?.form === 'spacing';
+  const blanks = sumBy(hunks, ({ hunk }) => hunk.rows.filter(isSpacing).length);
+  const parts = [
+    describeStatus(entry.file),
+    signedCounts(part),
+    blanks > 0 && `${blanks} blank folded`,
+    describePart(place),
+  ].filter(Boolean);
   return `=== ${escapeLabel(entry.file.path)}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
 }
 

@@ -163,7 +163,7 @@ function readOwnName(node: Node): string | undefined {
   if (name) return receiver ? `${receiver}.${name}` : name;
   let declarator = node.childForFieldName('declarator');
   for (let inner = declarator; inner; inner = inner.childForFieldName('declarator')) declarator = inner;
-  return (declarator ?? node.childForFieldName('type'))?.text.replace(/\(.*/s, '');
+  return declarator?.text.replace(/\(.*/s, '') ?? node.childForFieldName('type')?.text.replace(/(?<=\w)[(<].*/s, '');
 }
 
 /** An anonymous function takes the name that it is assigned to, or the title of the call that it is passed to. */

@@ -85,7 +85,9 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
   const kinds = KINDS.flatMap((kind) => {
     const all = byKind.get(kind);
     const alike = [...groupBy(all ?? [], ({ text }) => text.replace(/ in [\d,]+ places/, '')).values()];
-    const groups = alike.flatMap((same) => (same.length >= MIN_ALIKE ? [same] : same.map((each) => [each])));
+    const groups = alike.flatMap((same) =>
+      same.length >= (kind === 'dependency' ? 2 : MIN_ALIKE) ? [same] : same.map((each) => [each]),
+    );
     return all ? { all, groups } : [];
   });
   for (const kind of kinds.toReversed().sort((a, b) => b.groups.length - a.groups.length)) {

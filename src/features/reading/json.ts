@@ -60,12 +60,15 @@ export function describeOverview({ whole, commits = [] }: Reading): object {
     contracts: surface.map(locate),
     tests: tests.map(locate),
     mechanical: mechanical.map(locate),
-    chapters: whole.chapters.map(({ title, entries }) => ({
-      title,
-      by: 'rule',
-      files: entries.map(({ id }) => id),
-      hunks: entries.flatMap(({ hunks }) => hunks.map(({ id }) => id)),
-    })),
+    chapters: whole.facts.chapters.map(({ title }, index) => {
+      const parts = whole.parts.filter(({ chapter }) => chapter === index);
+      return {
+        title,
+        by: 'rule',
+        files: parts.map(({ entry }) => entry.id),
+        hunks: parts.flatMap(({ hunks }) => hunks.map(({ id }) => id)),
+      };
+    }),
   };
 }
 

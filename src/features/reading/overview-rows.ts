@@ -1,8 +1,7 @@
 // Lays an overview out as rows of text, with each group cut to its share of one screen.
 import { formatNumber, truncate } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
-import type { FileEntry } from '../../core/reading/inventory.ts';
+import type { AbridgedDiff, FilePart } from '../../core/reading/abridged-diff.ts';
 import type { Overview, OverviewGroup, OverviewItem } from './overview.ts';
 
 export interface OverviewRow {
@@ -72,8 +71,7 @@ function shareRows(groups: readonly OverviewGroup[]): number[] {
 }
 
 /** Returns "Chapter 2 of 5: charge, checkout". A change with one chapter needs no such words. */
-export function describeChapter({ chapters }: AbridgedDiff, entry: FileEntry): string | undefined {
-  const index = chapters.length > 1 ? chapters.findIndex(({ entries }) => entries.includes(entry)) : -1;
-  const chapter = chapters[index];
-  return chapter && `Chapter ${index + 1} of ${chapters.length}: ${escapeLabel(chapter.title)}`;
+export function describeChapter({ facts: { chapters } }: AbridgedDiff, { chapter = -1 }: FilePart): string | undefined {
+  const title = chapters.length > 1 ? chapters[chapter]?.title : undefined;
+  return title && `Chapter ${chapter + 1} of ${chapters.length}: ${escapeLabel(title)}`;
 }

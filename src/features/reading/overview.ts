@@ -64,14 +64,18 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
   const { facts } = whole;
   const declarations = keep(facts.declarations);
   const findings = visibleFindings(reading).filter(({ path, entry }) => allows(path) && allows(entry.file.path));
-  const chapters = whole.chapters.map(({ title, entries }, index) => {
-    const first = entries.find((entry) => abridged.order.includes(entry));
-    const size = `${count(entries.length, 'file')}, ${count(
-      sumBy(entries, (entry) => abridged.shownInFile(entry)),
+  const shown = groupBy(abridged.parts, ({ chapter }) => chapter);
+  const chapters = facts.chapters.map(({ title, parts }, index) => {
+    const own = shown.get(index);
+    if (!own) return [];
+    const [{ entry, hunks, place }] = own;
+    const size = `${count(own.length, 'file')}, ${count(
+      sumBy(own, (part) => abridged.shownInPart(part)),
       'line',
     )} shown`;
-    const name = entries.every(({ file }) => allows(file.path)) ? title : 'Partly withheld';
-    return first ? toItem({ file: first.index, line: null }, `${index + 1} ${name} · ${size}`) : [];
+    const name = parts.every(({ file }) => allows(whole.files[file]?.file.path ?? '')) ? title : 'Partly withheld';
+    const line = (place && hunks[0]?.hunk.span.start) ?? null;
+    return toItem({ file: entry.index, line }, `${index + 1} ${name} · ${size}`);
   });
   const groups = {
     Intent: listIntent(reading),

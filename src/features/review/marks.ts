@@ -59,10 +59,11 @@ export function staysFolded(abridged: AbridgedDiff, row: Row): boolean {
 
 /** Lists all that mechanical rules did not wholly fold, in reading order. */
 export function listReviewItems(abridged: AbridgedDiff): ReviewItem[] {
-  return abridged.order.flatMap((entry): ReviewItem[] => {
-    const hunks = entry.hunks.filter((hunk) => abridged.needsReading(hunk));
-    const isFileAnItem = hunks.length > 0 ? entry.file.status === 'renamed' : hasOwnChange(entry.file);
-    return [...(isFileAnItem ? [undefined] : []), ...hunks].map((hunk) => ({ id: (hunk ?? entry).id, entry, hunk }));
+  return abridged.parts.flatMap(({ entry, hunks, place }): ReviewItem[] => {
+    const needsReading = (hunk: HunkEntry): boolean => abridged.needsReading(hunk);
+    const isFileAnItem = entry.hunks.some(needsReading) ? entry.file.status === 'renamed' : hasOwnChange(entry.file);
+    const own = isFileAnItem && (place?.number ?? 1) === 1 ? [undefined] : [];
+    return [...own, ...hunks.filter(needsReading)].map((hunk) => ({ id: (hunk ?? entry).id, entry, hunk }));
   });
 }
 

@@ -55,7 +55,21 @@ export function findDirectives(syntax: FileSyntax): Directive[] {
     return some.filter((each) => !spare.get(identify(each))?.pop());
   };
   const [old, current] = [list(syntax.old), list(syntax.new)];
-  return [...subtract(old, current), ...subtract(current, old)];
+  const gone = subtract(old, current);
+  return [...gone, ...subtract(current, old).filter((each) => !gone.some((was) => narrows(was, each)))];
+}
+
+/** The new line switches off nothing that the old did not. Rust's `expect` switches off what `allow` does. */
+function narrows(old: Directive, current: Directive): boolean {
+  const listChecks = ({ line }: Directive): string[] =>
+    line.kind === 'code'
+      ? (line.codeText.match(/[\w:]+/g) ?? []).filter((word) => word !== 'expect' && word !== 'reason')
+      : [];
+  const [was, is] = [listChecks(old), listChecks(current)];
+  const isSameHunk = old.line.hunkSide.hunk === current.line.hunkSide.hunk;
+  return (
+    isSameHunk && was[0] === 'allow' && is.some((word) => word !== 'allow') && is.every((word) => was.includes(word))
+  );
 }
 
 function mayBeCodeDirective({ startsIn, tokens }: Line): boolean {

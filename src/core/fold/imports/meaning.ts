@@ -2,7 +2,7 @@
 import { memoized } from '../../common/collections.ts';
 import { folderName } from '../../languages/paths.ts';
 import type { FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
-import { matchDeclaration } from '../../syntax/queries.ts';
+import { matchDeclaration, unitLines, withAncestors } from '../../syntax/queries.ts';
 import { bindingsByName } from './bindings.ts';
 import { Modules } from './modules.ts';
 
@@ -30,7 +30,7 @@ export class Meanings {
     return listNames(line.row.text).find((name) => {
       const was = this.findDefinition(name, line.source);
       const is = was && this.findDefinition(name, there);
-      return is && was !== is && line.code.some(({ text }) => text === name);
+      return is && was !== is && isReference(name, line);
     });
   }
 
@@ -51,6 +51,20 @@ export class Meanings {
     if (!language?.sharesFolder && findDefinedNames(source).has(name)) origins.push(`${name} in ${path}`);
     return origins.join() || undefined;
   }
+}
+
+/** A field, a key or a local of that name has nothing to do with what the file defines. */
+function isReference(name: string, line: Line): boolean {
+  const bindsName = ({ code }: Line): boolean =>
+    code.some(({ text }, at) => {
+      const [before = '', after = '', next = ''] = [at - 1, at + 1, at + 2].map((index) => code[index]?.text);
+      return (
+        text === name &&
+        (/^(?::|:?=)$/.test(after) || after + next === '?:' || /^(?:let|const|va[rl]|mut|for)$/.test(before))
+      );
+    });
+  const owner = withAncestors(line.unit).find(({ declares }) => declares?.kind === 'function');
+  return line.code.some(({ text }) => text === name) && !(owner ? unitLines(owner) : [line]).some(bindsName);
 }
 
 /** Words in strings count too, because a string may interpolate them. `os.path` is also imported by its whole name. */

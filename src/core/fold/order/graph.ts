@@ -40,8 +40,8 @@ export function usedFirst<T>(items: readonly T[], uses: Uses<T>): T[] {
   return ordered;
 }
 
-/** Moves items that are connected, however indirectly, up to the first of them. */
-export function relatedTogether<T>(items: readonly T[], uses: Uses<T>): T[] {
+/** Groups the items that are connected, however indirectly. */
+export function groupRelated<T>(items: readonly T[], uses: Uses<T>): T[][] {
   const neighbours = new Map(items.map((item): [T, T[]] => [item, []]));
   for (const item of items) {
     for (const used of uses.of(item).keys()) {
@@ -59,5 +59,5 @@ export function relatedTogether<T>(items: readonly T[], uses: Uses<T>): T[] {
       for (const next of neighbours.get(item) ?? []) waiting.push(next);
     }
   });
-  return [...groupBy(items, (item) => groups.get(item)).values()].flat();
+  return [...groupBy(items, (item) => groups.get(item)).values()];
 }

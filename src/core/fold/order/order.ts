@@ -2,7 +2,7 @@
 import { groupBy } from '../../common/collections.ts';
 import { fileRole, fileStem, folderName, HEADER_FILE, testSubject, type Role } from '../../languages/paths.ts';
 import type { FileSyntax } from '../../syntax/model.ts';
-import { relatedTogether, usedFirst, Uses } from './graph.ts';
+import { groupRelated, usedFirst, Uses } from './graph.ts';
 import { findReferences } from './references.ts';
 
 /** A header and its source belong together, which outweighs whatever names the two share. */
@@ -66,8 +66,8 @@ function arrange(types: readonly string[], sources: readonly string[], uses: Use
   for (const path of paths) {
     for (const [used, weight] of uses.of(path)) betweenFolders.add(folderName(path), folderName(used), weight);
   }
-  const inTurn = usedFirst(relatedTogether([...folders.keys()], betweenFolders), betweenFolders);
-  const byFolder = inTurn.flatMap((folder) => relatedTogether(folders.get(folder) ?? [], uses));
+  const inTurn = usedFirst(groupRelated([...folders.keys()], betweenFolders).flat(), betweenFolders);
+  const byFolder = inTurn.flatMap((folder) => groupRelated(folders.get(folder) ?? [], uses).flat());
   return usedFirst([...byFolder, ...implemented], uses);
 }
 

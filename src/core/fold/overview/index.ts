@@ -1,6 +1,6 @@
 // Joins what each file tells into the facts that an overview is made of.
 import { groupBy } from '../../common/collections.ts';
-import { fileRows, isChange } from '../../diff/model.ts';
+import { isChange, type DiffFile } from '../../diff/model.ts';
 import type { Edit } from '../../plan/plan.ts';
 import { hasOwnChange } from '../../reading/describe.ts';
 import { lastName, type ChangedDeclaration, type ChangeFacts } from '../../reading/facts.ts';
@@ -11,10 +11,11 @@ import { readingOrder } from '../order/order.ts';
 import { findChapters } from './chapters.ts';
 import { findDeclarations, type FoundDeclaration } from './declarations.ts';
 import { describeMechanical } from './mechanical.ts';
+import { findHunkWords, splitIntoPieces } from './pieces.ts';
 import { describeSurface, findKeyChanges, findMentions } from './surface.ts';
 import { findChangedTests } from './tests.ts';
 
-export const OVERVIEW_FINDERS = [findDeclarations, findChangedTests, findMentions, findKeyChanges];
+export const OVERVIEW_FINDERS = [findDeclarations, findChangedTests, findMentions, findKeyChanges, findHunkWords];
 
 type Placed = FoundDeclaration & { readonly file: number; readonly oldFile?: number };
 
@@ -64,10 +65,11 @@ export function collectFacts(
     };
   });
 
-  const weights = diff.files.map((file) => {
-    const weight = fileRows(file).filter((row) => isChange(row) && !isNoise[row.line]).length;
-    return weight > 0 || hasOwnChange(file) ? weight : null;
-  });
+  const weights = diff.files.map(({ hunks }) =>
+    hunks.map(({ rows }) => rows.filter((row) => isChange(row) && !isNoise[row.line]).length),
+  );
+  const isMechanical = (index: number): boolean =>
+    !weights[index]?.some((weight) => weight > 0) && !hasOwnChange(diff.files[index] as DiffFile);
   return {
     declarations,
     surface: describeSurface(handWritten, indexOf),
@@ -75,9 +77,8 @@ export function collectFacts(
     mechanical: describeMechanical(diff.files, declarations, edits, omissions),
     chapters: findChapters({
       ...readingOrder(files),
-      paths: diff.files.map(({ path }) => path),
-      weights,
-      declarations,
+      pieces: splitIntoPieces(files, weights, declarations),
+      mechanical: new Set([...files.keys()].filter(isMechanical)),
     }),
   };
 }

@@ -5,7 +5,7 @@ import type { Declaration, Line } from '../../syntax/model.ts';
 import { headedUnit, memberName } from '../../syntax/queries.ts';
 import { isLiteral } from '../../syntax/tokens.ts';
 
-const MAX_VALUE_LENGTH = 40;
+export const MAX_VALUE_LENGTH = 40;
 const LEAD = 12;
 const MAX_LISTED = 6;
 

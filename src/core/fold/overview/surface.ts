@@ -1,5 +1,5 @@
 // Finds what a change does to the ways in which the outside reaches a program: routes, flags, variables and settings.
-import { flatMap, groupBy } from '../../common/collections.ts';
+import { flatMap, groupBy, uniqueBy } from '../../common/collections.ts';
 import { count, listSome, truncate } from '../../common/words.ts';
 import { isBlank } from '../../diff/model.ts';
 import { fileRole, instructsAgents, isLockfilePath, isMigrationPath } from '../../languages/paths.ts';
@@ -10,7 +10,7 @@ import { isInTest } from '../../syntax/signals.ts';
 import { findNewDependencies } from '../findings/dependencies.ts';
 import { createNamer } from '../names.ts';
 import { findPassages } from '../rules/formatting/outlined.ts';
-import { contrast } from './members.ts';
+import { contrast, MAX_VALUE_LENGTH } from './members.ts';
 
 interface Mention {
   readonly kind: string;
@@ -27,7 +27,6 @@ interface KeyChange {
 
 const KEYED_FILE = /\.(?:jsonc?|ya?ml|toml|tf|tfvars|hcl)$/;
 const TRANSLATIONS = /(?:^|\/)(?:locales?|i18n|translations?|lang)\//;
-const MAX_VALUE_LENGTH = 40;
 const MAX_KEYS = 50;
 
 export function describeSurface(files: readonly FileSyntax[], indexOf: (file: FileSyntax) => number): Fact[] {
@@ -57,7 +56,7 @@ export function describeSurface(files: readonly FileSyntax[], indexOf: (file: Fi
       return toFact(all[0].file, all[0].line, `${what}${all.length > 1 ? 's' : ''}: ${names.join(', ')}`);
     }),
     ...byPath(isMigrationPath, 'migration'),
-    ...dependencies.map(({ file, line, text }) => toFact(file, line, text)),
+    ...uniqueBy(dependencies, ({ text }) => text).map(({ file, line, text }) => toFact(file, line, text)),
     ...byPath(instructsAgents, 'instructions for agents'),
     // One edit that is made in many files is one fact.
     ...[...groupBy(keys, ({ text }) => text)].map(([text, all]) => {

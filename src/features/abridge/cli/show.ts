@@ -74,7 +74,7 @@ function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
   let chapterAbove: string | undefined;
   return layOut(abridged)
     .map((row, index) => {
-      const chapter = row.kind === 'file' ? describeChapter(abridged, row.entry) : chapterAbove;
+      const chapter = row.kind === 'file' ? describeChapter(abridged, row.part) : chapterAbove;
       const title = chapter === chapterAbove ? '' : `${colours.bold(colours.underline(chapter))}\n\n`;
       chapterAbove = chapter;
       const number = row.kind === 'line' ? String(row.row[rowSide(row.row)]) : '';

@@ -1,6 +1,6 @@
 // What a review adds to a diff, indexed by id and line, which are the same in every reading of one snapshot.
 import { groupBy } from '../../../core/common/collections.ts';
-import type { FileEntry } from '../../../core/reading/inventory.ts';
+import type { FilePart } from '../../../core/reading/abridged-diff.ts';
 import { visibleFindings, type LocatedFinding } from '../../reading/findings.ts';
 import type { Reading } from '../../reading/reading.ts';
 import type { ReviewItem, ReviewProgress } from '../../review/marks.ts';
@@ -40,8 +40,9 @@ export class Annotations {
     this.isReadById = new Map(state.items.map((item) => [item.id, state.read.has(item)]));
   }
 
-  measureProgress({ id }: FileEntry): ReviewProgress {
-    const items = this.itemsByFile.get(id) ?? [];
+  measureProgress({ entry, hunks }: FilePart): ReviewProgress {
+    const ids = new Set([entry, ...hunks].map(({ id }) => id));
+    const items = this.itemsByFile.get(entry.id)?.filter(({ id }) => ids.has(id)) ?? [];
     return { items, read: new Set(items.filter((item) => this.state.read.has(item))) };
   }
 }

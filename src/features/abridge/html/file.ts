@@ -13,12 +13,13 @@ import {
   type Row,
 } from '../../../core/diff/model.ts';
 import { applyCuts } from '../../../core/plan/plan.ts';
-import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
+import type { AbridgedDiff, FilePart } from '../../../core/reading/abridged-diff.ts';
 import { changedWords, type Stretch } from '../../../core/reading/changed-words.ts';
 import {
   describeEncoding,
   describeFileFacts,
   describeOmission,
+  describePart,
   describeReason,
   describeStatus,
   signedCounts,
@@ -32,39 +33,50 @@ import { describeProgress } from '../../review/text.ts';
 import { drawThread, type Annotations } from './annotations.ts';
 import { tag, type HtmlContent, type Markup } from './markup.ts';
 
-export function toFileId({ index }: FileEntry): string {
-  return `file-${index}`;
+export function toFileId({ entry, place }: Pick<FilePart, 'entry' | 'place'>): string {
+  return `file-${entry.index}${place && place.number > 1 ? `-${place.number}` : ''}`;
 }
 
 export class FileSection {
+  private readonly entry: FileEntry;
+
   constructor(
     private readonly abridged: AbridgedDiff,
     private readonly news: News | undefined,
     private readonly annotations: Annotations,
-    private readonly entry: FileEntry,
-  ) {}
+    private readonly part: FilePart,
+  ) {
+    this.entry = part.entry;
+  }
 
   draw(): Markup {
-    const { abridged, annotations, entry } = this;
+    const { abridged, annotations, entry, part } = this;
+    const { number = 1, of = 1 } = part.place ?? {};
     const { file } = entry;
-    const progress = annotations.measureProgress(entry);
+    const progress = annotations.measureProgress(part);
     const isRead = progress.read.size === progress.items.length;
     const heading = [
       tag('h3', escapeLabel(file.path)),
-      tag('span.aside', [describeStatus(file), signedCounts(entry)].filter(Boolean).join(' · ')),
+      tag(
+        'span.aside',
+        [describeStatus(file), signedCounts(part), describePart(part.place)].filter(Boolean).join(' · '),
+      ),
       drawBadge(this.news?.owners.get(file)),
       progress.items.length > 0 && tag(isRead ? 'span.end.read' : 'span.end', describeProgress(progress)),
     ];
-    const body = [
+    const opening = [
       [...describeFileFacts(file), ...describeEncoding(file)].map((fact) => tag('p.fact', fact)),
       annotations.threadsByFile
         .get(entry.id)
         ?.map((thread) => !annotations.underRows.has(thread) && drawThread(thread)),
       this.drawHeader(),
-      this.drawHunks(),
-      drawGoneRows(abridged.asides.afterFile.get(entry)),
     ];
-    return tag('details.file', [tag('summary', heading), body], { id: toFileId(entry), open: true });
+    const body = [
+      number === 1 && opening,
+      this.drawHunks(),
+      number === of && drawGoneRows(abridged.asides.afterFile.get(entry)),
+    ];
+    return tag('details.file', [tag('summary', heading), body], { id: toFileId(part), open: true });
   }
 
   /** Draws the lines that are in no hunk. For a section that could not be abridged, that is the change itself. */
@@ -82,7 +94,7 @@ export class FileSection {
   private drawHunks(): HtmlContent {
     const isVisible = ({ hunk }: HunkEntry): boolean =>
       hunk.rows.some((row) => !this.findFold(row) || (isChange(row) && !this.findFold(row)?.mechanical));
-    return splitRuns(this.entry.hunks, (previous, next) => !isVisible(previous) && !isVisible(next)).map((run) => {
+    return splitRuns(this.part.hunks, (previous, next) => !isVisible(previous) && !isVisible(next)).map((run) => {
       if (isVisible(run[0])) return [this.drawHeading(run[0]), this.drawRows(run[0].hunk)];
       const content = run.map((each) => [
         this.drawHeading(each),

@@ -26,8 +26,5 @@ function drawList(items: readonly OverviewItem[]): Markup {
 function drawItem({ text, target, parts }: OverviewItem): Markup {
   if (parts) return tag('li', tag('details', [tag('summary', text), drawList(parts)]));
   if (!target || !('entry' in target)) return tag('li', text);
-  return tag(
-    'li',
-    tag('a', text, { href: `#${target.line === null ? toFileId(target.entry) : toLineId(target.line)}` }),
-  );
+  return tag('li', tag('a', text, { href: `#${target.line === null ? toFileId(target) : toLineId(target.line)}` }));
 }

@@ -1,11 +1,11 @@
 // A review as one file that runs no script and loads nothing. It holds every line of the diff, once.
 import { createHash } from 'node:crypto';
-import { groupBy } from '../../../core/common/collections.ts';
+import { groupBy, splitRuns } from '../../../core/common/collections.ts';
 import { count, truncate } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { spanLines, type Diff, type Span } from '../../../core/diff/model.ts';
-import { hasText, splitSections, type AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
-import type { FileEntry } from '../../../core/reading/inventory.ts';
+import { hasText, splitSections, type AbridgedDiff, type FilePart } from '../../../core/reading/abridged-diff.ts';
+import { describeChapter } from '../../reading/overview-rows.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { describeNotes, describeScope, describeSettings } from '../../reading/summary.ts';
 import type { ReviewState } from '../../review/review-store.ts';
@@ -24,15 +24,20 @@ import { tag, toHtml, type HtmlContent, type Markup } from './markup.ts';
 import { drawOverview } from './overview.ts';
 import { STYLE } from './style.ts';
 
-type Classifier = (entry: FileEntry) => 'shown' | 'folded' | 'seen';
+type Classifier = (part: FilePart) => 'shown' | 'folded' | 'seen';
 
 const COLLAPSED = { folded: 'wholly folded', seen: 'with nothing new' } as const;
 
 export function formatHtmlPage(reading: Reading, state: ReviewState): string {
   const annotations = new Annotations(reading, state);
   const classify = createClassifier(reading.abridged, annotations);
-  const drawList = (entries: readonly FileEntry[]): Markup => tag('ol', entries.map(drawItem));
-  const drawItem = (entry: FileEntry): Markup => drawListItem(entry, annotations);
+  const drawList = (parts: readonly FilePart[]): HtmlContent =>
+    drawChapters(reading.whole, parts, 'h3', (own) =>
+      tag(
+        'ol',
+        own.map((part) => drawListItem(part, annotations)),
+      ),
+    );
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
   return [
@@ -43,7 +48,7 @@ export function formatHtmlPage(reading: Reading, state: ReviewState): string {
     toHtml(tag('title', `${reading.capture.scope.title} · Abridge`)),
     `<style>${STYLE}</style></head><body>`,
     toHtml(drawMasthead(reading, annotations)),
-    toHtml(tag('nav', [tag('h2', 'Files, in reading order'), drawGroups(reading.whole.order, classify, drawList)])),
+    toHtml(tag('nav', [tag('h2', 'Files, in reading order'), drawGroups(reading.whole.parts, classify, drawList)])),
     toHtml(tag('main', [drawOverview(reading), drawComments(annotations), drawChange(reading, annotations, classify)])),
     '</body></html>\n',
   ].join('\n');
@@ -54,18 +59,30 @@ function createClassifier(abridged: AbridgedDiff, annotations: Annotations): Cla
   const visible = new Set(abridged.order);
   const { afterFile, afterLine } = abridged.asides;
   const withGoneLines = new Set([...afterLine.keys()].map((line) => abridged.fileAt(line)));
-  return (entry) => {
+  return ({ entry }) => {
     if (annotations.threadsByFile.has(entry.id) || afterFile.has(entry) || withGoneLines.has(entry)) return 'shown';
     return !visible.has(entry) ? 'seen' : abridged.isWhollyFolded(entry) ? 'folded' : 'shown';
   };
 }
 
-function drawGroups(
-  entries: readonly FileEntry[],
-  classify: Classifier,
-  draw: (group: FileEntry[]) => HtmlContent,
+function drawChapters(
+  whole: AbridgedDiff,
+  parts: readonly FilePart[],
+  heading: 'h2' | 'h3',
+  draw: (own: FilePart[]) => HtmlContent,
 ): HtmlContent {
-  const groups = groupBy(entries, classify);
+  return splitRuns(parts, (previous, next) => previous.chapter === next.chapter).map((own) => {
+    const title = describeChapter(whole, own[0]);
+    return [title && tag(`${heading}.chapter`, title), draw(own)];
+  });
+}
+
+function drawGroups(
+  parts: readonly FilePart[],
+  classify: Classifier,
+  draw: (group: FilePart[]) => HtmlContent,
+): HtmlContent {
+  const groups = groupBy(parts, classify);
   const collapsed = (['folded', 'seen'] as const).map((name) => {
     const group = groups.get(name);
     const summary = group && tag('summary', `${count(group.length, 'file')} ${COLLAPSED[name]}`);
@@ -74,16 +91,16 @@ function drawGroups(
   return [draw(groups.get('shown') ?? []), collapsed];
 }
 
-function drawListItem(entry: FileEntry, annotations: Annotations): Markup {
-  const path = escapeLabel(entry.file.path);
+function drawListItem(part: FilePart, annotations: Annotations): Markup {
+  const path = escapeLabel(part.entry.file.path);
   const nameStart = path.lastIndexOf('/') + 1;
-  const progress = annotations.measureProgress(entry);
+  const progress = annotations.measureProgress(part);
   const total = progress.items.length;
   const isRead = progress.read.size === total;
   const name = [tag('span.aside', path.slice(0, nameStart)), tag('span', path.slice(nameStart))];
   const tally = isRead ? '✓' : `${progress.read.size}/${total}`;
   return tag('li', [
-    tag('a', name, { href: `#${toFileId(entry)}` }),
+    tag('a', name, { href: `#${toFileId(part)}` }),
     total > 0 && tag(isRead ? 'span.end.read' : 'span.end', tally, { title: describeProgress(progress) }),
   ]);
 }
@@ -91,17 +108,19 @@ function drawListItem(entry: FileEntry, annotations: Annotations): Markup {
 /** In a series of patches, each file stays under its own commit's message. */
 function drawChange({ abridged, whole, since }: Reading, annotations: Annotations, classify: Classifier): HtmlContent {
   const { diff, files, asides } = abridged;
-  const ranks = new Map(whole.order.map((entry, rank) => [entry, rank]));
   const sections = splitSections(diff, files);
   const lastStarts = sections.map((section) => section.findLast(({ file }) => file.span)?.file.span?.start ?? 0);
   const before = groupBy(diff.envelopes, ({ end }) => lastStarts.findIndex((start) => end < start));
-  const draw = (entries: readonly FileEntry[]): HtmlContent =>
-    entries.map((entry) => new FileSection(abridged, since?.news, annotations, entry).draw());
-  for (const section of sections) section.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
+  const draw = (parts: readonly FilePart[]): HtmlContent =>
+    drawChapters(whole, parts, 'h2', (own) =>
+      own.map((part) => new FileSection(abridged, since?.news, annotations, part).draw()),
+    );
+  const sectionOf = new Map(sections.flatMap((own, index) => own.map((entry) => [entry, index])));
+  const parts = groupBy(whole.parts, ({ entry }) => sectionOf.get(entry));
   return [
-    sections.map((section, index) => [
+    sections.map((_, index) => [
       before.get(index)?.map((span) => drawEnvelope(diff, span)),
-      drawGroups(section, classify, draw),
+      drawGroups(parts.get(index) ?? [], classify, draw),
     ]),
     before.get(-1)?.map((span) => drawEnvelope(diff, span)),
     asides.atEnd.length > 0 && tag('section.envelope', drawGoneRows(asides.atEnd)),

@@ -50,6 +50,7 @@ dd { margin: 0; }
 .overview dd > ul { padding: 0; list-style: none; }
 .overview .thread { margin-left: 0; }
 nav { font-size: 13px; }
+.chapter { margin: .9rem 0 .3rem; }
 nav ol { margin: 0; padding: 0; list-style: none; }
 nav li { display: flex; gap: .5rem; padding: .1rem 0; }
 nav a { color: inherit; }

@@ -6,6 +6,7 @@ import { escapeLabel, escapeLine } from '../../../core/diff/escape.ts';
 import { MARKERS, rowSide } from '../../../core/diff/model.ts';
 import {
   describeOmission,
+  describePart,
   describeReason,
   describeRemarks,
   describeStatus,
@@ -107,7 +108,7 @@ function renderRow(row: ReadingRow, withDetails: boolean): string[] {
       return [`# ${inert(row.text)}`];
     case 'file': {
       const { id, file } = row.entry;
-      const facts = [id, describeStatus(file), signedCounts(row.entry)].filter(Boolean);
+      const facts = [id, describeStatus(file), signedCounts(row.part), describePart(row.part.place)].filter(Boolean);
       return [`=== ${escapeLabel(file.path)} (${facts.join(', ')})`];
     }
     case 'fact':

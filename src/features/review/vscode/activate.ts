@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { resolvePosition, type ReviewPosition } from '../../abridge/vscode/commands/target.ts';
+import { toAnchor } from '../../abridge/vscode/reviews/review.ts';
 import type { Reviews } from '../../abridge/vscode/reviews/reviews.ts';
 import {
   pollCurrentReview,
@@ -82,7 +83,8 @@ function registerStatusBar(reviews: Reviews): vscode.Disposable {
     const review = reviews.currentWithTab;
     const { state, staleReason } = review ?? {};
     const next = review?.hasOverview ? review.findNextUnread() : undefined;
-    const chapter = review && next && describeChapter(review.abridged, next.entry)?.replace(/^C(.*?):.*/s, ' · c$1');
+    const part = next && review?.findPart(toAnchor(next));
+    const chapter = review && part && describeChapter(review.abridged, part)?.replace(/^C(.*?):.*/s, ' · c$1');
     const total = state?.items.length ?? 0;
     progress.text = state
       ? `$(${state.read.size === total ? 'pass-filled' : 'book'}) ${describeProgress(state)}${chapter ?? ''}`

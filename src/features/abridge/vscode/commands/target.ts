@@ -15,6 +15,7 @@ const argumentSchema = z.object({
     review: z.string(),
     file: z.int(),
     line: z.int().optional(),
+    hunks: z.array(z.string()).readonly().optional(),
     omissions: z.array(z.string()).optional(),
   }),
 });
@@ -52,7 +53,7 @@ export async function resolvePosition(
   const target = argumentSchema.safeParse(argument).data?.target;
   const review = target ? await reviews.get(target.review) : editors.activeReview();
   const entry = target && review.abridged.files[target.file];
-  if (entry) return { review, anchor: { entry, line: target.line } };
+  if (entry) return { review, anchor: { entry, line: target.line, hunks: target.hunks } };
   const editor = editors.findEditor(review);
   const open = editor && (await editors.lookUpSettled(editor.document));
   if (!open) return { review, anchor: undefined };

@@ -13,7 +13,7 @@ import type { Editors, ReviewDocument } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import type { Reviews } from '../reviews/reviews.ts';
 import { rowRange } from '../workbench/documents.ts';
-import { isImageRow } from './reading-document.ts';
+import { isImageRow, toPartAnchor } from './reading-document.ts';
 
 /** Each line number costs the editor a style rule, so only rows near the screen are painted. */
 const ROWS_AROUND_SCREEN = 150;
@@ -171,7 +171,7 @@ function findProgress(review: Review, row: ReadingRow): { progress?: string; isR
   const { read } = review.state;
   if (row.kind === 'envelope' || read.size === 0) return {};
   if (row.kind === 'file') {
-    const items = review.listFileItems(row.entry);
+    const items = review.listItemsToMark(toPartAnchor(row.part));
     const done = new Set(items.filter((item) => read.has(item)));
     if (done.size === 0) return {};
     return { progress: done.size === items.length ? READ : describeProgress({ items, read: done }) };

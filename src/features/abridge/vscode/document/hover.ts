@@ -13,7 +13,7 @@ import type { Editors } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import { READING_DOCUMENTS } from '../workbench/documents.ts';
 import { diffBlock, inertMarkdown, paragraph } from '../workbench/inert.ts';
-import { findSourceRow, listGaps } from './reading-document.ts';
+import { findSourceRow, listGaps, toPartAnchor } from './reading-document.ts';
 
 const MAX_LINKS = 6;
 const MAX_PREVIEW_ROWS = 10;
@@ -32,7 +32,8 @@ export function registerHover(editors: Editors): vscode.Disposable {
       const { review } = open;
       const { range } = document.lineAt(position.line);
       const point = new vscode.Range(position, position);
-      const target = { review: review.key, file: row.entry.index, line: findSourceRow(row)?.line };
+      const hunks = row.kind === 'file' ? toPartAnchor(row.part).hunks : undefined;
+      const target = { review: review.key, file: row.entry.index, line: findSourceRow(row)?.line, hunks };
       const isAtEnd = position.isEqual(range.end);
       const gaps = listGaps(row).filter((gap) => row.kind === 'marker' || (isAtEnd && !isSpacing(gap)));
       const remarks = row.kind === 'line' && isAtEnd ? row.remarks : [];
@@ -63,7 +64,7 @@ function listRowLinks(review: Review, entry: FileEntry, spacing: Gap[], target: 
     links.push([label, 'toggleOmission', { ...target, omissions: spacing.map(({ omission }) => omission.id) }]);
   }
   links.push(['Open file', 'openFile', target], ['Open in diff editor', 'openDiff', target]);
-  const items = review.listItemsToMark({ entry, line: target.line });
+  const items = review.listItemsToMark({ ...target, entry });
   if (items.length > 0) links.push([review.areRead(items) ? 'Mark unread' : 'Mark read', 'toggleRead', target]);
   if (review.provenance?.found) links.push(['Show evidence', 'trace', target]);
   return links;

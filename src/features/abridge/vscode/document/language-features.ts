@@ -77,7 +77,7 @@ function toSymbol(section: Section, abridged: AbridgedDiff, document: vscode.Tex
   const { heading, start, end, hunks } = section;
   const isFile = heading.kind === 'file';
   const name = isFile ? heading.entry.file.path : headingName(heading);
-  const counts = shownOfTotal(abridged, isFile ? heading.entry : heading.hunk);
+  const counts = shownOfTotal(abridged, isFile ? heading.part : heading.hunk);
   const { range } = document.lineAt(start);
   const whole = range.with({ end: document.lineAt(end).range.end });
   // Go to Symbol shows the name in a quick pick.

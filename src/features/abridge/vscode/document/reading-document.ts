@@ -2,6 +2,7 @@ import { pauser } from '../../../../core/common/async.ts';
 import { flatMap, groupBy, sumBy } from '../../../../core/common/collections.ts';
 import { type DiffFile, type Row } from '../../../../core/diff/model.ts';
 import { isImagePath } from '../../../../core/languages/paths.ts';
+import type { FilePart } from '../../../../core/reading/abridged-diff.ts';
 import { rowText } from '../../../../core/reading/display.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import { layOutInParts, type Gap, type LayoutOptions, type ReadingRow } from '../../../../core/reading/layout.ts';
@@ -18,6 +19,8 @@ import { describeSince } from '../../../review/text.ts';
 export interface ReadingAnchor {
   readonly entry: FileEntry;
   readonly line?: number;
+  /** On the heading of one part of a file, the ids of that part's hunks. */
+  readonly hunks?: readonly string[];
 }
 
 /** A change that is gone since the last visit. It has no line of this diff to stand beside, so it gets rows of its own. */
@@ -95,7 +98,7 @@ export class ReadingDocument {
     for (const row of flatMap(parts ?? [...layOutInParts(abridged, options)], (part) => part)) {
       if (row.kind === 'file') {
         const isFolded = options.expanded !== 'all' && abridged.isWhollyFolded(row.entry);
-        const chapter = needsOverview(reading) && !isFolded ? describeChapter(abridged, row.entry) : undefined;
+        const chapter = needsOverview(reading) && !isFolded ? describeChapter(abridged, row.part) : undefined;
         if ((isFolded && !wasFolded) || (chapter && chapter !== chapterAbove)) {
           add('');
           this.dividers.add(lines.length);
@@ -123,12 +126,16 @@ export class ReadingDocument {
     while (this.rows[start]?.kind === 'fact') start--;
     const row = this.rows.find((each, at) => at >= start && each && each.kind !== 'envelope');
     if (!row || row.kind === 'envelope') return undefined;
-    return { entry: row.entry, line: row.kind === 'file' ? undefined : findDiffLine(row) };
+    return row.kind === 'file' ? toPartAnchor(row.part) : { entry: row.entry, line: findDiffLine(row) };
   }
 
   /** Returns the index of the row that shows the anchor, or that stands for it while it is folded. */
-  findRow({ entry, line }: ReadingAnchor): number {
-    const heading = this.rows.findIndex((row) => row?.kind === 'file' && row.entry === entry);
+  findRow({ entry, line, hunks: [first] = [] }: ReadingAnchor): number {
+    const hunk = entry.hunks.findLast((each) =>
+      line === undefined ? each.id === first : each.hunk.span.start <= line,
+    );
+    const holdsHunk = ({ hunks }: FilePart): boolean => !hunk || hunks.includes(hunk);
+    const heading = this.rows.findIndex((row) => row?.kind === 'file' && row.entry === entry && holdsHunk(row.part));
     if (line === undefined || heading < 0) return Math.max(heading, 0);
     const hidesLine = (gap: Gap): boolean => !gap.open && gap.rows.some((each) => each.line === line);
     let nearest = heading;
@@ -145,6 +152,10 @@ export class ReadingDocument {
   findGoneRow({ entry, index }: GoneChange): number {
     return this.gone.headings.get(entry)?.[index] ?? this.rows.length - 1;
   }
+}
+
+export function toPartAnchor({ entry, hunks, place }: FilePart): ReadingAnchor {
+  return { entry, hunks: place && hunks.map(({ id }) => id) };
 }
 
 /** A change that fits on one screen needs none, unless something outside it is worth a look. */
@@ -199,7 +210,8 @@ function findGoneRows(rows: readonly (ReadingRow | undefined)[], reading: Readin
     if (row?.kind === 'line')
       reading.abridged.asides.afterLine.get(row.row.line)?.forEach((_, offset) => quoted.add(index + 1 + offset));
     if (rows[index + 1]) return;
-    if (row?.kind === 'fact') addList(row.entry, index);
+    if (row?.kind === 'fact' && row.text === reading.abridged.asides.afterFile.get(row.entry)?.at(-1))
+      addList(row.entry, index);
     if (row?.kind === 'envelope' && row.line === undefined) addList(undefined, index);
   });
   return { listed, quoted, headings };

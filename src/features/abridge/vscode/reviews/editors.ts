@@ -174,7 +174,7 @@ export class Editors {
     await this.render(review, () => this.reviews.put(next));
     // The order of files may have changed, so a reader who has only scrolled keeps their place too.
     const entry = topAnchor && next.abridged.files[topAnchor.entry.index];
-    if (editor && entry) setTopRow(editor, next.getDocument(entry).findRow({ entry, line: topAnchor.line }));
+    if (editor && entry) setTopRow(editor, next.getDocument(entry).findRow({ ...topAnchor, entry }));
     return next;
   }
 
@@ -221,7 +221,7 @@ export class Editors {
       await this.waitForText(editor.document);
       const entry = anchor && review.abridged.files[anchor.entry.index];
       if (!entry) continue;
-      const row = review.getDocument(entry).findRow({ entry, line: anchor.line });
+      const row = review.getDocument(entry).findRow({ ...anchor, entry });
       editor.selection = new vscode.Selection(row, 0, row, 0);
       if (review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
       if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { groupBy, memoized } from '../../../../core/common/collections.ts';
 import { contains } from '../../../../core/diff/model.ts';
-import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
+import type { AbridgedDiff, FilePart } from '../../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { LayoutOptions } from '../../../../core/reading/layout.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
@@ -163,9 +163,15 @@ export class Review {
     return items.find(({ hunk }) => (hunk ? line !== undefined && contains(hunk.hunk.span, line) : isOnHeading));
   }
 
-  /** Returns what a mark at the anchor applies to: its item, or on a file's heading every item of the file. */
+  /** Returns what a mark at the anchor applies to: its item, or on a file's heading every item under it. */
   listItemsToMark(anchor: ReadingAnchor): ReviewItem[] {
-    return anchor.line === undefined ? this.listFileItems(anchor.entry) : [this.findItem(anchor) ?? []].flat();
+    if (anchor.line !== undefined) return [this.findItem(anchor) ?? []].flat();
+    return this.listFileItems(anchor.entry).filter(({ hunk }) => !hunk || (anchor.hunks?.includes(hunk.id) ?? true));
+  }
+
+  findPart({ entry, line = 0, hunks: [first] = [] }: ReadingAnchor): FilePart | undefined {
+    const own = this.reading.whole.parts.filter((part) => part.entry === entry);
+    return own.find(({ hunks }) => hunks.some(({ id, hunk }) => id === first || contains(hunk.span, line))) ?? own[0];
   }
 
   areRead(items: readonly ReviewItem[]): boolean {
@@ -174,13 +180,17 @@ export class Review {
 
   /** Splits the other visible items into those above and below the anchor. With no anchor, all are below. */
   splitItems(anchor: ReadingAnchor | undefined): { before: ReviewItem[]; after: ReviewItem[] } {
-    const ranks = new Map(this.reading.whole.order.map((entry, rank) => [entry, rank]));
     const here = anchor && this.findItem(anchor);
-    const isBefore = ({ entry, hunk }: ReviewItem): boolean => {
-      if (!anchor) return false;
-      if (entry === anchor.entry) return (hunk?.hunk.span.start ?? 0) < (anchor.line ?? 0);
-      return (ranks.get(entry) ?? 0) < (ranks.get(anchor.entry) ?? 0);
-    };
+    const { parts } = this.reading.whole;
+    const part = anchor && this.findPart(anchor);
+    const above = parts.slice(0, part ? parts.indexOf(part) : 0);
+    const passed = new Set([
+      ...above.flatMap(({ entry, hunks }) => [entry, ...hunks]),
+      ...(part && anchor.line
+        ? [part.entry, ...part.hunks.filter(({ hunk }) => hunk.span.start < (anchor.line ?? 0))]
+        : []),
+    ]);
+    const isBefore = ({ entry, hunk }: ReviewItem): boolean => passed.has(hunk ?? entry);
     const others = this.visibleItems.filter((item) => item !== here);
     return { before: others.filter(isBefore), after: others.filter((item) => !isBefore(item)) };
   }

@@ -7,6 +7,7 @@ import type { DiffFile, FileStatus } from '../../../../core/diff/model.ts';
 import {
   describeFileFacts,
   describeOmission,
+  describePart,
   describeReason,
   describeStatus,
   signedCounts,
@@ -103,7 +104,7 @@ function describeNode(node: TreeNode): vscode.TreeItem {
     case 'overviewRow':
       return { label: node.item.text.trim(), collapsibleState: node.item.parts ? Collapsed : None };
     case 'group':
-      return { label: node.title, description: count(node.entries.length, 'file'), collapsibleState: Expanded };
+      return { label: node.title, description: count(node.parts.length, 'file'), collapsibleState: Expanded };
     case 'declaration': {
       const { name, change, kind, difference } = node.declaration;
       const iconPath = new vscode.ThemeIcon(
@@ -146,15 +147,21 @@ function toLocationItem(
   };
 }
 
-function toFileItem({ review, entry, inFolder }: TreeNode & { kind: 'file' }): vscode.TreeItem {
+function toFileItem({ review, entry, part, inFolder }: TreeNode & { kind: 'file' }): vscode.TreeItem {
   const { file } = entry;
   const name = escapeLabel(file.path);
   const folder = path.posix.dirname(name);
-  const counts = countChanged(entry) > 0 ? shownOfTotal(review.abridged, entry) : '';
+  const counts = countChanged(part) > 0 ? shownOfTotal(review.abridged, part) : '';
   const summary = [describeStatus(file) || 'modified', counts && `${counts} changed lines shown`].filter(Boolean);
   const facts = [name, summary.join(', '), ...describeFileFacts(file)];
   const modelTag = describeFileStanding(file.path, review.reading.receipt.model);
-  const details = [counts, ...listTags(file), modelTag, folder === '.' || inFolder ? '' : folder];
+  const details = [
+    counts,
+    describePart(part.place),
+    ...listTags(file),
+    modelTag,
+    folder === '.' || inFolder ? '' : folder,
+  ];
   return {
     label: path.posix.basename(name),
     description: details.filter(Boolean).join(' · '),

@@ -1,5 +1,6 @@
 import { groupBy, memoized, splitRuns } from '../../../../core/common/collections.ts';
 import { contains, isChange } from '../../../../core/diff/model.ts';
+import { toFilePart, type FilePart } from '../../../../core/reading/abridged-diff.ts';
 import type { ChangedDeclaration } from '../../../../core/reading/facts.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
 import type { Gap } from '../../../../core/reading/layout.ts';
@@ -32,7 +33,7 @@ interface NodeInFile extends BaseNode {
 }
 
 export type TreeNode =
-  | (NodeInFile & { readonly kind: 'file'; readonly inFolder: boolean })
+  | (NodeInFile & { readonly kind: 'file'; readonly part: FilePart; readonly inFolder: boolean })
   | (NodeInFile & { readonly kind: 'hunk'; readonly hunks: readonly [HunkEntry, ...HunkEntry[]] })
   | (NodeInFile & { readonly kind: 'declaration'; readonly declaration: ChangedDeclaration })
   | (BaseNode & FileGroup & { readonly kind: 'group' })
@@ -69,7 +70,7 @@ export class TreeNodes {
       case 'gone':
         return parent.changes.map((change, index) => ({ ...childNode(parent, index), kind: 'goneChange', change }));
       case 'folded':
-        return parent.entries.map((entry) => this.fileNode(entry, parent, false));
+        return parent.entries.map((entry) => this.fileNode(toFilePart(entry), parent, false));
       case 'folder':
         return this.listFolder(parent.path, parent.entries, parent);
       case 'file':
@@ -77,7 +78,7 @@ export class TreeNodes {
       case 'hunk':
         return [...this.listDeclarations(parent), ...this.listOmissions(parent, parent.hunks)];
       case 'group':
-        return parent.entries.map((entry) => this.fileNode(entry, parent, false));
+        return parent.parts.map((part) => this.fileNode(part, parent, false));
       case 'overview':
       case 'overviewRow':
         return (parent.item.parts ?? []).map((item, index) => ({
@@ -96,11 +97,11 @@ export class TreeNodes {
 
   /** Returns the hunk's node, or else its file's. Returns undefined if the file is hidden. */
   find(entry: FileEntry, hunk: HunkEntry | undefined, parent?: TreeNode): TreeNode | undefined {
+    const holds = (part: FilePart): boolean => part.entry === entry && (!hunk || part.hunks.includes(hunk));
     const node = this.listChildren(parent).find((each) => {
+      if (each.kind === 'group') return each.parts.some((part) => holds(part));
       if ('entries' in each) return each.entries.includes(entry);
-      return each.kind === 'hunk'
-        ? each.hunks.some((own) => own === hunk)
-        : each.kind === 'file' && each.entry === entry;
+      return each.kind === 'hunk' ? each.hunks.some((own) => own === hunk) : each.kind === 'file' && holds(each.part);
     });
     return node ? this.find(entry, hunk, node) : parent;
   }
@@ -113,12 +114,16 @@ export class TreeNodes {
     const toRead = abridged.order.filter(
       (entry) => !abridged.isWhollyFolded(entry) && !this.isHidden(this.listItems(entry)),
     );
-    const groups = groupFiles(this.review, toRead, this.options.grouping).map((group, index): TreeNode => {
-      const items = group.entries.flatMap((entry) => this.listItems(entry));
-      return { ...this.baseNode(`${this.options.grouping}:${index}`), ...group, kind: 'group', items };
-    });
+    const groups = groupFiles(this.review, toRead, this.options.grouping).flatMap(
+      ({ title, parts }, index): TreeNode[] => {
+        const items = parts.flatMap((part) => this.listPartItems(part));
+        const shown = parts.filter((part) => !this.isHidden(this.listPartItems(part)));
+        const node = { ...this.baseNode(`${this.options.grouping}:${index}`), title, parts: shown, items };
+        return shown.length > 0 ? [{ ...node, kind: 'group' }] : [];
+      },
+    );
     const listFiles = (): TreeNode[] =>
-      groups.length > 0 ? groups : toRead.map((entry) => this.fileNode(entry, undefined, false));
+      groups.length > 0 ? groups : toRead.map((entry) => this.fileNode(toFilePart(entry), undefined, false));
     const files = this.options.byFolder ? this.listFolder('', toRead, undefined) : listFiles();
     return [
       ...(this.review.hasOverview ? [this.overviewNode()] : []),
@@ -139,7 +144,7 @@ export class TreeNodes {
       return { ...this.baseNode(`d:${path}`), kind: 'folder', parent, items, entries: inside, path, name };
     });
     const files = sorted.filter((entry) => !findNextFolder(prefix, entry));
-    return [...folders, ...files.map((entry) => this.fileNode(entry, parent, true))];
+    return [...folders, ...files.map((entry) => this.fileNode(toFilePart(entry), parent, true))];
   }
 
   /** The tree has rows of its own for findings and chapters. */
@@ -151,9 +156,9 @@ export class TreeNodes {
   }
 
   /** The hunks of one declaration share a row. */
-  private listHunks(file: TreeNode & NodeInFile): TreeNode[] {
+  private listHunks(file: TreeNode & { kind: 'file' }): TreeNode[] {
     const { abridged, narrowed } = this.review;
-    const shown = file.entry.hunks.filter(({ hunk }) => !narrowed || narrowed.since.news.owners.has(hunk));
+    const shown = file.part.hunks.filter(({ hunk }) => !narrowed || narrowed.since.news.owners.has(hunk));
     return splitRuns(shown, (previous, next) => !!next.symbol && previous.symbol === next.symbol).flatMap((hunks) => {
       const items = file.items.filter(({ hunk }) => hunk && hunks.includes(hunk));
       if (this.isHidden(items)) return [];
@@ -188,16 +193,19 @@ export class TreeNodes {
     return { id: `${this.review.key}/${id}`, review: this.review, parent: undefined, items: [] };
   }
 
-  private fileNode(entry: FileEntry, parent: TreeNode | undefined, inFolder: boolean): TreeNode {
-    const target = { review: this.review.key, file: entry.index };
+  private fileNode(part: FilePart, parent: TreeNode | undefined, inFolder: boolean): TreeNode {
+    const { entry } = part;
+    const hunks = part.hunks.length < entry.hunks.length ? part.hunks.map(({ id }) => id) : undefined;
+    const target = { review: this.review.key, file: entry.index, hunks };
     return {
       ...(parent?.kind === 'group' ? childNode(parent, entry.id) : this.baseNode(entry.id)),
       kind: 'file',
       parent,
       entry,
       target,
+      part,
       inFolder,
-      items: this.listItems(entry),
+      items: this.listPartItems(part),
     };
   }
 
@@ -211,6 +219,11 @@ export class TreeNodes {
 
   private listItems(entry: FileEntry): readonly ReviewItem[] {
     return this.itemsByFile.get(entry) ?? [];
+  }
+
+  private listPartItems({ entry, hunks }: FilePart): readonly ReviewItem[] {
+    const own = new Set(hunks);
+    return this.listItems(entry).filter(({ hunk }) => !hunk || own.has(hunk));
   }
 
   private isHidden(items: readonly ReviewItem[]): boolean {

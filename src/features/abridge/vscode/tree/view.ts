@@ -97,7 +97,7 @@ export class ReviewTree {
     if (kind === 'file' || kind === 'hunk')
       await this.entryPoints.treeView.reveal(node, { expand: true, select: false });
     await editors.setExpanded(review, target.omissions ?? [], true);
-    await editors.show(review, { entry, line: target.line }, { preserveFocus: true });
+    await editors.show(review, { ...target, entry }, { preserveFocus: true });
   }
 
   private async chooseGrouping(argument: unknown): Promise<void> {
