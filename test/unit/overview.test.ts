@@ -87,6 +87,52 @@ describe('the overview', () => {
     assert.deepEqual(await findingsIn(files), []);
   });
 
+  const goTest = (name, message, ...more) =>
+    text(
+      'package a',
+      `func ${name}(t *testing.T) {`,
+      '\tcart := NewCart()',
+      '\tcart.Add(1)',
+      ...more,
+      '\tif cart.Size() != 1 {',
+      `\t\tt.Errorf("${message}")`,
+      '\t}',
+      '}',
+    );
+  const phpTest = (...body) =>
+    text(
+      '<?php',
+      'class ATest extends TestCase {',
+      '  public function testRuns() {',
+      ...body,
+      '    $this->assertTrue($ran);',
+      '  }',
+      '}',
+    );
+  const quiet = {
+    "a failure's message": { 'a_test.go': [goTest('TestAdd', 'wrong'), goTest('TestAdd', 'not one')] },
+    "the product's own fail()": {
+      'tests/ATest.php': [phpTest('    $fake->fail($error);'), phpTest('    $job->fail($error);')],
+    },
+    'a new test that runs where it can': {
+      'tests/ATest.php': [null, phpTest("    $this->markTestSkippedWhenUsing('sync');")],
+    },
+    'a test file that goes with its subject': {
+      'a.go': ['package a\n', null],
+      'a_test.go': [goTest('TestAdd', 'wrong'), null],
+    },
+  };
+  for (const [name, files] of Object.entries(quiet))
+    it(`finds nothing worth a look in ${name}`, async () => assert.deepEqual(await findingsIn(files), []));
+
+  it('still points at a changed condition, and a skip in a test that ran', async () => {
+    const files = {
+      'a_test.go': [goTest('TestAdd', 'wrong'), goTest('TestAdd', 'not two').replace('!= 1', '!= 2')],
+      'tests/ATest.php': [phpTest(), phpTest("    $this->markTestSkippedWhenUsing('sync');")],
+    };
+    assert.deepEqual(await findingsIn(files), ['skipped_test tests/ATest.php:4', 'assertion a_test.go:5']);
+  });
+
   it('fits 40 rows, says what it leaves out, and has each hunk in one chapter', () => {
     const files = Array.from({ length: 60 }, (_, at) => [
       `part${at}/unit.ts`,

@@ -23,11 +23,17 @@ export const SURFACES: readonly Surface[] = [
   {
     kind: 'flag',
     pattern: everywhere(
-      /(?:add_argument|[oO]ption|addOption|requiredOption)\(\s*(?:["']-\w["'], *)?["'](?:-\w, )?--([\w-]+)/,
+      /\b(?:add_argument|(?:add_?|required|make_)?[oO]ption)\(\s*(?:["']-\w["'], *)?["'](?:-\w, )?--([\w-]+)/,
       /\b(?:p?flag|[fF]lags(?:\(\))?|\w+Flags\(\))\.(?!Get|Set|Look|Mark|Changed)\w+\((?:&[\w.]+, )?"([\w-]+)",/,
       /#\[(?:arg|clap)\(.*\blong ?= ?"([\w-]+)"/,
     ),
     spell: ([name]) => `--${name}`,
+  },
+  {
+    kind: 'flag',
+    // Clap names a flag after the field below it.
+    pattern: everywhere(/#\[(?:arg|clap)\((?:.*, )?long(?:,.*)?\)\](?:pub\S* )?(\w+):/),
+    spell: ([name = '']) => `--${name.replaceAll('_', '-')}`,
   },
   {
     kind: 'environment variable',

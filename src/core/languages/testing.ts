@@ -29,6 +29,9 @@ export const ASSERTION = anyOf(
 /** Rust's unwrapping, and a mock being told what to return. */
 export const NOT_ASSERTION = /\.expect\(""\)|\.EXPECT\(\)/g;
 
+/** The product's own method of that name, as on a job or a promise. */
+export const FOREIGN_FAIL = /(?<!\b(?:this|self|static|pytest|t|[aA]ssert\w*))(?:\.|->|::)fail\(/g;
+
 /** A test that is skipped, expected to fail, or run alone. */
 export const SKIP = anyOf(
   /\b(?:x(?:it|test|describe|context|specify)|f(?:it|describe)|pending) ?[("']/,
@@ -52,7 +55,7 @@ export const NOT_SKIP =
 export const SKIP_KINDS: readonly (readonly [RegExp, string])[] = [
   [/\.only\b|\bf(?:it|describe)\b/, 'set to run alone'],
   [/xfail|expectedFailure|\.failing\b/, 'expected to fail'],
-  [/skip_?(?:if|unless)|importorskip|assume|Disabled\w/i, 'skipped on a condition'],
+  [/skip(?:ped)?_?(?:if|unless|when)|importorskip|assume|Disabled\w/i, 'skipped on a condition'],
 ];
 
 /** Stops a test when a step on the way fails: in one call, or under a condition. */

@@ -31,7 +31,8 @@ const declarationSchema = z.object({
 });
 export type ChangedDeclaration = z.infer<typeof declarationSchema>;
 
-const factSchema = z.object({ ...place, text: z.string() });
+/** A fact that `leads` comes before the changed signatures. */
+const factSchema = z.object({ ...place, text: z.string(), leads: z.boolean().optional() });
 export type Fact = z.infer<typeof factSchema>;
 
 const testSchema = z.object({ ...place, name: z.string(), change: z.enum(['new', 'changed', 'removed']) });

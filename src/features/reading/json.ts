@@ -57,7 +57,7 @@ export function describeOverview({ whole, commits = [] }: Reading): object {
     declarations: declarations.map(({ file, line, name, kind, change, isPublic, oldName, difference, size, tests }) =>
       locate({ file, line, name, kind, change, public: isPublic, oldName, difference, lines: size, tests }),
     ),
-    contracts: surface.map(locate),
+    contracts: surface.map(({ file, line, text }) => locate({ file, line, text })),
     tests: tests.map(locate),
     mechanical: mechanical.map(locate),
     chapters: whole.facts.chapters.map(({ title }, index) => {

@@ -183,12 +183,13 @@ function listContracts(
     });
   const edited = CONTRACT_ORDER.slice(1).flatMap((change) => byChange.get(change) ?? []);
   return [
+    ...surface.filter(({ leads }) => leads).map((fact) => toItem(fact, fact.text)),
     ...listByFile('removed', 'removed from'),
     ...edited.flatMap((each) => {
       const text = each.oldName ? `${each.oldName} → ${each.difference ?? each.name}` : each.difference;
       return text ? toItem(each, text) : [];
     }),
-    ...surface.map((fact) => toItem(fact, fact.text)),
+    ...surface.filter(({ leads }) => !leads).map((fact) => toItem(fact, fact.text)),
     ...listByFile('added', 'new in'),
   ];
 }

@@ -2,6 +2,7 @@
 import { flatMap, groupBy, memoized } from '../../common/collections.ts';
 import type { Row } from '../../diff/model.ts';
 import { findChanges } from '../../diff/pairs.ts';
+import { ASSERTION, FAILS, FOREIGN_FAIL } from '../../languages/testing.ts';
 import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
 import { enclosingStatement, isTrivial, symbolName, unitLines } from '../../syntax/queries.ts';
 import { isErrorCheck, isInTest, isPartOfAssertion } from '../../syntax/signals.ts';
@@ -50,6 +51,8 @@ function checksSomething(line: Line): boolean {
   if (line.kind !== 'code' || !line.unit || (!isInTest(line) && !isPartOfAssertion(line))) return false;
   const statement = enclosingStatement(line.unit);
   if ([statement, statement.parent].some((unit) => unit && isErrorCheck(unit))) return false;
+  const withoutForeign = statement.head.codeText.replace(FOREIGN_FAIL, '(');
+  if (withoutForeign !== statement.head.codeText && !ASSERTION.test(withoutForeign)) return false;
   return isPartOfAssertion(line) || callsHelper(statement.head);
 }
 
@@ -159,8 +162,12 @@ function findWholeAssertion(line: Line): Unit | undefined {
 /** Returns an assertion's tokens, apart from what a formatter may change. */
 export const assertionWords = memoized((unit: Unit): readonly string[] => {
   const { sameQuotes, assertIsStatement } = unit.head.source.language ?? {};
-  const all = flatMap(unitLines(unit), ({ code }) =>
-    code.map(({ kind, text }) => (kind === 'string' && sameQuotes ? text.replaceAll("'", '"') : text)),
+  // Under a condition that does the checking, what a failure says is only a message.
+  const messages = new Set(unit.children.filter(({ head }) => FAILS.test(head.codeText)).flatMap(unitLines));
+  const listTelling = (line: Line): Line['code'] =>
+    messages.has(line) ? line.code.slice(0, line.unit?.head === line && FAILS.test(line.codeText) ? 3 : 0) : line.code;
+  const all = flatMap(unitLines(unit), (line) =>
+    listTelling(line).map(({ kind, text }) => (kind === 'string' && sameQuotes ? text.replaceAll("'", '"') : text)),
   );
   const [first, ...rest] = assertIsStatement ? all.filter((word) => word !== ';') : [];
   const words = first === 'assert' ? [first, ...splitOperands(rest).flatMap(removeParentheses)] : all;

@@ -1,16 +1,19 @@
 // Reports tests that were deleted, and assertions that were removed or changed.
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome } from '../../common/words.ts';
+import { isTestPath } from '../../languages/paths.ts';
 import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
 import { headedUnit, isWhollyChanged, unitLines, withAncestors } from '../../syntax/queries.ts';
 import { testTitle } from '../../syntax/signals.ts';
 import type { Moves } from '../moves.ts';
+import { namesakeFinder } from '../order/order.ts';
 import { findNewTests } from '../rules/tests/index.ts';
 import { assertionWords, traceAssertions, type Fate } from './assertion-fates.ts';
 import { changedCode, describeOwner, MAX_IN_FILE, type FileFinding, type FindingsByFile } from './finding.ts';
 import { trimCommonEnds } from './renames.ts';
 
 const MAX_QUOTED_LENGTH = 30;
+const MIN_SHARE_KEPT = 0.7;
 
 export function reportAssertions(files: readonly FileSyntax[], moves: Moves): FindingsByFile {
   const gone = new Set(files.flatMap(findGoneTests));
@@ -18,17 +21,24 @@ export function reportAssertions(files: readonly FileSyntax[], moves: Moves): Fi
   const fates = traceAssertions(files, moves, (line) => !!findGoneTest(line) || line.source.file.status === 'deleted');
   const byFile = groupBy(fates, ({ assertion }) => assertion.line.source.file);
   const byTest = groupBy(fates, ({ assertion }) => findGoneTest(assertion.line));
+  const newTests =
+    gone.size > 0 ? files.flatMap((file) => file.found(findNewTests).candidates.map(({ unit }) => unit)) : [];
+  const newByFile = groupBy(newTests, ({ head }) => head.source.file);
+  const livesOn = (test: Unit, own: readonly Fate[]): boolean =>
+    !!newByFile.get(test.head.source.file)?.some((other) => isRetitled(test, other, own));
   // A test whose assertions mostly live on was renamed or merged.
   const isDeleted = (test: Unit): boolean => {
     const own = byTest.get(test) ?? [];
-    if (findGoneTest(test.head) !== test || !isWhollyChanged(test)) return false;
+    if (findGoneTest(test.head) !== test || !isWhollyChanged(test) || livesOn(test, own)) return false;
     if (own.length === 0) return !unitLines(test).some((line) => moves.otherEnds.has(line));
     return own.filter(({ kind }) => kind === 'removed').length * 2 >= own.length;
   };
   const deletedByFile = groupBy([...gone].filter(isDeleted), ({ head }) => head.source.file);
 
-  const newTitles = new Set(
-    files.flatMap((file) => file.found(findNewTests).candidates.map(({ unit }) => gone.size > 0 && testTitle(unit))),
+  const newTitles = new Set(newTests.map((test) => testTitle(test)));
+  const findDeletedSubjects = namesakeFinder(
+    files.filter(({ file }) => file.status === 'deleted' && !isTestPath(file.path)),
+    ({ file }) => file.path,
   );
   const report = ({ file }: FileSyntax): FileFinding[] => {
     const deleted = new Set(deletedByFile.get(file));
@@ -42,12 +52,26 @@ export function reportAssertions(files: readonly FileSyntax[], moves: Moves): Fi
       const titles = [...gone].filter(({ head }) => head.source.file === file).map((test) => testTitle(test));
       // Git missed a rename if most of its tests turn up in another file.
       const isRenamed = titles.filter((title) => newTitles.has(title)).length * 2 > titles.length;
-      return hadTests && !isRenamed ? [{ kind: 'assertion', text: `test file deleted${rest}` }] : [];
+      const wentWithSubject = findDeletedSubjects(file.path).length > 0;
+      return hadTests && !isRenamed && !wentWithSubject
+        ? [{ kind: 'assertion', text: `test file deleted${rest}` }]
+        : [];
     }
-    const inOtherTests = lost.filter((fate) => !isInside(fate, (unit) => deleted.has(unit)));
+    const isSettled = (unit: Unit): boolean =>
+      deleted.has(unit) || (gone.has(unit) && livesOn(unit, byTest.get(unit) ?? []));
+    const inOtherTests = lost.filter((fate) => !isInside(fate, isSettled));
     return [...reportDeletedTests([...deleted]), ...reportAlterations(inOtherTests)];
   };
   return files.map((syntax) => [syntax, report(syntax)]);
+}
+
+/** The new test has all the assertions of the old one, and most of its other lines. */
+function isRetitled(old: Unit, current: Unit, fates: readonly Fate[]): boolean {
+  const keys = new Set(unitLines(current).map(({ key }) => key));
+  const isKept = ({ key }: Line): boolean => keys.has(key);
+  const lines = unitLines(old).filter((line) => line.kind === 'code' && !line.isTrivial);
+  const keepsAssertions = fates.every(({ assertion }) => unitLines(assertion.unit).every(isKept));
+  return keepsAssertions && lines.filter(isKept).length >= MIN_SHARE_KEPT * lines.length;
 }
 
 /** Finds the tests whose first line was removed, and whose name no added line brings back. */

@@ -1,11 +1,15 @@
 // Finds tests that no longer run, or no longer count.
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome } from '../../common/words.ts';
+import { fileRows } from '../../diff/model.ts';
 import { NOT_SKIP, SKIP_KINDS, TEST_DECORATOR } from '../../languages/testing.ts';
 import type { FileSyntax, Line } from '../../syntax/model.ts';
+import { isWhollyChanged, withAncestors } from '../../syntax/queries.ts';
 import { skipsTest, testTitle } from '../../syntax/signals.ts';
 import type { Moves } from '../moves.ts';
 import { changedCode, findOwner, type FileFinding } from './finding.ts';
+
+const CONDITIONAL = 'skipped on a condition';
 
 export function reportSkips(syntax: FileSyntax, { otherEnds }: Moves): FileFinding[] {
   const skips = syntax.found(findSkips).filter((line) => line.source.side === 'old' || !otherEnds.has(line));
@@ -30,15 +34,23 @@ export function findSkips(syntax: FileSyntax): Line[] {
   const marked = new Set(current.filter(marksTest).map(findTestName));
   return [
     ...old.filter((line) => marksTest(line) && skipsTest(line) && !marked.has(findTestName(line))),
-    ...current.filter((line) => isSkip(line) && !before.has(identify(line))),
+    ...current.filter((line) => isSkip(line) && !before.has(identify(line)) && !limitsNewTest(line)),
   ];
+}
+
+/** A new test that runs only where it can takes nothing away. */
+function limitsNewTest(line: Line): boolean {
+  const test = withAncestors(line.unit?.decorates ?? line.unit).find(({ isTest }) => isTest);
+  const title = (test && testTitle(test, Infinity)?.replaceAll('"', '')) ?? '';
+  const stoodBefore = fileRows(line.source.file).some(({ kind, text }) => kind === 'removed' && text.includes(title));
+  return !!test && isWhollyChanged(test) && !stoodBefore && describeSkip(line) === CONDITIONAL;
 }
 
 function describeSkip(line: Line): string {
   if (line.source.side === 'old') return 'no longer marked as one';
   const isConditional = line.scope?.kind === 'control' || /^if\b/.test((line.parent ?? line).codeText);
   const how = SKIP_KINDS.find(([pattern]) => pattern.test(line.codeText))?.[1];
-  return how ?? (isConditional ? 'skipped on a condition' : 'skipped');
+  return how ?? (isConditional ? CONDITIONAL : 'skipped');
 }
 
 function findTestName(line: Line): string | undefined {

@@ -140,7 +140,7 @@ function isPublic({ source, name, starts }: Half): boolean {
     const opening = text?.slice(0, findWord(text, own) + own.length);
     return opening === undefined || (!PRIVATE.test(opening) && (publicName?.test(opening) ?? true));
   };
-  return !name.includes('(') && names.every(isOpen);
+  return !name.includes('(') && !source.path.includes('.stories.') && names.every(isOpen);
 }
 
 /** Its first line has the new name in place of the old, and little else of it changes. */

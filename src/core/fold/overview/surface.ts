@@ -53,7 +53,10 @@ export function describeSurface(files: readonly FileSyntax[], indexOf: (file: Fi
   return [
     ...[...byKind].map(([what, all]) => {
       const names = all.map(({ name }) => name);
-      return toFact(all[0].file, all[0].line, `${what}${all.length > 1 ? 's' : ''}: ${names.join(', ')}`);
+      const plural = `${what}${all.length > 1 ? 's' : ''}`;
+      // A file outside the change may still read it.
+      const words = plural.replace(/^removed (environment .*)/, '$1 that the changed files no longer read');
+      return { ...toFact(all[0].file, all[0].line, `${words}: ${names.join(', ')}`), leads: true };
     }),
     ...byPath(isMigrationPath, 'migration'),
     ...uniqueBy(dependencies, ({ text }) => text).map(({ file, line, text }) => toFact(file, line, text)),
@@ -77,8 +80,10 @@ export function findMentions({ old, new: current, file }: FileSyntax): Mention[]
       (line) => line.kind === 'code' && MAY_BE_SURFACE.test(line.row.text) && !isInTest(line),
     );
     return flatMap(likely, (line) => {
-      // The name may be on the line after the call.
-      const next = line.row.text.trimEnd().endsWith('(') ? line.hunkSide.lines[line.index + 1]?.row.text.trim() : '';
+      // The name may be on the line after the call or the attribute.
+      const next = /\($|^\s*#\[/.test(line.row.text.trimEnd())
+        ? line.hunkSide.lines[line.index + 1]?.row.text.trim()
+        : '';
       return SURFACES.flatMap(({ kind, pattern, spell }) =>
         [...`${line.row.text.trimEnd()}${next ?? ''}`.matchAll(pattern)].map((match) => {
           const name = spell(match.slice(1).filter(Boolean));
