@@ -67,16 +67,16 @@ const ownRows = [
     match: '^(■ .*?)( · .*)?$',
     captures: { 1: { name: 'markup.bold.abridge' }, 2: { patterns: counts } },
   },
-  { match: '^! .*$', name: 'markup.changed.abridge' },
+  { match: '^\\t+! .*$', name: 'markup.changed.abridge' },
 ];
 
 function filesIn(scope, names) {
   const patterns = [...(ROW_PATTERNS[scope] ?? []), { include: scope }];
-  const row = { begin: '^(?:(\\+)|(-)| )', beginCaptures: markers, end: '(?!)', patterns };
+  const row = { begin: '^\\t+(?:(\\+)|(-)| )', beginCaptures: markers, end: '(?!)', patterns };
   return {
     begin: `^(?=■ (?:(?! · ).)*(?:${names})(?: · |$))`,
     end: '(?!\\G)^(?=■ )',
-    patterns: [...ownRows, { match: '^[-+ ].*$', captures: { 0: { patterns: [row] } } }],
+    patterns: [...ownRows, { match: '^\\t+[-+ ].*$', captures: { 0: { patterns: [row] } } }],
   };
 }
 
@@ -87,6 +87,6 @@ export const readingGrammar = {
     { begin: '(?!)', end: '(?!)', patterns: Object.keys(SCOPES_BY_FILE_NAME).map((include) => ({ include })) },
     ...Object.entries(SCOPES_BY_FILE_NAME).map(([scope, names]) => filesIn(scope, names)),
     ...ownRows,
-    { match: '^(?:(\\+)|(-))', captures: markers },
+    { match: '^\\t+(?:(\\+)|(-))', captures: markers },
   ],
 };

@@ -8,95 +8,108 @@ interface Props {
 }
 
 export function ReviewPanel({ state, send }: Props): VNode {
-  return (
-    <>
-      <ScopeSection state={state} send={send} />
-      <section aria-label="Receipt">
-        <Status outcome={state.outcome} />
-        {state.bar.length > 0 && <Bar state={state} send={send} />}
-        <List label="Notes" items={state.notes} class="notes" />
-        <Stages state={state} send={send} />
-      </section>
-      {state.model && <ModelSection model={state.model} />}
-      <section aria-label="Checks">
-        <List label="Checked" items={state.checked} titled />
-        <List label="Not checked" items={state.unchecked} titled />
-      </section>
-    </>
-  );
-}
-
-function ScopeSection({ state, send }: Props): VNode {
-  return (
-    <section aria-label="Scope">
-      <h1>{state.title}</h1>
-      <dl>
-        {state.scope.map(({ label, value, why }) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>
-              {value} {why && <span class="quiet">· {why}</span>}
-            </dd>
-          </div>
-        ))}
-      </dl>
-      <div class="actions">
-        {state.actions.map(({ label, primary }, index) => (
-          <Button key={label} label={label} primary={primary} onPress={() => send({ type: 'action', index, label })} />
-        ))}
-      </div>
-    </section>
-  );
-}
-
-/** The legend is what keyboards and screen readers use; the bar repeats it for the eye and the mouse. */
-function Bar({ state, send }: Props): VNode {
   const segments = state.bar.map((segment, index) => ({
     ...segment,
     tone: segment.shown ? 'shown' : `tone-${index % 6}`,
     press: () => send({ type: 'segment', index, label: segment.label }),
   }));
+  const isRunning = state.outcome?.kind === 'running';
   return (
     <>
-      <div class="bar" aria-hidden="true">
-        {segments
-          .filter(({ lines }) => lines > 0)
-          .map(({ label, lines, tone, press }) => (
-            <span key={label} class={tone} style={{ flexGrow: lines }} title={label} onClick={press} />
+      <section aria-label="Receipt">
+        <header>
+          <h1 title={state.title}>{state.title}</h1>
+          <p class="quiet">{state.base}</p>
+        </header>
+        <p>{state.progress}</p>
+        <Bar segments={segments} />
+        <Status outcome={state.outcome} />
+        {isRunning && <Stages stages={state.stages} />}
+        <Actions state={state} send={send} areMinor={false} />
+        <List label="Notes" items={state.notes} class="notes" />
+      </section>
+      {state.model && <ModelSection model={state.model} />}
+      <details class="more" hidden={isRunning}>
+        <summary class="quiet">Details</summary>
+        <Legend segments={segments} />
+        <dl>
+          {state.scope.map(({ label, value }) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
           ))}
-      </div>
-      <ul class="legend" aria-label="Changed lines">
-        {segments.map(({ label, description, tone, press }) => (
-          <li key={label}>
-            <button type="button" title={description} onClick={press}>
-              <span class={`swatch ${tone}`} />
-              {label}
-            </button>
-          </li>
-        ))}
-      </ul>
+        </dl>
+        <Actions state={state} send={send} areMinor />
+        <List label="Checked" items={state.checked} titled />
+        <List label="Not checked" items={state.unchecked} titled />
+        <p class="quiet">{state.cost}</p>
+        {!isRunning && <Stages stages={state.stages} />}
+      </details>
     </>
   );
 }
 
-function Stages({ state }: Props): VNode {
-  const list = (
+function Actions({ state, send, areMinor }: Props & { readonly areMinor: boolean }): VNode {
+  return (
+    <div class="actions">
+      {state.actions.map(
+        ({ label, primary, isMinor }, index) =>
+          isMinor === areMinor && (
+            <Button
+              key={label}
+              label={label}
+              primary={primary}
+              onPress={() => send({ type: 'action', index, label })}
+            />
+          ),
+      )}
+    </div>
+  );
+}
+
+interface Segments {
+  readonly segments: readonly (PanelState['bar'][number] & { readonly tone: string; readonly press: () => void })[];
+}
+
+/** The legend is what keyboards and screen readers use; the bar repeats it for the eye and the mouse. */
+function Bar({ segments }: Segments): VNode {
+  return (
+    <div class="bar" aria-hidden="true">
+      {segments
+        .filter(({ lines }) => lines > 0)
+        .map(({ label, lines, tone, press }) => (
+          <span key={label} class={tone} style={{ flexGrow: lines }} title={label} onClick={press} />
+        ))}
+    </div>
+  );
+}
+
+function Legend({ segments }: Segments): VNode {
+  return (
+    <ul class="legend" aria-label="Changed lines">
+      {segments.map(({ label, description, tone, press }) => (
+        <li key={label}>
+          <button type="button" title={description} onClick={press}>
+            <span class={`swatch ${tone}`} />
+            {label}
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Stages({ stages }: Pick<PanelState, 'stages'>): VNode {
+  return (
     <ol class="stages" aria-label="Stages">
-      {state.stages.map(({ label, state: progress, time }, index) => (
+      {stages.map(({ label, state, time }, index) => (
         <li key={index}>
-          <Mark kind={progress} />
+          <Mark kind={state} />
           {label} <span class="quiet">{time}</span>
         </li>
       ))}
     </ol>
-  );
-  if (state.outcome?.kind === 'running') return list;
-  if (state.stages.length === 0) return <p class="quiet">{state.cost}</p>;
-  return (
-    <details>
-      <summary class="quiet">{state.cost}</summary>
-      {list}
-    </details>
   );
 }
 

@@ -32,7 +32,9 @@ export async function startCodeServer([program, ...launcher], { profile, vsix, e
     ...['--config', path.join(profile, 'config.yaml')],
     ...['--user-data-dir', path.join(profile, 'data'), '--extensions-dir', path.join(profile, 'extensions')],
   ];
-  const options = { env: { ...env, EXTENSIONS_GALLERY: '{}' }, stdio: ['ignore', 'pipe', 'pipe'] };
+  // Conda's launcher runs the first Node on PATH, and its extension host dies under any but the one beside it.
+  const PATH = launcher.length > 0 ? env.PATH : [path.dirname(program), env.PATH].join(path.delimiter);
+  const options = { env: { ...env, PATH, EXTENSIONS_GALLERY: '{}' }, stdio: ['ignore', 'pipe', 'pipe'] };
   if (vsix) execFileSync(program, [...common, '--install-extension', vsix], options);
 
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-getting-started-override'];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { eventually } from '../support/eventually.ts';
 import { Repo } from '../support/repository.ts';
-import { closeAll, command, editor } from './window.ts';
+import { closeAll, command, editor, lines } from './window.ts';
 
 async function invoke(name, input) {
   const { content } = await vscode.lm.invokeTool(`abridge_${name}`, { input, toolInvocationToken: undefined });
@@ -36,10 +36,7 @@ describe('agents in the editor', () => {
       ['+two', 'Why two?'],
       ['+KEY', 'Remove this.'],
     ]) {
-      const line = editor()
-        .document.getText()
-        .split('\n')
-        .findIndex((each) => each.startsWith(row));
+      const line = lines().findIndex((each) => each.startsWith(row));
       const thread = {
         uri: editor().document.uri,
         range: new vscode.Range(line, 0, line, 0),

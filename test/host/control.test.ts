@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { eventually } from '../support/eventually.ts';
 import { Repo } from '../support/repository.ts';
 import { text, times } from '../support/text.ts';
-import { closeAll, command, cursorLine, editor, putCursorOn, shows } from './window.ts';
+import { closeAll, command, cursorLine, editor, putCursorOn, shows, shownText } from './window.ts';
 
 const SETTINGS = ['depth', 'disabledRules', 'alwaysShow', 'alwaysFold'];
 const body = (name) => [
@@ -13,7 +13,7 @@ const body = (name) => [
   '    return order',
 ];
 const set = (name, value) => vscode.workspace.getConfiguration('abridge').update(name, value, true);
-const hides = (pattern) => eventually(() => assert.doesNotMatch(editor().document.getText(), pattern));
+const hides = (pattern) => eventually(() => assert.doesNotMatch(shownText(), pattern));
 
 describe('control over folding', () => {
   let repo;

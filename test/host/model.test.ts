@@ -9,14 +9,14 @@ import { startModelServer } from '../support/model-server.ts';
 import { Repo } from '../support/repository.ts';
 import { pathsOf, planFor, standInModel, submit } from '../support/stand-in-model.ts';
 import { registerTestModel, TEST_MODEL } from './test-model.ts';
-import { closeAll, command, cursorLine, editor, putCursorOn, shows } from './window.ts';
+import { closeAll, command, cursorLine, editor, putCursorOn, shows, shownText } from './window.ts';
 
 /** Two files of this many functions do not fit in one partition. */
 const PARTITION = 32;
 const REFINED = /^▸ .*model: routine steps/m;
 const USUAL = { backend: 'vscode', model: TEST_MODEL };
 
-const text = () => editor().document.getText();
+const text = () => shownText();
 const lineInside = (seed) => code(seed).split('\n')[4];
 const isAbout = (file, { brief }) => pathsOf(brief).includes(file);
 const listSentPaths = (requests) => requests.flatMap(({ brief }) => pathsOf(brief)).sort();

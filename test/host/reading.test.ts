@@ -45,7 +45,16 @@ describe('a reading diff', () => {
     const range = new vscode.Range(row, 0, row, 99);
     const legend = await command('vscode.provideDocumentRangeSemanticTokensLegend', uri, range);
     const { data } = await command('vscode.provideDocumentRangeSemanticTokens', uri, range);
-    assert.deepEqual([...data], [row, 1, '    if possible'.length, legend.tokenTypes.indexOf('string'), 0]);
+    assert.deepEqual(
+      [...data],
+      [
+        row,
+        editor().document.lineAt(row).text.indexOf('     if') + 1,
+        '    if possible'.length,
+        legend.tokenTypes.indexOf('string'),
+        0,
+      ],
+    );
   });
 
   it('expands and collapses an omission in place', async () => {

@@ -186,14 +186,14 @@ describe('code intelligence in a reading diff', () => {
   it('is answered by the real file, until that differs', async () => {
     const repo = new ReviewedBranch();
     await abridge(repo);
-    const column = '+    apple = '.length;
+    const column = '\t\t+    apple = '.length;
     const answers = async (row) => {
       const at = new vscode.Position(putCursorOn(row), column);
       const found = await command('vscode.executeDefinitionProvider', editor().document.uri, at);
       const places = found.map(({ uri, range: { start } }) => [uri.fsPath, start.line, start.character]);
       return [await hoverAt(at.line, column), ...places];
     };
-    assert.deepEqual(await answers('+    apple'), ['About weigh', [repo.path('app/one.py'), 5, column - 1]]);
+    assert.deepEqual(await answers('+    apple'), ['About weigh', [repo.path('app/one.py'), 5, '    apple = '.length]]);
     assert.deepEqual(await answers('-    apple'), ['']);
     fs.appendFileSync(repo.path('app/one.py'), '# later\n');
     assert.deepEqual(await answers('+    apple'), ['']);

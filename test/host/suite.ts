@@ -7,6 +7,7 @@ export async function run() {
   await import('./reading.test.ts');
   await import('./selections.test.ts');
   await import('./control.test.ts');
+  await import('./views.test.ts');
   await import('./reviewing.test.ts');
   await import('./typing-ahead.test.ts');
   await import('./agents.test.ts');

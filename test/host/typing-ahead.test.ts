@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { eventually } from '../support/eventually.ts';
 import { ReviewedBranch } from '../support/reviewed-branch.ts';
-import { closeAll, command, cursorLine, editor, putCursorOn, shows } from './window.ts';
+import { closeAll, command, cursorLine, editor, putCursorOn, shows, shownText } from './window.ts';
 
 const DAHLIA = '    dahlia = order.items or None';
 
@@ -29,7 +29,7 @@ describe('a reader who is ahead of the window', () => {
   it('toggles an omission once for each key', async () => {
     putCursorOn('lockfile');
     await atOnce('toggleOmission', 'toggleOmission', 'toggleOmission');
-    assert.match(editor().document.getText(), /^▾ .*lockfile/m);
+    assert.match(shownText(), /^▾ .*lockfile/m);
   });
 
   it("comments on the cursor's line while the diff is drawn again", async () => {

@@ -4,10 +4,13 @@ import { eventually } from '../support/eventually.ts';
 
 export const command = vscode.commands.executeCommand;
 export const editor = () => vscode.window.activeTextEditor;
-export const lines = () => editor().document.getText().split('\n');
-export const cursorLine = () => editor().document.lineAt(editor().selection.active.line).text;
+/** A reading diff's rows come without the margin of their line numbers. */
+export const shownText = ({ languageId, getText } = editor().document) =>
+  languageId === 'abridge' ? getText().replace(/^\t+/gm, '') : getText();
+export const lines = () => shownText().split('\n');
+export const cursorLine = () => lines()[editor().selection.active.line];
 export const closeAll = () => command('workbench.action.closeAllEditors');
-export const shows = (pattern) => eventually(() => assert.match(editor().document.getText(), pattern));
+export const shows = (pattern) => eventually(() => assert.match(shownText(), pattern));
 
 export function putCursorOn(text) {
   const row = lines().findIndex((line) => line.includes(text));

@@ -13,10 +13,10 @@ export function withEditor(options) {
       console.error('\nNotifications on screen:', await workbench?.notice().allTextContents());
   });
   after(() => editor?.stop());
-  const open = async (folder) => {
+  const open = async (folder, viewport) => {
     await workbench?.page.close();
     workbench = undefined;
-    return (workbench = await Workbench.open(editor, folder));
+    return (workbench = await Workbench.open(editor, folder, viewport));
   };
   return Object.assign(open, { profile: () => editor.profile });
 }

@@ -11,7 +11,9 @@ export class Workbench {
     page.setDefaultTimeout(30_000);
     this.editor = page.locator('.editor-group-container.active .editor-instance');
     this.activeTab = page.locator('.editor-group-container.active .tab.active');
-    this.tree = page.locator('.pane', { has: page.locator('.pane-header h3', { hasText: /^Abridge$/i }) });
+    this.tree = page.locator('[id="workbench.view.extension.abridge"] .pane', {
+      has: page.locator('.pane-header h3', { hasText: /^Changes$/i }),
+    });
     this.panel = page.frameLocator('iframe.webview').frameLocator('#active-frame');
     this.picker = page.locator('.quick-input-widget');
     this.statusBar = page.locator('.statusbar');
@@ -87,13 +89,16 @@ export class Workbench {
     await this.focusedText.waitFor();
   }
 
-  /** Source Control's own views leave the tree room for only a few rows. */
-  async toggleViews(...names) {
-    for (const name of names)
-      await this.page
-        .locator('.pane-header h3', { hasText: new RegExp(`^${name}`, 'i') })
-        .first()
-        .click();
+  /** Runs a command from the list of keys. */
+  async choose(title) {
+    await this.run('Abridge: Show Keys');
+    await this.picker.getByPlaceholder('The keys').fill(title);
+    await this.picker.locator('.monaco-list-row.focused .label-name').getByText(title, { exact: true }).waitFor();
+    await this.press('Enter');
+  }
+
+  async showDetails() {
+    await this.panel.locator('details.more').evaluate((details) => (details.open = true));
   }
 
   thread(text) {
@@ -121,7 +126,7 @@ export class Workbench {
         .map((each) => ({ top: each.getBoundingClientRect().top, text: each.textContent }))
         .filter(({ top }) => top <= limit)
         .sort((a, b) => b.top - a.top);
-      return row?.text.replaceAll('\u00a0', ' ') ?? '';
+      return row?.text.replaceAll('\u00a0', ' ').replace(/^(?: {4})+/, '') ?? '';
     });
   }
 
@@ -176,7 +181,7 @@ export class Workbench {
     return this.tree.locator('.monaco-list-row', { hasText: text }).first();
   }
 
-  /** Line numbers and hints are drawn by style rules, not as text. */
+  /** Line numbers and what follows a heading are drawn by style rules, not as text. */
   drawnOn(text) {
     return this.row(text).evaluate((row) =>
       [...row.querySelectorAll('span')]

@@ -36,7 +36,7 @@ describe('the overview', () => {
       /RETRIES 3 → 30/,
       /web\.port 80 → 8080/,
       /new environment variable: RATES_URL/,
-      /Logic +charge · pay\.ts · changed, 4 lines · in "converts"/,
+      /Logic +charge · changed, 4 lines · in "converts" · pay\.ts/,
       /Tests +1 new: "converts"/,
     ])
       assert.match(printed, expected);
@@ -110,6 +110,16 @@ describe('the overview', () => {
       '}',
     );
   const quiet = {
+    'a test that goes with its function': {
+      'a.go': ['package a\n\nfunc NewCart() {}\n', 'package a\n'],
+      'a_test.go': [goTest('TestAdd', 'wrong'), 'package a\n'],
+    },
+    'a test that only has to get through': {
+      'test_a.py': [null, 'def test_names():\n    validate("a")  # should not raise\n'],
+    },
+    'a package of the same repository': {
+      'Cargo.toml': ['[dependencies]\n', '[dependencies]\nhelper = { path = "helper" }\n'],
+    },
     "a failure's message": { 'a_test.go': [goTest('TestAdd', 'wrong'), goTest('TestAdd', 'not one')] },
     "the product's own fail()": {
       'tests/ATest.php': [phpTest('    $fake->fail($error);'), phpTest('    $job->fail($error);')],

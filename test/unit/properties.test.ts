@@ -96,7 +96,7 @@ describe('for any diff and plan', () => {
     'every row under a heading lies in the ranges that the heading gives',
     forEveryReading(({ abridged }) => {
       let heading;
-      for (const row of layOut(abridged, { noHints: true })) {
+      for (const row of layOut(abridged)) {
         if (row.kind === 'hunk') heading = row;
         if (row.kind === 'line') assert.ok(heading.rows.includes(row.row));
         if (row.kind !== 'hunk') continue;

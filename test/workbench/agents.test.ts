@@ -28,14 +28,13 @@ describe('an agent in a review', function () {
   });
   after(() => Promise.all([connector.close(), closeClients()]));
 
-  const agents = () => w.page.locator('.pane', { has: w.page.locator('h3', { hasText: /^Abridge Agents$/i }) });
+  const agents = () => w.page.locator('.pane', { has: w.page.locator('h3', { hasText: /^Agents$/i }) });
   const thread = () => w.thread('app/two.py:6');
   const press = (name) => thread().locator('.head').getByRole('button', { name }).click();
 
   it('pairs once the person has confirmed its code', async () => {
     await w.run('Abridge branch');
     await w.cursorOn(/^@@ apple/);
-    await w.toggleViews('Changes', 'Graph');
     await w.run('Abridge: Connect an Agent');
     const [origin] = /http\S+/.exec(await w.notice('/byoa connect').textContent());
     const { userCode, connected } = await connector.pair(origin);
@@ -104,6 +103,21 @@ describe('an agent in a review', function () {
     await thread().getByText('Agent Claude Code (stopped)').waitFor();
   });
 
+  it('leaves a note when it is stopped before it speaks, and has its code drawn as code', async () => {
+    await press('Send to Agent');
+    await (await session.nextMessage()).started();
+    await press('Stop Agent');
+    await thread().getByText('You stopped it before it answered.').waitFor();
+    await press('Send to Agent');
+    await (
+      await session.nextMessage()
+    ).answer('Use **this** ![x](http://a.invalid/x):\n```python\ncedar = order.due\n```');
+    await thread().locator('.comment-body strong', { hasText: 'this' }).waitFor();
+    await thread().locator('.comment-body :is(code, .monaco-tokenized-source)', { hasText: 'order.due' }).waitFor();
+    assert.doesNotMatch(await thread().innerText(), /```|\*\*|You stopped/);
+    assert.equal(await thread().locator('.comment-body :is(img, a)').count(), 0);
+  });
+
   it('has a waiting comment withdrawn, or sent elsewhere', async () => {
     session.setActivity('permission');
     await press('Send to Agent');
@@ -119,13 +133,11 @@ describe('an agent in a review', function () {
     await (await other.nextMessage()).answer('They pass here.');
     await thread().getByText('They pass here.').waitFor();
     await thread()
-      .getByText(/No answer|Waiting|Stopping/)
+      .getByText(/no answer|You stopped|Waiting|Stopping/)
       .waitFor({ state: 'hidden' });
   });
 
   it('proposes a plan through a published client, which folds only when the reviewer applies it', async () => {
-    // After a reload, the editor may put its Comments view in front before ours has been restored.
-    await w.page.locator('.part.panel .composite-bar .action-label', { hasText: /^Abridge$/i }).click();
     const headers = { authorization: `Bearer ${link.token}` };
     const { call } = await mcpClient({
       type: 'http',

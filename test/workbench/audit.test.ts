@@ -147,6 +147,13 @@ describe('a reviewer audits what a branch claims', () => {
     await claim('claim-01').getByText('unverified evidence').waitFor();
   });
 
+  it('has the audit back after a reload', async () => {
+    await Promise.all([w.page.waitForEvent('load'), w.run('Developer: Reload Window')]);
+    await w.page.getByRole('tab', { name: 'Claims' }).click();
+    panel = await w.webviewWith('section[aria-label=Claims]');
+    await claim('claim-01').getByText('unverified evidence').waitFor();
+  });
+
   it('sees the panel close when the command deletes its audit', async () => {
     const [, id] = /Audit (\S+), of snapshot/.exec(await panel.locator('main').innerText());
     assert.equal((await runCommand(['audit', 'forget', id], { cwd: repo.folder })).status, 0);

@@ -58,7 +58,7 @@ describe('comments that are with an agent', function () {
     await press(second(), 'Resolve');
     await second().waitFor({ state: 'hidden' });
     await w.row('apple = weigh').click();
-    await w.run('Abridge: Send Elsewhere');
+    await w.choose('Send Elsewhere');
     await w.pick('Claude Code in elsewhere');
     const turn = await other.nextMessage();
     await turn.started();

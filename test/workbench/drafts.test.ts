@@ -41,12 +41,12 @@ describe('comments, bases and names that change under a review', function () {
     await w.run('Abridge branch');
     await w.diffOpened('apple early');
     await w.commentInMargin('+apple late');
-    await w.run('Abridge: Toggle Full Diff');
+    await w.page.getByRole('button', { name: /^Toggle Full Diff/ }).click();
     await w.row('apple 7').waitFor();
     await w.threadUnder('', /apple late/);
     await w.editor.locator('.review-widget .comment-form .monaco-editor').click();
     await w.page.keyboard.type('Too late');
-    await w.run('Abridge: Toggle Full Diff');
+    await w.page.getByRole('button', { name: /^Toggle Full Diff/ }).click();
     await w.row('apple 7').waitFor({ state: 'detached' });
     await w.threadUnder('Too', /apple late/);
     await w.editor.locator('.review-widget .comment-form .monaco-editor').click();

@@ -97,6 +97,27 @@ describe('the less usual ways through', () => {
     await w.panel.getByText('5 of 5 changed lines').waitFor();
   });
 
+  it('opens files inside a workspace that was opened through a link, and offers the branch once work is committed', async () => {
+    const repo = Repo.withBranch({ 'a.txt': ['one\n', 'two\n'] });
+    repo.write({ 'a.txt': 'three\n' });
+    const link = path.join(scratch(), 'linked');
+    fs.symlinkSync(repo.folder, link);
+    const w = await open(link);
+    await w.run('Abridge: Uncommitted Changes');
+    await w.diffOpened('+three');
+    await w.goTo('three');
+    await w.press('o');
+    await w.activeTab.getByText('a.txt').waitFor();
+    // A file outside the workspace would have its whole path there.
+    await eventually(async () =>
+      assert.deepEqual(await w.page.locator('.monaco-breadcrumb-item .label-name').allTextContents(), ['a.txt']),
+    );
+    repo.commit({});
+    await w.run('Abridge: Refresh');
+    await w.panel.getByText('Abridge the branch').click();
+    await w.diffOpened('topic, compared with main');
+  });
+
   it('asks which of several repositories is meant', async () => {
     const folders = ['one', 'two'].map((name) => ({
       path: Repo.withBranch({ [`${name}.txt`]: [null, `${name}\n`] }).folder,

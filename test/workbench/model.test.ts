@@ -86,11 +86,13 @@ describe('a newcomer refines a branch', () => {
     await eventually(() => assert.equal(server.open, 2));
   });
 
-  it('cancels, which closes the open responses', async () => {
+  it('cancels, which closes the open responses, and is still offered Resume after a reload', async () => {
     await button('Cancel').click();
     await partition('orders.js').getByText('unfinished').waitFor();
     await button('Resume').waitFor();
     await eventually(() => assert.equal(server.open, 0));
+    await Promise.all([w.page.waitForEvent('load'), w.run('Developer: Reload Window')]);
+    await button('Resume').waitFor();
     assert.equal(server.requests.length, 4);
   });
 
@@ -123,6 +125,7 @@ describe('a newcomer refines a branch', () => {
       assert.ok(await w.treeItem(MARKUP).isVisible());
     });
 
+    await w.showDetails();
     await w.panel.getByRole('list', { name: 'Changed lines' }).getByText('model').click();
     const listed = w.picker.locator('.monaco-list-row', { hasText: /<b>x<\/b> \$\s?\(bug\) \[go\]\s?\(command:/ });
     await listed.first().waitFor();
@@ -144,8 +147,7 @@ describe('a newcomer refines a branch', () => {
     assert.equal(server.requests.length, 6);
   });
 
-  it('fits a narrow panel', async () => {
-    await w.run('View: Move Panel Right');
+  it('fits the side bar', async () => {
     await eventually(async () => {
       const { clientWidth, scrollWidth } = await w.panel
         .locator('html')

@@ -47,8 +47,7 @@ describe('the overview', () => {
     await w.press('[');
     await w.statusBar.getByText('1 of 2 read').waitFor();
 
-    await w.toggleViews('Changes', 'Graph');
-    await w.run('Abridge: Group By…');
+    await w.choose('Group By…');
     await w.pick(/commit/i);
     await eventually(async () => {
       const rows = await w.treeRows();

@@ -55,7 +55,6 @@ describe('where a change came from', function () {
   it('takes up no room until the person agrees to their transcripts being read', async () => {
     await w.run('Abridge branch');
     await w.panel.getByText('0 of 3 read').waitFor();
-    await w.toggleViews('Changes', 'Graph');
     await w.row('@@ pay').click();
     await w.press('w');
     const dialog = w.page.locator('.monaco-dialog-box', { hasText: 'Read the agent transcripts' });
@@ -82,6 +81,19 @@ describe('where a change came from', function () {
     await selected().getByText('Edit pay.py').waitFor();
     await page.locator('.row.related', { hasText: 'Read pay.py' }).waitFor();
     await w.tree.locator('.monaco-list-row.selected', { hasText: 'last test run failed' }).waitFor();
+  });
+
+  it('groups the tree by prompt', async () => {
+    await w.choose('Group By…');
+    await w.pick('By prompt');
+    await eventually(async () =>
+      assert.deepEqual(
+        (await w.treeRows()).map((row) => row.slice(4, 20)),
+        ['Log every refund', 'pay.py', 'Retry failed cha', 'pay.py', 'No prompt is kno', 'limits.py'],
+      ),
+    );
+    await w.choose('Group By…');
+    await w.pick('By chapter');
   });
 
   it('rejects a link, for good', async () => {

@@ -27,7 +27,6 @@ describe('reviewing the sample branch', function () {
     await w.panel.getByRole('status').getByText('Complete').waitFor();
     await w.panel.getByText('the local default branch').waitFor();
     await w.focusedText.waitFor();
-    await w.toggleViews('Graph', 'Changes');
     await w.treeItem('Wholly folded').click();
     await w
       .treeItem(/^package-lock/)
@@ -52,9 +51,8 @@ describe('reviewing the sample branch', function () {
     await w.row('"version": "2.3.1"').waitFor({ state: 'detached' });
   });
 
-  it("shows a hunk's context from its heading, and has no hints for it", async () => {
+  it("shows a hunk's context from its heading", async () => {
     await w.treeItem(/^report\.py/).click();
-    assert.equal((await w.drawnOn('@@ report')).join(''), '');
     await w.row('@@ report').getByText('report').hover();
     await w.page.getByRole('link', { name: 'Show context' }).click();
     await w.row('Sum the orders').waitFor();
@@ -81,6 +79,7 @@ describe('reviewing the sample branch', function () {
   });
 
   it("leads from the receipt's bar to the folded lines, by keyboard", async () => {
+    await w.showDetails();
     await w.panel.getByRole('button', { name: /\d+ blank/ }).press('Enter');
     await w.pick('src/discounts.ts');
     await w.row('offer.expires').waitFor();
@@ -88,11 +87,7 @@ describe('reviewing the sample branch', function () {
 
   it('marks an example, and changes the depth from the panel', async () => {
     const marksExample = (expected) =>
-      eventually(async () => {
-        const drawn = (await w.drawnOn('function loadCart')).join();
-        assert.match(drawn, /\d/);
-        assert.equal(drawn.includes('◂ the same edit is folded at'), expected);
-      });
+      w.row('◂ the same edit is folded at').waitFor({ state: expected ? 'visible' : 'detached' });
     await w.treeItem(/^carts\.ts/).click();
     await marksExample(true);
     await w.panel.getByText('Change depth').click();
@@ -111,7 +106,7 @@ describe('reviewing the sample branch', function () {
     await w.picker.locator('input').fill('@add.ts');
     await w.pick('add.ts');
     await w.row('in addRoute').click({ position: { x: 150, y: 8 } });
-    await w.run('Abridge: This Should Not Be Folded');
+    await w.choose('This Should Not Be Folded');
     await w.page.getByRole('button', { name: 'Always Show This File' }).click();
     await w.panel.getByText('always shown: /src/routes/add.ts').waitFor();
     const settings = path.join(repo.folder, '.vscode');
@@ -124,8 +119,11 @@ describe('reviewing the sample branch', function () {
 
   it('starts from Source Control, and offers the uncommitted work that it left out', async () => {
     repo.write({ 'draft.txt': 'work in progress\n' });
-    await w.toggleViews('Changes');
-    const changes = w.page.locator('.pane-header', { hasText: /^Changes/i }).first();
+    await w.page
+      .locator('.activitybar')
+      .getByRole('tab', { name: /Source Control/ })
+      .click();
+    const changes = w.page.locator('[id="workbench.view.scm"] .pane-header', { hasText: /^Changes/i }).first();
     await changes.hover();
     await changes.getByRole('button', { name: 'Abridge branch' }).click();
     await w.row('Uncommitted work in 1 file is left out').waitFor();
@@ -136,6 +134,7 @@ describe('reviewing the sample branch', function () {
 
   it('changes the base from the panel, and remembers it', async () => {
     repo.git('branch', 'release', 'HEAD~1');
+    await w.showDetails();
     await w.panel.getByText('Change base').click();
     await w.pick('release');
     await w.panel.getByText('you chose it for this branch').waitFor();
@@ -145,6 +144,10 @@ describe('reviewing the sample branch', function () {
   });
 
   it("abridges a Source Control group's changes", async () => {
+    await w.page
+      .locator('.activitybar')
+      .getByRole('tab', { name: /Source Control/ })
+      .click();
     await w.run('Git: Refresh');
     const group = w.page.locator('.scm-view .resource-group').first();
     await group.hover();

@@ -106,7 +106,6 @@ describe('a review from first hunk to last', function () {
 
   describe('in the tree', () => {
     const tick = (text) => w.treeItem(text).locator('.monaco-checkbox').click();
-    before(() => w.toggleViews('Graph', 'Changes'));
 
     it('has a checkbox for each file and hunk', async () => {
       await tick('one.py');
@@ -126,15 +125,15 @@ describe('a review from first hunk to last', function () {
     });
 
     it('hides what is read', async () => {
-      await w.run('Abridge: Hide What Is Read');
+      await w.choose('Hide What Is Read');
       await treeIs(['[ ] one.py', '[ ] three.py', '[ ] fennel', 'Wholly folded']);
       await w.tree.getByText('4 of 7 read, and hidden').waitFor();
-      await w.run('Abridge: Show What Is Read');
+      await w.choose('Show What Is Read');
       await w.treeItem('two.py').waitFor();
     });
 
     it('switches to folders, which have checkboxes too', async () => {
-      await w.run('Abridge: View as Folders');
+      await w.choose('View as Folders');
       await tick(/^app/);
       await progress('6 of 7');
       await eventually(async () =>
@@ -146,7 +145,7 @@ describe('a review from first hunk to last', function () {
           '[ ] three.py',
         ]),
       );
-      await w.run('Abridge: View in Reading Order');
+      await w.choose('View in Reading Order');
       await eventually(async () => assert.equal((await w.treeRows())[0], '[x] one.py'));
     });
   });
@@ -158,13 +157,13 @@ describe('a review from first hunk to last', function () {
       await w.press('c');
       await w.answer('Abridge: reply', 'A second thought');
       await w.thread('profound').getByText('A second thought').waitFor();
-      await w.run('Abridge: Edit Comment');
+      await w.choose('Edit Comment');
       await w.pick('A second thought');
       await w.answer('Abridge: edit', 'A third thought');
       await w.thread('edited').getByText('A third thought').waitFor();
-      await w.run('Abridge: Resolve Comment');
+      await w.choose('Resolve Comment');
       await w.thread('profound').waitFor({ state: 'hidden' });
-      await w.run('Abridge: Reopen Comment');
+      await w.choose('Reopen Comment');
       await w.thread('profound').getByRole('button', { name: 'Reply…' }).click();
       await w.commentBox.waitFor();
       await w.page.keyboard.type('From the box');
@@ -176,6 +175,15 @@ describe('a review from first hunk to last', function () {
       await w.press('r');
       await w.thread('Outdated').getByText('not order.paid').waitFor();
       await w.threadUnder('profound', /cedar/);
+    });
+
+    it('begins a new comment on the line that an outdated one hangs from', async () => {
+      const row = await w.rowAt(w.thread('Outdated'));
+      await w.goTo(row.trim());
+      await w.press('c');
+      await w.answer('Abridge: comment', 'Is it due');
+      await w.thread('Is it due').waitFor();
+      assert.equal(await w.thread('Outdated').getByText('Is it due').count(), 0);
     });
 
     it("puts a comment on an omission's row on its first change, which stays unfolded", async () => {

@@ -25,3 +25,13 @@ export function shellWord(word: string): string {
 export function singleQuoted(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** The end of a qualified name says the most. */
+export function keepEnd(text: string, length: number): string {
+  return text.length <= length ? text : `…${text.slice(1 - length).replace(/^[\udc00-\udfff]/, '')}`;
+}
+
+/** Cuts each whole commit id in a name to eight characters. */
+export function shortenIds(text: string): string {
+  return text.replace(/\b([0-9a-f]{8})[0-9a-f]{32}(?:[0-9a-f]{24})?\b/g, '$1');
+}

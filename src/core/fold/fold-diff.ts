@@ -35,7 +35,7 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
     symbols,
     moves: listMoves(analyzed.moves),
     order: [...new Set(facts.chapters.flatMap(({ parts }) => parts.map(({ file }) => file)))],
-    findings: collectFindings(analyzed, remarks),
+    findings: collectFindings(analyzed, remarks, facts.declarations),
     parsedFiles: files.filter(({ parsed, unparsed }) => parsed && !unparsed).length,
     unparsed: files.flatMap(({ file, unparsed }) => (unparsed ? { path: file.path, why: unparsed } : [])),
   };

@@ -1,15 +1,17 @@
 // The words and characters that the editor and the terminal both show for a row.
-import { groupBy, memoized } from '../common/collections.ts';
+import { memoized } from '../common/collections.ts';
 import { tryParseJson } from '../common/json.ts';
-import { formatNumber, truncate } from '../common/words.ts';
+import { formatNumber, keepEnd } from '../common/words.ts';
 import { escapeLabel, escapeLine, type Escaped } from '../diff/escape.ts';
 import { isChange, MARKERS, rowSide, type DiffFile, type Hunk, type Row } from '../diff/model.ts';
 import { isNotebookPath } from '../languages/paths.ts';
 import type { AbridgedDiff, FilePart } from './abridged-diff.ts';
-import { describeOmission, describePart, describeReason, describeStatus, signedCounts } from './describe.ts';
+import { describeOmission, describePart, describeStatus, signedCounts } from './describe.ts';
 import { countChanged, type HunkEntry } from './inventory.ts';
 import type { Gap, ReadingRow } from './layout.ts';
-import { describeGapSize, joinGaps } from './text.ts';
+import { describeGapSize } from './text.ts';
+
+const MAX_NAME_LENGTH = 90;
 
 const isAllCrlf = memoized(({ rows }: Hunk): boolean => rows.every((row) => row.noNewline || row.text.endsWith('\r')));
 
@@ -47,7 +49,9 @@ export function rowText(row: ReadingRow): string {
     case 'raw':
       return `│ ${escapeLine(row.text).text}`;
     case 'hunk':
-      return `@@ ${headingName(row)}`;
+      return row.continues ? '⋯' : `@@ ${headingName(row)}`;
+    case 'note':
+      return row.text;
     case 'marker':
       return `${row.gap.open ? '▾' : '▸'} ${gapSize(row.gap)} · ${describeOmission(row.gap.omission)}`;
     case 'line':
@@ -55,15 +59,13 @@ export function rowText(row: ReadingRow): string {
   }
 }
 
-export function headingName({ hunk, symbol, rows }: ReadingRow & { kind: 'hunk' }): string {
-  return hunkName({ hunk: hunk.hunk, symbol }, rows[0]);
+export function headingName({ hunk, symbol }: ReadingRow & { kind: 'hunk' }): string {
+  return hunkName({ hunk: hunk.hunk, symbol });
 }
 
-export function hunkName(
-  { symbol, hunk }: Pick<HunkEntry, 'symbol' | 'hunk'>,
-  first = hunk.rows.find(isChange),
-): string {
-  if (symbol) return escapeLabel(truncate(symbol, 100));
+export function hunkName({ symbol, hunk }: Pick<HunkEntry, 'symbol' | 'hunk'>): string {
+  if (symbol) return escapeLabel(keepEnd(symbol, MAX_NAME_LENGTH));
+  const first = hunk.rows.find(isChange);
   return `line ${first ? first[rowSide(first)] : 1}`;
 }
 
@@ -72,26 +74,6 @@ export function gapSize(gap: Gap): string {
   return changed > 0 && gap.omission.form !== 'elide'
     ? `${describeGapSize(gap)} ${changed === 1 ? 'line' : 'lines'}`
     : describeGapSize(gap);
-}
-
-/** Returns what goes at the end of a row: a plan's small omissions, and a missing line end. */
-export function hintText(row: ReadingRow): string {
-  if (row.kind === 'envelope') return '';
-  const small = row.hints.filter(
-    (gap) => gap.omission.form !== 'spacing' && (row.kind !== 'hunk' || gap.rows.some(isChange)),
-  );
-  const hints = [...groupBy(small, (gap) => `${gap.open} ${describeReason(gap.omission)}`).values()].map((gaps) => {
-    const [{ omission, open }] = gaps;
-    return `${open ? '▾' : '▸'} ${describeGapSize(joinGaps(gaps))} ${truncate(describeReason(omission), 60)}`;
-  });
-  if (row.kind === 'line' && row.row.noNewline) hints.push('no newline at end of file');
-  return hints.join('  ');
-}
-
-export function remarkText(row: ReadingRow, kind: 'odd' | 'example', longest = 120): string {
-  const remarks =
-    row.kind === 'line' ? row.remarks.filter((remark) => (remark.kind === 'odd') === (kind === 'odd')) : [];
-  return remarks.map(({ text }) => `${kind === 'odd' ? '⚠' : '◂'} ${escapeLabel(truncate(text, longest))}`).join('  ');
 }
 
 /** "12/30": changed lines shown, of all. */

@@ -2,8 +2,9 @@
 import { flatMap, groupBy, splitRuns } from '../common/collections.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { fileRows, isChange, sliceLines, type Row } from '../diff/model.ts';
-import { applyCuts, MIN_FOLDED_LINES, type Remark } from '../plan/plan.ts';
+import { applyCuts, type Link, type Remark } from '../plan/plan.ts';
 import { hasText, splitSections, toFilePart, type AbridgedDiff, type FilePart } from './abridged-diff.ts';
+import { isInContext, listLinesAbove, listLinesBelow, nextNewLine, type FileContext } from './context.ts';
 import { describeEncoding, describeFileFacts } from './describe.ts';
 import { nameRows, type FileEntry, type HunkEntry } from './inventory.ts';
 import { findAnchorRow, type Omission } from './omission.ts';
@@ -18,21 +19,28 @@ export interface Gap {
 
 interface InFile {
   readonly entry: FileEntry;
-  /** Gaps with no row of their own: a plan's small ones, and on a heading the spacing around its lines. */
+}
+
+interface HeadingRow extends InFile {
+  /** The unchanged and blank lines around it that have no row. */
   readonly hints: Gap[];
 }
 
 export type ReadingRow =
   | { readonly kind: 'envelope'; readonly line?: number; readonly text: string }
-  | (InFile & { readonly kind: 'file'; readonly part: FilePart })
+  | (HeadingRow & { readonly kind: 'file'; readonly part: FilePart })
   | (InFile & { readonly kind: 'fact'; readonly text: string })
+  /** Something said of the line above. Its text starts with its sign. */
+  | (InFile & { readonly kind: 'note'; readonly row: Row; readonly text: string; readonly links?: readonly Link[] })
   | (InFile & { readonly kind: 'raw'; readonly line: number; readonly text: string })
   /** `rows` are the ones under it: those shown, and the changed ones folded among them. */
-  | (InFile & {
+  | (HeadingRow & {
       readonly kind: 'hunk';
       readonly hunk: HunkEntry;
       readonly rows: Row[];
       readonly symbol: string | undefined;
+      /** It has the name of the heading above, so it only stands for lines that are passed over. */
+      readonly continues: boolean;
     })
   | (InFile & { readonly kind: 'marker'; readonly gap: Gap })
   | (InFile & {
@@ -41,6 +49,8 @@ export type ReadingRow =
       readonly row: Row;
       readonly text: string;
       readonly remarks: readonly Remark[];
+      /** It is context from beyond the diff. Its row has the diff line of the hunk's header. */
+      readonly isOutside?: boolean;
     });
 
 type Heading = Extract<ReadingRow, { kind: 'hunk' }>;
@@ -50,8 +60,12 @@ const NO_ROW: ReadonlySet<Omission['form'] | undefined> = new Set(['spacing', 'w
 export interface LayoutOptions {
   /** Ids of the omissions to show, or `all` for the full diff with no markers. */
   readonly expanded?: ReadonlySet<string> | 'all';
-  /** Gives everything but spacing a marker row, for a view that cannot draw hints. */
-  readonly noHints?: boolean;
+  /** With `all`, the omissions that stay folded. */
+  readonly collapsed?: ReadonlySet<string>;
+  /** The context that the reader has asked for, by the file's index. */
+  readonly context?: ReadonlyMap<number, FileContext>;
+  /** If given, each remark gets a row, and so does each of these warnings. */
+  readonly listWarnings?: (row: Row) => readonly string[];
   /** Lay out this file alone, with the envelopes next to it. */
   readonly only?: FileEntry;
 }
@@ -87,6 +101,10 @@ class FileLayout {
   private readonly entry: FileEntry;
   private readonly fileHints: Gap[] = [];
   private readonly out: ReadingRow[] = [];
+  private readonly context: FileContext | undefined;
+  private heading: Heading | undefined;
+  /** The line of the new file that follows the last row. */
+  private nextLine = 0;
   /** The rules' folds that have one marker for all their rows, by the row that it stands at. */
   private readonly anchored = new Map<Row, Gap>();
 
@@ -96,6 +114,7 @@ class FileLayout {
     private readonly part: FilePart,
   ) {
     this.entry = part.entry;
+    this.context = options.context?.get(part.entry.index);
   }
 
   rows(): ReadingRow[] {
@@ -106,7 +125,7 @@ class FileLayout {
     if (number === 1) this.addFacts([...describeFileFacts(entry.file), ...describeEncoding(entry.file)]);
     if (span && (content === 'unsupported' || content === 'summary')) {
       sliceLines(this.abridged.diff, span).forEach((text, offset) => {
-        out.push({ kind: 'raw', entry, line: span.start + offset, text, hints: [] });
+        out.push({ kind: 'raw', entry, line: span.start + offset, text });
       });
     }
     const gaps = this.listGaps(fileRows(entry.file));
@@ -126,7 +145,7 @@ class FileLayout {
   }
 
   private addFacts(texts: readonly string[] = []): void {
-    for (const text of texts) this.out.push({ kind: 'fact', entry: this.entry, text, hints: [] });
+    for (const text of texts) this.out.push({ kind: 'fact', entry: this.entry, text });
   }
 
   /** Only a mechanical rule can make a hunk disappear. */
@@ -168,17 +187,42 @@ class FileLayout {
       hunk,
       rows.filter((row) => isChange(row) && !this.hiddenBy(row)),
     );
-    const heading: Heading = { kind: 'hunk', entry: this.entry, hunk, rows, hints, symbol };
-    this.out.push(heading);
+    const [first, last] = [rows[0] as Row, rows.at(-1) as Row];
+    const above = listLinesAbove(this.entry, hunk, first, this.context).filter((row) => row.new >= this.nextLine);
+    const below = listLinesBelow(this.entry, hunk, last, this.context);
+    const previous = this.heading;
+    const continues = !!previous && previous.symbol === symbol && (!!symbol || previous.hunk === hunk);
+    const isSeamless = !!this.context && continues && (above[0] ?? first).new === this.nextLine;
+    const heading: Heading = isSeamless
+      ? previous
+      : { kind: 'hunk', entry: this.entry, hunk, rows, hints, symbol, continues };
+    if (!isSeamless) this.out.push(heading);
+    this.heading = heading;
+    this.nextLine = nextNewLine(below.at(-1) ?? last);
+    this.addOutsideLines(hunk, above);
     const runs = splitRuns(rows, (previous, next) => !this.hiddenBy(previous) === !this.hiddenBy(next));
     for (const run of runs) {
       if (!this.hiddenBy(run[0])) this.addLines(hunk, run);
-      for (const gap of this.hiddenBy(run[0]) ? this.listMarkedGaps(run) : []) {
-        if (this.deservesMarker(gap) || runs.length === 1) this.addMarker(gap);
-        else this.addHint(gap);
-      }
+      else for (const gap of this.listMarkedGaps(run)) this.addMarker(gap);
     }
+    this.addOutsideLines(hunk, below);
     return heading;
+  }
+
+  private addOutsideLines(hunk: HunkEntry, rows: readonly Row[]): void {
+    for (const row of rows)
+      this.out.push({ kind: 'line', entry: this.entry, hunk, row, text: row.text, remarks: [], isOutside: true });
+  }
+
+  private addNotes(row: Row, remarks: readonly Remark[]): void {
+    const warnings = this.options.listWarnings?.(row);
+    const add = (text: string, links?: readonly Link[]): void =>
+      void this.out.push({ kind: 'note', entry: this.entry, row, text, links });
+    if (!warnings) return;
+    if (row.noNewline) add('\\ no newline at end of file');
+    for (const { kind, text, links } of remarks)
+      if (kind !== 'commit') add(`${kind === 'odd' ? '⚠' : '◂'} ${escapeLabel(text)}`, links);
+    for (const text of warnings) add(`⚠ ${escapeLabel(text)}`);
   }
 
   private addLines(hunk: HunkEntry, rows: readonly Row[]): void {
@@ -187,11 +231,13 @@ class FileLayout {
       rows,
       (previous, next) => abridged.omissionAt(previous) === abridged.omissionAt(next),
     )) {
-      const omission = this.options.expanded === 'all' ? undefined : abridged.omissionAt(run[0]);
-      const gap =
-        omission && omission.form !== 'spacing' ? { omission, rows: run, open: this.isExpanded(omission) } : undefined;
-      const hasMarker = !!gap && this.deservesMarker(gap);
-      if (hasMarker && gap.open) this.addMarker(gap);
+      const omission = abridged.omissionAt(run[0]);
+      const open = !!omission && this.isExpanded(omission);
+      const isMarked = open
+        ? this.options.expanded !== 'all' && omission.form !== 'spacing'
+        : omission?.form === 'elide';
+      const gap = omission && isMarked ? { omission, rows: run, open } : undefined;
+      if (gap?.open) this.addMarker(gap);
       for (const row of run) {
         const text = gap?.omission.cuts && !gap.open ? applyCuts(row.text, gap.omission.cuts) : row.text;
         const remarks = abridged.remarksOn(row);
@@ -202,27 +248,17 @@ class FileLayout {
           hunk,
           row,
           text,
-          hints: gap && !hasMarker && row === run[0] ? [gap] : [],
         });
         for (const { kind, text } of remarks) if (kind === 'commit') this.addFacts([escapeLabel(text)]);
         this.addFacts(abridged.asides.afterLine.get(row.line));
+        this.addNotes(row, remarks);
       }
-      if (hasMarker && !gap.open) this.addMarker(gap);
+      if (gap && !gap.open) this.addMarker(gap);
     }
   }
 
   private addMarker(gap: Gap): void {
-    this.out.push({ kind: 'marker', entry: this.entry, gap, hints: [] });
-  }
-
-  private addHint(gap: Gap): void {
-    const last = this.out.at(-1);
-    (last && 'hints' in last ? last.hints : this.fileHints).push(gap);
-  }
-
-  private deservesMarker({ omission: { form }, rows }: Gap): boolean {
-    if (this.options.noHints || form === 'whole' || form === 'apart') return true;
-    return rows.length >= (form === 'fold' ? 2 : MIN_FOLDED_LINES);
+    this.out.push({ kind: 'marker', entry: this.entry, gap });
   }
 
   private listGaps(rows: readonly Row[]): Gap[] {
@@ -253,11 +289,15 @@ class FileLayout {
 
   private hiddenBy(row: Row): Omission | undefined {
     const omission = this.abridged.omissionAt(row);
-    return omission && omission.form !== 'elide' && !this.isExpanded(omission) ? omission : undefined;
+    if (!omission || omission.form === 'elide' || this.isExpanded(omission)) return undefined;
+    // Context must have no hole in it, so lines with no marker at their place come with it.
+    return (omission.form === 'spacing' || omission.form === 'apart') && isInContext(row, this.context)
+      ? undefined
+      : omission;
   }
 
   private isExpanded(omission: Omission): boolean {
-    const { expanded } = this.options;
-    return expanded === 'all' || !!expanded?.has(omission.id);
+    const { expanded, collapsed } = this.options;
+    return expanded === 'all' ? !collapsed?.has(omission.id) : !!expanded?.has(omission.id);
   }
 }

@@ -1,6 +1,6 @@
 // Writes the reading diff as plain text. Rows of the diff start with +, - or a space, and Abridge's own never do.
 import { sumBy } from '../common/collections.ts';
-import { count, truncate } from '../common/words.ts';
+import { count, keepEnd } from '../common/words.ts';
 import { escapeLabel } from '../diff/escape.ts';
 import { isChange, isOnSide, MARKERS, type Row, type Side } from '../diff/model.ts';
 import type { AbridgedDiff, FilePart } from './abridged-diff.ts';
@@ -29,7 +29,7 @@ export function toText(abridged: AbridgedDiff, includes: (entry: FileEntry) => b
     else origin.push([lines.length, diffLine, 1]);
   };
   let symbolAbove: string | undefined;
-  for (const row of layOut(abridged, { noHints: true })) {
+  for (const row of layOut(abridged)) {
     if (row.kind !== 'envelope' && !includes(row.entry)) continue;
     if (row.kind === 'file') symbolAbove = undefined;
     add(renderRow(abridged, row, symbolAbove), findDiffLine(row));
@@ -46,7 +46,7 @@ export function joinGaps([first, ...rest]: readonly [Gap, ...Gap[]]): Gap {
 }
 
 export function findDiffLine(row: ReadingRow): number | undefined {
-  if (row.kind === 'line') return row.row.line;
+  if (row.kind === 'line' || row.kind === 'note') return row.row.line;
   if (row.kind === 'marker') return row.gap.rows[0].line;
   if (row.kind === 'hunk') return row.hunk.hunk.span.start;
   if (row.kind === 'envelope' || row.kind === 'raw') return row.line;
@@ -62,10 +62,11 @@ function renderRow(abridged: AbridgedDiff, row: ReadingRow, symbolAbove: string 
     case 'fact':
       return `! ${row.text}`;
     case 'raw':
+    case 'note':
       return row.text;
     case 'hunk': {
       const { symbol } = row;
-      const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(truncate(symbol, MAX_SYMBOL_LENGTH))}` : '';
+      const name = symbol && symbol !== symbolAbove ? ` ${escapeLabel(keepEnd(symbol, MAX_SYMBOL_LENGTH))}` : '';
       const label = abridged.asides.labels.get(row.hunk.hunk);
       return `@@ -${renderRange(row.rows, 'old')} +${renderRange(row.rows, 'new')} @@${name}${label ? ` ${label}` : ''}`;
     }

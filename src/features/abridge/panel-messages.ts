@@ -34,9 +34,13 @@ export type ModelState = z.infer<typeof modelStateSchema>;
 
 export const panelStateSchema = z.object({
   title: z.string(),
-  scope: z.array(z.object({ label: z.string(), value: z.string(), why: z.string() })),
+  /** What the change is compared with, in a line. */
+  base: z.string(),
+  progress: z.string(),
+  /** The details of the scope. */
+  scope: z.array(z.object({ label: z.string(), value: z.string() })),
   /** The buttons. A press is reported by the button's position. */
-  actions: z.array(z.object({ label: z.string(), primary: z.boolean() })),
+  actions: z.array(z.object({ label: z.string(), primary: z.boolean(), isMinor: z.boolean() })),
   stages: z.array(z.object({ label: z.string(), state: statusMarkSchema, time: z.string() })),
   outcome: panelOutcomeSchema.nullable(),
   bar: z.array(z.object({ label: z.string(), description: z.string(), lines: z.number(), shown: z.boolean() })),

@@ -20,6 +20,7 @@ const WAITING = {
 } as const;
 const REASONS = new Map([
   ['stopped', 'stopped'],
+  ['turn_failed', 'its turn failed'],
   ['taken_over', 'taken over in its own window'],
   ['session_ended', 'its session ended'],
   ['stopped_polling', 'its session went away'],
@@ -43,7 +44,8 @@ export function describeWorkspace({ workspace: { folderName, gitRemote, branch }
 export function describeDelivery(message: MessageView): string {
   const { phase, sessionState, tool, ending } = message;
   if (ending?.type === 'done') return 'Finished. Its answer is in its own window.';
-  if (ending) return `No answer: ${describeCutShort(message)}.`;
+  if (ending?.reason === 'stopped') return 'You stopped it before it answered.';
+  if (ending) return `It gave no answer: ${describeCutShort(message)}.`;
   if (phase === 'stopping') return 'Stopping…';
   if (phase !== 'running') return WAITING[sessionState];
   if (sessionState === 'blocked') return 'Asking for permission in its own window…';

@@ -84,9 +84,16 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
   const byKind = groupBy(findings, ({ kind }) => kind);
   const kinds = KINDS.flatMap((kind) => {
     const all = byKind.get(kind);
-    const alike = [...groupBy(all ?? [], ({ text }) => text.replace(/ in [\d,]+ places/, '')).values()];
+    // What becomes of one file's tests is mostly one story.
+    const alike = [
+      ...groupBy(all ?? [], ({ text, path }) =>
+        kind === 'assertion' ? path : text.replace(/ in [\d,]+ places/, ''),
+      ).values(),
+    ];
     const groups = alike.flatMap((same) =>
-      same.length >= (kind === 'dependency' ? 2 : MIN_ALIKE) ? [same] : same.map((each) => [each]),
+      same.length >= (kind === 'dependency' || kind === 'assertion' ? 2 : MIN_ALIKE)
+        ? [same]
+        : same.map((each) => [each]),
     );
     return all ? { all, groups } : [];
   });
@@ -97,7 +104,8 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
 }
 
 function joinFindings(parts: readonly LocatedFinding[]): MergedFinding {
-  const first = parts[0] as LocatedFinding;
+  // A deleted test weighs more than an altered assertion.
+  const first = parts.find(({ text }) => / deleted\b/.test(text)) ?? (parts[0] as LocatedFinding);
   const files = new Set(parts.map(({ path }) => path)).size;
   const more = `; ${parts.length - 1} more like it${files > 1 ? `, in ${count(files, 'file')}` : ''}`;
   return { ...first, text: first.text + (parts.length > 1 ? more : ''), parts };

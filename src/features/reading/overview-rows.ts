@@ -17,20 +17,21 @@ const MAX_ROWS = 37;
 const MAX_WIDTH = 150;
 /** Each group gets this many rows before any gets more. */
 const SHARES: Readonly<Record<string, number>> = {
-  Intent: 4,
+  Intent: 5,
   'Worth a look': 6,
   Contracts: 7,
-  Logic: 5,
+  Logic: 4,
   Tests: 3,
   Mechanical: 2,
   Chapters: 10,
 };
 const MAX_GROUP_ROWS = 12;
 
-/** The groups in `expanded` are listed in full. */
+/** The groups in `expanded` are listed in full. `width` cuts the rows whose ends matter least. */
 export function layOutOverview(
   { summary, groups }: Overview,
   expanded: (title: string) => boolean = () => false,
+  width = MAX_WIDTH,
 ): OverviewRow[] {
   const rooms = shareRows(groups);
   const rows = groups.flatMap(({ title, items }, index): OverviewRow[] => {
@@ -40,7 +41,9 @@ export function layOutOverview(
       ? items.flatMap((item) => item.parts ?? item)
       : items.slice(0, items.length > room ? room - 1 : room);
     const own: OverviewRow[] = shown.map((item) => ({
-      text: isOpen ? item.text : truncate(item.text, MAX_WIDTH - LABEL_WIDTH),
+      text: isOpen
+        ? item.text
+        : truncate(item.text, (title === 'Logic' || title === 'Tests' ? width : MAX_WIDTH) - LABEL_WIDTH),
       item,
     }));
     if (isOpen) own.push({ text: '▾ fewer', toggles: title });

@@ -1,6 +1,6 @@
 // The overview: what a change is and where its risk lies, in groups of rows that fit one screen.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
-import { count, formatNumber, listSome, truncate } from '../../core/common/words.ts';
+import { count, formatNumber, keepEnd, listSome, truncate } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import { fileRole } from '../../core/languages/paths.ts';
 import { signedCounts } from '../../core/reading/describe.ts';
@@ -42,8 +42,8 @@ export interface Overview {
 /** Says which files an agent may be told about. */
 type PathTest = (path: string) => boolean;
 
-const MAX_OPENING_ROWS = 3;
-const OPENING_WIDTH = 110;
+const MAX_OPENING_ROWS = 4;
+const OPENING_WIDTH = 80;
 const TRAILER = /^[\w-]+-[bB]y: |^[A-Z]\w*(?:-\w+)+: \S+(?:$| [\w-]+: )|^🤖|^-{3,}/u;
 const CONTRACT_ORDER: readonly ChangedDeclaration['change'][] = ['removed', 'renamed', 'signature', 'body'];
 
@@ -205,7 +205,7 @@ function listLogic(declarations: readonly ChangedDeclaration[], fileName: (file:
         tests.length > 0
           ? `in ${listSome(
               tests.map((test) => truncate(test, 40)),
-              2,
+              1,
             )}`
           : 'no changed test mentions it';
       const verb =
@@ -213,7 +213,7 @@ function listLogic(declarations: readonly ChangedDeclaration[], fileName: (file:
       return {
         file,
         line,
-        text: `${truncate(name, 50)} · ${fileName(file)} · ${verb}, ${count(size, 'line')} · ${tested}`,
+        text: `${keepEnd(name, 50)} · ${verb}, ${count(size, 'line')} · ${tested} · ${fileName(file)}`,
       };
     });
 }

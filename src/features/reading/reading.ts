@@ -9,7 +9,7 @@ import { withConflicts } from '../../core/reading/inventory.ts';
 import { narrowToNews, type News } from '../../core/reading/news.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import type { CaptureScope } from '../snapshot/selection.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
+import { countExcludedFiles, type Snapshot } from '../snapshot/snapshot.ts';
 import type { CommitMessage } from './commits.ts';
 import type { Proposal } from './proposals.ts';
 import { writeReceipt, type Receipt, type ReceiptInput } from './receipt.ts';
@@ -53,17 +53,18 @@ export function createReading(input: ReadingInput & Partial<Reading>): Reading {
   const whole = input.whole?.diff === diff && input.whole.folds === folds ? input.whole : AbridgedDiff.of(diff, folds);
   const kept = new Set(input.kept);
   const abridged = since ? narrowToNews(whole.showing(kept), since.news, kept) : whole.showing(kept);
-  const receipt = amendReceipt(writeReceipt(abridged, input, capture.snapshot.excluded.length));
+  const receipt = amendReceipt(writeReceipt(abridged, input, countExcludedFiles(capture.snapshot)));
   return { ...input, whole, abridged, receipt };
 }
 
-export function readDiff({ bytes, trees, conflicted, excluded, encoding }: Snapshot): { diff: Diff; notes: Note[] } {
+export function readDiff(snapshot: Snapshot): { diff: Diff; notes: Note[] } {
+  const { bytes, trees, conflicted, excluded, encoding } = snapshot;
   const { text, undone } = trees ? { text: decodeText(bytes), undone: [] } : decodePatch(bytes, encoding);
   const notes: Note[] = [];
   if (undone.length > 0)
     notes.push({ code: 'decoded', message: `The patch was decoded from ${undone.join(' and ')}.` });
   if (excluded.length > 0) {
-    const message = `The path filter excludes ${count(excluded.length, 'changed file')}: ${listSome(excluded)}.`;
+    const message = `The path filter excludes ${count(countExcludedFiles(snapshot), 'changed file')}: ${listSome(excluded)}.`;
     notes.push({ code: 'excluded', message });
   }
   return { diff: withConflicts(parseDiff(text), conflicted), notes };

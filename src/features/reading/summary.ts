@@ -1,7 +1,7 @@
 // Puts the scope and the receipt into plain words.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
-import { count, formatNumber } from '../../core/common/words.ts';
+import { count, formatNumber, shortenIds } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { CaptureScope, PathFilter } from '../snapshot/selection.ts';
 import type { Receipt } from './receipt.ts';
@@ -9,14 +9,13 @@ import type { Receipt } from './receipt.ts';
 type Settings = Receipt['settings'];
 
 export function describeEnd(end: { label: string; commit: string | null }): string {
-  const label = escapeLabel(end.label);
+  const label = escapeLabel(shortenIds(end.label));
   return end.commit && !end.commit.startsWith(end.label) ? `${label} (${end.commit.slice(0, 8)})` : label;
 }
 
 export function describeScope({ title, base }: Pick<CaptureScope, 'title' | 'base'>): string {
-  return base
-    ? `${escapeLabel(title)}, compared with ${describeEnd(base)}: ${escapeLabel(base.why)}`
-    : escapeLabel(title);
+  const name = escapeLabel(shortenIds(title));
+  return base ? `${name}, compared with ${describeEnd(base)}: ${escapeLabel(base.why)}` : name;
 }
 
 export function describeResult({ lines: { changed, shown }, coverage }: Receipt): string {
@@ -34,7 +33,7 @@ export function describeFilter({ include, exclude }: PathFilter): string {
 }
 
 /** Describes the settings in force, apart from the depth. */
-export function describeExceptions({ disabledRules, alwaysShow, alwaysFold }: Settings): string[] {
+function describeExceptions({ disabledRules, alwaysShow, alwaysFold }: Settings): string[] {
   const lists = { 'rules off': disabledRules, 'always shown': alwaysShow, 'always folded': alwaysFold };
   return Object.entries(lists).flatMap(([name, values]) =>
     values.length > 0 ? `${name}: ${escapeLabel(values.join(', '))}` : [],

@@ -71,6 +71,9 @@ export async function captureResolved(refs: Refs, resolved: ResolvedSelection, h
   const bases = [...wider, ...nearer];
   const notes = [...rebase, ...capture.scope.notes, ...[...bases, ...uncommitted].map(({ note }) => note)];
   const offers = [...uncommitted.map(({ offer }) => offer), ...scope.offers, ...bases.map(({ offer }) => offer)];
+  // The work that was here has probably been committed.
+  if (scope.kind === 'worktree' && !scope.filter && scope.base?.commit && capture.snapshot.bytes.length === 0)
+    offers.push({ label: 'Abridge the branch', selection: { kind: 'branch' } });
   return { ...capture, scope: { ...scope, notes, offers } };
 }
 
@@ -106,7 +109,7 @@ function captureUncommitted(refs: Refs, host: CaptureHost, scope: CaptureScope, 
     await removeFolder(scratch);
     const passes = compileFilter(scope.filter);
     const excluded = [...new Set([...diff.excluded, ...conflicted.filter((each) => !passes(each))])];
-    return { bytes: diff.bytes, excluded, trees, conflicted: conflicted.filter(passes), notes };
+    return { ...diff, excluded, trees, conflicted: conflicted.filter(passes), notes };
   });
 }
 
@@ -138,9 +141,9 @@ async function diffAsText(
   trees: Trees,
   scope: CaptureScope,
 ): Promise<FilteredDiff> {
-  const { bytes, excluded } = await diffOrFetch(refs, host, objects, trees, scope);
+  const { bytes, ...rest } = await diffOrFetch(refs, host, objects, trees, scope);
   const settings = await readCheckoutSettings(refs.repository.workTree);
-  return { bytes: await decodeSections(asBuffer(bytes), objects, trees, settings, host), excluded };
+  return { ...rest, bytes: await decodeSections(asBuffer(bytes), objects, trees, settings, host) };
 }
 
 /** The neutral repository has no remote, so a partial clone's missing blobs are fetched in the real one. */

@@ -14,13 +14,13 @@ import {
   type ObjectSource,
   type Trees,
 } from '../../platform/git/objects.ts';
-import type { GitHost } from '../../platform/git/run.ts';
+import { ignoreGitError, type GitHost } from '../../platform/git/run.ts';
 import { withTempFolder } from '../../platform/store/content-store.ts';
 import type { PathFilter } from './selection.ts';
 import { pairRenames } from './similarity.ts';
 import type { SnapshotContent } from './snapshot.ts';
 
-export type FilteredDiff = Pick<SnapshotContent, 'bytes' | 'excluded'>;
+export type FilteredDiff = Pick<SnapshotContent, 'bytes' | 'excluded' | 'excludedRenames'>;
 
 /** Each side is a mode and an id, or empty where the path does not exist. */
 type TreeChange = Record<Side | 'path', string>;
@@ -68,8 +68,32 @@ export async function diffFiltered(
     const objects = { ...source, folders: [scratch, ...source.folders] };
     const write = (side: Side): Promise<string> => withNeutralGit(objects, host, (git) => writeTree(git, kept, side));
     const [oldTree, newTree] = await awaitAll([write('old'), write('new')]);
-    return { bytes: await compare(objects, { old: oldTree, new: newTree }), excluded };
+    const [bytes, excludedRenames] = await awaitAll([
+      compare(objects, { old: oldTree, new: newTree }),
+      countRenames(
+        source,
+        host,
+        trees,
+        changes.filter(({ path }) => !passes(path)),
+      ),
+    ]);
+    return { bytes, excluded, excludedRenames };
   });
+}
+
+/** Only the count of files depends on it, so a partial clone fetches nothing for it. */
+async function countRenames(
+  source: ObjectSource,
+  host: GitHost,
+  trees: Trees,
+  among: readonly TreeChange[],
+): Promise<number> {
+  if (!SIDES.every((side) => among.some((change) => change[side] === ''))) return 0;
+  const paths = new Set(among.map(({ path }) => path));
+  const args = ['diff-tree', '-r', '-z', '--name-status', '-M50%', '-l1000', '--diff-filter=R', trees.old, trees.new];
+  const listing = await runNeutralGit(source, host, args).catch(ignoreGitError);
+  const renames = [...(listing ? decodeText(listing) : '').matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)];
+  return renames.filter(([, from = '', to = '']) => paths.has(from) && paths.has(to)).length;
 }
 
 async function listTreeChanges(source: ObjectSource, host: GitHost, trees: Trees): Promise<TreeChange[]> {

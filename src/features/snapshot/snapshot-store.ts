@@ -26,6 +26,7 @@ const version1Schema = z.object({
   trees: z.object({ old: objectId, new: objectId }).nullable(),
   conflicted: z.array(z.string()).readonly(),
   excluded: z.array(z.string()).readonly().default([]),
+  excludedRenames: z.int().optional(),
 });
 const FORMAT: RecordFormat<z.infer<typeof version1Schema> & { parts?: string[]; encoding?: Utf16 }> = {
   name: 'snapshot',
@@ -137,9 +138,16 @@ export async function writeSnapshot(
   snapshot: Snapshot,
   partStore = openOwnParts(folder),
 ): Promise<void> {
-  const { bytes, trees, conflicted, excluded, encoding } = snapshot;
+  const { bytes, trees, conflicted, excluded, excludedRenames, encoding } = snapshot;
   const parts = await partStore.saveParts(bytes);
-  await saveRecord(path.join(folder, RECORD), FORMAT, { trees, conflicted, excluded, parts, encoding });
+  await saveRecord(path.join(folder, RECORD), FORMAT, {
+    trees,
+    conflicted,
+    excluded,
+    excludedRenames,
+    parts,
+    encoding,
+  });
 }
 
 export async function readSnapshot(folder: string, id: string): Promise<Snapshot | 'missing' | 'damaged' | 'newer'> {

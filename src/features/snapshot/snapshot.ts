@@ -14,6 +14,8 @@ export interface SnapshotContent {
   readonly conflicted: readonly string[];
   /** The changed paths that a filter left out of the diff. */
   readonly excluded: readonly string[];
+  /** How many renames have both of their paths among those. */
+  readonly excludedRenames?: number;
   /** Set for a patch in UTF-16 with no byte order mark, which version 0.1.0 took and stored. */
   readonly encoding?: Utf16;
 }
@@ -23,9 +25,13 @@ export interface Snapshot extends SnapshotContent {
 }
 
 export function toSnapshot(content: SnapshotContent): Snapshot {
-  const { bytes, trees, conflicted, excluded, encoding } = content;
+  const { bytes, trees, conflicted, excluded, excludedRenames, encoding } = content;
   // No path is empty, so the two lists cannot be mistaken for each other.
   const paths = [...conflicted, ...(excluded.length > 0 ? ['', excluded.join('\0')] : [])];
   const id = digest('abridge.snapshot/1', bytes, trees?.old ?? '', trees?.new ?? '', ...paths.map(encodeText));
-  return { id, bytes, trees, conflicted, excluded, ...(encoding && { encoding }) };
+  return { id, bytes, trees, conflicted, excluded, excludedRenames, encoding };
+}
+
+export function countExcludedFiles({ excluded, excludedRenames = 0 }: Snapshot): number {
+  return excluded.length - excludedRenames;
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { registerEntryPoints } from '../../features/abridge/vscode/entry.ts';
+import { SHOWN_AUDIT_KEY } from '../../features/abridge/vscode/ids.ts';
 import { findAgentStateFolder, registerChat } from '../../features/agents/vscode/entry.ts';
 import type { Product } from './product.ts';
 
@@ -25,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const loadForBackgroundWork = (): void => {
     const agents = findAgentStateFolder(context);
     const offersAudits = vscode.workspace.getConfiguration('abridge').get('offerAuditAfterCommits');
-    if (offersAudits || (agents && fs.existsSync(agents))) load();
+    if (offersAudits || context.workspaceState.get(SHOWN_AUDIT_KEY) || (agents && fs.existsSync(agents))) load();
   };
   const stubs = vscode.Disposable.from(
     vscode.workspace.onDidChangeConfiguration(loadForBackgroundWork),

@@ -1,16 +1,19 @@
 // The work that needs the processor. Its input and output are plain data, so that the editor can run it on another thread.
 import path from 'node:path';
+import type { Node } from '@vscode/tree-sitter-wasm';
 import { SIDES, type Diff, type Sources, type Span } from '../../core/diff/model.ts';
 import type { CopySource } from '../../core/fold/analyzed-diff.ts';
 import { foldDiff, type FoldOptions } from '../../core/fold/fold-diff.ts';
 import { findGenerated, type BaseFacts } from '../../core/fold/rules/generated.ts';
 import { findFoldedWhole } from '../../core/fold/rules/index.ts';
 import { detectLanguage } from '../../core/languages/index.ts';
+import type { Language } from '../../core/languages/language.ts';
 import type { Folds } from '../../core/reading/folds.ts';
 import { keepScripts } from '../../core/syntax/components.ts';
 import { highlight, type HighlightToken } from '../../core/syntax/highlight.ts';
 import { parse, type LoadParser } from '../../core/syntax/parsers.ts';
 import type { FileInput } from '../../core/syntax/read-syntax.ts';
+import { readTree } from '../../core/syntax/tree.ts';
 import { withAnalyzedFiles } from './analyze-files.ts';
 import { parserLoader } from './parsers.ts';
 
@@ -37,7 +40,7 @@ export interface Watcher {
   readonly onFile?: (done: number) => void;
 }
 
-export interface HighlightRequest {
+export interface SourceRequest {
   readonly path: string;
   readonly source: string;
   readonly spans: readonly Span[];
@@ -48,7 +51,9 @@ export type Highlights = ReadonlyMap<number, readonly HighlightToken[]>;
 
 export interface Analyzer {
   fold(request: FoldRequest, watcher: Watcher): Promise<Folds>;
-  highlight(request: HighlightRequest): Promise<Highlights>;
+  highlight(request: SourceRequest): Promise<Highlights>;
+  /** Lists the functions and types that touch the lines, outermost first. */
+  listDeclarations(request: SourceRequest): Promise<Span[]>;
 }
 
 export class LocalAnalyzer implements Analyzer {
@@ -79,11 +84,21 @@ export class LocalAnalyzer implements Analyzer {
     );
   }
 
-  async highlight({ path, source, spans }: HighlightRequest): Promise<Highlights> {
+  async highlight(request: SourceRequest): Promise<Highlights> {
+    return (await this.readSource(request, highlight)) ?? new Map();
+  }
+
+  async listDeclarations(request: SourceRequest): Promise<Span[]> {
+    const scopes = (await this.readSource(request, readTree))?.scopes ?? [];
+    return scopes.flatMap(({ kind, name, start, end }) => (kind !== 'control' && name ? { start, end } : []));
+  }
+
+  private async readSource<T>(
+    { path, source, spans }: SourceRequest,
+    read: (root: Node, language: Language, spans: readonly Span[]) => T,
+  ): Promise<T | undefined> {
     const language = detectLanguage(path);
     const parser = language && (await this.loadParser(language));
-    return (
-      (parser && parse(parser, keepScripts(source, language), (root) => highlight(root, language, spans))) ?? new Map()
-    );
+    return parser && parse(parser, keepScripts(source, language), (root) => read(root, language, spans));
   }
 }

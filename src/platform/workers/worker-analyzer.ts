@@ -1,6 +1,6 @@
-import { diffText } from '../../core/diff/model.ts';
+import { diffText, type Span } from '../../core/diff/model.ts';
 import type { Folds } from '../../core/reading/folds.ts';
-import type { Analyzer, FoldRequest, HighlightRequest, Highlights, Watcher } from './analyzer.ts';
+import type { Analyzer, FoldRequest, Highlights, SourceRequest, Watcher } from './analyzer.ts';
 import { startWorker, type WorkerThread } from './rpc.ts';
 import type { FoldClient, FoldWorker } from './worker.ts';
 
@@ -31,8 +31,12 @@ export class WorkerAnalyzer implements Analyzer {
     }
   }
 
-  highlight(request: HighlightRequest): Promise<Highlights> {
+  highlight(request: SourceRequest): Promise<Highlights> {
     return this.ask(({ call }) => call.highlight(request));
+  }
+
+  listDeclarations(request: SourceRequest): Promise<Span[]> {
+    return this.ask(({ call }) => call.listDeclarations(request));
   }
 
   dispose(): void {

@@ -6,7 +6,7 @@ import { createFileWorker, type FileWorker } from './analyze-files.ts';
 import { LocalAnalyzer, type Analyzer, type FoldRequest } from './analyzer.ts';
 import { serve } from './rpc.ts';
 
-export interface FoldWorker extends Pick<Analyzer, 'highlight'> {
+export interface FoldWorker extends Omit<Analyzer, 'fold'> {
   /** The diff comes as text, which crosses threads far faster than parsed rows do. `id` is passed back to `onFile`. */
   fold(text: string, request: Omit<FoldRequest, 'diff'>, id: number): Promise<Folds>;
 }
@@ -19,6 +19,7 @@ const analyzer = new LocalAnalyzer(path.join(__dirname, 'wasm'));
 const client = serve<FoldClient>({
   ...createFileWorker(analyzer.loadParser),
   highlight: (request) => analyzer.highlight(request),
+  listDeclarations: (request) => analyzer.listDeclarations(request),
   fold: (text, request, id): Promise<Folds> =>
     analyzer.fold({ ...request, diff: parseDiff(text) }, { onFile: (done) => void client.onFile.asEvent(id, done) }),
 } satisfies FileWorker & FoldWorker);

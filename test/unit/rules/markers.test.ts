@@ -1,6 +1,5 @@
 // Whole, or one row.
 import assert from 'node:assert/strict';
-import { hintText } from '../../../src/core/reading/display.ts';
 import { layOut } from '../../../src/core/reading/layout.ts';
 import { times } from '../../support/text.ts';
 import { check, same } from './sketch.ts';
@@ -69,14 +68,13 @@ describe("a rule's fold", () => {
     assert.deepEqual([rows.length, rows.join().match(/m\d+/g).length], [3, 30]);
   });
 
-  it('of blank lines and context leaves no hint on a row, and is reached from the heading', async () => {
+  it('of blank lines and context is reached from the heading', async () => {
     const { abridged } = await check('blank', {
       'a.js': ['  function f() {', apart('a'), '+ one();\n+~\n+ two();', apart('b'), '  }'],
     });
     const rows = layOut(abridged);
-    assert.deepEqual([...new Set(rows.map(hintText))], ['']);
     assert.deepEqual(
-      rows.flatMap(({ kind, hints }) => hints.map(({ omission }) => `${kind} ${omission.reason}`)),
+      rows.flatMap(({ kind, hints = [] }) => hints.map(({ omission }) => `${kind} ${omission.reason}`)),
       ['hunk context', 'hunk blank', 'hunk context'],
     );
   });

@@ -15,7 +15,12 @@ import { trimCommonEnds } from './renames.ts';
 const MAX_QUOTED_LENGTH = 30;
 const MIN_SHARE_KEPT = 0.7;
 
-export function reportAssertions(files: readonly FileSyntax[], moves: Moves): FindingsByFile {
+/** `removed` are the names of the declarations that the change removes. */
+export function reportAssertions(
+  files: readonly FileSyntax[],
+  moves: Moves,
+  removed: ReadonlySet<string>,
+): FindingsByFile {
   const gone = new Set(files.flatMap(findGoneTests));
   const findGoneTest = (line: Line): Unit | undefined => withAncestors(line.unit).findLast((unit) => gone.has(unit));
   const fates = traceAssertions(files, moves, (line) => !!findGoneTest(line) || line.source.file.status === 'deleted');
@@ -60,7 +65,12 @@ export function reportAssertions(files: readonly FileSyntax[], moves: Moves): Fi
     const isSettled = (unit: Unit): boolean =>
       deleted.has(unit) || (gone.has(unit) && livesOn(unit, byTest.get(unit) ?? []));
     const inOtherTests = lost.filter((fate) => !isInside(fate, isSettled));
-    return [...reportDeletedTests([...deleted]), ...reportAlterations(inOtherTests)];
+    const testsRemovedCode = (test: Unit): boolean =>
+      unitLines(test).some(({ code }) => code.some(({ text }) => removed.has(text)));
+    return [
+      ...reportDeletedTests([...deleted].filter((test) => !testsRemovedCode(test))),
+      ...reportAlterations(inOtherTests),
+    ];
   };
   return files.map((syntax) => [syntax, report(syntax)]);
 }

@@ -6,6 +6,8 @@ import type { FileSyntax, SourceFile } from '../../syntax/model.ts';
 import { MAX_IN_FILE, type FileFinding } from './finding.ts';
 import { LISTINGS, type Listing } from './manifests.ts';
 
+/** A package of the same repository brings in nothing from outside. */
+const IN_REPOSITORY = /\bpath ?= ?"(?!\.\.\/\.\.|\/)|\bworkspace ?= ?true|"workspace:/;
 const MAX_NAMED = 10;
 const MAX_VERSION_LENGTH = 60;
 /** No manifest is longer, and the patterns are not meant for what is. */
@@ -35,7 +37,9 @@ export function findNewDependencies(syntax: FileSyntax): FileFinding[] {
   const added = new Map(syntax.new.changedLines.map((line) => [line.number, line]));
   const listed = listSide('new').flatMap((each) => {
     const line = each.lines.map((number) => added.get(number)).find(Boolean);
-    return line && !each.isIndirect && !before.has(identify(each)) ? { ...each, line } : [];
+    return line && !each.isIndirect && !IN_REPOSITORY.test(line.row.text) && !before.has(identify(each))
+      ? { ...each, line }
+      : [];
   });
   const fresh = [...groupBy(listed, identify).values()].map(([first]) => first);
   if (fresh.length > MAX_IN_FILE) {

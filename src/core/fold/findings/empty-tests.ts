@@ -24,6 +24,10 @@ export function findEmptyTests(syntax: FileSyntax): FileFinding[] {
       test.children.length > 0 &&
       !delegates &&
       !hasParts &&
+      // It says that getting through is the check.
+      !unitLines(test).some(
+        ({ hasComment, row }) => hasComment && /\b(?:not|n't|without) (?:rais|throw|panic|crash)/i.test(row.text),
+      ) &&
       !lines.some(mayCheck) &&
       findChecks(test, new Set(checkers)).length === 0
     );

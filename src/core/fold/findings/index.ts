@@ -1,5 +1,6 @@
 // Collects what is worth a look: facts about the change, with no score. Only `odd` ones depend on what the rules fold.
 import type { Remark } from '../../plan/plan.ts';
+import { lastName, type ChangedDeclaration } from '../../reading/facts.ts';
 import type { Finding } from '../../reading/folds.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { findLockfileFormat } from '../rules/lockfile/formats.ts';
@@ -50,14 +51,22 @@ const KINDS: readonly Finding['kind'][] = [
 ];
 
 /** Returns them in the diff's order. */
-export function collectFindings(analyzed: AnalyzedDiff, remarks: readonly Remark[]): Finding[] {
+export function collectFindings(
+  analyzed: AnalyzedDiff,
+  remarks: readonly Remark[],
+  declarations: readonly ChangedDeclaration[],
+): Finding[] {
   const { files, generated, moves } = analyzed;
   const handWritten = files.filter(({ file }) => {
     const format = findLockfileFormat(file);
     return !generated.has(file) && (!format || format.onlyLines);
   });
+  const listNames = (isRemoved: boolean): string[] =>
+    declarations.flatMap(({ name, change }) => ((change === 'removed') === isRemoved ? lastName(name) : []));
+  const living = new Set(listNames(false));
+  const removed = new Set(listNames(true).filter((name) => !living.has(name)));
   const found: FindingsByFile = [
-    ...reportAssertions(handWritten, moves),
+    ...reportAssertions(handWritten, moves, removed),
     ...reportImportSwaps(handWritten, analyzed),
     ...reportRemovedChecks(handWritten, moves),
     ...reportOddLines(handWritten, remarks),

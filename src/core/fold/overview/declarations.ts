@@ -9,6 +9,7 @@ import type { Declaration, FileSyntax, Line, SourceFile } from '../../syntax/mod
 import { matchDeclaration, withAncestors } from '../../syntax/queries.ts';
 import { isInTest } from '../../syntax/signals.ts';
 import { compareSignatures, findWord, readSignature, type Signature } from '../../syntax/signature.ts';
+import { MAX_TOKENIZED_LENGTH } from '../../syntax/tokens.ts';
 import { compareMembers } from './members.ts';
 
 export interface FoundDeclaration extends Omit<
@@ -40,6 +41,8 @@ const PRIVATE = /\b(?:private|fileprivate|internal|defp|defmacrop)\b|(?<![\w$])(
 
 export function findDeclarations(syntax: FileSyntax): FoundDeclaration[] {
   if (!['source', 'types', 'schema'].includes(fileRole(syntax.file.path))) return [];
+  // The names in a minified bundle say nothing.
+  if (syntax.new.changedLines.some(({ row }) => row.text.length > MAX_TOKENIZED_LENGTH)) return [];
   const [old, current] = [listHalves(syntax.old), listHalves(syntax.new)];
   const renamed = new Set<Half>();
   const found = [...current.values()].map((half): FoundDeclaration => {

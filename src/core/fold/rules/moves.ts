@@ -14,6 +14,7 @@ import {
   shortName,
   symbolName,
   unitLines,
+  withAncestors,
 } from '../../syntax/queries.ts';
 import { isInTest } from '../../syntax/signals.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
@@ -82,7 +83,9 @@ function foldOldEnd(all: readonly LinePair[], [from, to]: LinePair, meanings: Me
   if (!staysPut) draft.remark(to, 'example', `moved from ${describeLineFrom(to, from)}`, from);
   for (const [name, [[old, current]]] of groupBy(pairs, ([line]) => meanings.findClash(line, to.source))) {
     const isBrought = [...pairs.values()].some(({ unit }) => unit?.declares?.name === name);
-    if (!isBrought) draft.remark(current, 'odd', `${name} means something else in this file`, old);
+    const owner = withAncestors(current.unit).find(({ declares }) => declares?.kind === 'function');
+    const isParameter = owner?.own.some(({ code }) => code.some(({ text }) => text === name));
+    if (!isBrought && !isParameter) draft.remark(current, 'odd', `${name} means something else in this file`, old);
   }
 }
 

@@ -6,7 +6,7 @@ import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { rowSide, toSpans } from '../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
 import { changedWords } from '../../../core/reading/changed-words.ts';
-import { hintText, remarkText, rowText } from '../../../core/reading/display.ts';
+import { rowText } from '../../../core/reading/display.ts';
 import { layOut, type ReadingRow } from '../../../core/reading/layout.ts';
 import { toText } from '../../../core/reading/text.ts';
 import { isInteractive, joinLines, print, printWithPager, say } from '../../../platform/terminal/output.ts';
@@ -69,24 +69,18 @@ export async function showReading(reading: Reading, { json, color, pager }: Outp
   return isInteractive(process.stdout) && pager ? printWithPager(text, process.env) : print(text);
 }
 
-/** Returns the text for a person, with line numbers, hints and emphasis on changed words. */
+/** Returns the text for a person, with line numbers and emphasis on changed words. */
 function paintDiff(abridged: AbridgedDiff, colours: Colours): string {
   let chapterAbove: string | undefined;
-  return layOut(abridged)
+  return layOut(abridged, { listWarnings: () => [] })
     .map((row, index) => {
       const chapter = row.kind === 'file' ? describeChapter(abridged, row.part) : chapterAbove;
       const title = chapter === chapterAbove ? '' : `${colours.bold(colours.underline(chapter))}\n\n`;
       chapterAbove = chapter;
       const number = row.kind === 'line' ? String(row.row[rowSide(row.row)]) : '';
       const gutter = row.kind === 'file' ? (index > 0 ? '\n' : '') : `${colours.dim(number.padStart(NUMBER_WIDTH))} `;
-      const hint = hintText(row);
-      const odd = remarkText(row, 'odd', Infinity);
-      const example = remarkText(row, 'example', Infinity);
-      const remarks = [odd && colours.yellow(odd), example && colours.magenta(example)].filter(Boolean);
-      const below = joinLines(remarks.map((remark) => `${' '.repeat(NUMBER_WIDTH)} ${remark}`));
       const label = row.kind === 'hunk' && abridged.asides.labels.get(row.hunk.hunk);
-      const after = `${label ? ` ${colours.yellow(label)}` : ''}${hint && `  ${colours.dim(hint)}`}`;
-      return `${gutter}${title}${paintRow(row, colours)}${after}\n${below}`;
+      return `${gutter}${title}${paintRow(row, colours)}${label ? ` ${colours.yellow(label)}` : ''}\n`;
     })
     .join('');
 }
@@ -95,7 +89,8 @@ function paintRow(row: ReadingRow, colours: Colours): string {
   const text = rowText(row);
   if (row.kind !== 'line') {
     const { bold, cyan, yellow, dim, magenta } = colours;
-    return { envelope: dim, file: bold, fact: yellow, raw: String, hunk: cyan, marker: magenta }[row.kind](text);
+    const note = text.startsWith('⚠') ? yellow : magenta;
+    return { envelope: dim, file: bold, fact: yellow, raw: String, hunk: cyan, marker: magenta, note }[row.kind](text);
   }
   if (row.row.kind === 'context') return text;
   let painted = '';

@@ -98,7 +98,7 @@ export class FileSection {
       if (isVisible(run[0])) return [this.drawHeading(run[0]), this.drawRows(run[0].hunk)];
       const content = run.map((each) => [
         this.drawHeading(each),
-        each.hunk.rows.map((row) => this.drawRow(each.hunk, row)),
+        groupChanges(each.hunk.rows, (row) => this.drawRow(each.hunk, row)),
       ]);
       const rows = run.flatMap(({ hunk }) => hunk.rows);
       return this.drawFold(rows, content);
@@ -108,20 +108,24 @@ export class FileSection {
   private drawHeading(entry: HunkEntry): Markup {
     const { span, heading } = entry.hunk;
     const isRead = this.annotations.isReadById.get(entry.id);
+    const { hunks } = this.part;
+    const continues = !!entry.symbol && hunks[hunks.indexOf(entry) - 1]?.symbol === entry.symbol;
     const parts = [
       tag('code', this.abridged.diff.lines[span.start - 1]),
       !!entry.symbol && !heading.includes(entry.symbol) && tag('b', entry.symbol),
       drawBadge(this.news?.owners.get(entry.hunk)),
       isRead !== undefined && tag(isRead ? 'span.end.read' : 'span.end', isRead ? '✓ read' : 'unread'),
     ];
-    return tag('div.hunk', parts, { id: toLineId(span.start) });
+    return tag(continues ? 'div.hunk.continues' : 'div.hunk', parts, { id: toLineId(span.start) });
   }
 
   private drawRows(hunk: Hunk): HtmlContent {
     return splitRuns(hunk.rows, (previous, next) => !this.findFold(previous) === !this.findFold(next)).map((run) => {
-      if (!this.findFold(run[0])) return run.map((row) => this.drawVisibleRow(hunk, row));
-      const content = run.map((row) => this.drawRow(hunk, row));
-      return this.drawFold(run, content);
+      if (!this.findFold(run[0])) return groupChanges(run, (row) => this.drawVisibleRow(hunk, row));
+      return this.drawFold(
+        run,
+        groupChanges(run, (row) => this.drawRow(hunk, row)),
+      );
     });
   }
 
@@ -178,6 +182,13 @@ export class FileSection {
   }
 }
 
+/** Side by side, each block of changed rows is a grid, with its removed rows beside its added ones. */
+function groupChanges(rows: readonly Row[], draw: (row: Row) => HtmlContent): HtmlContent {
+  return splitRuns(rows, (previous, next) => isChange(previous) === isChange(next)).map((run) =>
+    isChange(run[0]) ? tag('div.change', run.map(draw)) : run.map(draw),
+  );
+}
+
 export function drawGoneRows(texts: readonly string[] = []): HtmlContent {
   return texts.map((text) => tag('div.row.gone', tag('code', text)));
 }
@@ -191,10 +202,13 @@ export function toLineId(line: number): string {
 }
 
 function drawSourceRow(diff: Diff, file: DiffFile, hunk: Hunk, row: Row): HtmlContent {
-  const text = emphasise(displayLine(file, hunk, row), isChange(row) ? changedWords(file, hunk, row) : []);
+  const line = displayLine(file, hunk, row);
+  const text = emphasise(line, isChange(row) ? changedWords(file, hunk, row) : []);
   return [
     tag(`div.row.${row.kind}`, [drawLineNumbers(row), tag('code', [MARKERS[row.kind], text])], {
       id: toLineId(row.line),
+      // The style draws it again in the other column.
+      'data-code': !isChange(row) && ` ${line.text}`,
     }),
     row.noNewline && drawRawRow(diff, row.line + 1),
   ];

@@ -26,6 +26,7 @@ import { STYLE } from './style.ts';
 
 type Classifier = (part: FilePart) => 'shown' | 'folded' | 'seen';
 
+const SIDE_BY_SIDE_SWITCH: Markup = { html: '<input type="checkbox" id="columns" accesskey="v">' };
 const COLLAPSED = { folded: 'wholly folded', seen: 'with nothing new' } as const;
 
 export function formatHtmlPage(reading: Reading, state: ReviewState): string {
@@ -150,6 +151,7 @@ function drawMasthead(reading: Reading, { state }: Annotations): Markup {
     [...notes].map((note) => tag('p.note', note)),
     tag('p.aside', ['Snapshot ', tag('code', capture.snapshot.id)]),
     drawReceipt(reading),
+    tag('label', [SIDE_BY_SIDE_SWITCH, ' Side by side']),
   ]);
 }
 

@@ -24,7 +24,7 @@ h3 { margin: 0; font-size: inherit; }
 p { margin: .2rem 0; }
 a { color: var(--link); text-decoration: none; }
 a:hover { text-decoration: underline; }
-code { font: 12.5px/20px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; white-space: pre-wrap; tab-size: 4; }
+code, .row::after { font: 12.5px/20px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; white-space: pre-wrap; tab-size: 4; }
 summary { cursor: pointer; }
 .aside, .end { color: var(--faint); font-weight: normal; }
 .end { margin-left: auto; font-size: 12px; white-space: nowrap; }
@@ -68,7 +68,7 @@ summary::-webkit-details-marker { display: none; }
 .row { display: grid; grid-template-columns: var(--number) var(--number) minmax(0, 1fr); min-height: 20px; }
 .row > i { padding-right: .5rem; color: var(--faint); font: 11.5px/20px ui-monospace, Menlo, Consolas, monospace;
   text-align: right; white-space: nowrap; user-select: none; }
-.row > code { grid-column: 3; padding: 0 .5rem 0 calc(.5rem + 1ch); text-indent: -1ch; }
+.row > code, .row::after { grid-column: 3; padding: 0 .5rem 0 calc(.5rem + 1ch); text-indent: -1ch; }
 .envelope .row { display: block; }
 .raw { color: var(--faint); }
 .envelope .raw { color: inherit; }
@@ -80,6 +80,22 @@ mark { border-radius: 2px; color: inherit; }
 .removed mark { background: var(--removed-word); }
 .unseen { outline: 1px solid; background: var(--warning-back); color: var(--warning); }
 .row:target { outline: 2px solid var(--link); outline-offset: -2px; }
+
+.continues { border: 0; background: none; }
+.continues::before { content: '⋯'; margin-left: var(--gutter); }
+.continues > :is(code, b) { display: none; }
+body:has(#columns:checked) {
+  .change { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); grid-auto-flow: dense; }
+  .change > * { grid-column: 1 / -1; }
+  .change > :is(.added, .removed) { grid-column: 1; grid-template-columns: var(--number) minmax(0, 1fr); }
+  .change > .added { grid-column: 2; }
+  .change > .added > i:first-child, .change > .removed > i + i { display: none; }
+  .change > .row > code { grid-column: 2; }
+  .row[data-code] { grid-template-columns: repeat(2, var(--number) minmax(0, 1fr)); }
+  .row[data-code] > code { grid-area: 1 / 2; }
+  .row[data-code] > i + i { grid-area: 1 / 3; }
+  .row[data-code]::after { content: attr(data-code); grid-area: 1 / 4; }
+}
 
 .fold > summary { display: block; padding: .1rem .75rem .1rem var(--gutter); background: var(--fold); color: var(--link);
   font-size: 12.5px; }

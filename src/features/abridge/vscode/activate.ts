@@ -1,12 +1,22 @@
 import { Uri } from 'vscode';
 import type { Refiner } from '../../refine/vscode/refiner.ts';
 import type { ReviewFeature } from '../../review/vscode/activate.ts';
+import { showKeys } from './commands/keys.ts';
 import { openDiff, openFile } from './commands/open-file.ts';
 import { OverviewCommands } from './commands/overview.ts';
 import { followLink, openOmission, registerClicks, reportWrongFold, toggleOmission } from './commands/rows.ts';
 import { searchChange } from './commands/search.ts';
 import { abridgePatch, abridgeRevision, changeBase, filterPaths } from './commands/selections.ts';
-import { resolveTarget, type CursorTarget } from './commands/target.ts';
+import { resolvePosition, resolveTarget, type CursorTarget } from './commands/target.ts';
+import {
+  collapseAll,
+  copyCode,
+  expandAll,
+  showEnclosing,
+  showMore,
+  toggleFullDiff,
+  toggleSideBySide,
+} from './commands/view.ts';
 import { registerDecorations } from './document/decorations.ts';
 import { createFileSystem } from './document/file-system.ts';
 import { registerHover } from './document/hover.ts';
@@ -15,6 +25,7 @@ import type { ContentProviders, EntryPoints } from './entry.ts';
 import { ReviewPanel } from './panel/view.ts';
 import type { Editors } from './reviews/editors.ts';
 import { Refolder } from './reviews/refolder.ts';
+import type { Review } from './reviews/review.ts';
 import { registerCommands, type EditorCommand, type SharedServices } from './services.ts';
 import { ReviewTree } from './tree/view.ts';
 
@@ -23,7 +34,7 @@ export function activateAbridge(
   services: SharedServices,
   entryPoints: EntryPoints,
   refiner: Refiner,
-  { sync, threads }: ReviewFeature,
+  { sync }: ReviewFeature,
 ): ContentProviders & { readonly tree: ReviewTree } {
   const { context, reviews, editors, hosts, runner, documents } = services;
   const refolder = new Refolder(services);
@@ -31,7 +42,6 @@ export function activateAbridge(
   const tree = new ReviewTree(services, entryPoints, sync, overview);
   const panel = new ReviewPanel(services, refiner);
   context.subscriptions.push(
-    threads.onDidDraw(() => panel.stayInFront()),
     registerDecorations(editors, reviews),
     registerOutline(editors),
     registerColours(editors, hosts),
@@ -49,6 +59,12 @@ export function activateAbridge(
     (act: (target: CursorTarget, editors: Editors) => Promise<unknown>): EditorCommand =>
     (argument) =>
       editors.enqueue(async () => act(await resolveTarget(argument, services), editors));
+  const onReview =
+    (act: (review: Review, editors: Editors) => Promise<void>): EditorCommand =>
+    async () => {
+      await editors.enqueue(() => editors.settledEditor());
+      await act(editors.activeReview(), editors);
+    };
 
   registerCommands(services, {
     branch: (where) => runner.runInRepository({ kind: 'branch' }, where),
@@ -57,15 +73,21 @@ export function activateAbridge(
     worktree: (where) => runner.runInRepository({ kind: 'worktree' }, where),
     revision: (first, second) => abridgeRevision(first, second, services),
     patch: (uri) => abridgePatch(uri, services),
-    changeBase: () => changeBase(services),
+    changeBase: (base) => changeBase(base, services),
     filterPaths: (globs) => filterPaths(globs, services),
     changeDepth: (depth) => refolder.changeDepth(editors.activeReview(), depth),
     search: (text) => searchChange(editors.activeReview(), text, editors),
-    toggleFullDiff: async () => {
-      await editors.enqueue(() => editors.settledEditor());
-      const review = editors.activeReview();
-      await editors.update(review, { folding: { ...review.folding, full: !review.folding.full } });
-    },
+    toggleFullDiff: onReview(toggleFullDiff),
+    expandAll: onReview(expandAll),
+    collapseAll: onReview(collapseAll),
+    toggleSideBySide: (argument) =>
+      editors.enqueue(async () => toggleSideBySide(await resolvePosition(argument, services), editors)),
+    showMoreAbove: movingCursor((target) => showMore(target, 'above', services)),
+    showMoreBelow: movingCursor((target) => showMore(target, 'below', services)),
+    showEnclosing: movingCursor((target) => showEnclosing(target, services)),
+    copyCode: () => copyCode(editors),
+    showKeys: () => showKeys(context),
+    closeReview: () => reviews.close(),
     toggleOmission: (argument) =>
       editors.enqueue(async () => {
         const isAtCursor = argument === undefined || argument instanceof Uri;

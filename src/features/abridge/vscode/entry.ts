@@ -3,10 +3,11 @@
 import * as vscode from 'vscode';
 import { PANEL_VIEW, SCHEME, TEXT_SCHEME, TREE_VIEW } from './ids.ts';
 import type { TreeNode } from './tree/nodes.ts';
+import type { StartNode } from './tree/start.ts';
 
 /** The parts of the product that answer those requests. */
 export interface ContentProviders {
-  readonly tree: Pick<vscode.TreeDataProvider<TreeNode>, 'getTreeItem' | 'getChildren'>;
+  readonly tree: Pick<vscode.TreeDataProvider<TreeNode | StartNode>, 'getTreeItem' | 'getChildren'>;
   readonly panel: vscode.WebviewViewProvider;
   readonly files: Pick<vscode.FileSystemProvider, 'stat' | 'readFile'>;
   readonly documents: vscode.TextDocumentContentProvider;
@@ -14,14 +15,14 @@ export interface ContentProviders {
 
 /** The handles through which the product updates what was registered here. */
 export interface EntryPoints {
-  readonly treeView: vscode.TreeView<TreeNode>;
+  readonly treeView: vscode.TreeView<TreeNode | StartNode>;
   readonly treeChanged: vscode.EventEmitter<undefined>;
   readonly filesChanged: vscode.EventEmitter<vscode.FileChangeEvent[]>;
 }
 
 export function registerEntryPoints(context: vscode.ExtensionContext, load: () => ContentProviders): EntryPoints {
   const treeChanged = new vscode.EventEmitter<undefined>();
-  const treeView = vscode.window.createTreeView<TreeNode>(TREE_VIEW, {
+  const treeView = vscode.window.createTreeView<TreeNode | StartNode>(TREE_VIEW, {
     treeDataProvider: {
       onDidChangeTreeData: treeChanged.event,
       getTreeItem: (node) => load().tree.getTreeItem(node),
@@ -49,7 +50,7 @@ export function registerEntryPoints(context: vscode.ExtensionContext, load: () =
     vscode.window.registerWebviewViewProvider(
       PANEL_VIEW,
       { resolveWebviewView: (...args) => load().panel.resolveWebviewView(...args) },
-      // Without this, the panel is blank for a while each time the Comments view has been in front.
+      // Without this, the view is blank for a while each time another has been in front.
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true, isReadonly: true }),

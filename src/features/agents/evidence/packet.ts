@@ -68,7 +68,7 @@ export async function buildPacket(subject: EvidenceSubject, request: PacketReque
         `A move of ${count(lines, 'line')} from ${from} to ${to} has only one end here (${id}).`,
     ),
   ];
-  const rows = layOut(whole, { noHints: true }).filter((row) => row.kind === 'envelope' || included.has(row.entry));
+  const rows = layOut(whole).filter((row) => row.kind === 'envelope' || included.has(row.entry));
   const sections = [buildInstructions(reading, request.audience ?? 'shell')];
   const bullets = missing.map((line) => `- ${escapeLabel(line)}`);
   if (missing.length > 0) sections.push(['## Not in this packet\n', ...bullets].join('\n'));
@@ -112,6 +112,7 @@ function renderRow(row: ReadingRow, withDetails: boolean): string[] {
       return [`=== ${escapeLabel(file.path)} (${facts.join(', ')})`];
     }
     case 'fact':
+    case 'note':
     case 'raw':
       return [`! ${inert(row.text)}`];
     case 'hunk': {

@@ -4,11 +4,10 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { errorMessage, refuse } from '../../../core/common/errors.ts';
 import { count } from '../../../core/common/words.ts';
-import { prose } from '../../../core/reading/markdown.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
 import type { Hosts } from '../../abridge/vscode/workbench/git.ts';
-import { inertLabel } from '../../abridge/vscode/workbench/inert.ts';
+import { inertLabel, inertProse } from '../../abridge/vscode/workbench/inert.ts';
 import { readNeverSend } from '../../refine/vscode/settings.ts';
 import { MAX_COMMENT_LENGTH } from '../../review/comments.ts';
 import type { PlacedThread } from '../../review/review-store.ts';
@@ -62,7 +61,13 @@ export class Deliveries {
       const state = describeDelivery(message);
       const author = { name: describeWriter({ agent: describeHost(message.host) }) };
       const label = reply ? state : undefined;
-      return { id: message.id, mode: vscode.CommentMode.Preview, author, body: prose(reply) || state, label };
+      return {
+        id: message.id,
+        mode: vscode.CommentMode.Preview,
+        author,
+        body: reply ? inertProse(reply) : state,
+        label,
+      };
     });
     return { status: toStatus(unstored.at(-1)?.message), comments };
   }
@@ -72,8 +77,8 @@ export class Deliveries {
     for (const delivery of this.listAll()) {
       const { id, ending, reply } = delivery.message;
       if (!ending || this.storing.has(id)) continue;
-      // An ending with no reply stays in view until it is dismissed, unless the user stopped the agent.
-      if (reply.trim() === '' && ending.reason !== 'stopped') continue;
+      // An ending with no reply stays in view until it is dismissed.
+      if (reply.trim() === '') continue;
       const storing = this.storeReply(delivery).catch((error: unknown) => {
         void vscode.window.showErrorMessage(inertLabel(`The agent's reply could not be saved. ${errorMessage(error)}`));
       });

@@ -38,12 +38,13 @@ type AuditChoice = PickItem<AuditKind | { readonly id: string }>;
 
 /** Sets up "Audit Claims", the Claims panel and the offer to audit again. */
 export function activateAudit(services: SharedServices, access: ModelAccess): Auditor {
-  const auditor = new Auditor(services.hosts, access);
+  const auditor = new Auditor(services.hosts, access, services.context.workspaceState);
   services.context.subscriptions.push(
     new AuditView(services, auditor).register(AUDIT_VIEW),
     offerAudits(services, auditor),
   );
-  registerCommands(services, { audit: () => chooseAudit(services, auditor) });
+  registerCommands(services, { audit: () => chooseAudit(services, auditor), closeAudit: () => auditor.close() });
+  auditor.restore().catch(() => auditor.close());
   return auditor;
 }
 

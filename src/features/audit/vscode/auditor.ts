@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import { refuse } from '../../../core/common/errors.ts';
 import { mergeLimits, pickLimits } from '../../../platform/llm/conversation/limits.ts';
+import { SHOWN_AUDIT_KEY } from '../../abridge/vscode/ids.ts';
 import type { Hosts } from '../../abridge/vscode/workbench/git.ts';
 import type { Host } from '../../reading/host.ts';
 import type { ModelAccess } from '../../refine/vscode/access.ts';
@@ -9,9 +11,11 @@ import { readExclusions, readModelSettings } from '../../refine/vscode/settings.
 import { auditAgain } from '../begin.ts';
 import { nextStep, type Audit, type StepName } from '../record.ts';
 import { runAudit } from '../run.ts';
-import { checkAuditStaleness, reloadAudit, type OpenAudit } from '../store.ts';
+import { checkAuditStaleness, openAudit, reloadAudit, type OpenAudit } from '../store.ts';
 
 export const AUDIT_VIEW = 'abridge.claims';
+
+const shownSchema = z.object({ folder: z.string().nullable(), id: z.string() });
 
 type AuditUpdate = (open: OpenAudit, host: Host) => Promise<OpenAudit>;
 
@@ -33,7 +37,15 @@ export class Auditor {
   constructor(
     private readonly hosts: Hosts,
     private readonly access: ModelAccess,
+    private readonly memento: vscode.Memento,
   ) {}
+
+  /** Brings back the audit that was on show before a reload, without opening its view. */
+  async restore(): Promise<void> {
+    const saved = shownSchema.safeParse(this.memento.get(SHOWN_AUDIT_KEY)).data;
+    const open = saved && (await openAudit(saved.folder, saved.id, this.hosts.for(saved.folder)));
+    if (open && !this.shown) await this.setShown(open);
+  }
 
   refuseIfBusy(): void {
     if (this.active) refuse('An audit is running. Wait, or cancel it.');
@@ -53,19 +65,19 @@ export class Auditor {
 
   async show(open: OpenAudit): Promise<void> {
     this.refuseIfBusy();
-    this.shown = open;
-    this.staleReason = null;
-    this.changed.fire();
-    await vscode.commands.executeCommand('setContext', 'abridge.audited', true);
+    await this.setShown(open);
     await vscode.commands.executeCommand(`${AUDIT_VIEW}.focus`);
     await this.refresh(open);
   }
 
   /** Closes the panel if it shows this audit, which was deleted. */
   async hide(id: string): Promise<void> {
-    if (this.shown?.audit.id !== id) return;
-    this.shown = undefined;
-    await vscode.commands.executeCommand('setContext', 'abridge.audited', false);
+    if (this.shown?.audit.id === id) await this.setShown(undefined);
+  }
+
+  async close(): Promise<void> {
+    this.refuseIfBusy();
+    await this.setShown(undefined);
   }
 
   /** Takes in changes that others made to the stored audit, and checks whether the branch has moved. */
@@ -95,6 +107,8 @@ export class Auditor {
     } finally {
       this.active = undefined;
       this.step = undefined;
+      // Editing a scored list begins a new audit.
+      if (this.shown && this.shown.audit.id !== open.audit.id) await this.setShown(this.shown);
       this.changed.fire();
     }
   }
@@ -125,6 +139,14 @@ export class Auditor {
   async stop(): Promise<void> {
     this.cancel();
     await this.active?.ended;
+  }
+
+  private async setShown(open: OpenAudit | undefined): Promise<void> {
+    this.shown = open;
+    this.staleReason = null;
+    this.changed.fire();
+    await this.memento.update(SHOWN_AUDIT_KEY, open && { folder: getFolder(open), id: open.audit.id });
+    await vscode.commands.executeCommand('setContext', 'abridge.audited', !!open);
   }
 
   private async apply(change: AuditUpdate, open: OpenAudit, host: Host): Promise<void> {

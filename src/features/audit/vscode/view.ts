@@ -38,7 +38,7 @@ export class AuditView extends WebviewPage<FromAudit> {
     );
   }
 
-  protected onVisibilityChange(): void {
+  protected override onVisibilityChange(): void {
     this.post();
     this.appeared.fire();
   }

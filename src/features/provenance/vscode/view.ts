@@ -53,7 +53,7 @@ export class ProvenanceView extends WebviewPage<FromProvenance> {
     );
   }
 
-  protected onVisibilityChange(): void {
+  protected override onVisibilityChange(): void {
     this.post();
   }
 

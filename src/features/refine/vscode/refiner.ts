@@ -1,18 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { refuse } from '../../../core/common/errors.ts';
+import { errorMessage, refuse } from '../../../core/common/errors.ts';
 import { pickLimits } from '../../../platform/llm/conversation/limits.ts';
 import { createBookmark, reopen } from '../../abridge/abridge.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import { toReviewKey } from '../../abridge/vscode/reviews/reviews.ts';
 import type { SharedServices } from '../../abridge/vscode/services.ts';
-import { confirm } from '../../abridge/vscode/workbench/window.ts';
+import { confirm, setContextKeys } from '../../abridge/vscode/workbench/window.ts';
 import type { ModelAccount } from '../../reading/model-account.ts';
 import type { Reading } from '../../reading/reading.ts';
 import { buildForecast } from '../forecast.ts';
 import { prepareRefinement } from '../prepare.ts';
 import { refine } from '../refine.ts';
+import { listRuns } from '../runs.ts';
 import type { ModelAccess } from './access.ts';
 import { ensureModel, type ChosenModel } from './choose.ts';
 import { readModelSettings, readNeverSend } from './settings.ts';
@@ -45,10 +46,14 @@ export class Refiner {
     private readonly services: SharedServices,
     private readonly access: ModelAccess,
   ) {
+    this.onDidChange(() => setContextKeys({ refining: !!this.active }));
     // Whenever a local reading replaces a refined one, the reader can go back to the refined one.
     services.reviews.onDidReplace(({ before, after }) => {
       if (before.reading.receipt.model && !after.reading.receipt.model && !this.findPendingResult(after))
         this.holdResult(after, before.reading);
+    });
+    services.reviews.onDidRestore((review) => {
+      this.holdUnfinished(review).catch((error: unknown) => services.log.warn(errorMessage(error)));
     });
   }
 
@@ -169,6 +174,18 @@ export class Refiner {
     const { maxQuietSeconds: quietSeconds, parallel } = settings;
     const refining = refine(prepared, { connect, quietSeconds, parallel, started, onAccount }, host);
     return refining.finally(() => clearInterval(clock));
+  }
+
+  /** A reload ends a run, so its review comes back with the offer to resume it. */
+  private async holdUnfinished(review: Review): Promise<void> {
+    const { reading, folder } = review;
+    if (reading.receipt.model) return;
+    const host = this.services.hosts.for(folder);
+    const latest = (await listRuns(folder, host)).runs.find(({ snapshot }) => snapshot === reading.capture.snapshot.id);
+    if (!latest || latest.state === 'complete') return;
+    const result = await reopen({ ...createBookmark(reading), run: latest.id }, host);
+    if (!this.findActiveRun(review) && !this.findPendingResult(review)) this.holdResult(review, result);
+    this.changed.fire();
   }
 
   private async loadLocalReading({ reading, folder }: Review): Promise<Reading> {

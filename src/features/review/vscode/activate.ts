@@ -93,6 +93,11 @@ function registerStatusBar(reviews: Reviews): vscode.Disposable {
     stale.tooltip = inertLabel(staleReason ?? '');
     stale[staleReason ? 'show' : 'hide']();
   };
-  const events = [reviews.onDidSwitch, reviews.onDidUpdate, vscode.window.tabGroups.onDidChangeTabs];
+  const events = [
+    reviews.onDidSwitch,
+    reviews.onDidUpdate,
+    reviews.onDidClose,
+    vscode.window.tabGroups.onDidChangeTabs,
+  ];
   return vscode.Disposable.from(progress, stale, ...events.map((event) => event(update)));
 }

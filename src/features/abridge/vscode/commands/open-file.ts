@@ -1,5 +1,6 @@
 // Opens the file that a row belongs to, or its two versions side by side.
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { rowSide, sidePath, type Side } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
@@ -8,12 +9,13 @@ import { isNotebookPath } from '../../../../core/languages/paths.ts';
 import { readCapturedFile } from '../../../snapshot/trees.ts';
 import { isImage } from '../document/reading-document.ts';
 import type { SharedServices } from '../services.ts';
-import { matchesCaptured, rowRange, toUri, toWorkTreeUri } from '../workbench/documents.ts';
+import { isSameUri, matchesCaptured, rowRange, toUri, toWorkTreeUri } from '../workbench/documents.ts';
 import type { Hosts } from '../workbench/git.ts';
 import { showStatus } from '../workbench/window.ts';
 import type { CursorTarget } from './target.ts';
 
 const STATUS_MS = 6000;
+const REVEAL = { attempts: 6, everyMs: 150 };
 
 interface FileVersion {
   readonly uri: vscode.Uri;
@@ -45,11 +47,22 @@ async function openCell(uri: vscode.Uri, cell: number): Promise<void> {
 
 export async function openDiff(target: CursorTarget, { hosts }: SharedServices): Promise<void> {
   const [before, after] = await Promise.all([findVersion(target, 'old', hosts), findVersion(target, 'new', hosts)]);
-  const title = `${path.posix.basename(before.uri.path)} (Abridge)`;
+  const title = `${path.posix.basename(after.uri.path)} (Abridge)`;
   const selection = toFileRange(target, 'new');
   await vscode.commands.executeCommand('vscode.diff', before.uri, after.uri, title, { selection });
+  if (target.row?.kind === 'removed') await revealOldLine(before.uri, toFileRange(target, 'old'));
   if (target.row && vscode.workspace.getConfiguration('diffEditor').get('ignoreTrimWhitespace'))
     showStatus('the diff editor is set to hide changes of indentation.', STATUS_MS);
+}
+
+/** The diff editor takes a line of the new side only, and scrolls again when it has compared the two. */
+async function revealOldLine(uri: vscode.Uri, range: vscode.Range): Promise<void> {
+  for (let attempt = 0; attempt < REVEAL.attempts; attempt++) {
+    const editor = vscode.window.visibleTextEditors.find(({ document }) => isSameUri(document.uri, uri));
+    if (editor && attempt === 0) editor.selection = new vscode.Selection(range.start, range.start);
+    editor?.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    await delay(REVEAL.everyMs);
+  }
 }
 
 /** Returns the file on disk if it still matches the snapshot, or else the captured version. */

@@ -39,10 +39,10 @@ export class OverviewCommands {
 
   private async followRow(review: Review, { item, toggles }: OverviewRow): Promise<void> {
     if (!toggles) return item?.target && this.goTo(review, item.target);
-    const { expanded, full } = review.folding;
+    const { expanded } = review.folding;
     const id = `overview:${toggles}`;
     const next = expanded.includes(id) ? expanded.filter((each) => each !== id) : [...expanded, id];
-    await this.services.editors.update(review, { folding: { full, expanded: next } });
+    await this.services.editors.update(review, { folding: { ...review.folding, expanded: next } });
   }
 
   async goTo(review: Review, target: OverviewTarget): Promise<void> {
@@ -66,16 +66,22 @@ export class OverviewCommands {
     );
     const next = at < 0 ? series.commits.at(by > 0 ? 0 : -1) : series.commits[at + by];
     if (next?.id) return this.openCommit(review, next.id);
-    await this.services.runner.run({ folder: review.folder as string, selection: series.selection });
+    await this.services.runner.run(
+      { folder: review.folder as string, selection: series.selection },
+      { replaces: review },
+    );
     showStatus('this is the whole change again.');
   }
 
   private async openCommit(review: Review, id: string): Promise<void> {
     const { commits, selection } = this.findSeries(review);
-    await this.services.runner.run({
-      folder: review.folder as string,
-      selection: { kind: 'revision', spec: id, filter: selection.filter },
-    });
+    await this.services.runner.run(
+      {
+        folder: review.folder as string,
+        selection: { kind: 'revision', spec: id, filter: selection.filter },
+      },
+      { replaces: review },
+    );
     showStatus(`commit ${commits.findIndex((each) => each.id === id) + 1} of ${commits.length}.`);
   }
 

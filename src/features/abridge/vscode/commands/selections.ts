@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
+import { shortenIds } from '../../../../core/common/words.ts';
 import { DIFF_LIMIT } from '../../../../core/diff/parse.ts';
 import type { Host } from '../../../reading/host.ts';
 import { describeFilter } from '../../../reading/summary.ts';
@@ -9,6 +10,7 @@ import { listBranches, listCommits, setBase } from '../../../snapshot/history.ts
 import { toFilter, type PathFilter } from '../../../snapshot/selection.ts';
 import { fixSelectionBranch } from '../../../snapshot/staleness.ts';
 import { chooseRepository } from '../reviews/repository.ts';
+import type { Review } from '../reviews/review.ts';
 import type { SharedServices } from '../services.ts';
 import { findOpenDocument } from '../workbench/documents.ts';
 import { inertLabel } from '../workbench/inert.ts';
@@ -32,8 +34,12 @@ export async function abridgePatch(argument: unknown, { runner }: SharedServices
   await runner.run({ folder: null, selection: { kind: 'patch', name: path.posix.basename(uri.path), bytes } });
 }
 
-export async function changeBase({ runner, reviews, hosts }: SharedServices): Promise<void> {
+export async function changeBase(argument: unknown, services: SharedServices): Promise<void> {
+  const given = typeof argument === 'string' ? argument : undefined;
+  const { runner, reviews, hosts } = services;
   const last = runner.lastBranchRequest();
+  const replaces = runner.panelReview;
+  if (replaces && !last) return changeRangeBase(replaces, given, services);
   const folder = last?.folder ?? (await chooseRepository(reviews));
   if (!folder) return;
   const host = hosts.for(folder);
@@ -45,7 +51,8 @@ export async function changeBase({ runner, reviews, hosts }: SharedServices): Pr
     { label: 'Automatic', description: 'its recorded parent, or the nearest long-lived branch', value: null },
     ...branches.filter((each) => each !== branch).map(toBranchItem),
   ];
-  const base = await pickOrType(`Compare ${branch?.label ?? name ?? 'HEAD'} with a branch, tag or commit`, items);
+  const base =
+    given ?? (await pickOrType(`Compare ${branch?.label ?? name ?? 'HEAD'} with a branch, tag or commit`, items));
   if (base === undefined) return;
 
   const backup = branch && (await setBase(folder, { branch: branch.label, base }, host));
@@ -54,7 +61,28 @@ export async function changeBase({ runner, reviews, hosts }: SharedServices): Pr
     void vscode.window.showWarningMessage(inertLabel(message));
   }
   // With no branch to remember it for, the choice holds for this run alone.
-  await runner.run({ folder, selection: { ...selection, base: branch ? undefined : (base ?? undefined) } });
+  await runner.run(
+    { folder, selection: { ...selection, base: branch ? undefined : (base ?? undefined) } },
+    { replaces },
+  );
+}
+
+/** Nothing is remembered, since a range is not a branch. */
+async function changeRangeBase(
+  review: Review,
+  given: string | undefined,
+  { runner, hosts }: SharedServices,
+): Promise<void> {
+  const { folder, selection } = review;
+  const { kind, head } = review.reading.capture.scope;
+  if (kind !== 'range' || !folder || !head || selection?.kind !== 'revision')
+    refuse('Only a branch or a range has a base to change.');
+  const branches = await listBranches(folder, hosts.for(folder));
+  const base =
+    given ??
+    (await pickOrType(`Compare ${shortenIds(head.label)} with a branch, tag or commit`, branches.map(toBranchItem)));
+  const spec = `${base}${selection.spec.includes('...') ? '...' : '..'}${head.label}`;
+  if (base) await runner.run({ folder, selection: { ...selection, spec } }, { replaces: review });
 }
 
 /** Filters the change that the panel shows, or else the branch. */
@@ -74,7 +102,11 @@ export async function filterPaths(argument: unknown, { runner, reviews }: Shared
           placeHolder: 'src, *.{ts,tsx}, !vendor',
           value: selection.filter && describeFilter(selection.filter),
         });
-  if (typed !== undefined) await runner.run({ folder, selection: { ...selection, filter: parseFilter(typed) } });
+  if (typed === undefined) return;
+  await runner.run(
+    { folder, selection: { ...selection, filter: parseFilter(typed) } },
+    { replaces: runner.panelReview },
+  );
 }
 
 async function pickRevision(folder: string, host: Host): Promise<string | undefined> {

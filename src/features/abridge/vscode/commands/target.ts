@@ -16,6 +16,8 @@ const argumentSchema = z.object({
     file: z.int(),
     line: z.int().optional(),
     hunks: z.array(z.string()).readonly().optional(),
+    /** A line of the new file that is outside the diff. */
+    outside: z.int().optional(),
     omissions: z.array(z.string()).optional(),
   }),
 });
@@ -42,7 +44,9 @@ export async function resolveTarget(argument: unknown, { reviews, editors }: Sha
   const entry = target && review?.abridged.files[target.file];
   if (!review || !entry) refuse('Put the cursor on a row of a reading diff first.');
   const rows = fileRows(entry.file);
-  const row = rows.find(({ line }) => line === target.line) ?? rows.find(isChange);
+  const laidOut = target.outside ? review.getDocument(entry) : undefined;
+  const outside = laidOut && findSourceRow(laidOut.rows[laidOut.findRow({ ...target, entry })]);
+  const row = outside ?? rows.find(({ line }) => line === target.line) ?? rows.find(isChange);
   return { review, entry, row, omissions: target.omissions?.flatMap((id) => review.abridged.omission(id) ?? []) ?? [] };
 }
 
@@ -58,7 +62,7 @@ export async function resolvePosition(
   const open = editor && (await editors.lookUpSettled(editor.document));
   if (!open) return { review, anchor: undefined };
   const row = editor.selection.active.line;
-  const anchor = row <= open.rendered.preambleLength ? undefined : open.rendered.findAnchor(row);
+  const anchor = row < open.rendered.rows.findIndex(Boolean) ? undefined : open.rendered.findAnchor(row);
   return { review: open.review, anchor };
 }
 
@@ -69,7 +73,13 @@ async function readCursor(editors: Editors): Promise<TargetArgument | undefined>
   if (!editor || !open || !anchor) return undefined;
   const row = open.rendered.rows[editor.selection.active.line];
   const around = row?.kind === 'line' ? open.review.abridged.omissionAt(row.row) : undefined;
-  const gaps = row?.kind === 'marker' ? [row.gap] : listGaps(row);
+  const gaps = listGaps(row);
   const omissions = gaps.length === 0 && around ? [around.id] : gaps.map((gap) => gap.omission.id);
-  return { review: open.review.key, file: anchor.entry.index, line: findSourceRow(row)?.line, omissions };
+  return {
+    review: open.review.key,
+    file: anchor.entry.index,
+    line: findSourceRow(row)?.line,
+    outside: anchor.outside,
+    omissions,
+  };
 }

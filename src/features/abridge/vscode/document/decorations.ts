@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { groupBy } from '../../../../core/common/collections.ts';
 import { isOnSide, SIDES } from '../../../../core/diff/model.ts';
 import { changedWords, type Stretch } from '../../../../core/reading/changed-words.ts';
-import { displayLine, hintText, remarkText } from '../../../../core/reading/display.ts';
+import { displayLine } from '../../../../core/reading/display.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { GONE_LABEL } from '../../../../core/reading/news.ts';
 import { findDiffLine } from '../../../../core/reading/text.ts';
@@ -60,9 +60,14 @@ const STYLES = {
   markerText: { color: OMISSION, cursor: 'pointer' },
   expanded: border(OMISSION, '0 0 0 2px'),
   invisible: { color: WARNING, outline: '1px solid', fontWeight: 'bold' },
-  numbers: { before: { color: colour('editorLineNumber.foreground'), fontStyle: 'normal', fontWeight: 'normal' } },
+  // With no width of their own, they lie over the row's margin.
+  numbers: {
+    before: { width: '0', color: colour('editorLineNumber.foreground'), fontStyle: 'normal', fontWeight: 'normal' },
+  },
   warning: { after: { color: WARNING, margin: '0 0 0 3ch' } },
   note: { after: { color: OMISSION, fontStyle: 'italic', margin: '0 0 0 3ch' } },
+  warningRow: { color: WARNING },
+  noteRow: { color: OMISSION, fontStyle: 'italic' },
   read: { opacity: '0.6' },
   progress: { after: { color: colour('testing.iconPassed'), fontWeight: 'normal', margin: '0 0 0 3ch' } },
   hint: { after: { color: QUIET, fontStyle: 'italic', margin: '0 0 0 3ch' } },
@@ -117,10 +122,11 @@ function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Ite
   const decorations: Decoration[] = [];
   for (const index of rows) {
     const { length } = document.lineAt(index).text;
-    const paint: Paint = (style, [start, end] = [0, length], renderOptions) => {
+    const row = open.rendered.rows[index];
+    const margin = row && row.kind !== 'file' ? open.rendered.margin : 0;
+    const paint: Paint = (style, [start, end] = [margin, length], renderOptions) => {
       decorations.push({ style, range: new vscode.Range(index, start, index, end), renderOptions });
     };
-    const row = open.rendered.rows[index];
     const overviewRow = open.rendered.overview.get(index);
     if (row) paintRow(open, row, index, paint);
     else if (overviewRow) paintOverviewRow(overviewRow, length, paint);
@@ -131,8 +137,8 @@ function decorate(open: ReviewDocument, document: vscode.TextDocument, rows: Ite
     if (isRead) paint('read');
     const endings = {
       progress,
-      ...describeRemarks(open.review, row),
-      hint: isImageRow(row) ? IMAGE_HINT : hintText(row),
+      ...(row.kind === 'hunk' && describeHunk(open.review, row)),
+      hint: isImageRow(row) ? IMAGE_HINT : '',
     };
     for (const style of ['progress', 'warning', 'note', 'hint'] as const) {
       const contentText = endings[style];
@@ -150,20 +156,10 @@ function paintOverviewRow({ item, toggles }: OverviewRow, length: number, paint:
   if (item?.target ?? toggles) paint(item ? 'link' : 'markerText', [labelEnd, length]);
 }
 
-function describeRemarks(review: Review, row: ReadingRow): { warning: string; note: string | undefined } {
-  if (row.kind !== 'hunk') {
-    const warnings = [remarkText(row, 'odd'), row.kind === 'line' && describeCitation(review, row.row.line)];
-    return { warning: warnings.filter(Boolean).join('  '), note: remarkText(row, 'example') };
-  }
+function describeHunk(review: Review, row: ReadingRow & { kind: 'hunk' }): { warning: string; note: string } {
   const failures = listProvenanceFacts(review, row.hunk, 'failures').map((fact) => `⚠ ${fact}`);
   const warnings = [review.abridged.asides.labels.get(row.hunk.hunk) ?? [], failures].flat();
   return { warning: warnings.join(' '), note: listProvenanceFacts(review, row.hunk, 'gaps').join(' · ') };
-}
-
-/** Only the first line of a citation gets the remark. */
-function describeCitation({ state: { cited } }: Review, line: number): string | undefined {
-  const claims = cited.get(line)?.filter((claim) => !cited.get(line - 1)?.includes(claim));
-  return claims?.length ? `⚠ cited by a model against ${claims.join(', ')}` : undefined;
 }
 
 /** A heading says how much is read, and the rows under it grow fainter. */
@@ -183,28 +179,34 @@ function findProgress(review: Review, row: ReadingRow): { progress?: string; isR
 
 function paintRow({ review, rendered }: ReviewDocument, row: ReadingRow, index: number, paint: Paint): void {
   if (row.kind === 'file') return paint('file');
-  const numbers = SIDES.map((side) => (row.kind === 'line' && isOnSide(row.row, side) ? String(row.row[side]) : ''));
-  const padded = numbers.map((number) => number.padStart(rendered.numberWidth, NO_BREAK_SPACE) + NO_BREAK_SPACE);
-  paint('numbers', [0, 0], { before: { contentText: padded.join('') } });
-
+  const shift = (by: number, [start, end]: Stretch): Stretch => [start + by, end + by];
   const isGoneLine = rendered.gone.quoted.has(index);
   if (isGoneLine || rendered.gone.listed.has(index)) {
     paint('gone');
-    return paint('bold', isGoneLine ? GONE_PREFIX : undefined);
+    return paint('bold', isGoneLine ? shift(rendered.margin, GONE_PREFIX) : undefined);
   }
   if (row.kind === 'hunk' || row.kind === 'envelope') paint('quiet');
+  if (row.kind === 'note') paint(row.text.startsWith('⚠') ? 'warningRow' : 'noteRow');
   if (row.kind === 'marker') {
     paint('marker');
     paint('markerText');
   }
   if (row.kind !== 'line') return;
 
+  const numbers = (rendered.side ? [rendered.side] : SIDES).map((side) =>
+    isOnSide(row.row, side) ? String(row.row[side]) : '',
+  );
+  const padded = numbers.map((number) => number.padStart(rendered.numberWidth, NO_BREAK_SPACE) + NO_BREAK_SPACE);
+  paint('numbers', [0, 0], { before: { contentText: padded.join('') } });
+
   const { hunk } = row.hunk;
   const { kind } = row.row;
-  const skipMarker = ([start, end]: Stretch): Stretch => [start + 1, end + 1];
+  const skipMarker = (stretch: Stretch): Stretch => shift(rendered.margin + 1, stretch);
   for (const mark of displayLine(row.entry.file, hunk, row.row, row.text).marks) paint('invisible', skipMarker(mark));
-  if (review.abridged.omissionAt(row.row) && !review.folding.full) paint('expanded');
-  if (kind === 'context') return;
+  if (review.folding.expanded.includes(review.abridged.omissionAt(row.row)?.id ?? '') && !review.folding.full)
+    paint('expanded');
+  // The diff editor paints its own columns.
+  if (kind === 'context' || rendered.side) return;
   paint(kind);
   if (row.text !== row.row.text) return;
   for (const stretch of changedWords(row.entry.file, hunk, row.row)) paint(`${kind}Words`, skipMarker(stretch));

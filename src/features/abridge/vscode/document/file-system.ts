@@ -46,7 +46,7 @@ export function createFileSystem(
 
 async function readContent(review: Review, address: DocumentAddress, hosts: Hosts): Promise<Uint8Array | undefined> {
   const { abridged, capture } = review.reading;
-  if (address.kind === 'reading') return Buffer.from(review.getDocument(abridged.files[address.file ?? 0]).text);
+  if (address.kind === 'reading') return Buffer.from(review.findDocument(address).text);
   if (address.kind === 'omission') {
     const omission = review.findWholeOmission(address.omission);
     return omission && omittedBytes(abridged.diff, omission);

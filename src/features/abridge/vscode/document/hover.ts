@@ -22,7 +22,7 @@ const MAX_PREVIEW_LENGTH = 160;
 /** The command's name is given without `abridge.`. */
 type CommandLink = [label: string, command: string, target: TargetArgument];
 
-/** Hovers stay off the code itself. They answer on headings, markers, hints and line numbers. */
+/** Hovers stay off the code itself. They answer on headings, markers, remarks and line numbers. */
 export function registerHover(editors: Editors): vscode.Disposable {
   return vscode.languages.registerHoverProvider(READING_DOCUMENTS, {
     provideHover(document, position) {
@@ -34,35 +34,31 @@ export function registerHover(editors: Editors): vscode.Disposable {
       const point = new vscode.Range(position, position);
       const hunks = row.kind === 'file' ? toPartAnchor(row.part).hunks : undefined;
       const target = { review: review.key, file: row.entry.index, line: findSourceRow(row)?.line, hunks };
-      const isAtEnd = position.isEqual(range.end);
-      const gaps = listGaps(row).filter((gap) => row.kind === 'marker' || (isAtEnd && !isSpacing(gap)));
-      const remarks = row.kind === 'line' && isAtEnd ? row.remarks : [];
-      const parts = [
-        ...remarks.flatMap((remark) => [paragraph(remark.text), ...renderGoToLinks(review, remark.links, target)]),
-        ...gaps.flatMap((gap) => renderGap(review, gap, target)),
-      ];
-      if (parts.length > 0) return new vscode.Hover(parts, row.kind === 'marker' ? range : point);
+      if (row.kind === 'marker') return new vscode.Hover(renderGap(review, row.gap, target), range);
+      if (row.kind === 'note') return new vscode.Hover(renderGoToLinks(review, row.links, target), range);
 
       const isHeading = row.kind === 'file' || row.kind === 'hunk';
-      if (position.character > 0 && !isHeading) return undefined;
+      if (position.character >= open.rendered.margin && !isHeading) return undefined;
       const origin = 'hunk' in row ? renderOrigin(review, row.hunk) : [];
-      const links = listRowLinks(review, row.entry, listGaps(row).filter(isSpacing), target);
+      const links = listRowLinks(review, row.entry, listGaps(row), target);
       return new vscode.Hover([...origin, renderLinks(links)], isHeading ? range : point);
     },
   });
 }
 
-function isSpacing({ omission }: Gap): boolean {
-  return omission.form === 'spacing';
-}
-
-function listRowLinks(review: Review, entry: FileEntry, spacing: Gap[], target: TargetArgument): CommandLink[] {
+function listRowLinks(
+  review: Review,
+  entry: FileEntry,
+  spacing: readonly Gap[],
+  target: TargetArgument,
+): CommandLink[] {
   const links: CommandLink[] = [];
-  // Unchanged and blank lines have no marker or hint, so their heading leads to them.
+  // Unchanged and blank lines have no marker, so their heading leads to them.
   if (spacing.length > 0) {
     const label = spacing.every(({ open }) => open) ? 'Hide context' : 'Show context';
     links.push([label, 'toggleOmission', { ...target, omissions: spacing.map(({ omission }) => omission.id) }]);
   }
+  if (target.line) links.push(['Whole function', 'showEnclosing', target]);
   links.push(['Open file', 'openFile', target], ['Open in diff editor', 'openDiff', target]);
   const items = review.listItemsToMark({ ...target, entry });
   if (items.length > 0) links.push([review.areRead(items) ? 'Mark unread' : 'Mark read', 'toggleRead', target]);

@@ -1,31 +1,34 @@
 // What the editor asks of any language, answered for the reading diff: outline, colours, hover and definitions.
 import * as vscode from 'vscode';
-import { memoized } from '../../../../core/common/collections.ts';
+import { getOrCreate, memoized } from '../../../../core/common/collections.ts';
 import {
   fileRows,
   isOnSide,
   rowSide,
   sidePath,
+  spanLines,
   toSpans,
   type DiffFile,
   type Row,
   type Side,
+  type Span,
 } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { AbridgedDiff } from '../../../../core/reading/abridged-diff.ts';
 import { headingName, shownOfTotal } from '../../../../core/reading/display.ts';
+import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import { TOKEN_KINDS, type HighlightToken } from '../../../../core/syntax/highlight.ts';
 import { MAX_SOURCE_BYTES } from '../../../../core/syntax/parsers.ts';
 import { sideLanguage } from '../../../../core/syntax/read-syntax.ts';
 import type { Highlights } from '../../../../platform/workers/analyzer.ts';
 import { readCapturedFile, type CapturedFile } from '../../../snapshot/trees.ts';
-import type { Editors } from '../reviews/editors.ts';
+import type { Editors, ReviewDocument } from '../reviews/editors.ts';
 import type { Review } from '../reviews/review.ts';
 import { matchesCaptured, READING_DOCUMENTS, toWorkTreeUri } from '../workbench/documents.ts';
 import type { Hosts } from '../workbench/git.ts';
 import { inertLabel } from '../workbench/inert.ts';
-import type { ReadingDocument } from './reading-document.ts';
+import { findCodeColumn, type ReadingDocument } from './reading-document.ts';
 
 /** The rows from a heading to the last row under it. */
 interface Section {
@@ -35,8 +38,6 @@ interface Section {
   readonly hunks: Section[];
 }
 
-/** A line of the diff starts with `+`, `-` or a space. */
-const MARKER_WIDTH = 1;
 const NO_TOKENS: Highlights = new Map();
 
 /** Provides native folding and the outline, which also feeds breadcrumbs and sticky scroll. */
@@ -65,7 +66,7 @@ function listSections({ rows }: ReadingDocument): Section[] {
     if (row.kind === 'file') files.push({ heading: row, start: index, end: index, hunks: [] });
     const file = files.at(-1);
     if (!file) return;
-    if (row.kind === 'hunk') file.hunks.push({ heading: row, start: index, end: index, hunks: [] });
+    if (row.kind === 'hunk' && !row.continues) file.hunks.push({ heading: row, start: index, end: index, hunks: [] });
     file.end = index;
     const hunk = file.hunks.at(-1);
     if (hunk) hunk.end = index;
@@ -96,12 +97,13 @@ function toSymbol(section: Section, abridged: AbridgedDiff, document: vscode.Tex
 /** Lays syntax colours from each side's whole file over the grammar's row-by-row guess. */
 export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposable {
   const legend = new vscode.SemanticTokensLegend([...TOKEN_KINDS]);
-  const cache: Record<Side, WeakMap<DiffFile, Promise<Highlights>>> = { old: new WeakMap(), new: new WeakMap() };
-  const loadTokens = (review: Review, file: DiffFile, side: Side): Promise<Highlights> => {
+  const cacheOf = memoized((_: DiffFile) => new Map<string, Promise<Highlights>>());
+  const loadTokens = (review: Review, { file, index }: FileEntry, side: Side): Promise<Highlights> => {
+    const context = review.folding.context.filter((each) => each.file === index && side === 'new');
     // If highlighting fails, the grammar's colours still stand.
-    const tokens = cache[side].get(file) ?? highlightSide(hosts, review, file, side).catch(() => NO_TOKENS);
-    cache[side].set(file, tokens);
-    return tokens;
+    return getOrCreate(cacheOf(file), JSON.stringify([side, context]), () =>
+      highlightSide(hosts, review, file, side, context).catch(() => NO_TOKENS),
+    );
   };
 
   const provider: vscode.DocumentRangeSemanticTokensProvider = {
@@ -113,11 +115,12 @@ export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposab
         const row = open.rendered.rows[index];
         if (row?.kind !== 'line' || editors.lookUp(document)?.rendered !== open.rendered) continue;
         const { text } = document.lineAt(index);
-        if (!isVerbatim(text, row.row)) continue;
+        const column = findCodeColumn(open.rendered);
+        if (!isVerbatim(text.slice(column), row.row)) continue;
         const side = rowSide(row.row);
-        const tokens = (await loadTokens(open.review, row.entry.file, side)).get(row.row[side]) ?? [];
-        for (const { start, end, kind } of flattenTokens(tokens, text.length - MARKER_WIDTH)) {
-          builder.push(index, start + MARKER_WIDTH, end - start, TOKEN_KINDS.indexOf(kind), 0);
+        const tokens = (await loadTokens(open.review, row.entry, side)).get(row.row[side]) ?? [];
+        for (const { start, end, kind } of flattenTokens(tokens, text.length - column)) {
+          builder.push(index, start + column, end - start, TOKEN_KINDS.indexOf(kind), 0);
         }
       }
       return builder.build();
@@ -126,13 +129,20 @@ export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposab
   return vscode.languages.registerDocumentRangeSemanticTokensProvider(READING_DOCUMENTS, provider, legend);
 }
 
-async function highlightSide(hosts: Hosts, review: Review, file: DiffFile, side: Side): Promise<Highlights> {
+async function highlightSide(
+  hosts: Hosts,
+  review: Review,
+  file: DiffFile,
+  side: Side,
+  context: readonly Span[],
+): Promise<Highlights> {
   if (!sideLanguage(file, side)) return NO_TOKENS;
   const host = hosts.for(review.folder);
   const { bytes, whole } = await readCapturedFile(review.reading.capture, file, side, host);
   if (!whole || bytes.length > MAX_SOURCE_BYTES) return NO_TOKENS;
   const lines = fileRows(file).flatMap((row) => (isOnSide(row, side) ? row[side] : []));
-  return host.analyzer.highlight({ path: sidePath(file, side), source: decodeText(bytes), spans: toSpans(lines) });
+  const spans = toSpans([...new Set([...lines, ...context.flatMap(spanLines)])].sort((a, b) => a - b));
+  return host.analyzer.highlight({ path: sidePath(file, side), source: decodeText(bytes), spans });
 }
 
 /** The editor takes no overlapping tokens, so a string is cut around the code inside it. */
@@ -169,14 +179,15 @@ export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Dis
   const askRealFile = async <T>(command: string, document: vscode.TextDocument, at: vscode.Position): Promise<T[]> => {
     const open = editors.lookUp(document);
     const row = open?.rendered.rows[at.line];
-    if (!open || row?.kind !== 'line' || row.row.kind === 'removed' || at.character < MARKER_WIDTH) return [];
+    if (!open || row?.kind !== 'line' || row.row.kind === 'removed') return [];
+    const column = findCodeColumn(open.rendered);
     const uri = toWorkTreeUri(open.review.reading.capture, row.entry.file.path);
-    if (!uri || !isVerbatim(document.lineAt(at.line).text, row.row)) return [];
+    if (!uri || at.character < column || !isVerbatim(document.lineAt(at.line).text.slice(column), row.row)) return [];
     const captured = await loadCaptured(open.review)(row.entry.file);
     if (!captured?.whole || !(await matchesCaptured(uri, captured.bytes, row.entry.file.new.encoding))) return [];
     // Opening the file starts its language's extension.
     await vscode.workspace.openTextDocument(uri);
-    const position = new vscode.Position(row.row.new - 1, at.character - MARKER_WIDTH);
+    const position = new vscode.Position(row.row.new - 1, at.character - column);
     return vscode.commands.executeCommand<T[]>(command, uri, position);
   };
 
@@ -185,7 +196,9 @@ export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Dis
       async provideHover(document, position) {
         const hovers = await askRealFile<vscode.Hover>('vscode.executeHoverProvider', document, position);
         const contents = hovers.flatMap((hover) => hover.contents);
-        return contents.length > 0 ? new vscode.Hover(contents, toDiffRange(hovers[0]?.range, position)) : undefined;
+        return contents.length > 0
+          ? new vscode.Hover(contents, toDiffRange(hovers[0]?.range, position, editors.lookUp(document)))
+          : undefined;
       },
     }),
     vscode.languages.registerDefinitionProvider(READING_DOCUMENTS, {
@@ -194,7 +207,10 @@ export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Dis
         const found = await askRealFile<vscode.Location | vscode.LocationLink>(command, document, position);
         return found.map((each) =>
           'targetUri' in each
-            ? { ...each, originSelectionRange: toDiffRange(each.originSelectionRange, position) }
+            ? {
+                ...each,
+                originSelectionRange: toDiffRange(each.originSelectionRange, position, editors.lookUp(document)),
+              }
             : { targetUri: each.uri, targetRange: each.range },
         );
       },
@@ -203,12 +219,17 @@ export function registerIntelligence(editors: Editors, hosts: Hosts): vscode.Dis
 }
 
 /** Moves a range of the real file's line to the reading diff's row. */
-function toDiffRange(range: vscode.Range | undefined, { line }: vscode.Position): vscode.Range | undefined {
-  if (!range?.isSingleLine) return undefined;
-  return new vscode.Range(line, range.start.character + MARKER_WIDTH, line, range.end.character + MARKER_WIDTH);
+function toDiffRange(
+  range: vscode.Range | undefined,
+  { line }: vscode.Position,
+  open?: ReviewDocument,
+): vscode.Range | undefined {
+  if (!range?.isSingleLine || !open) return undefined;
+  const column = findCodeColumn(open.rendered);
+  return new vscode.Range(line, range.start.character + column, line, range.end.character + column);
 }
 
 /** The file's columns do not hold in a row that was shortened or has characters spelled out. */
 function isVerbatim(shown: string, row: Row): boolean {
-  return shown.slice(MARKER_WIDTH) === row.text.replace(/\r$/, '');
+  return shown === row.text.replace(/\r$/, '');
 }

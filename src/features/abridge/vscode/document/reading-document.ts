@@ -1,6 +1,7 @@
 import { pauser } from '../../../../core/common/async.ts';
 import { flatMap, groupBy, sumBy } from '../../../../core/common/collections.ts';
-import { type DiffFile, type Row } from '../../../../core/diff/model.ts';
+import { count } from '../../../../core/common/words.ts';
+import { isBlank, isOnSide, type DiffFile, type Row, type Side } from '../../../../core/diff/model.ts';
 import { isImagePath } from '../../../../core/languages/paths.ts';
 import type { FilePart } from '../../../../core/reading/abridged-diff.ts';
 import { rowText } from '../../../../core/reading/display.ts';
@@ -21,6 +22,13 @@ export interface ReadingAnchor {
   readonly line?: number;
   /** On the heading of one part of a file, the ids of that part's hunks. */
   readonly hunks?: readonly string[];
+  /** On context from beyond the diff, its line in the new file. */
+  readonly outside?: number;
+}
+
+export interface DocumentOptions extends LayoutOptions {
+  /** Makes one column of a side-by-side view. */
+  readonly side?: Side;
 }
 
 /** A change that is gone since the last visit. It has no line of this diff to stand beside, so it gets rows of its own. */
@@ -42,6 +50,10 @@ interface GoneRows {
   readonly headings: ReadonlyMap<FileEntry | undefined, readonly number[]>;
 }
 
+/** The manifest sets this for the language. */
+const TAB_SIZE = 4;
+/** This fits a window of 1,280 pixels. */
+const OVERVIEW_WIDTH = 98;
 const MAX_NOTES = 4;
 const ROWS_ON_A_SCREEN = 60;
 /** A file takes at least a gap, a heading, and a hunk's heading or a marker. */
@@ -62,10 +74,16 @@ export class ReadingDocument {
   readonly dividers = new Set<number>();
   /** The digits in the largest line number. */
   readonly numberWidth: number;
+  /**
+   * The tabs before each row of a file, over which its line numbers are drawn. The editor counts no decoration when it
+   * wraps a line, but it does count these, and it indents the rest of the line past them.
+   */
+  readonly margin: number;
+  readonly side: Side | undefined;
   readonly gone: GoneRows;
 
   /** Gives the same as the constructor, without holding up other extensions for long. */
-  static async renderWithPauses(reading: Reading, requested: LayoutOptions): Promise<ReadingDocument> {
+  static async renderWithPauses(reading: Reading, requested: DocumentOptions): Promise<ReadingDocument> {
     const parts: ReadingRow[][] = [];
     const pause = pauser();
     for (const part of layOutInParts(reading.abridged, resolveOptions(reading, requested))) {
@@ -75,46 +93,55 @@ export class ReadingDocument {
     return new ReadingDocument(reading, requested, parts);
   }
 
-  constructor(reading: Reading, requested: LayoutOptions, parts?: readonly ReadingRow[][]) {
+  constructor(reading: Reading, requested: DocumentOptions, parts?: readonly ReadingRow[][]) {
     const { abridged } = reading;
     const options = resolveOptions(reading, requested);
-    const lines = buildPreamble(reading, options).map((line) => `# ${line}`);
+    const { side } = options;
+    const laidOut = flatMap(parts ?? [...layOutInParts(abridged, options)], (part) => part);
+    const largest = laidOut.reduce(
+      (most, row) => (row.kind === 'line' ? Math.max(most, row.row.old, row.row.new) : most),
+      99,
+    );
+    this.side = side;
+    this.numberWidth = String(largest).length;
+    this.margin = Math.ceil(((this.numberWidth + 1) * (side ? 1 : 2)) / TAB_SIZE);
+
+    const lines = side ? [] : buildPreamble(reading, options).map((line) => `# ${line}`);
     const rows: (ReadingRow | undefined)[] = lines.map(() => undefined);
     const add = (text: string, row?: ReadingRow): void => {
-      lines.push(text);
+      lines.push(row && row.kind !== 'file' ? '\t'.repeat(this.margin) + text : text);
       rows.push(row);
     };
-    const hasOverview = needsOverview(reading) && (!options.only || options.only === abridged.order[0]);
+    const hasChapters = !side && needsOverview(reading);
+    const hasOverview = hasChapters && (!options.only || options.only === abridged.order[0]);
     const isExpanded = (title: string): boolean =>
       options.expanded !== 'all' && !!options.expanded?.has(`overview:${title}`);
-    for (const row of hasOverview ? layOutOverview(buildOverview(reading), isExpanded) : []) {
+    for (const row of hasOverview ? layOutOverview(buildOverview(reading), isExpanded, OVERVIEW_WIDTH) : []) {
       this.overview.set(lines.length, row);
-      add(`# ${row.text}`);
+      // Without the mark, a long row wraps under its own text.
+      add(`${row.text.startsWith(' ') ? ' ' : '#'} ${row.text}`);
     }
     this.preambleLength = lines.length;
     let chapterAbove: string | undefined;
-    let largest = 99;
     let wasFolded = false;
-    for (const row of flatMap(parts ?? [...layOutInParts(abridged, options)], (part) => part)) {
-      if (row.kind === 'file') {
+    for (const row of side ? laidOut.filter((each) => isInColumn(each, side)) : laidOut) {
+      if (row.kind === 'file' && !side) {
         const isFolded = options.expanded !== 'all' && abridged.isWhollyFolded(row.entry);
-        const chapter = needsOverview(reading) && !isFolded ? describeChapter(abridged, row.part) : undefined;
+        const chapter = hasChapters && !isFolded ? describeChapter(abridged, row.part) : undefined;
         if ((isFolded && !wasFolded) || (chapter && chapter !== chapterAbove)) {
           add('');
           this.dividers.add(lines.length);
           add(isFolded ? WHOLLY_FOLDED : `# ${chapter}`);
-        }
+        } else add('');
         chapterAbove = chapter;
         wasFolded = isFolded;
       }
-      if (row.kind === 'file' || (row.kind === 'envelope' && rows.at(-1)?.kind !== 'envelope')) add('');
-      if (row.kind === 'line') largest = Math.max(largest, row.row.old, row.row.new);
+      if (row.kind === 'envelope' && rows.at(-1)?.kind !== 'envelope') add('');
       add(rowText(row), row);
     }
     this.text = lines.join('\n');
     this.rows = rows;
     this.gone = findGoneRows(rows, reading);
-    this.numberWidth = String(largest).length;
   }
 
   findAnchor(index: number): ReadingAnchor | undefined {
@@ -126,11 +153,19 @@ export class ReadingDocument {
     while (this.rows[start]?.kind === 'fact') start--;
     const row = this.rows.find((each, at) => at >= start && each && each.kind !== 'envelope');
     if (!row || row.kind === 'envelope') return undefined;
-    return row.kind === 'file' ? toPartAnchor(row.part) : { entry: row.entry, line: findDiffLine(row) };
+    if (row.kind === 'file') return toPartAnchor(row.part);
+    return {
+      entry: row.entry,
+      line: findDiffLine(row),
+      outside: row.kind === 'line' && row.isOutside ? row.row.new : undefined,
+    };
   }
 
   /** Returns the index of the row that shows the anchor, or that stands for it while it is folded. */
-  findRow({ entry, line, hunks: [first] = [] }: ReadingAnchor): number {
+  findRow({ entry, line, outside, hunks: [first] = [] }: ReadingAnchor): number {
+    const isOutsideLine = (row?: ReadingRow): boolean =>
+      row?.kind === 'line' && row.entry === entry && !!row.isOutside && row.row.new === outside;
+    if (outside && this.rows.some(isOutsideLine)) return this.rows.findIndex(isOutsideLine);
     const hunk = entry.hunks.findLast((each) =>
       line === undefined ? each.id === first : each.hunk.span.start <= line,
     );
@@ -141,10 +176,13 @@ export class ReadingDocument {
     let nearest = heading;
     for (let index = heading; index < this.rows.length; index++) {
       const row = this.rows[index];
-      if (!row) break;
+      if (!row || (index > heading && row.kind === 'file')) break;
       const rowLine = findDiffLine(row) ?? 0;
-      if (rowLine === line || listGaps(row).some(hidesLine)) return index;
-      if (rowLine < line && row.kind !== 'hunk' && row.kind !== 'fact') nearest = index;
+      // A hunk that runs on from the one above has no heading.
+      const startsHunk = row.kind === 'line' && row.hunk.hunk.span.start === line;
+      if (rowLine === line || startsHunk || listGaps(row).some(hidesLine)) return index;
+      if (rowLine < line && (row.kind === 'line' ? !row.isOutside : row.kind === 'marker' || row.kind === 'raw'))
+        nearest = index;
     }
     return nearest;
   }
@@ -152,6 +190,16 @@ export class ReadingDocument {
   findGoneRow({ entry, index }: GoneChange): number {
     return this.gone.headings.get(entry)?.[index] ?? this.rows.length - 1;
   }
+}
+
+/** Both columns have every heading and marker, so that the diff editor lines them up. */
+function isInColumn(row: ReadingRow, side: Side): boolean {
+  return row.kind === 'line' || row.kind === 'note' ? isOnSide(row.row, side) : row.kind !== 'envelope';
+}
+
+/** After the margin, a line of the diff has `+`, `-` or a space. */
+export function findCodeColumn({ margin }: ReadingDocument): number {
+  return margin + 1;
 }
 
 export function toPartAnchor({ entry, hunks, place }: FilePart): ReadingAnchor {
@@ -166,15 +214,16 @@ export function needsOverview({ whole, folds, staleReferences = [], since }: Rea
 }
 
 export function listGaps(row: ReadingRow | undefined): readonly Gap[] {
-  if (!row || row.kind === 'envelope') return [];
-  return row.kind === 'marker' ? [row.gap, ...row.hints] : row.hints;
+  return row?.kind === 'marker' ? [row.gap] : row && 'hints' in row ? row.hints : [];
 }
 
 /** Returns the diff's row that a document's row shows or stands for. */
 export function findSourceRow(row: ReadingRow | undefined): Row | undefined {
-  if (row?.kind === 'line') return row.row;
+  if (row?.kind === 'line' || row?.kind === 'note') return row.row;
   if (row?.kind === 'marker') return row.gap.rows[0];
-  return row?.kind === 'hunk' ? row.rows[0] : undefined;
+  return row?.kind === 'hunk'
+    ? (row.rows.find((each) => each.kind === 'added' && !isBlank(each)) ?? row.rows[0])
+    : undefined;
 }
 
 /** Returns the changes in the order of their rows. */
@@ -218,25 +267,32 @@ function findGoneRows(rows: readonly (ReadingRow | undefined)[], reading: Readin
 }
 
 /** With no file to show, the one document still has to list what is gone. */
-function resolveOptions({ abridged }: Reading, requested: LayoutOptions): LayoutOptions {
+function resolveOptions({ abridged }: Reading, requested: DocumentOptions): DocumentOptions {
   return abridged.order.length > 0 ? requested : { ...requested, only: undefined };
 }
 
-function buildPreamble({ capture, receipt, abridged, since }: Reading, { expanded, only }: LayoutOptions): string[] {
+function buildPreamble(
+  { capture, receipt, abridged, since }: Reading,
+  { expanded, collapsed, only }: LayoutOptions,
+): string[] {
   const { model, outcome } = receipt;
-  const result = expanded === 'all' ? 'The full diff, with nothing folded' : describeResult(receipt);
+  const opened = expanded === 'all' ? 0 : [...(expanded ?? [])].filter((id) => abridged.omission(id)).length;
+  const result =
+    expanded === 'all'
+      ? `The full diff, with ${collapsed?.size ? count(collapsed.size, 'omission') : 'nothing'} folded`
+      : describeResult(receipt) + (opened > 0 ? `, and ${count(opened, 'omission')} expanded` : '');
   const part = only
     ? ` This is file ${abridged.order.indexOf(only) + 1} of ${abridged.order.length}; the tree leads to the others.`
     : '';
   const notes = describeNotes(receipt);
   return [
     `${describeScope(capture.scope)}.`,
-    `${outcome === 'complete' ? '' : 'Partial. '}${result}.${part}`,
+    `${outcome === 'complete' ? '' : 'Partial. '}${result}.${part} Press ? for the keys.`,
     ...(since ? [describeSince(since)] : []),
     ...describeSettings(receipt.settings),
     ...(model ? [`Refined with ${describeRoute(model)}.`, describePartitions(model)] : []),
     ...notes.slice(0, MAX_NOTES),
-    ...(notes.length > MAX_NOTES ? ['The Abridge panel has more notes.'] : []),
+    ...(notes.length > MAX_NOTES ? ['The Review view has more notes.'] : []),
   ];
 }
 

@@ -9,6 +9,8 @@ import type { Runner } from '../reviews/runner.ts';
 interface PanelButton {
   readonly label: string;
   readonly primary?: boolean;
+  /** It is among the details. */
+  readonly isMinor?: boolean;
   readonly press: () => unknown;
 }
 
@@ -24,6 +26,10 @@ function button(label: string, command: string, ...args: unknown[]): PanelButton
 
 function primary(plain: PanelButton): PanelButton {
   return { ...plain, primary: true };
+}
+
+function minor(plain: PanelButton | undefined): PanelButton | undefined {
+  return plain && { ...plain, isMinor: true };
 }
 
 export function listButtons(runner: Runner, refiner: Refiner): PanelButton[] {
@@ -65,11 +71,11 @@ function offerForReview(review: Review, runner: Runner, refiner: Refiner): Offer
       ? button('Where it came from', 'abridge.trace')
       : hasAgentCommits && !searchesLocally && button('Find transcripts…', 'abridge.findTranscripts'),
     ...scope.offers.map(({ label, selection }) =>
-      primary({ label, press: () => folder && runner.run({ folder, selection }) }),
+      primary({ label, press: () => folder && runner.run({ folder, selection }, { replaces: review }) }),
     ),
-    offerChangeBase(runner),
     scope.filter && FILTER_PATHS,
-    button('Change depth…', 'abridge.changeDepth'),
+    minor(offerChangeBase(runner)),
+    minor(button('Change depth…', 'abridge.changeDepth')),
   ];
 }
 
@@ -92,6 +98,6 @@ function offerForModel(review: Review, refiner: Refiner): Offers {
     failures.some((code) => code !== 'cancelled' && code !== 'budget_exhausted') &&
       button('Choose model…', 'abridge.chooseModel'),
     review.reading.receipt.model && SHOW_LOCAL,
-    button('Earlier runs…', 'abridge.openEarlierRun'),
+    minor(button('Earlier runs…', 'abridge.openEarlierRun')),
   ];
 }

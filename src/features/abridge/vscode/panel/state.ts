@@ -1,15 +1,15 @@
 // What the panel says. The webview only draws it.
-import { count, formatNumber } from '../../../../core/common/words.ts';
+import { count, formatNumber, shortenIds } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import { describeReason } from '../../../../core/reading/describe.ts';
 import { describeProposal } from '../../../agents/text.ts';
 import type { Receipt } from '../../../reading/receipt.ts';
 import {
   describeEnd,
-  describeExceptions,
   describeFilter,
   describeNotes,
   describeResult,
+  describeSettings,
   describeTime,
 } from '../../../reading/summary.ts';
 import { describeUsage } from '../../../refine/text.ts';
@@ -35,21 +35,30 @@ export function buildPanelContent(
   hasModelRun: boolean,
 ): PanelContent {
   const scope = review?.reading.capture.scope ?? run?.scope;
-  const empty = { outcome: null, bar: [], notes: [], checked: [], unchecked: [], cost: '' };
-  const common = { ...empty, title: escapeLabel(scope?.title ?? ''), scope: listScope(scope), stages: listStages(run) };
+  const empty = { outcome: null, progress: '', bar: [], notes: [], checked: [], unchecked: [], cost: '' };
+  const base = scope?.base ? `against ${escapeLabel(shortenIds(`${scope.base.label}: ${scope.base.why}`))}` : '';
+  const common = {
+    ...empty,
+    title: escapeLabel(shortenIds(scope?.title ?? '')),
+    base,
+    scope: listScope(scope),
+    stages: listStages(run),
+  };
   if (review) {
     const { state, staleReason, pendingProposal } = review;
     const { receipt, since } = review.reading;
     const { settings } = receipt;
-    common.scope.push({ label: 'Depth', value: settings.depth, why: describeExceptions(settings).join('; ') });
-    if (state.items.length + state.threads.length > 0) {
-      const why = state.threads.length > 0 ? describeComments(state.threads) : '';
-      common.scope.push({ label: 'Review', value: describeProgress(state), why });
-    }
+    common.scope.push({ label: 'Depth', value: settings.depth });
+    const progress = [
+      state.items.length > 0 && describeProgress(state),
+      state.threads.length > 0 && describeComments(state.threads),
+    ];
+    common.progress = progress.filter(Boolean).join(' · ');
     const notes = [
       ...[staleReason ?? [], state.problems].flat().map(escapeLabel),
       ...(since ? [describeSince(since)] : []),
       ...(pendingProposal ? [describeProposal(pendingProposal)] : []),
+      ...describeSettings(settings),
       ...describeNotes(receipt),
       ...describeExcludedThreads(state),
     ];
@@ -65,11 +74,11 @@ export function buildPanelContent(
 
 function listScope(scope: CaptureScope | undefined): PanelState['scope'] {
   if (!scope) return [];
-  if (!scope.base || !scope.head) return [{ label: 'Source', value: 'a patch', why: 'not tied to any repository' }];
+  if (!scope.base || !scope.head) return [{ label: 'Source', value: 'a patch, not tied to any repository' }];
   return [
-    { label: 'Head', value: describeEnd(scope.head), why: '' },
-    { label: 'Base', value: describeEnd(scope.base), why: escapeLabel(scope.base.why) },
-    ...(scope.filter ? [{ label: 'Paths', value: escapeLabel(describeFilter(scope.filter)), why: '' }] : []),
+    { label: 'Head', value: describeEnd(scope.head) },
+    { label: 'Base', value: describeEnd(scope.base) },
+    ...(scope.filter ? [{ label: 'Paths', value: escapeLabel(describeFilter(scope.filter)) }] : []),
   ];
 }
 

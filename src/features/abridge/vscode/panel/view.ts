@@ -18,11 +18,7 @@ import { listButtons } from './buttons.ts';
 import { buildModelState } from './model-state.ts';
 import { buildPanelContent } from './state.ts';
 
-const MS_TO_STAY_IN_FRONT = 4000;
-
 export class ReviewPanel extends WebviewPage<FromPanel> {
-  private inFrontUntil: number | undefined;
-
   constructor(
     private readonly services: SharedServices,
     private readonly refiner: Refiner,
@@ -35,18 +31,6 @@ export class ReviewPanel extends WebviewPage<FromPanel> {
       refiner.onDidChange(() => this.post()),
       refiner.onDidEnd(({ review, result }) => this.announceResult(review, result)),
     );
-  }
-
-  /** For a window's first comment, the editor opens its Comments view over this one. The panel then comes back once. */
-  stayInFront(): void {
-    const opensForEveryFile = vscode.workspace.getConfiguration('comments').get('openView') === 'file';
-    if (!opensForEveryFile) this.inFrontUntil ??= Date.now() + MS_TO_STAY_IN_FRONT;
-  }
-
-  protected onVisibilityChange(view: vscode.WebviewView): void {
-    if (view.visible || Date.now() > (this.inFrontUntil ?? 0)) return;
-    this.inFrontUntil = 0;
-    view.show(true);
   }
 
   protected async receive(message: FromPanel): Promise<unknown> {
@@ -67,7 +51,11 @@ export class ReviewPanel extends WebviewPage<FromPanel> {
   private buildState(): PanelState {
     const { runner } = this.services;
     const review = runner.panelReview;
-    const actions = listButtons(runner, this.refiner).map(({ label, primary = false }) => ({ label, primary }));
+    const actions = listButtons(runner, this.refiner).map(({ label, primary = false, isMinor = false }) => ({
+      label,
+      primary,
+      isMinor,
+    }));
     const model = review ? buildModelState(review, this.refiner) : null;
     return { ...buildPanelContent(runner.current, review, model !== null), actions, model };
   }

@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { serialQueue } from '../../../../core/common/async.ts';
 import { refuse } from '../../../../core/common/errors.ts';
+import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import type { Visit } from '../../../review/ledgers.ts';
@@ -23,6 +25,8 @@ interface ShowOptions {
   readonly atTop?: boolean;
   /** Scrolls so that this many rows are in view above it. */
   readonly rowsAbove?: number;
+  /** By default the view stays as it is. */
+  readonly isSideBySide?: boolean;
 }
 
 const MAX_WAIT_FOR_TEXT_MS = 3000;
@@ -108,13 +112,20 @@ export class Editors {
   }
 
   async show(review: Review, anchor?: ReadingAnchor, options: ShowOptions = {}): Promise<vscode.TextEditor> {
-    const editor = await this.openEditor(review, anchor?.entry, options);
+    const { atTop, rowsAbove, isSideBySide = this.isSideBySide(review) } = options;
+    const editor = await (anchor && isSideBySide
+      ? this.openColumns(review, anchor, options)
+      : this.openEditor(review, anchor?.entry, options));
     if (!anchor) return editor;
-    const { atTop, rowsAbove } = options;
-    const row = review.getDocument(anchor.entry).findRow(anchor);
+    const row = this.findRendering(editor.document)?.rendered.findRow(anchor) ?? 0;
     selectRow(editor, row, atTop || anchor.line === undefined ? AtTop : InCenterIfOutsideViewport);
     if (rowsAbove !== undefined && rowsAbove >= 0) setTopRow(editor, row - rowsAbove);
     return editor;
+  }
+
+  /** While it is, moving to another file opens that one side by side too. */
+  isSideBySide(review: Review): boolean {
+    return !!this.findRendering(this.findEditor(review)?.document)?.rendered.side;
   }
 
   async showGone(review: Review, change: GoneChange, options: ShowOptions = {}): Promise<void> {
@@ -141,7 +152,8 @@ export class Editors {
   moveCursor(review: Review, anchor: ReadingAnchor): void {
     const editor = vscode.window.activeTextEditor;
     const open = editor && this.lookUp(editor.document);
-    if (!editor || open?.review !== review || open.rendered !== review.getDocument(anchor.entry)) return;
+    if (!editor || open?.review !== review || open.rendered !== review.getDocument(anchor.entry, open.rendered.side))
+      return;
     selectRow(editor, open.rendered.findRow(anchor), InCenterIfOutsideViewport);
   }
 
@@ -153,11 +165,12 @@ export class Editors {
   }
 
   setExpanded(review: Review, ids: readonly string[], expand: boolean): Promise<void> {
-    const { full, expanded } = review.folding;
     if (ids.every((id) => review.isExpanded(id) === expand)) return Promise.resolve();
-    const next = new Set(full ? review.abridged.omissions.map(({ id }) => id) : expanded);
-    for (const id of ids) next[expand ? 'add' : 'delete'](id);
-    return this.update(review, { folding: { full: false, expanded: [...next] } });
+    const { folding } = review;
+    const list = folding.full ? 'collapsed' : 'expanded';
+    const next = new Set(folding[list]);
+    for (const id of ids) next[expand === folding.full ? 'delete' : 'add'](id);
+    return this.update(review, { folding: { ...folding, [list]: [...next] } });
   }
 
   /** Shows only what has changed since a visit. With no visit, it shows the whole change again. */
@@ -174,7 +187,8 @@ export class Editors {
     await this.render(review, () => this.reviews.put(next));
     // The order of files may have changed, so a reader who has only scrolled keeps their place too.
     const entry = topAnchor && next.abridged.files[topAnchor.entry.index];
-    if (editor && entry) setTopRow(editor, next.getDocument(entry).findRow({ ...topAnchor, entry }));
+    if (editor && entry)
+      setTopRow(editor, this.findRendering(editor.document)?.rendered.findRow({ ...topAnchor, entry }) ?? 0);
     return next;
   }
 
@@ -183,16 +197,55 @@ export class Editors {
     entry: FileEntry | undefined,
     { preserveFocus, viewColumn }: ShowOptions,
   ): Promise<vscode.TextEditor> {
-    let document = await vscode.workspace.openTextDocument(review.getDocumentUri(entry));
-    // A name such as "Dockerfile.abridge" is claimed by another language.
-    if (document.languageId !== LANGUAGE) document = await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
-    await this.waitForText(document);
+    const document = await this.openDocument(review.getDocumentUri(entry));
     const visible = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
     const options = { preview: review.isSplit, viewColumn: visible?.viewColumn ?? viewColumn, preserveFocus };
     const editor = await vscode.window.showTextDocument(document, options);
     // Another rendering may have begun meanwhile.
     await this.lookUpSettled(document);
     return editor;
+  }
+
+  /** Returns the column that has the keyboard, or else the new side's. The other's cursor goes to the anchor too. */
+  private async openColumns(review: Review, anchor: ReadingAnchor, options: ShowOptions): Promise<vscode.TextEditor> {
+    const { entry } = anchor;
+    const [old, current] = await Promise.all([
+      this.openDocument(review.getDocumentUri(entry, 'old')),
+      this.openDocument(review.getDocumentUri(entry, 'new')),
+    ]);
+    const listColumns = (): vscode.TextEditor[] =>
+      [current, old].flatMap(
+        (document) => vscode.window.visibleTextEditors.find((each) => each.document === document) ?? [],
+      );
+    const findActive = (): vscode.TextEditor | undefined =>
+      listColumns().find((each) => each === vscode.window.activeTextEditor);
+    if (!findActive()) {
+      const title = `${path.posix.basename(escapeLabel(entry.file.path))} (side by side)`;
+      const selection = rowRange(review.getDocument(entry, 'new').findRow(anchor));
+      const { preserveFocus, viewColumn = this.findEditor(review)?.viewColumn } = options;
+      await vscode.commands.executeCommand('vscode.diff', old.uri, current.uri, title, {
+        preview: true,
+        preserveFocus,
+        viewColumn,
+        selection,
+      });
+      const areOpen = (): boolean => listColumns().length === 2;
+      if (!areOpen()) await waitForEvent(vscode.window.onDidChangeVisibleTextEditors, MAX_WAIT_FOR_TEXT_MS, areOpen);
+    }
+    await Promise.all([old, current].map((document) => this.lookUpSettled(document)));
+    for (const column of listColumns()) {
+      const row = this.findRendering(column.document)?.rendered.findRow(anchor) ?? 0;
+      column.selection = new vscode.Selection(row, 0, row, 0);
+    }
+    return findActive() ?? listColumns()[0] ?? refuse('The editor did not open the side-by-side view.');
+  }
+
+  private async openDocument(uri: vscode.Uri): Promise<vscode.TextDocument> {
+    let document = await vscode.workspace.openTextDocument(uri);
+    // A name such as "Dockerfile.abridge" is claimed by another language.
+    if (document.languageId !== LANGUAGE) document = await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+    await this.waitForText(document);
+    return document;
   }
 
   private render(review: Review, change: () => Review): Promise<void> {
@@ -221,7 +274,7 @@ export class Editors {
       await this.waitForText(editor.document);
       const entry = anchor && review.abridged.files[anchor.entry.index];
       if (!entry) continue;
-      const row = review.getDocument(entry).findRow({ ...anchor, entry });
+      const row = review.getDocument(entry, rendered.side).findRow({ ...anchor, entry });
       editor.selection = new vscode.Selection(row, 0, row, 0);
       if (review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
       if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);
@@ -233,7 +286,7 @@ export class Editors {
     const address = document && fromUri(document.uri);
     if (address?.kind !== 'reading') return undefined;
     const review = this.reviews.findLoaded(address.review);
-    return review && { review, rendered: review.getDocument(review.abridged.files[address.file ?? 0]) };
+    return review && { review, rendered: review.findDocument(address) };
   }
 
   private waitForText(document: vscode.TextDocument): Promise<void> {

@@ -1,11 +1,13 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
-import { groupBy, memoized } from '../../../../core/common/collections.ts';
-import { contains } from '../../../../core/diff/model.ts';
+import { getOrCreate, groupBy, memoized } from '../../../../core/common/collections.ts';
+import { shortenIds } from '../../../../core/common/words.ts';
+import { contains, type Side } from '../../../../core/diff/model.ts';
+import { decodeText } from '../../../../core/diff/text.ts';
 import type { AbridgedDiff, FilePart } from '../../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
-import type { LayoutOptions } from '../../../../core/reading/layout.ts';
 import type { Omission } from '../../../../core/reading/omission.ts';
+import type { GitHost } from '../../../../platform/git/run.ts';
 import type { FileReads } from '../../../provenance/ledger/change-reads.ts';
 import type { TraceLookup } from '../../../provenance/lookup.ts';
 import type { TraceSources } from '../../../provenance/trace/sources.ts';
@@ -16,10 +18,24 @@ import type { ReviewItem } from '../../../review/marks.ts';
 import { withUnread } from '../../../review/news.ts';
 import type { ReviewState, ReviewStore } from '../../../review/review-store.ts';
 import type { GitSelection } from '../../../snapshot/selection.ts';
-import { needsOverview, ReadingDocument, type ReadingAnchor } from '../document/reading-document.ts';
+import { readCapturedFile } from '../../../snapshot/trees.ts';
+import {
+  needsOverview,
+  ReadingDocument,
+  type DocumentOptions,
+  type ReadingAnchor,
+} from '../document/reading-document.ts';
 import { toUri } from '../workbench/documents.ts';
 
-export const foldingSchema = z.object({ expanded: z.array(z.string()), full: z.boolean() });
+export const foldingSchema = z.object({
+  expanded: z.array(z.string()),
+  full: z.boolean(),
+  /** What the reader has folded again in the full diff. */
+  collapsed: z.array(z.string()).default([]),
+  /** The lines of new files that the reader asked to see as context. */
+  context: z.array(z.object({ file: z.int(), start: z.int(), end: z.int() })).default([]),
+});
+export const AS_FOLDED: ViewState['folding'] = { expanded: [], full: false, collapsed: [], context: [] };
 
 /** All that decides a review's text, apart from the reading itself. */
 export interface ViewState {
@@ -51,7 +67,9 @@ export class Review {
   provenance: Provenance | undefined;
   /** Undefined until the tree is grouped by commit. */
   pathsByCommit: ReadonlyMap<string, readonly string[]> | undefined;
-  private readonly documents = new Map<FileEntry | undefined, ReadingDocument>();
+  /** The lines of the new files that context is shown from, by index. */
+  readonly sources = new Map<number, readonly string[]>();
+  private readonly documents = new Map<string, ReadingDocument>();
   private current: Reading;
   private changedAt = Date.now();
 
@@ -104,7 +122,8 @@ export class Review {
   }
 
   isExpanded(id: string): boolean {
-    return this.folding.full || this.folding.expanded.includes(id);
+    const { full, expanded, collapsed } = this.folding;
+    return full ? !collapsed.includes(id) : expanded.includes(id);
   }
 
   /** A comment takes its line out of an omission, but the omission's own document still holds that line. */
@@ -118,31 +137,48 @@ export class Review {
     this.view = includeUnread({ ...before, ...changes });
     const { folding, state, narrowed } = this.view;
     const showsOtherLines = narrowed !== before.narrowed || state.kept.join() !== before.state.kept.join();
-    if (!showsOtherLines && folding === before.folding) return false;
+    const citesOthers = [...state.cited].join() !== [...before.state.cited].join();
+    if (!showsOtherLines && !citesOthers && folding === before.folding) return false;
     if (showsOtherLines) this.current = createReading({ ...this.current, kept: state.kept, since: narrowed?.since });
     this.changedAt = Math.max(Date.now(), this.changedAt + 1);
     this.documents.clear();
     return true;
   }
 
-  /** Returns the document that holds a file, or the first document. */
-  getDocument(entry = this.firstFile): ReadingDocument {
-    const options = this.layoutOptions(entry);
-    const document = this.documents.get(options.only) ?? new ReadingDocument(this.reading, options);
-    this.documents.set(options.only, document);
-    return document;
+  /** Returns the document that holds a file, or the first document. With a side, it holds that side of the file alone. */
+  getDocument(entry = this.firstFile, side?: Side): ReadingDocument {
+    return getOrCreate(
+      this.documents,
+      this.nameDocument(entry, side),
+      () => new ReadingDocument(this.reading, this.documentOptions(entry, side)),
+    );
   }
 
-  getDocumentUri(entry = this.firstFile): vscode.Uri {
-    const only = this.isSplit ? entry : undefined;
-    const name = only?.file.path ?? this.reading.capture.scope.title.replace(/[/\\]/g, '∕');
-    return toUri({ kind: 'reading', review: this.key, file: only?.index }, `${name}.abridge`);
+  findDocument({ file = 0, side }: { file?: number; side?: Side }): ReadingDocument {
+    return this.getDocument(this.abridged.files[file], side);
+  }
+
+  getDocumentUri(entry = this.firstFile, side?: Side): vscode.Uri {
+    const only = side || this.isSplit ? entry : undefined;
+    const name = only?.file.path ?? shortenIds(this.reading.capture.scope.title).replace(/[/\\]/g, '∕');
+    return toUri({ kind: 'reading', review: this.key, file: only?.index, side }, `${name}.abridge`);
   }
 
   /** Renders the first document ahead of need. This is safe only while nothing else can change the review. */
   async prerender(): Promise<void> {
-    const options = this.layoutOptions(this.firstFile);
-    this.documents.set(options.only, await ReadingDocument.renderWithPauses(this.reading, options));
+    const document = await ReadingDocument.renderWithPauses(this.reading, this.documentOptions(this.firstFile));
+    this.documents.set(this.nameDocument(this.firstFile), document);
+  }
+
+  /** Reads the files that context is to be shown from. Of a patch only the hunks are known. */
+  async loadSources(files: readonly number[], host: GitHost): Promise<void> {
+    const { capture, whole } = this.reading;
+    for (const { index, file } of whole.files.filter(
+      (each) => files.includes(each.index) && !this.sources.has(each.index),
+    )) {
+      const captured = await readCapturedFile(capture, file, 'new', host);
+      this.sources.set(index, captured.whole ? decodeText(captured.bytes).replace(/\n$/, '').split('\n') : []);
+    }
   }
 
   /** While the review is narrowed, these are only the items that have changed or were unread. */
@@ -202,9 +238,26 @@ export class Review {
     return [...after, ...before, ...(here ? [here] : [])].find((item) => !this.state.read.has(item));
   }
 
-  private layoutOptions(entry: FileEntry | undefined): LayoutOptions {
-    const { full, expanded } = this.folding;
-    return { expanded: full ? 'all' : new Set(expanded), only: this.isSplit ? entry : undefined };
+  private nameDocument(entry: FileEntry | undefined, side?: Side): string {
+    return side || this.isSplit ? `${entry?.id} ${side}` : '';
+  }
+
+  private documentOptions(entry: FileEntry | undefined, side?: Side): DocumentOptions {
+    const { full, expanded, collapsed, context } = this.folding;
+    const { cited } = this.state;
+    const byFile = [...groupBy(context, ({ file }) => file)];
+    return {
+      expanded: full ? 'all' : new Set(expanded),
+      collapsed: new Set(collapsed),
+      context: new Map(byFile.map(([file, spans]) => [file, { spans, lines: this.sources.get(file) ?? [] }])),
+      only: side || this.isSplit ? entry : undefined,
+      side,
+      listWarnings: ({ line }) => {
+        // Only the first line of a citation says so.
+        const claims = cited.get(line)?.filter((claim) => !cited.get(line - 1)?.includes(claim));
+        return claims?.length ? [`cited by a model against ${claims.join(', ')}`] : [];
+      },
+    };
   }
 
   private get firstFile(): FileEntry | undefined {

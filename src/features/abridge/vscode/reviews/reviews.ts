@@ -8,9 +8,9 @@ import { ReviewStore } from '../../../review/review-store.ts';
 import { compareWithVisit, findPreviousVisit } from '../../../review/visits.ts';
 import { gitSelectionSchema, type GitSelection } from '../../../snapshot/selection.ts';
 import { bookmarkSchema, createBookmark, reopen } from '../../abridge.ts';
-import { fromUri } from '../workbench/documents.ts';
+import { closeTabs, fromUri } from '../workbench/documents.ts';
 import type { Hosts } from '../workbench/git.ts';
-import { foldingSchema, Review, type ViewState } from './review.ts';
+import { AS_FOLDED, foldingSchema, Review, type ViewState } from './review.ts';
 
 const savedReviewSchema = z.object({
   format: z.literal('abridge.review/1'),
@@ -20,8 +20,9 @@ const savedReviewSchema = z.object({
   /** Only changes made after this visit are shown. */
   since: visitSchema.optional(),
   savedAt: z.number(),
+  progress: z.object({ read: z.int(), total: z.int(), comments: z.int() }).optional(),
 });
-type SavedReview = z.infer<typeof savedReviewSchema>;
+export type SavedReview = z.infer<typeof savedReviewSchema>;
 
 const KEY_PREFIX = 'review.';
 const MAX_CLOSED_REVIEWS = 20;
@@ -33,7 +34,7 @@ export function toReviewKey(reading: Reading): string {
 
 /** The reviews of this window. Each is saved as a bookmark, so that its documents open again after a reload. */
 export class Reviews {
-  /** The review that the tree and the panel show. Only `switchTo` sets it. */
+  /** The review that the tree and the panel show. Only `switchTo` and `close` set it. */
   current: Review | undefined;
   private readonly loaded = new Map<string, Review>();
   private readonly loading = new Map<string, Promise<Review>>();
@@ -41,6 +42,8 @@ export class Reviews {
   private readonly updated = new vscode.EventEmitter<Review>();
   private readonly replaced = new vscode.EventEmitter<{ before: Review; after: Review }>();
   private readonly switched = new vscode.EventEmitter<Review>();
+  private readonly closed = new vscode.EventEmitter<void>();
+  private readonly restored = new vscode.EventEmitter<Review>();
   private readonly entered = new vscode.EventEmitter<void>();
 
   readonly onDidChangeText = this.textChanged.event;
@@ -50,6 +53,10 @@ export class Reviews {
   readonly onDidReplace = this.replaced.event;
   /** Another review has become the current one. */
   readonly onDidSwitch = this.switched.event;
+  /** There is no current review any more. */
+  readonly onDidClose = this.closed.event;
+  /** A review has been opened again from its bookmark, as after a reload. */
+  readonly onDidRestore = this.restored.event;
   /** The reader is in a review, which may have been the current one already. */
   readonly onDidEnter = this.entered.event;
 
@@ -94,7 +101,7 @@ export class Reviews {
 
   /** The new review does not belong to this window until it is `put`. */
   async create(reading: Reading, selection: GitSelection | null, key = toReviewKey(reading)): Promise<Review> {
-    const { folding = { expanded: [], full: false }, since } = this.readSaved(key) ?? {};
+    const { folding = AS_FOLDED, since } = this.readSaved(key) ?? {};
     const host = this.hosts.for(createBookmark(reading).folder);
     const store = new ReviewStore(reading, host);
     const [state, previousVisit, narrowed = null] = await Promise.all([
@@ -105,6 +112,12 @@ export class Reviews {
     ]);
     const review = new Review(key, reading, selection, store, { folding, state, narrowed });
     review.previousVisit = previousVisit;
+    await review
+      .loadSources(
+        folding.context.map(({ file }) => file),
+        host,
+      )
+      .catch(() => undefined);
     await review.prerender();
     return review;
   }
@@ -127,11 +140,29 @@ export class Reviews {
     this.entered.fire();
   }
 
+  async close(): Promise<void> {
+    const review = this.current;
+    if (review) await closeTabs(review.key);
+    // Closing its tab may have brought another review to the front.
+    if (this.current === review) this.current = undefined;
+    if (!this.current) this.closed.fire();
+  }
+
+  /** Lists the bookmarks, the latest first. */
+  listSaved(): (SavedReview & { readonly key: string })[] {
+    return this.memento
+      .keys()
+      .flatMap((name) => {
+        const key = name.slice(KEY_PREFIX.length);
+        const saved = name.startsWith(KEY_PREFIX) && this.readSaved(key);
+        return saved ? { ...saved, key } : [];
+      })
+      .sort((a, b) => b.savedAt - a.savedAt);
+  }
+
   update(review: Review, changes: Partial<ViewState>): void {
-    if (review.update(changes)) {
-      this.save(review);
-      this.textChanged.fire(review);
-    }
+    if (review.update(changes)) this.textChanged.fire(review);
+    this.save(review);
     this.notifyUpdated(review);
   }
 
@@ -153,6 +184,7 @@ export class Reviews {
     const review = this.loaded.get(key) ?? created;
     this.loaded.set(key, review);
     if (!this.current) this.switchTo(review);
+    this.restored.fire(review);
     return review;
   }
 
@@ -160,7 +192,7 @@ export class Reviews {
     return savedReviewSchema.safeParse(this.memento.get(KEY_PREFIX + key)).data;
   }
 
-  private save({ key, reading, selection, folding, narrowed }: Review): void {
+  private save({ key, reading, selection, folding, narrowed, state }: Review): void {
     const saved: SavedReview = {
       format: 'abridge.review/1',
       bookmark: createBookmark(reading),
@@ -168,23 +200,21 @@ export class Reviews {
       folding,
       since: narrowed?.visit,
       savedAt: Date.now(),
+      progress: {
+        read: state.read.size,
+        total: state.items.length,
+        comments: state.threads.filter(({ resolved }) => !resolved).length,
+      },
     };
     void this.memento.update(KEY_PREFIX + key, saved);
   }
 
   private forgetClosed(): void {
     const inUse = new Set([this.current?.key, ...listKeysWithTabs()]);
-    const closed = this.memento
-      .keys()
-      .filter((name) => name.startsWith(KEY_PREFIX))
-      .map((name) => name.slice(KEY_PREFIX.length))
-      .flatMap((key) => (inUse.has(key) ? [] : { key, savedAt: this.readSaved(key)?.savedAt ?? Infinity }))
-      .sort((a, b) => b.savedAt - a.savedAt);
+    // A bookmark that cannot be read is kept, since a newer version may have written it.
+    const closed = this.listSaved().filter(({ key }) => !inUse.has(key));
     for (const { key } of closed) this.loaded.delete(key);
-    for (const { key, savedAt } of closed.slice(MAX_CLOSED_REVIEWS)) {
-      // A bookmark that cannot be read is kept, since a newer version may have written it.
-      if (savedAt !== Infinity) void this.memento.update(KEY_PREFIX + key, undefined);
-    }
+    for (const { key } of closed.slice(MAX_CLOSED_REVIEWS)) void this.memento.update(KEY_PREFIX + key, undefined);
   }
 }
 

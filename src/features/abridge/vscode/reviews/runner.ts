@@ -1,24 +1,23 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { errorMessage, Refusal } from '../../../../core/common/errors.ts';
-import type { Depth } from '../../../../core/fold/settings.ts';
 import type { Host, Progress, Stage } from '../../../reading/host.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { stoppedReceipt, type StoppedReceipt } from '../../../reading/receipt.ts';
 import { recordVisit } from '../../../review/visits.ts';
-import { isWritingComment } from '../../../review/vscode/comments/boxes.ts';
+import { hasUnsavedComment, isWritingComment } from '../../../review/vscode/comments/boxes.ts';
 import type { CaptureScope, GitSelection, PatchSelection } from '../../../snapshot/selection.ts';
 import { abridge } from '../../abridge.ts';
-import { PANEL_VIEW, TREE_VIEW } from '../ids.ts';
+import { TREE_VIEW } from '../ids.ts';
+import { closeTabs } from '../workbench/documents.ts';
 import type { Hosts } from '../workbench/git.ts';
 import { readFoldSettings } from '../workbench/settings.ts';
+import { confirm, setContextKeys } from '../workbench/window.ts';
 import type { Editors } from './editors.ts';
 import { chooseRepository } from './repository.ts';
 import { toAnchor, type Review } from './review.ts';
 import { toReviewKey, type Reviews } from './reviews.ts';
 
-/** Opening a webview competes with the run for the processor, so only a slow run opens the panel before its text. */
-const MS_BEFORE_SHOWING_PROGRESS = 2500;
 /** Text that is replaced at once would only flicker, and opening it would hold up the drawing of the tree. */
 const MS_BEFORE_PREVIEW_TEXT = 400;
 const CHECK_COMMENT_EVERY_MS = 250;
@@ -32,8 +31,8 @@ interface GitRequest<Selection = GitSelection> {
 type RunRequest = GitRequest | { readonly folder: null; readonly selection: PatchSelection };
 
 interface RunOptions {
-  /** Overrides the setting. */
-  readonly depth?: Depth;
+  /** The review whose depth and tab it takes over. */
+  readonly replaces?: Review;
   /** Opens the result. By default it opens at the first unread hunk. */
   readonly open?: (review: Review) => Promise<void>;
 }
@@ -73,7 +72,13 @@ export class Runner implements vscode.Disposable {
     private readonly editors: Editors,
     private readonly log: vscode.LogOutputChannel,
   ) {
+    reviews.onDidClose(() => {
+      this.cancel();
+      this.current = undefined;
+      setContextKeys({ hasRun: false });
+    });
     reviews.onDidEnter(() => {
+      setContextKeys({ hasRun: true });
       if (this.controller || (this.current && this.current.review === reviews.current)) return;
       this.current = undefined;
       this.changed.fire();
@@ -96,7 +101,11 @@ export class Runner implements vscode.Disposable {
     if (folder) await this.run({ folder, selection });
   }
 
-  async run(request: RunRequest, { depth, open }: RunOptions = {}): Promise<void> {
+  async run(request: RunRequest, { replaces, open }: RunOptions = {}): Promise<void> {
+    if (replaces && hasUnsavedComment(replaces)) {
+      const detail = 'Save it first, and it will follow its lines.';
+      if (!(await confirm('A comment is not saved yet.', 'Go On Without It', detail))) return;
+    }
     this.cancel();
     const controller = new AbortController();
     this.controller = controller;
@@ -114,8 +123,8 @@ export class Runner implements vscode.Disposable {
     let isBeingRead = false;
     const selection = request.folder === null ? null : request.selection;
     const preview = new Preview(this.reviews, this.editors, selection);
-    void revealView(TREE_VIEW);
-    const slowRun = setTimeout(() => void revealView(PANEL_VIEW), MS_BEFORE_SHOWING_PROGRESS);
+    setContextKeys({ hasRun: true, running: true });
+    void vscode.commands.executeCommand(`${TREE_VIEW}.focus`, { preserveFocus: true });
     try {
       const onProgress = (progress: Progress): void =>
         update({ stages: advanceStages(run.stages, progress), scope: progress.scope ?? run.scope });
@@ -124,7 +133,7 @@ export class Runner implements vscode.Disposable {
       };
       const host: Host = { ...this.hosts.for(request.folder), signal, onProgress, ...(!open && { onUnfolded }) };
       const { inForce, own: ownSettings } = readFoldSettings(request.folder);
-      const settings = { ...inForce, depth: depth ?? inForce.depth };
+      const settings = { ...inForce, depth: replaces?.reading.receipt.settings.depth ?? inForce.depth };
       const reading = await vscode.window.withProgress({ location: { viewId: TREE_VIEW } }, () =>
         abridge({ folder: request.folder ?? '', selection: request.selection, settings, ownSettings }, host),
       );
@@ -141,14 +150,16 @@ export class Runner implements vscode.Disposable {
         this.log.error(error instanceof Error ? error : String(error));
       update({ stopped: stoppedReceipt(error, signal.aborted, performance.now() - started) });
     } finally {
-      clearTimeout(slowRun);
       void preview.end();
       if (this.controller === controller) this.controller = undefined;
+      setContextKeys({ running: !!this.controller });
     }
     const { review } = run;
     if (review && !isBeingRead) await (open ? open(review) : this.show(review, isNew));
-    if (!signal.aborted) await revealView(PANEL_VIEW);
     if (!review) return;
+    if (replaces && replaces.key !== review.key) await closeTabs(replaces.key);
+    // Closing a tab may have brought another review to the front.
+    if (replaces && !signal.aborted) this.reviews.switchTo(review);
     this.shown.fire(review);
     await recordVisit(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
       this.log.warn(errorMessage(error)),
@@ -183,7 +194,7 @@ export class Runner implements vscode.Disposable {
 
   /** A review that already had a tab keeps its cursor. */
   private async show(review: Review, isNew: boolean): Promise<void> {
-    if (review.abridged.files.length === 0) return;
+    if (review.abridged.files.length === 0 && !review.reading.capture.scope.filter) return;
     const startsAtOverview = review.hasOverview && review.state.read.size === 0;
     const unread = isNew && !startsAtOverview ? review.findNextUnread() : undefined;
     // While nothing is read, the scope above the first hunk stays in view.
@@ -235,10 +246,6 @@ class Preview {
     if (await mustWait()) onWait(release);
     while (await mustWait()) await delay(CHECK_COMMENT_EVERY_MS, undefined, { signal });
   }
-}
-
-async function revealView(viewId: string): Promise<void> {
-  await Promise.allSettled([vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true })]);
 }
 
 /** Ends the open stage and begins the next. Progress within the open stage only changes its message. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { errorMessage } from '../../../../core/common/errors.ts';
+import { count, shortenIds } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { FileEntry, HunkEntry } from '../../../../core/reading/inventory.ts';
 import { describeProgress, describeSince } from '../../../review/text.ts';
@@ -11,19 +12,19 @@ import type { EntryPoints } from '../entry.ts';
 import type { Review } from '../reviews/review.ts';
 import { registerCommands, type SharedServices } from '../services.ts';
 import { inertLabel } from '../workbench/inert.ts';
-import { pickOne, setContextKeys } from '../workbench/window.ts';
+import { pickOne, setContextKeys, showError } from '../workbench/window.ts';
 import { GROUPINGS } from './groups.ts';
 import { provideFileDecoration, REVEAL_COMMAND, toTreeItem } from './items.ts';
 import { TreeNodes, type TreeNode, type TreeOptions } from './nodes.ts';
+import { listStartNodes, OPEN_COMMAND, toStartItem, type StartNode } from './start.ts';
 
 const OPTIONS_KEY = 'tree';
 const optionsSchema = z
   .object({ byFolder: z.boolean(), hideRead: z.boolean(), grouping: z.enum(GROUPINGS).catch('chapter') })
   .catch({ byFolder: false, hideRead: false, grouping: 'chapter' });
 
-/** The Abridge view in Source Control. It shows the current review. */
+/** The tree. It shows the current review, or else what there is to review. */
 export class ReviewTree {
-  readonly getTreeItem = toTreeItem;
   private options: TreeOptions;
   private nodes: TreeNodes | undefined;
 
@@ -38,10 +39,18 @@ export class ReviewTree {
     context.subscriptions.push(
       vscode.window.registerFileDecorationProvider({ provideFileDecoration }),
       vscode.commands.registerCommand(REVEAL_COMMAND, (node: TreeNode) => this.showInDiff(node)),
+      vscode.commands.registerCommand(OPEN_COMMAND, async (node: StartNode) => {
+        await Promise.resolve(node.open?.()).catch(showError);
+      }),
+      reviews.onDidClose(() => this.showStart()),
+      // Branches come and go while the view is out of sight.
+      entryPoints.treeView.onDidChangeVisibility(() => this.showStart()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.showStart()),
       reviews.onDidSwitch((review) => this.refresh(review)),
       reviews.onDidUpdate((review) => this.refresh(review)),
       entryPoints.treeView.onDidChangeCheckboxState(({ items }) => {
-        for (const [node, state] of items) this.setRead(node, state === vscode.TreeItemCheckboxState.Checked);
+        for (const [node, state] of items)
+          if (node.kind !== 'start') this.setRead(node, state === vscode.TreeItemCheckboxState.Checked);
       }),
     );
     registerCommands(services, {
@@ -53,8 +62,15 @@ export class ReviewTree {
     });
   }
 
-  getChildren(node?: TreeNode): TreeNode[] | undefined {
-    return this.nodes?.listChildren(node);
+  getTreeItem(node: TreeNode | StartNode): vscode.TreeItem {
+    return node.kind === 'start' ? toStartItem(node) : toTreeItem(node);
+  }
+
+  async getChildren(node?: TreeNode | StartNode): Promise<(TreeNode | StartNode)[]> {
+    if (node?.kind === 'start')
+      return typeof node.children === 'function' ? node.children() : [...(node.children ?? [])];
+    const offers = this.nodes ? [] : await listStartNodes(this.services);
+    return this.nodes?.listChildren(node) ?? offers;
   }
 
   /** Selects the row of a hunk or a file, if the tree is in view. */
@@ -65,6 +81,15 @@ export class ReviewTree {
     if (node) treeView.reveal(node).then(undefined, () => undefined);
   }
 
+  private showStart(): void {
+    if (this.services.reviews.current) return;
+    const { treeView, treeChanged } = this.entryPoints;
+    this.nodes = undefined;
+    treeView.description = treeView.message = treeView.badge = undefined;
+    setContextKeys({ reviewing: false, hasBase: false });
+    treeChanged.fire(undefined);
+  }
+
   private refresh(review: Review | undefined): void {
     if (!review || review !== this.services.reviews.current) return;
     const { treeView, treeChanged } = this.entryPoints;
@@ -72,12 +97,17 @@ export class ReviewTree {
     const isBranch = scope.kind === 'branch';
     this.nodes = new TreeNodes(review, this.options);
     if (this.options.grouping === 'commit' && !review.pathsByCommit) void this.loadCommitPaths(review);
-    treeView.description = escapeLabel(isBranch && scope.base ? `${scope.title} vs ${scope.base.label}` : scope.title);
+    treeView.description = escapeLabel(
+      shortenIds(isBranch && scope.base ? `${scope.title} vs ${scope.base.label}` : scope.title),
+    );
+    const unread = review.state.items.length - review.state.read.size;
+    treeView.badge = { value: unread, tooltip: `${count(unread, 'hunk')} unread` };
     treeView.message = buildMessage(review, this.options) || undefined;
     setContextKeys({
       byFolder: this.options.byFolder,
       hideRead: this.options.hideRead,
-      isBranch,
+      hasBase: isBranch || scope.kind === 'range',
+      filtered: !!scope.filter,
       reviewing: true,
       stale: !!review.staleReason,
       narrowed: !!review.narrowed,

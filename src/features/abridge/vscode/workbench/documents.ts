@@ -1,12 +1,16 @@
 // The URIs of Abridge's documents, and helpers for any text document.
+import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { escapeForTerminal, escapeLabel } from '../../../../core/diff/escape.ts';
+import { SIDES } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import { isImagePath } from '../../../../core/languages/paths.ts';
 import type { Capture } from '../../../snapshot/capture.ts';
 import { toUtf8 } from '../../../snapshot/encodings.ts';
 import { SCHEME, TEXT_SCHEME } from '../ids.ts';
+import { containsPath, listLocalFolders } from './git.ts';
 
 export const LANGUAGE = 'abridge';
 export const READING_DOCUMENTS: vscode.DocumentSelector = { scheme: SCHEME, language: LANGUAGE };
@@ -16,7 +20,8 @@ const review = z.string();
 const file = z.coerce.number().int().min(0).optional();
 /** A URI's query says what the document is. Its path only gives it a name and a language. */
 const addressSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('reading'), review, file }),
+  /** With a side, it is one column of a file's side-by-side view. */
+  z.object({ kind: z.literal('reading'), review, file, side: z.enum(SIDES).optional() }),
   z.object({ kind: z.literal('omission'), review, omission: z.string() }),
   /** A changed file by its index, or any other by its path. */
   z.object({ kind: z.literal('captured'), review, file, path: z.string().optional(), side: z.enum(['old', 'new']) }),
@@ -63,10 +68,28 @@ export function rowRange(first: number, last = first): vscode.Range {
   return new vscode.Range(first, 0, last, 0);
 }
 
-/** Returns undefined for a patch or a bare repository. */
+/** Returns undefined for a patch or a bare repository. Git gives real paths, and the workspace may be open through a link. */
 export function toWorkTreeUri({ repository }: Capture, filePath: string): vscode.Uri | undefined {
-  const root = repository?.workTree;
-  return root === undefined ? undefined : vscode.Uri.joinPath(vscode.Uri.file(root), filePath);
+  if (repository?.workTree === undefined) return undefined;
+  const file = path.join(repository.workTree, filePath);
+  const folder = listLocalFolders().find((each) => containsPath(resolveLinks(each), file));
+  return vscode.Uri.file(folder ? path.join(folder, path.relative(resolveLinks(folder), file)) : file);
+}
+
+export function resolveLinks(folder: string): string {
+  return fs.existsSync(folder) ? fs.realpathSync.native(folder) : folder;
+}
+
+/** Closes the tabs of a review's reading diff, or only those of its side-by-side views. */
+export async function closeTabs(reviewKey: string, which: 'all' | 'side by side' = 'all'): Promise<void> {
+  const isOwn = ({ input }: vscode.Tab): boolean =>
+    input instanceof vscode.TabInputTextDiff
+      ? isReadingUri(input.modified, reviewKey)
+      : which === 'all' && input instanceof vscode.TabInputText && isReadingUri(input.uri, reviewKey);
+  await vscode.window.tabGroups.close(
+    vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOwn)),
+    true,
+  );
 }
 
 /** Unsaved edits count as a difference. Line ends do not, since git may convert them. */

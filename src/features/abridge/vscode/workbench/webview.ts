@@ -15,7 +15,7 @@ export abstract class WebviewPage<Message> implements vscode.WebviewViewProvider
 
   protected abstract receive(message: Message): Promise<unknown>;
 
-  protected abstract onVisibilityChange(view: vscode.WebviewView): void;
+  protected onVisibilityChange?(view: vscode.WebviewView): void;
 
   register(viewId: string): vscode.Disposable {
     const options = { webviewOptions: { retainContextWhenHidden: true } };
@@ -26,7 +26,7 @@ export abstract class WebviewPage<Message> implements vscode.WebviewViewProvider
     this.view = view;
     this.loadPage(view.webview);
     const listeners = vscode.Disposable.from(
-      view.onDidChangeVisibility(() => this.onVisibilityChange(view)),
+      view.onDidChangeVisibility(() => this.onVisibilityChange?.(view)),
       view.webview.onDidReceiveMessage((data: unknown) => {
         const message = this.messageSchema.safeParse(data).data;
         if (message) this.receive(message).catch(showError);

@@ -74,7 +74,8 @@ export function pickOrType<T>(placeholder: string, items: readonly PickItem<T>[]
   picker.items = items;
   picker.onDidChangeValue((text) => {
     const value = text.trim();
-    const typed = { label: inertLabel(value), description: 'as typed', alwaysShow: true, value };
+    // The picker sorts what matches best to the top, and it does not match a detail.
+    const typed = { label: 'Take it as typed', detail: inertLabel(value), alwaysShow: true, value };
     picker.items = value === '' || items.some((item) => item.value === value) ? items : [...items, typed];
   });
   return showPicker(picker, (finish) =>

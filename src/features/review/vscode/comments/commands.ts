@@ -37,8 +37,12 @@ export class CommentCommands {
     if (!editor || !fromUri(editor.document.uri)) refuse('Put the cursor on a row of a reading diff first.');
     // The editor starts no second thread on a row, and would only collapse the first.
     const row = editor.selection.end.line;
-    const existing = this.threads.listOnRow(editor.document, row).find(({ view }) => view.range?.end.line === row);
-    await (existing ? this.askForReply(existing) : vscode.commands.executeCommand('workbench.action.addComment'));
+    const hanging = this.threads.listOnRow(editor.document, row).filter(({ view }) => view.range?.end.line === row);
+    const existing = hanging.find(({ thread }) => thread.place.state !== 'outdated');
+    if (existing) return this.askForReply(existing);
+    await (hanging[0]
+      ? this.askForComment(hanging[0].review, editor)
+      : vscode.commands.executeCommand('workbench.action.addComment'));
   }
 
   /** Starts a thread, or adds to one. Returns the thread as it then stands. */
@@ -148,6 +152,15 @@ export class CommentCommands {
     const review = await this.reviews.get(draft.review);
     await this.storeOrCopy(readBody(comment), review, () => storeComment(review, draft, readBody(comment)));
     this.drafts.end(draft);
+    await focusEditor();
+  }
+
+  private async askForComment(review: Review, { document, selection }: vscode.TextEditor): Promise<void> {
+    const address = fromUri(document.uri);
+    const topic = address && (await findTopic(review, address, selection));
+    const text = await vscode.window.showInputBox({ title: 'Abridge: comment', ignoreFocusOut: true });
+    if (!topic || text === undefined) return;
+    await this.storeOrCopy(text, review, () => storeComment(review, { topic }, text));
     await focusEditor();
   }
 

@@ -187,8 +187,10 @@ export class CommentDrafts {
       }
       for (const draft of this.drafts.values()) {
         const location =
-          draft.review === review.key && this.mayHaveMoved(draft) && (await this.locate(review, draft.topic));
-        if (!location || !isSameUri(draft.view.uri, location.uri) || draft.rendering === location.rendering) continue;
+          draft.review === review.key &&
+          this.mayHaveMoved(draft) &&
+          (await this.locate(review, draft.topic, draft.view.uri));
+        if (!location || draft.rendering === location.rendering) continue;
         moveThread(draft.view, location.findRange());
         draft.rendering = location.rendering;
       }
@@ -196,9 +198,10 @@ export class CommentDrafts {
   }
 
   /** Returns undefined unless the lines are in a reading diff that is open. */
-  private async locate(review: Review, topic: Topic): Promise<CommentLocation | undefined> {
+  private async locate(review: Review, topic: Topic, uri?: vscode.Uri): Promise<CommentLocation | undefined> {
     const [place] = await review.store.placeTopics([topic]);
-    const [location] = place ? locateComment(review, { topic, place }, []) : [];
+    const locations = place ? locateComment(review, { topic, place }, uri ? [uri] : []) : [];
+    const location = locations.find((each) => !uri || isSameUri(each.uri, uri));
     const document = location && findOpenDocument(location.uri);
     return document && this.services.editors.lookUp(document) ? location : undefined;
   }

@@ -2,12 +2,19 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { refuse } from '../../../../core/common/errors.ts';
-import { fileRows, isChange, spanLines, type Row } from '../../../../core/diff/model.ts';
+import { fileRows, isChange, spanLines, type Row, type Side } from '../../../../core/diff/model.ts';
 import { decodeText } from '../../../../core/diff/text.ts';
 import type { ReadingRow } from '../../../../core/reading/layout.ts';
 import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
-import { fromUri, rowRange, toUri, type DocumentAddress } from '../../../abridge/vscode/workbench/documents.ts';
+import {
+  fromUri,
+  isSameUri,
+  resolveLinks,
+  rowRange,
+  toUri,
+  type DocumentAddress,
+} from '../../../abridge/vscode/workbench/documents.ts';
 import { containsPath } from '../../../abridge/vscode/workbench/git.ts';
 import { createAnchor, followAnchor } from '../../anchor.ts';
 import type { Topic } from '../../comments.ts';
@@ -42,14 +49,17 @@ function findLines(review: Review, address: DocumentAddress, { start, end }: vsc
     const isCovered = ({ line, noNewline }: Row): boolean => from <= line + Number(noNewline) && line <= to;
     return { entry, rows: entry && fileRows(entry.file).filter(isCovered) };
   }
-  const { rows } = review.getDocument(
-    address.kind === 'reading' ? review.abridged.files[address.file ?? 0] : undefined,
-  );
+  const { rows } = review.findDocument(address.kind === 'reading' ? address : {});
   const covered = rows.slice(start.line, end.line + 1).flatMap((row) => (row && row.kind !== 'envelope' ? row : []));
   // The thread stands at the range's last row, so a range across files is about the last of them.
   const entry = covered.at(-1)?.entry;
   const own = covered.filter((row) => row.entry === entry);
   const shown = own.flatMap((row) => (row.kind === 'line' ? row.row : []));
+  if (entry && own.some((row) => row.kind === 'line' && row.isOutside)) {
+    const numbers = shown.flatMap((row) => (row.kind === 'removed' ? [] : row.new));
+    const lines = { start: Math.min(...numbers), end: Math.max(...numbers) };
+    return resolveLocation(review.reading, { path: entry.file.path, side: 'new', lines });
+  }
   const ends = shown.length > 0 ? shown : own.flatMap((row) => findFirstChange(row) ?? []).slice(0, 1);
   const [first] = ends;
   const last = ends.at(-1);
@@ -59,6 +69,7 @@ function findLines(review: Review, address: DocumentAddress, { start, end }: vsc
 
 /** A comment on a hunk's heading or an omission goes on its first change, and does not unfold the rest. */
 function findFirstChange(row: ReadingRow): Row | undefined {
+  if (row.kind === 'note') return row.row;
   const rows = row.kind === 'marker' ? row.gap.rows : row.kind === 'hunk' ? row.rows : [];
   return rows.find(isChange) ?? rows[0];
 }
@@ -74,13 +85,22 @@ export function locateComment(review: Review, placed: PlacedTopic, visible: read
     const range = findRangeOutsideDiff(review, placed, fromUri(uri));
     return range ? { uri, findRange: () => range } : [];
   });
-  const { entry, rows, near } = placed.place;
+  const { entry, rows, near, lines } = placed.place;
   // A narrowed review leaves out a file that has not changed, and its comments with it.
   if (entry && !review.abridged.order.includes(entry)) return others;
-  const rendering = review.getDocument(entry);
-  const findRow = (row = near): number => (entry ? rendering.findRow({ entry, line: row?.line }) : 0);
-  const findRange = (): vscode.Range => rowRange(findRow(rows[0]), findRow(rows.at(-1)));
-  return [{ uri: review.getDocumentUri(entry), rendering, findRange }, ...others];
+  const outside = rows.length === 0 && placed.topic.lines?.side === 'new' ? lines?.end : undefined;
+  const locate = (side?: Side): CommentLocation => {
+    const rendering = review.getDocument(entry, side);
+    const findRow = (row = near): number => (entry ? rendering.findRow({ entry, line: row?.line, outside }) : 0);
+    return {
+      uri: review.getDocumentUri(entry, side),
+      rendering,
+      findRange: () => rowRange(findRow(rows[0]), findRow(rows.at(-1))),
+    };
+  };
+  const side = placed.topic.lines?.side === 'old' ? 'old' : 'new';
+  const isColumnInView = entry && visible.some((uri) => isSameUri(uri, review.getDocumentUri(entry, side)));
+  return [locate(), ...(isColumnInView ? [locate(side)] : []), ...others];
 }
 
 function findRangeOutsideDiff(
@@ -112,9 +132,10 @@ export function moveThread(view: vscode.CommentThread, range: vscode.Range): voi
 export async function openSnapshotVersion(review: Review, editor: vscode.TextEditor): Promise<vscode.TextEditor> {
   const { document, selection } = editor;
   const root = review.reading.capture.repository?.workTree;
-  if (!root || document.uri.scheme !== 'file' || !containsPath(root, document.uri.fsPath))
+  const file = path.join(resolveLinks(path.dirname(document.uri.fsPath)), path.basename(document.uri.fsPath));
+  if (!root || document.uri.scheme !== 'file' || !containsPath(root, file))
     refuse('This file is not in the repository under review.');
-  const name = path.relative(root, document.uri.fsPath).replaceAll(path.sep, '/');
+  const name = path.relative(root, file).replaceAll(path.sep, '/');
   const uri = toUri({ kind: 'captured', review: review.key, path: name, side: 'new' }, `after/${name}`);
   const captured = (await vscode.workspace.fs.readFile(uri).then(decodeText, () => undefined))?.split(/\r?\n/);
   const current = document.getText().split(/\r?\n/);

@@ -1,12 +1,11 @@
 // Shows the stored comments in the documents that are in view.
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { prose } from '../../../../core/reading/markdown.ts';
 import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
 import { findOpenDocument, fromUri, isSameUri, rowRange } from '../../../abridge/vscode/workbench/documents.ts';
-import { diffBlock } from '../../../abridge/vscode/workbench/inert.ts';
+import { diffBlock, inertProse } from '../../../abridge/vscode/workbench/inert.ts';
 import type { Comment } from '../../comments.ts';
 import type { PlacedThread } from '../../review-store.ts';
 import { describePlace, describeWriter } from '../../text.ts';
@@ -14,7 +13,6 @@ import { CONTROLLER_ID, flushMessages } from './boxes.ts';
 import { keepEdits } from './editing.ts';
 import { locateComment, moveThread, openSnapshotVersion, type CommentLocation } from './locations.ts';
 
-/** Its body is a plain string, so nothing in it is markup. */
 export interface ShownComment extends vscode.Comment {
   readonly stored: Comment;
   readonly parent: vscode.CommentThread;
@@ -53,10 +51,6 @@ export class CommentThreads {
   findLiveReplies: (thread: PlacedThread) => LiveReplies = () => NO_LIVE_REPLIES;
   private readonly shown = new Map<string, ShownThread>();
   private onCommentable: (() => void) | undefined;
-  private readonly drawn = new vscode.EventEmitter<void>();
-
-  /** A thread has been given to the editor, for the first time or again. */
-  readonly onDidDraw = this.drawn.event;
 
   constructor(private readonly services: SharedServices) {
     const { context, reviews, editors } = services;
@@ -172,7 +166,6 @@ export class CommentThreads {
     view.state = vscode.CommentThreadState[resolved ? 'Resolved' : 'Unresolved'];
     view.collapsibleState =
       vscode.CommentThreadCollapsibleState[resolved && editing.length === 0 ? 'Collapsed' : 'Expanded'];
-    this.drawn.fire();
   }
 }
 
@@ -200,7 +193,7 @@ function toEditorComment({ body, at, edited, ...writer }: Comment): vscode.Comme
     mode: vscode.CommentMode.Preview,
     author: { name: describeWriter(writer) || 'Reviewer' },
     // The reviewer's own words are edited in place, so they stay as they were typed.
-    body: writer.agent === undefined ? body : prose(body),
+    body: writer.agent === undefined ? body : inertProse(body),
     timestamp: new Date(at),
     label: edited ? 'edited' : undefined,
   };
