@@ -148,8 +148,8 @@ describe('a fresh window of 1280 by 720', function () {
   });
 
   it('opens the diff editor at a row deep in a deleted file', async () => {
-    await w.press('ControlOrMeta+Home', '=');
-    await w.row('omissions expanded').waitFor();
+    await w.press('=');
+    await w.row('m0 v2').waitFor();
     await w.goTo('lost 170');
     await w.press('d');
     await w.activeTab.getByText('c-gone.txt (Abridge)').waitFor();

@@ -187,7 +187,7 @@ describe('a review from first hunk to last', function () {
     });
 
     it("puts a comment on an omission's row on its first change, which stays unfolded", async () => {
-      await w.press('ControlOrMeta+End');
+      await w.press('ControlOrMeta+End', 'Home', 'Home');
       await w.cursorOn(/^▸ \+11 -11 lines/);
       await w.row('# Wholly folded').waitFor();
       await w.beginComment('Why upgrade');

@@ -49,6 +49,8 @@ export function layOutOverview(
     if (isOpen) own.push({ text: '▾ fewer', toggles: title });
     else if (shown.length < items.length)
       own.push({ text: `▸ ${formatNumber(items.length - shown.length)} more`, toggles: title });
+    // A view that wraps would put the rest of a long first row under the label.
+    if (width < MAX_WIDTH && (own[0]?.text.length ?? 0) > width - LABEL_WIDTH) own.unshift({ text: '' });
     return own.map((row, at) => ({
       ...row,
       text: (at === 0 ? title : '').padEnd(LABEL_WIDTH) + row.text,

@@ -143,7 +143,7 @@ function listIntent({ commits = [] }: Reading): OverviewItem[] {
 
 function toFindingItem(finding: LocatedFinding): OverviewItem {
   const { kind, entry, diffLine, path, line, text } = finding;
-  const place = describeFindingPlace({ ...finding, path: path.replace(/^.{20,}?(?=(?:\/[^/]+){2}$)/, '…') });
+  const place = describeFindingPlace({ ...finding, path: path.replace(/^.{6,}?(?=(?:\/[^/]+){2}$)/, '…') });
   return {
     text: `${place}: ${escapeLabel(text)}`,
     target: kind === 'stale_reference' ? { path, line: line ?? 1 } : { entry, line: diffLine },
