@@ -6,7 +6,7 @@ const LAYERS = [
     (name) => `core/${name}/`,
   ),
   'platform/',
-  ...['snapshot', 'reading', 'review', 'refine', 'abridge', 'agents', 'provenance', 'audit'].map(
+  ...['snapshot', 'reading', 'review', 'pull-request', 'refine', 'abridge', 'agents', 'provenance', 'audit'].map(
     (name) => `features/${name}/`,
   ),
 ];
@@ -38,6 +38,7 @@ module.exports = {
     forbid('webview-only-renders-messages', { path: '^webview/' }, { path: '^src/', pathNot: 'messages\\.ts$' }),
     onlyIn('^src/platform/git/', 'simple-git'),
     onlyIn('^src/platform/llm/', '@anthropic-ai|openai'),
+    onlyIn('^src/platform/forge/', '@octokit'),
     onlyIn('^src/features/agents/', '@modelcontextprotocol'),
     onlyIn('^webview/controls', '@vscode/webview-ui-toolkit'),
   ],

@@ -126,6 +126,10 @@ describe('a fresh window of 1280 by 720', function () {
     await w.press('Space');
     await w.statusBar.getByText('1 of 18 read').waitFor();
     await w.activeTab.getByText(/^(?!b-settle).* \(side by side\)/).waitFor();
+    await column('original')
+      .getByText(/^lost.0$/)
+      .waitFor();
+    await column('modified').locator('.monaco-editor.focused').waitFor();
     await w.press('v');
     await w.activeTab.getByText('topic.abridge').waitFor();
     const { threads } = abridgeCommand(['comments', '--json'], { cwd: repo.folder }).json;

@@ -35,3 +35,8 @@ export function keepEnd(text: string, length: number): string {
 export function shortenIds(text: string): string {
   return text.replace(/\b([0-9a-f]{8})[0-9a-f]{32}(?:[0-9a-f]{24})?\b/g, '$1');
 }
+
+/** Breaks a line into rows at spaces, and within a word only if that is longer than a row. */
+export function wrapWords(line: string, width: number): string[] {
+  return line.match(new RegExp(`\\S.{0,${width}}(?= |$)|\\S{${width}}`, 'gsu')) ?? [];
+}

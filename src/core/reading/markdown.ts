@@ -65,6 +65,6 @@ function withoutOpenComments(body: string): string {
   });
 }
 
-function makeFence(text: string, fewest: number): string {
+export function makeFence(text: string, fewest: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), fewest));
 }

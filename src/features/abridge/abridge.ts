@@ -3,6 +3,7 @@ import { decodeSavedFile } from '../../core/diff/text.ts';
 import { settingsSchema, type Settings } from '../../core/fold/settings.ts';
 import { parsePlanJson } from '../../core/plan/read-plan.ts';
 import { openRepository } from '../../platform/git/repository.ts';
+import { capturePull } from '../pull-request/open.ts';
 import { settingsRequestSchema } from '../reading/context.ts';
 import { readCapture, readUnfolded } from '../reading/folding.ts';
 import { FETCHING, type Host } from '../reading/host.ts';
@@ -74,7 +75,9 @@ export async function captureSelection(
   };
   host.onProgress?.({ stage: 'resolve', message: 'Finding what to compare' });
   if (selection.kind === 'patch') return capturePatch(selection, captureHost);
-  return captureForReview(await openRepository(folder, host), selection, captureHost);
+  const repository = await openRepository(folder, host);
+  if (selection.kind === 'pull') return capturePull(repository, selection, { ...host, ...captureHost });
+  return captureForReview(repository, selection, captureHost);
 }
 
 export async function reopen(bookmark: Bookmark, host: Host, skipFolding = false): Promise<Reading> {

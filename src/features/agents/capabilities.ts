@@ -29,6 +29,8 @@ export const OPERATIONS = {
   comments: { schema: 'abridge.comments/1', does: 'print the comments, as Markdown or for GitHub' },
   comment: { schema: 'abridge.thread/1', does: 'write, answer, resolve or reopen a comment' },
   mark: { schema: 'abridge.marked/1', does: 'mark a hunk or a file as read' },
+  pulls: { schema: 'abridge.pulls/1', does: 'list the pull requests that wait for your review' },
+  submit: { schema: 'abridge.submission/1', does: 'post your review to a pull request' },
   trace: { schema: 'abridge.trace/1', does: 'say which prompt and edit each hunk came from' },
   reads: { schema: 'skopos.report.v1', does: 'keep a ledger of what agents read, and report on it' },
   audit: { schema: 'abridge.audit/1', does: 'check what a change claims against what its code does' },

@@ -16,6 +16,7 @@ import { readDiff } from '../reading/reading.ts';
 import { newRunId } from '../refine/run-store.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { listCaptureCommits } from '../snapshot/history.ts';
+import { loadScopePull } from '../snapshot/pull-requests.ts';
 import type { GitSelection } from '../snapshot/selection.ts';
 import { fixSelectionBranch } from '../snapshot/staleness.ts';
 import { TreeReader } from '../snapshot/trees.ts';
@@ -139,6 +140,7 @@ async function gatherFromChange(
   host: Host,
 ): Promise<Gathered> {
   const commits = await listCaptureCommits(capture, host, MAX_COMMITS + 1);
+  const pull = await loadScopePull(capture, host.env);
   const matchers = globs.map(globMatcher);
   const documents = diff.files.filter(
     (file) => isDocument(file.path) || matchers.some((matches) => matches(file.path)),
@@ -152,6 +154,7 @@ async function gatherFromChange(
   };
   return {
     sources: [
+      ...(pull ? [toWholeSource('pull', `pull request #${pull.number}`, `${pull.title}\n\n${pull.description}`)] : []),
       ...commits
         .slice(-MAX_COMMITS)
         .flatMap(({ id, message }) =>

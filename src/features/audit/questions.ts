@@ -214,7 +214,7 @@ export function toClaims(drafts: readonly ClaimDraft[], sources: readonly AuditS
 /** An exclusion may be newer than the audit. */
 function listSendableSources({ sources }: Audit, exclusions: PathGuard): AuditSource[] {
   return sources
-    .filter(({ kind, name }) => kind === 'commit' || !exclusions.whyNot(name))
+    .filter(({ kind, name }) => kind === 'commit' || kind === 'pull' || !exclusions.whyNot(name))
     .map((source) => ({
       ...source,
       name: maskSecrets(source.name, ''),

@@ -18,7 +18,7 @@ export type ClaimStatus = z.infer<typeof statusSchema>;
 export const verdictSchema = z.enum(['holds', 'fails', 'cannot-tell']);
 
 const sourceSchema = z.object({
-  kind: z.enum(['description', 'commit', 'document']),
+  kind: z.enum(['description', 'pull', 'commit', 'document']),
   /** It is unique in its audit. A document's name is its path. */
   name: z.string(),
   /** Runs of lines. A context passage is text that a changed document already had. */

@@ -10,6 +10,7 @@ import { nothingFolded } from '../../core/reading/folds.ts';
 import { Cache } from '../../platform/store/cache.ts';
 import type { FoldRequest } from '../../platform/workers/analyzer.ts';
 import type { Capture } from '../snapshot/capture.ts';
+import { loadScopePull } from '../snapshot/pull-requests.ts';
 import { TreeReader } from '../snapshot/trees.ts';
 import { readCommits } from './commits.ts';
 import { readContext, resolveSettings, type SettingsRequest } from './context.ts';
@@ -57,7 +58,7 @@ export async function readCapture(
   host.onDiffSize?.(capture.snapshot.bytes.length);
   const { diff, notes } = readDiff(capture.snapshot);
   const plan = planJson === undefined ? undefined : readPlan(planJson, diff, 'plan');
-  const toReading = (result: Result & Pick<Reading, 'commits'>): Reading =>
+  const toReading = (result: Result & Pick<Reading, 'commits' | 'pull'>): Reading =>
     createReading({
       ...result,
       capture,
@@ -97,13 +98,19 @@ export async function readCapture(
   };
 
   const cached = cache?.load(cacheKey);
-  const [result, remarks, commits] = await Promise.all([
+  const [result, remarks, commits, pull] = await Promise.all([
     cached ? (JSON.parse(cached) as Result) : fold(),
     submoduleRemarks(capture, diff, host),
     readCommits(capture, diff, host),
+    loadScopePull(capture, host.env),
   ]);
   host.signal?.throwIfAborted();
-  return toReading({ ...result, commits, folds: { ...result.folds, remarks: [...result.folds.remarks, ...remarks] } });
+  return toReading({
+    ...result,
+    commits,
+    pull,
+    folds: { ...result.folds, remarks: [...result.folds.remarks, ...remarks] },
+  });
 }
 
 function foldWithProgress(request: FoldRequest, { analyzer, onProgress, signal }: Host): Promise<Reading['folds']> {

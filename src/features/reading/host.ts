@@ -19,6 +19,8 @@ export const FETCHING: Progress = { stage: 'fetch', message: 'Fetching files tha
 export interface Host extends GitHost {
   readonly analyzer: Analyzer;
   readonly onProgress?: (progress: Progress) => void;
+  /** Returns the editor's own token for a forge's host. */
+  readonly signIn?: (host: string, how: 'silently' | 'asking') => Promise<string | undefined>;
   /** Receives a diff's size in bytes before any work on it. */
   readonly onDiffSize?: (bytes: number) => void;
   /** Receives a large change unfolded, to show while it is being folded. */

@@ -1,4 +1,5 @@
 // `abridge.reading/1`. Public: fields may be added, never removed or given another meaning.
+import { pick } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { fileRows, isChange, rowSide, toSpans, type Row, type Side, type Span } from '../../core/diff/model.ts';
 import { toWellFormed } from '../../core/diff/text.ts';
@@ -45,7 +46,7 @@ export function describeFindings({ whole }: Reading, findings: readonly LocatedF
   }));
 }
 
-export function describeOverview({ whole, commits = [] }: Reading): object {
+export function describeOverview({ whole, commits = [], pull }: Reading): object {
   const { declarations, surface, tests, mechanical } = whole.facts;
   const locate = <T extends Omit<Fact, 'text'>>({ file, line, ...rest }: T): object => ({
     path: whole.files[file]?.file.path,
@@ -53,6 +54,7 @@ export function describeOverview({ whole, commits = [] }: Reading): object {
     diffLine: line,
   });
   return {
+    ...(pull && { pullRequest: pick(pull, 'number', 'url', 'title', 'description', 'author', 'state', 'checks') }),
     commits,
     declarations: declarations.map(({ file, line, name, kind, change, isPublic, oldName, difference, size, tests }) =>
       locate({ file, line, name, kind, change, public: isPublic, oldName, difference, lines: size, tests }),
@@ -75,7 +77,7 @@ export function describeOverview({ whole, commits = [] }: Reading): object {
 export function describeCapture({ snapshot, scope }: Capture): object {
   return {
     snapshot: { id: snapshot.id, trees: snapshot.trees },
-    scope: { kind: scope.kind, title: scope.title, base: scope.base, head: scope.head },
+    scope: { kind: scope.kind, title: scope.title, base: scope.base, head: scope.head, pullRequest: scope.pull?.url },
   };
 }
 

@@ -13,7 +13,7 @@ const NEAR_SECRET = 'not quoted, since it is near a secret';
 
 /** Lays the same folds over `masked`, which is the reading's diff from `maskDiff`. */
 export function maskReading(reading: Reading, masked: Diff): Reading {
-  const { diff, folds } = reading;
+  const { diff, folds, pull } = reading;
   const closed = diff.files.flatMap((file, index) => (file !== masked.files[index] && file.span ? file.span : []));
   const hidden = new Set(
     diff.lines.flatMap((text, index) => {
@@ -62,6 +62,15 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
     diff: masked,
     folds: { ...folds, omissions, remarks, symbols, facts, findings },
     commits: reading.commits?.map((each) => ({ ...each, subject: mask(each.subject), body: mask(each.body) })),
+    // Whoever gets a masked reading needs the claims, and not what other people have said of them.
+    pull: pull && {
+      ...pull,
+      title: maskSecrets(pull.title, ''),
+      description: maskSecrets(pull.description, ''),
+      threads: [],
+      reviews: [],
+      conversation: [],
+    },
     staleReferences: reading.staleReferences?.map((each) => ({ ...each, text: mask(each.text, each.cause.line) })),
   });
 }

@@ -17,6 +17,7 @@ const MAX_ROWS = 37;
 const MAX_WIDTH = 150;
 /** Each group gets this many rows before any gets more. */
 const SHARES: Readonly<Record<string, number>> = {
+  'Pull request': 7,
   Intent: 5,
   'Worth a look': 6,
   Contracts: 7,
@@ -64,6 +65,7 @@ export function layOutOverview(
 function shareRows(groups: readonly OverviewGroup[]): number[] {
   const rooms = groups.map(({ title, items }) => Math.min(items.length, SHARES[title] ?? 0));
   let spare = MAX_ROWS - rooms.reduce((sum, room) => sum + room, 0);
+  for (; spare < 0; spare++) rooms[rooms.lastIndexOf(Math.max(...rooms))] = Math.max(...rooms) - 1;
   for (let round = 0; round < MAX_GROUP_ROWS; round++) {
     groups.forEach(({ items }, index) => {
       const room = rooms[index] ?? 0;

@@ -1,6 +1,6 @@
 // The overview: what a change is and where its risk lies, in groups of rows that fit one screen.
 import { groupBy, sumBy } from '../../core/common/collections.ts';
-import { count, formatNumber, keepEnd, listSome, truncate } from '../../core/common/words.ts';
+import { count, formatNumber, keepEnd, listSome, truncate, wrapWords } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import { fileRole } from '../../core/languages/paths.ts';
 import { signedCounts } from '../../core/reading/describe.ts';
@@ -13,6 +13,7 @@ import {
   visibleFindings,
   type LocatedFinding,
 } from './findings.ts';
+import { listPullRows } from './pull-overview.ts';
 import type { Reading } from './reading.ts';
 
 /** A file of the change with perhaps a diff line, a line of the new tree, or a commit. */
@@ -48,7 +49,7 @@ const TRAILER = /^[\w-]+-[bB]y: |^[A-Z]\w*(?:-\w+)+: \S+(?:$| [\w-]+: )|^🤖|^-
 const CONTRACT_ORDER: readonly ChangedDeclaration['change'][] = ['removed', 'renamed', 'signature', 'body'];
 
 export function buildOverview(reading: Reading, allows: PathTest = () => true): Overview {
-  const { whole, abridged } = reading;
+  const { whole, abridged, pull, capture } = reading;
   const isVisible = visibilityTest(reading);
   const keep = <T extends Omit<Fact, 'text'>>(facts: readonly T[]): T[] =>
     facts.filter(({ file, line }) => {
@@ -78,6 +79,9 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
     return toItem({ file: entry.index, line }, `${index + 1} ${name} · ${size}`);
   });
   const groups = {
+    'Pull request': pull
+      ? listPullRows(pull, capture.scope.head?.commit).map((row) => ({ text: escapeLabel(row) }))
+      : [],
     Intent: listIntent(reading),
     'Worth a look': mergeFindings(findings).map((merged) => ({
       ...toFindingItem(merged),
@@ -130,11 +134,7 @@ function listIntent({ commits = [] }: Reading): OverviewItem[] {
   const opening = paragraphs.filter(
     (text) => !TRAILER.test(text) && !/^#+ \w+$/.test(text) && !text.endsWith(only.subject.replace(/ \(#\d+\)$/, '')),
   );
-  const rows =
-    opening
-      .slice(0, 2)
-      .join(' ')
-      .match(new RegExp(`\\S.{0,${OPENING_WIDTH}}(?= |$)|\\S{${OPENING_WIDTH}}`, 'g')) ?? [];
+  const rows = wrapWords(opening.slice(0, 2).join(' '), OPENING_WIDTH);
   const cut = rows
     .slice(0, MAX_OPENING_ROWS)
     .map((row, index) => (index === MAX_OPENING_ROWS - 1 && rows[index + 1] ? `${row} …` : row));

@@ -8,6 +8,7 @@ import { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { withConflicts } from '../../core/reading/inventory.ts';
 import { narrowToNews, type News } from '../../core/reading/news.ts';
 import type { Capture } from '../snapshot/capture.ts';
+import type { StoredPull } from '../snapshot/pull-requests.ts';
 import type { CaptureScope } from '../snapshot/selection.ts';
 import { countExcludedFiles, type Snapshot } from '../snapshot/snapshot.ts';
 import type { CommitMessage } from './commits.ts';
@@ -28,6 +29,7 @@ interface ReadingInput extends ReceiptInput {
   readonly capture: Capture;
   readonly diff: Diff;
   readonly commits?: readonly CommitMessage[];
+  readonly pull?: StoredPull;
   readonly staleReferences?: readonly StaleReference[];
   /** The agent's plan that the reviewer applied. */
   readonly proposal?: Proposal;

@@ -1,10 +1,10 @@
 // Describes a model's run, and the forecast of one, in plain words. Outside text is escaped here.
+import { isLoopback } from '../../core/common/addresses.ts';
 import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
 import type { Abilities, ModelRoute } from '../../platform/llm/backend.ts';
-import { isLoopback } from '../../platform/llm/providers.ts';
 import type { Cost } from '../../platform/llm/rates.ts';
 import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
 import type { Forecast } from './forecast.ts';

@@ -44,6 +44,10 @@ export interface Comment extends Readonly<Writer> {
   readonly body: string;
   readonly at: number;
   readonly edited: boolean;
+  /** Who wrote it on the forge, if that is where it came from. */
+  readonly author?: string;
+  /** It was written here and has been posted, but the forge has no thread for it. */
+  readonly isPosted?: boolean;
 }
 
 export interface Thread {
@@ -51,29 +55,46 @@ export interface Thread {
   readonly topic: Topic;
   readonly resolved: boolean;
   readonly comments: readonly Comment[];
+  /** The same thread on the forge, as it stands there. */
+  readonly forge?: { readonly id: string; readonly resolved: boolean; readonly outdated: boolean };
 }
 
 interface ThreadDraft {
   topic?: Topic;
   resolved: boolean;
+  readonly forge?: Thread['forge'];
   readonly comments: Map<string, Comment & { readonly deleted?: boolean }>;
 }
 
 /** A reply whose thread's first event cannot be read is kept, as a comment on the whole change. */
 const NO_TOPIC: Topic = { path: null, lines: null, quote: [], snapshot: '' };
 
-/** The events must be oldest first. */
-export function buildThreads(events: Iterable<CommentEvent>): Thread[] {
-  const drafts = new Map<string, ThreadDraft>();
+/** The events must be oldest first. They may go on with threads that began elsewhere. */
+export function buildThreads(events: Iterable<CommentEvent>, begun: readonly Thread[] = []): Thread[] {
+  const drafts = new Map<string, ThreadDraft>(
+    begun.map((thread) => [
+      thread.id,
+      { ...thread, comments: new Map(thread.comments.map((each) => [each.id, each])) },
+    ]),
+  );
   for (const event of events) {
     const draft: ThreadDraft = drafts.get(event.thread) ?? { resolved: false, comments: new Map() };
     drafts.set(event.thread, draft);
     applyEvent(event, draft);
   }
-  return [...drafts].flatMap(([id, { topic = NO_TOPIC, resolved, comments }]) => {
+  return [...drafts].flatMap(([id, { topic = NO_TOPIC, resolved, comments, forge }]) => {
     const remaining = [...comments.values()].flatMap(({ deleted, ...comment }) => (deleted ? [] : comment));
-    return remaining.length > 0 ? { id, topic, resolved, comments: remaining } : [];
+    return remaining.length > 0 ? { id, topic, resolved, comments: remaining, ...(forge && { forge }) } : [];
   });
+}
+
+/** Whether it is the reviewer's own, and still only on this machine. */
+export function isDraft({ agent, author, isPosted }: Comment): boolean {
+  return agent === undefined && author === undefined && !isPosted;
+}
+
+export function listDrafts({ comments }: Thread): Comment[] {
+  return comments.filter(isDraft);
 }
 
 function applyEvent(event: CommentEvent, draft: ThreadDraft): void {
@@ -98,6 +119,6 @@ function applyEvent(event: CommentEvent, draft: ThreadDraft): void {
   // An edit keeps the comment's first writer, and brings the comment back if it was deleted meanwhile.
   const writer = writerSchema.parse((kind === 'edit' && earlier) || event);
   draft.comments.set(id, { ...writer, id, body, at: earlier?.at ?? at, edited: kind === 'edit' });
-  // A person's reply reopens a resolved thread.
-  if (kind === 'reply' && event.agent === undefined) draft.resolved = false;
+  // A person's reply reopens a resolved thread, though not on a forge.
+  if (kind === 'reply' && event.agent === undefined && !draft.forge) draft.resolved = false;
 }

@@ -1,46 +1,19 @@
 // Exports open comments as Markdown or for GitHub, and warns of secrets in an export.
 import { count, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
-import {
-  contains,
-  isChange,
-  isOnSide,
-  rowSide,
-  sidePath,
-  SIDES,
-  type Diff,
-  type Hunk,
-  type Side,
-  type Span,
-} from '../../core/diff/model.ts';
+import { rowSide, SIDES } from '../../core/diff/model.ts';
 import { codeSpan, fenced, inertQuotation, prose, quotation } from '../../core/reading/markdown.ts';
 import { linesWithSecrets } from '../../core/secrets/find.ts';
 import { rowsWithSecrets } from '../../core/secrets/in-diff.ts';
+import type { InlineComment } from '../../platform/forge/forge.ts';
+import { MAX_GITHUB_LENGTH, toGitHubReview, type GitHubReview } from '../../platform/forge/github/review-json.ts';
 import { locateFindings } from '../reading/findings.ts';
 import type { Reading } from '../reading/reading.ts';
 import type { Comment } from './comments.ts';
+import { findInlinePlace } from './inline-place.ts';
 import type { PlacedThread, ReviewState } from './review-store.ts';
 import { describeExcludedThreads, shortenThreadId } from './reviewing.ts';
 import { describeComments, describePlace, describeWriter, formatQuote, listOpenThreads, PLACE_STATES } from './text.ts';
-
-/** The body of `POST /repos/{owner}/{repo}/pulls/{number}/reviews`. */
-interface GitHubReview {
-  readonly commit_id?: string;
-  readonly event: 'COMMENT';
-  readonly body: string;
-  readonly comments: (GitHubPlace & { readonly body: string })[];
-}
-
-interface GitHubPlace {
-  readonly path: string;
-  readonly line: number;
-  readonly side: 'LEFT' | 'RIGHT';
-  readonly start_line?: number;
-  readonly start_side?: 'LEFT' | 'RIGHT';
-}
-
-export const MAX_GITHUB_LENGTH = 65_536;
-const GITHUB_CONTEXT = 3;
 
 export function formatMarkdownComments(reading: Reading, state: ReviewState): string {
   const sections = listOpenThreads(state).map((thread) =>
@@ -56,10 +29,14 @@ export function formatMarkdownComments(reading: Reading, state: ReviewState): st
  */
 export function buildGitHubReview(reading: Reading, state: ReviewState, onGitHub = reading.whole.diff): GitHubReview {
   const { kind, head } = reading.capture.scope;
-  const comments: GitHubReview['comments'] = [];
-  const sections = formatPreamble(reading, state);
-  for (const thread of listOpenThreads(state)) {
-    const place = (kind === 'patch' || head?.commit) && findGitHubPlace(onGitHub, thread);
+  const comments: InlineComment[] = [];
+  const threads = listOpenThreads(state).flatMap((thread) => {
+    const unposted = thread.comments.filter(({ author, isPosted }) => author === undefined && !isPosted);
+    return unposted.length > 0 ? { ...thread, comments: unposted } : [];
+  });
+  const sections = formatPreamble(reading, { ...state, threads });
+  for (const thread of threads) {
+    const place = (kind === 'patch' || head?.commit) && findInlinePlace(onGitHub, thread);
     // GitHub's call takes no replies, so they follow in the same comment if they fit.
     const texts = thread.comments.map((comment, index) => labelComment(comment, index) ?? prose(comment.body));
     const bodies = [[texts.join('\n\n')], texts].find((each) =>
@@ -68,7 +45,7 @@ export function buildGitHubReview(reading: Reading, state: ReviewState, onGitHub
     if (place && bodies) comments.push(...bodies.map((body) => ({ ...place, body })));
     else sections.push(formatSection(thread));
   }
-  return { ...(head?.commit && { commit_id: head.commit }), event: 'COMMENT', body: sections.join('\n\n'), comments };
+  return toGitHubReview({ verdict: 'comment', commit: head?.commit ?? '', body: sections.join('\n\n'), comments });
 }
 
 function formatPreamble({ capture: { scope, snapshot } }: Reading, state: ReviewState): string[] {
@@ -100,28 +77,6 @@ function labelComment(comment: Comment, index: number): string | undefined {
   const writer = describeWriter(comment);
   if (writer) return `${codeSpan(writer)}:\n\n${inertQuotation(comment.body)}`;
   return index > 0 ? `Reply:\n\n${quotation(comment.body)}` : undefined;
-}
-
-function findGitHubPlace(
-  { files }: Diff,
-  { topic, place: { state, entry, lines } }: PlacedThread,
-): GitHubPlace | undefined {
-  if (state !== 'current' || !entry || !lines || !topic.lines) return undefined;
-  const ownSide = topic.lines.side;
-  const [file, again] = files.filter((each) => sidePath(each, ownSide) === sidePath(entry.file, ownSide));
-  if (!file || again || file.content !== 'text' || file.status === 'typechange') return undefined;
-  if (!file.hunks.some((hunk) => isShownOnGitHub(hunk, ownSide, lines))) return undefined;
-  const side = ownSide === 'old' ? 'LEFT' : 'RIGHT';
-  const place = { path: file.path, line: lines.end, side } as const;
-  return lines.end > lines.start ? { ...place, start_line: lines.start, start_side: side } : place;
-}
-
-/** A patch may have more context than GitHub shows. */
-function isShownOnGitHub({ rows }: Hunk, side: Side, lines: Span): boolean {
-  const isNearChange = (at: number): boolean =>
-    rows.slice(Math.max(0, at - GITHUB_CONTEXT), at + GITHUB_CONTEXT + 1).some(isChange);
-  const shown = rows.filter((row, at) => isOnSide(row, side) && contains(lines, row[side]) && isNearChange(at));
-  return shown.length === lines.end - lines.start + 1;
 }
 
 /** Returns a warning if there is any secret. The HTML page holds every row of the diff and every comment. */

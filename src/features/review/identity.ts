@@ -11,8 +11,9 @@ import { Ledger } from '../../platform/store/ledger.ts';
 import { listStoreRoots, nameOwnerFolder } from '../../platform/store/location.ts';
 import { isLongLived } from '../snapshot/base.ts';
 import { captureResolved, type Capture, type CaptureHost } from '../snapshot/capture.ts';
+import { findRecordedNumber } from '../snapshot/pull-requests.ts';
 import { resolveSelection } from '../snapshot/resolve.ts';
-import type { CaptureScope, GitSelection } from '../snapshot/selection.ts';
+import type { CaptureScope, GitSelection, Offer } from '../snapshot/selection.ts';
 import { loadIfStored } from '../snapshot/snapshot-store.ts';
 import { findCheckout, hasUncommittedWork } from '../snapshot/uncommitted.ts';
 import { buildThreads } from './comments.ts';
@@ -101,7 +102,7 @@ class ReviewFinder {
         label: work.branch?.label ?? null,
         at: Date.now(),
       });
-      await this.record(sighting, scope.kind, stored);
+      await this.record(sighting, work.pull ?? scope.kind, stored);
     }
 
     const subjects = [...own, ...list('shared')].sort((a, b) => Number(isDetached(a)) - Number(isDetached(b)));
@@ -113,6 +114,7 @@ class ReviewFinder {
     );
     const offered = list('offered').flatMap((subject) => reviews.get(subject)?.[0] ?? []);
     const { notes, offers } = await this.addOffers(offered, own);
+    offers.push(...(await this.offerPull(own.flatMap((subject) => reviews.get(subject) ?? []))));
     for (const problem of problems)
       notes.push({ code: 'review_unreadable', message: `A review may be missing: ${problem}` });
     return { ...scope, review: { subjects, apart }, notes, offers };
@@ -194,14 +196,14 @@ class ReviewFinder {
     const current = own.filter((subject) => !isDetached(subject));
     if (offered.length === 0 || (await openLedgers(capture, env, current).comments.read()).values.size > 0)
       return { notes, offers };
-    for (const { subject, label } of offered) {
+    for (const { subject, label, pull } of offered) {
       const { comments, marks } = openLedgers(capture, env, [subject]);
       const threads = buildThreads((await comments.read()).values.values()).filter(
         ({ topic, resolved }) => !resolved && (!isDetached(subject) || subject.endsWith(topic.snapshot)),
       );
       const read = (await marks.read()).values.size;
       if (threads.length + read === 0) continue;
-      const name = `review of ${label ?? 'a detached HEAD'}`;
+      const name = `review of ${pull ?? label ?? 'a detached HEAD'}`;
       const contents = `${count(threads.length, 'open comment')} and ${count(read, 'read hunk')}`;
       notes.push({
         code: 'earlier_review',
@@ -211,6 +213,17 @@ class ReviewFinder {
       if (offers.length === capture.scope.offers.length + MAX_OFFERS) break;
     }
     return { notes, offers };
+  }
+
+  /** Only what is known here is offered, since the network is not asked until a pull request is opened or listed. */
+  private async offerPull(sightings: readonly Sighting[]): Promise<Offer[]> {
+    const { kind, pull, filter } = this.capture.scope;
+    if (kind !== 'branch' || pull || !this.work.branch) return [];
+    const known = sightings.find((sighting) => sighting.pull)?.pull;
+    const spec = known ?? (await findRecordedNumber(this.refs, this.work.branch))?.toString();
+    return spec
+      ? [{ label: `Open pull request #${/\d+$/.exec(spec)?.[0]}`, selection: { kind: 'pull', spec, filter } }]
+      : [];
   }
 
   /** Version 0.1.0 stored a review under its branch's name, with no sighting. Such folders stay as they are. */

@@ -68,7 +68,7 @@ function describeItem(item: ReviewItem, { read }: ReviewState): object {
 }
 
 export function describeThread(thread: PlacedThread): object {
-  const { id, resolved, topic, place, comments } = thread;
+  const { id, resolved, topic, place, comments, forge } = thread;
   const anchor = topic.lines?.anchor;
   const line = (place.rows[0] ?? place.near)?.line;
   const evidence = place.entry?.hunks.find(({ hunk }) => hunk.rows.some((row) => row.line === line)) ?? place.entry;
@@ -77,6 +77,7 @@ export function describeThread(thread: PlacedThread): object {
     shortId: shortenThreadId(thread),
     resolved,
     state: place.state,
+    forge,
     path: place.path,
     side: topic.lines?.side ?? null,
     lines: toPair(place.lines),
@@ -87,9 +88,9 @@ export function describeThread(thread: PlacedThread): object {
       lines: toPair(anchor && toAnchorSpan(anchor)),
       quote: topic.quote,
     },
-    comments: comments.map(({ id, body, at, edited, agent = null, cutShort = null }) => {
+    comments: comments.map(({ id, body, at, edited, agent = null, cutShort = null, author, isPosted }) => {
       // `toJSON` gives null for a stored number that is no date, where `toISOString` would throw.
-      return { id, body, createdAt: new Date(at).toJSON(), edited, agent, cutShort };
+      return { id, body, createdAt: new Date(at).toJSON(), edited, agent, cutShort, author, posted: isPosted };
     }),
   };
 }

@@ -12,6 +12,7 @@ import type { Capture } from '../snapshot/capture.ts';
 import { scopeSchema } from '../snapshot/selection.ts';
 import { snapshotIdSchema } from '../snapshot/snapshot.ts';
 import { commentEventSchema, topicSchema, type CommentEvent } from './comments.ts';
+import { forgeCopySchema, type ForgeCopy } from './forge-copy.ts';
 import { MARK_FORMAT, type ReadMark } from './marks.ts';
 
 /** A visit records that a snapshot was shown to the reviewer. The store and the user's text call it a look. */
@@ -22,6 +23,8 @@ export const visitSchema = z.object({
   in: z.enum(['editor', 'command']),
   /** Where the command's output went. Without it, text went into a pipe or a file. */
   to: z.enum(['terminal', 'json']).optional(),
+  /** It stands for a review that was done on the forge, where no hunk is marked as read. */
+  onForge: z.boolean().optional(),
 });
 export type Visit = z.infer<typeof visitSchema>;
 
@@ -42,6 +45,7 @@ export interface ReviewLedgers {
   readonly comments: Ledger<CommentEvent>;
   readonly visits: Ledger<Visit>;
   readonly drafts: Ledger<SavedDraft>;
+  readonly copies: Ledger<ForgeCopy>;
 }
 
 /** Version 0.1.0 had one review for all detached HEADs. `detached ID` is the part of it that was made on one snapshot. */
@@ -65,8 +69,16 @@ export function nameDefaultSubject({ scope, snapshot }: Capture): string {
   return scope.kind === 'range' ? `range ${scope.title}` : `commit ${commit}`;
 }
 
+export function listReviewFolders(
+  capture: Capture,
+  env: NodeJS.ProcessEnv,
+  subjects = listSubjects(capture),
+): string[] {
+  return [...new Set(subjects.flatMap((subject) => locateReview(capture, env, subject)))];
+}
+
 export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects = listSubjects(capture)): ReviewLedgers {
-  const folders = [...new Set(subjects.flatMap((subject) => locateReview(capture, env, subject)))];
+  const folders = listReviewFolders(capture, env, subjects);
   const open = <T extends object>(format: RecordFormat<T>): Ledger<T> => {
     const subfolders = folders.map((folder) => path.join(folder, `${format.name}s`));
     return new Ledger(subfolders, format);
@@ -76,6 +88,7 @@ export function openLedgers(capture: Capture, env: NodeJS.ProcessEnv, subjects =
     comments: open({ name: 'comment', version: 1, schema: commentEventSchema }),
     visits: open({ name: 'look', version: 1, schema: visitSchema }),
     drafts: open({ name: 'draft', version: 1, schema: draftSchema }),
+    copies: open({ name: 'forge-thread', version: 1, schema: forgeCopySchema }),
   };
 }
 

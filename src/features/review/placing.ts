@@ -169,7 +169,11 @@ async function readTopicFiles(
   });
 }
 
-async function readLines(capture: Capture, names: readonly string[], host: GitHost): Promise<Map<string, FileLines>> {
+export async function readLines(
+  capture: Capture,
+  names: readonly string[],
+  host: GitHost,
+): Promise<Map<string, FileLines>> {
   const { blobs } = await readSources(capture, host, names, FILE_LIMITS);
   return new Map([...blobs].map(([name, bytes]) => [name, decodeText(bytes).replace(/\n$/, '').split('\n')]));
 }

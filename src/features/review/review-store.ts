@@ -6,14 +6,9 @@ import type { GitHost } from '../../platform/git/run.ts';
 import { createTimedName, MAX_OPEN_FILES, type Ledger, type LedgerEntries } from '../../platform/store/ledger.ts';
 import type { Reading } from '../reading/reading.ts';
 import { pin } from '../snapshot/pins.ts';
-import {
-  buildThreads,
-  MAX_COMMENT_LENGTH,
-  type CommentEvent,
-  type Thread,
-  type Topic,
-  type Writer,
-} from './comments.ts';
+import { toPullKey } from '../snapshot/pull-requests.ts';
+import { MAX_COMMENT_LENGTH, type CommentEvent, type Thread, type Topic, type Writer } from './comments.ts';
+import { joinThreads, type ForgeCopy } from './forge-copy.ts';
 import { openCitedLedger, openLedgers, type CitedLines, type ReviewLedgers, type SavedDraft } from './ledgers.ts';
 import { listReviewItems, markItem, type ReviewItem, type ReviewProgress } from './marks.ts';
 import { checkUncommitted, createTopic, placeTopics, type CommentPlace, type CommentTarget } from './placing.ts';
@@ -48,7 +43,8 @@ export class ReviewStore {
   private readonly matcher: MarkMatcher;
   private readonly places = new Map<string, CommentPlace>();
   private last:
-    (Record<'marks' | 'comments' | 'citations', LedgerEntries<unknown>> & { state: ReviewState }) | undefined;
+    | (Record<'marks' | 'comments' | 'copies' | 'citations', LedgerEntries<unknown>> & { state: ReviewState })
+    | undefined;
 
   constructor(
     private readonly reading: Reading,
@@ -64,15 +60,17 @@ export class ReviewStore {
   /** Returns the same object for as long as nothing has changed, whoever writes. */
   async load(): Promise<ReviewState> {
     const { ledgers, items } = this;
-    const [marks, comments, citations] = await Promise.all([
+    const [marks, comments, copies, citations] = await Promise.all([
       ledgers.marks.read(),
       ledgers.comments.read(),
+      ledgers.copies.read(),
       this.citations.read(),
     ]);
     const { last } = this;
-    if (last?.marks === marks && last.comments === comments && last.citations === citations) return last.state;
+    const hasSameThreads = last?.comments === comments && last.copies === copies;
+    if (hasSameThreads && last.marks === marks && last.citations === citations) return last.state;
     const matched = await this.matcher.match(marks.values);
-    const { threads, excludedThreads } = last?.comments === comments ? last.state : await this.loadThreads(comments);
+    const { threads, excludedThreads } = hasSameThreads ? last.state : await this.loadThreads(comments, copies);
     const cited = indexClaims(citations, this.reading.whole.diff.lines.length);
     const commented = threads.flatMap((thread) => thread.place.rows.map(({ line }) => line));
     const state: ReviewState = {
@@ -83,9 +81,9 @@ export class ReviewStore {
       excludedThreads,
       cited,
       kept: [...new Set([...commented, ...cited.keys()])].sort((a, b) => a - b),
-      problems: [...marks.problems, ...comments.problems, ...citations.problems],
+      problems: [...marks.problems, ...comments.problems, ...copies.problems, ...citations.problems],
     };
-    this.last = { marks, comments, citations, state };
+    this.last = { marks, comments, copies, citations, state };
     return state;
   }
 
@@ -175,12 +173,15 @@ export class ReviewStore {
   /** Threads in excluded files are only counted, since they would look outdated. */
   private async loadThreads(
     events: LedgerEntries<CommentEvent>,
+    copies: LedgerEntries<ForgeCopy>,
   ): Promise<Pick<ReviewState, 'threads' | 'excludedThreads'>> {
     const { snapshot, scope } = this.reading.capture;
     const excluded = new Set<string | null>(snapshot.excluded);
-    const all = buildThreads(events.values.values()).filter(
-      ({ topic }) => !scope.review?.apart.includes(topic.snapshot),
-    );
+    // A branch may have had several pull requests. Of each, the latest copy counts.
+    const latest = new Map([...copies.values.values()].map((copy) => [copy.pull, copy]));
+    const shown = scope.pull ? toPullKey(scope.pull.url) : [...copies.values.values()].at(-1)?.pull;
+    const joined = [...latest.values()].map((copy) => (copy.pull === shown ? copy : { ...copy, threads: [] }));
+    const all = joinThreads(events.values, joined).filter(({ topic }) => !scope.review?.apart.includes(topic.snapshot));
     return {
       threads: await this.placeThreads(all.filter(({ topic }) => !excluded.has(topic.path))),
       excludedThreads: all.filter(({ topic, resolved }) => !resolved && excluded.has(topic.path)).length,
@@ -189,7 +190,7 @@ export class ReviewStore {
 
   private async placeThreads(threads: readonly Thread[]): Promise<PlacedThread[]> {
     const { capture, whole } = this.reading;
-    const toKey = ({ id, topic }: Thread): string => `${id} ${topic.snapshot}`;
+    const toKey = ({ id, topic }: Thread): string => `${id} ${topic.snapshot} ${topic.lines?.anchor.start}`;
     const unplaced = threads.filter((thread) => !this.places.has(toKey(thread)));
     const places = await this.placeTopics(unplaced.map(({ topic }) => topic));
     for (const [index, thread] of unplaced.entries()) {

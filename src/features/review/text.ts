@@ -61,7 +61,8 @@ export function formatQuote({ topic: { quote } }: PlacedThread): readonly string
 }
 
 /** Returns no text for the reviewer. An agent chooses its own name, so the name always follows the word "Agent". */
-export function describeWriter({ agent, cutShort }: Writer): string {
+export function describeWriter({ agent, cutShort, author }: Writer & { readonly author?: string }): string {
+  if (author !== undefined) return `${escapeLabel(truncate(author, MAX_NAME_LENGTH))} on GitHub`;
   if (agent === undefined) return '';
   return `Agent ${escapeLabel(truncate(agent, MAX_NAME_LENGTH))}${cutShort ? ` (${escapeLabel(cutShort)})` : ''}`;
 }

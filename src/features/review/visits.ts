@@ -89,7 +89,7 @@ export async function compareWithVisit(
 ): Promise<Since> {
   const earlier = await loadIfStored(snapshot, reading.capture.repository, host.env);
   if (earlier)
-    return { snapshot, head: scope.head, lookedAt: at, news: await findNews(reading, earlier, host, options) };
+    return { snapshot, head: scope.head, lookedAt: at || null, news: await findNews(reading, earlier, host, options) };
   const problem = `What you last looked at, snapshot ${snapshot.slice(0, 8)}, can no longer be read from the store.`;
   throw new Refusal('artifact_invalid', `${problem} Read the whole change instead.`);
 }
@@ -138,15 +138,20 @@ export async function compareWithNamed(reading: Reading, name: string, host: Hos
   if (scope.kind === 'staged' || scope.kind === 'worktree') {
     refuse('Uncommitted changes have no earlier head. Give --since a snapshot, or use --include-uncommitted.');
   }
-  // The base is named, not resolved, so that the earlier head finds its own merge base.
-  const selection: GitSelection =
-    scope.kind === 'commit'
-      ? { kind: 'revision', spec: `${commit}^0` }
-      : { kind: 'branch', name, base: scope.base?.label };
-  const captureHost = { ...host, onFetch: () => host.onProgress?.(FETCHING) };
-  const earlier = await captureFromGit(repository, { ...selection, filter: scope.filter }, captureHost);
+  const earlier = await captureEarlierHead(reading.capture, scope.kind === 'commit' ? `${commit}^0` : name, host);
   const since = await compare(earlier, { label: name, commit: earlier.scope.head?.commit ?? null });
   return { since, notes: earlier.scope.notes.filter(({ code }) => code === 'several_merge_bases') };
+}
+
+/** The base is named, not resolved, so that the earlier head finds its own merge base. */
+export function captureEarlierHead({ repository, scope }: Capture, name: string, host: Host): Promise<Capture> {
+  if (!repository) refuse('A patch has no earlier head.');
+  const selection: GitSelection =
+    scope.kind === 'commit'
+      ? { kind: 'revision', spec: name }
+      : { kind: 'branch', name, base: scope.pull?.base ?? scope.base?.label };
+  const captureHost = { ...host, onFetch: () => host.onProgress?.(FETCHING) };
+  return captureFromGit(repository, { ...selection, filter: scope.filter }, captureHost);
 }
 
 export async function findNews(

@@ -12,6 +12,8 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 const workSchema = z.object({
   /** The branch's name without its remote, or null if the work is on no branch. */
   name: z.string().nullable(),
+  /** The link of the pull request that it was opened as. */
+  pull: z.string().optional(),
   /** Null for an empty change, which is like any other empty one. */
   snapshot: z.string().nullable(),
   /** A digest of the latest reflog entry of the branch, or of HEAD. */
@@ -37,7 +39,7 @@ export const sightingSchema = workSchema.extend({
 export type Sighting = z.infer<typeof sightingSchema>;
 
 /** What git says about a piece of work, apart from its diff. */
-interface WorkHistory extends Pick<Work, 'name' | 'entry' | 'commits'> {
+interface WorkHistory extends Pick<Work, 'name' | 'pull' | 'entry' | 'commits'> {
   readonly branch: Branch | undefined;
   readonly tip: string | undefined;
   /** The branch's name, and its former names. */
@@ -59,15 +61,18 @@ const MAX_SAMPLED_BYTES = 2 ** 20;
 const CONTINUING_ENTRY = /^(?:commit|reset|rebase|merge|pull|cherry-pick|revert|am\b|branch: renamed)/i;
 const RAW_LOG = [...PLAIN_LOG, '--pretty=raw', '--no-notes', '--no-decorate', '--topo-order', `-${MAX_COMMITS}`];
 
-export async function readWorkHistory(refs: Refs, { branch: label, base, head }: CaptureScope): Promise<WorkHistory> {
+export async function readWorkHistory(
+  refs: Refs,
+  { branch: label, base, head, pull }: CaptureScope,
+): Promise<WorkHistory> {
   const state = await refs.read();
   const branch = state.branches.find((each) => each.label === label);
-  const isCheckedOut = branch?.checkedOut ?? (!head?.commit || /^(?:HEAD|@)(?:$|[~^])/.test(head.label));
+  const isCheckedOut = branch?.checkedOut ?? (!head?.commit || (!pull && /^(?:HEAD|@)(?:$|[~^])/.test(head.label)));
   const tip = branch?.commit ?? (isCheckedOut ? await refs.findCommit('HEAD') : (head?.commit ?? undefined));
   const isTopic = !!branch && !isLongLived(state, branch);
   const isLocal = !!branch && !branch.remote;
   const [{ commits, parents }, branchLog, formerNames, headLog] = await Promise.all([
-    listOwnCommits(refs, tip, branch),
+    pull ? listOwnCommits(refs, head?.commit ?? undefined, branch, pull.base) : listOwnCommits(refs, tip, branch),
     isLocal ? refs.readReflog(branch.ref) : [],
     isLocal ? refs.listFormerNames(branch) : [],
     isCheckedOut && !isTopic ? refs.readReflog('HEAD') : [],
@@ -76,12 +81,13 @@ export async function readWorkHistory(refs: Refs, { branch: label, base, head }:
   if (!isCheckedOut && !(isTopic && isLocal)) trail.clear();
   const start = base?.commit ?? undefined;
   return {
-    name: branch?.name ?? null,
+    name: branch?.name ?? pull?.branch ?? null,
+    pull: pull?.url.toLowerCase(),
     entry: [...trail.keys()][0] ?? null,
     commits,
     branch,
     tip,
-    names: branch ? [branch.name, ...formerNames] : [],
+    names: branch ? [branch.name, ...formerNames] : pull ? [pull.branch] : [],
     trail,
     past: new Set(branchLog.flatMap(({ commit, tree }) => [commit, tree])),
     isTopic,
@@ -100,13 +106,16 @@ export function describeWork(history: WorkHistory, { id, bytes }: Snapshot): Pre
   };
 }
 
-/** Lists the commits of `tip` that none of the branch's possible bases has. */
+/** Lists the commits of `tip` that none of the branch's possible bases has, or that a known `base` lacks. */
 export async function listOwnCommits(
   refs: Refs,
   tip: string | undefined,
   branch: Branch | undefined,
+  base?: string,
 ): Promise<{ commits: string[][]; parents: Set<string> }> {
-  const bases = listBaseCandidates(await refs.read(), branch).map((each) => `^${each.branch.commit}`);
+  const bases = base
+    ? [`^${base}`]
+    : listBaseCandidates(await refs.read(), branch).map((each) => `^${each.branch.commit}`);
   const log = tip && bases.length > 0 ? await refs.tryAsk(...RAW_LOG, tip, ...bases, '--') : '';
   const [, ...records] = log.split(/^commit /m);
   const commits = records.map((record) => {
@@ -176,6 +185,16 @@ function digestShort(...parts: string[]): string {
  * not moved. `unsure`: it has something in common.
  */
 export function compareWork(now: PresentWork, seen: Sighting): 'same' | 'moved' | 'unsure' | 'other' {
+  const verdict = compareHistories(now, seen);
+  if (now.pull && now.pull === seen.pull) return 'same';
+  if (now.pull && seen.pull) return verdict === 'other' || now.name !== seen.name ? 'other' : 'unsure';
+  if (verdict !== 'moved' || !(now.pull ?? seen.pull) || now.name === null || seen.name === null) return verdict;
+  // A branch that is stacked on a pull request has its commits too.
+  const isSameTip = now.commits[0]?.[0] === seen.commits[0]?.[0];
+  return isSameTip || now.names.includes(seen.name) ? 'same' : 'unsure';
+}
+
+function compareHistories(now: PresentWork, seen: Sighting): ReturnType<typeof compareWork> {
   if (continuesBranch(now, seen)) return 'same';
   const hasSameName = seen.name !== null && now.names.includes(seen.name);
   const sharesFile = measureShare(seen.files, now.files) > 0;

@@ -4,6 +4,7 @@ import { refuse } from '../../core/common/errors.ts';
 import { truncate } from '../../core/common/words.ts';
 import { shortenCommitId, type Branch, type Refs } from '../../platform/git/refs.ts';
 import { chooseBase, resolveNamedBase, type Base, type Tip } from './base.ts';
+import { findPullBranch, loadPull, locatePull } from './pull-requests.ts';
 import { createScope, type CaptureScope, type GitSelection, type Offer, type Uncommitted } from './selection.ts';
 
 type BranchSelection = Extract<GitSelection, { kind: 'branch' }>;
@@ -53,6 +54,7 @@ export async function findTree(refs: Refs, commit: string | null | undefined): P
 
 async function resolveUnfiltered(refs: Refs, selection: GitSelection): Promise<ResolvedSelection> {
   if (selection.kind === 'branch') return resolveBranch(refs, selection);
+  if (selection.kind === 'pull') return resolvePull(refs, selection.spec);
   if (selection.kind !== 'revision') return resolveUncommitted(refs, selection.kind);
   const { spec, base } = selection;
   const range = spec.startsWith(':/') ? null : /^(.*?)(\.\.\.?)(.*)$/s.exec(spec);
@@ -94,6 +96,24 @@ async function resolveBranch(refs: Refs, selection: BranchSelection): Promise<Re
   scope.notes.push({ code: 'nothing_ahead', message: `${head.label} ${reason}, so nothing is ahead.` });
   scope.offers.push({ label: 'Abridge the last commit', selection: { kind: 'revision', spec } });
   return { ...resolved, withUncommitted: isCheckedOut ? UNCOMMITTED_OFFER.selection : undefined };
+}
+
+/** The title holds nothing that the pull request's author wrote, since it also goes into prompts. */
+async function resolvePull(refs: Refs, spec: string): Promise<ResolvedSelection> {
+  const { url } = await locatePull(refs, spec);
+  const pull = (await loadPull(refs.repository, url, refs.host.env)) ?? refuse(`${url} has not been opened here.`);
+  const head = { label: pull.head.label, commit: await refs.requireCommit(pull.head.commit) };
+  const base = await resolveNamedBase(refs, pull.base.commit, head, "the pull request's base");
+  const branch = await findPullBranch(refs, pull, base.commit);
+  const scope = describeSides(
+    'branch',
+    `Pull request #${pull.number}`,
+    { ...base, label: pull.base.branch },
+    head,
+    branch,
+  );
+  scope.notes.push(...pull.gaps.map((message) => ({ code: 'forge_partial', message, partial: true })));
+  return { scope: { ...scope, pull: { url: pull.url, base: pull.base.commit, branch: pull.head.branch } }, to: head };
 }
 
 async function resolveRange(refs: Refs, [spec, before, dots, after]: RegExpExecArray): Promise<ResolvedSelection> {

@@ -35,8 +35,11 @@ export const gitSelectionSchema = z.discriminatedUnion('kind', [
   /** What a person typed: a branch, a commit, `A..B` or `A...B`. */
   z.object({ kind: z.literal('revision'), spec: z.string(), base: z.string().optional(), ...common }),
   z.object({ kind: uncommittedSchema, ...common }),
+  /** A pull request, by its number or its link. */
+  z.object({ kind: z.literal('pull'), spec: z.string(), ...common }),
 ]);
 export type GitSelection = z.infer<typeof gitSelectionSchema>;
+export type PullSelection = Extract<GitSelection, { kind: 'pull' }>;
 
 export interface PatchSelection {
   readonly kind: 'patch';
@@ -58,6 +61,8 @@ export const scopeSchema = z.object({
   head: z.object({ label: z.string(), commit: z.string().nullable() }).nullable(),
   /** The branch whose work it is. */
   branch: z.string().nullable(),
+  /** Set if the branch was opened as a pull request. `base` is the tip of its base, and `branch` its name on the forge. */
+  pull: z.object({ url: z.string(), base: z.string(), branch: z.string() }).optional(),
   /** `subjects` are its reviews, of which the first is written to. `apart` are the snapshots of other work in them. */
   review: z.object({ subjects: z.array(z.string()), apart: z.array(z.string()) }).optional(),
   filter,

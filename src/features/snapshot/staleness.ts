@@ -14,7 +14,7 @@ export function fixSelectionBranch(
   selection: GitSelection | null,
   { kind, branch }: CaptureScope,
 ): GitSelection | null {
-  if (!selection || kind !== 'branch' || branch === null) return selection;
+  if (!selection || selection.kind === 'pull' || kind !== 'branch' || branch === null) return selection;
   if (selection.kind !== 'revision') return { ...selection, kind, name: branch };
   return selection.spec === 'HEAD' ? selection : { kind, name: branch, base: selection.base, filter: selection.filter };
 }

@@ -5,6 +5,7 @@ import { addAgentCommands, addExplainCommand } from '../../features/agents/cli/c
 import { addEvidenceCommands } from '../../features/agents/cli/evidence.ts';
 import { addAuditCommands } from '../../features/audit/cli/commands.ts';
 import { addReadsCommands, addTraceCommand } from '../../features/provenance/cli/commands.ts';
+import { addPullRequestCommands } from '../../features/pull-request/cli/commands.ts';
 import { addRunCommands } from '../../features/refine/cli/commands.ts';
 import { addReviewCommands } from '../../features/review/cli/commands.ts';
 
@@ -13,7 +14,7 @@ export function parseCommandLine(args: readonly string[]): CommandJob | undefine
   return createProgram()
     .use(addReadCommand)
     .commandsGroup('Commands to review a change:')
-    .use(addOverviewCommand, addReviewCommands)
+    .use(addOverviewCommand, addReviewCommands, addPullRequestCommands)
     .commandsGroup('Commands to look into a change:')
     .use(addExplainCommand, addTraceCommand, addAuditCommands)
     .commandsGroup("Commands for a model's runs:")

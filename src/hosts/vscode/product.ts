@@ -6,6 +6,7 @@ import { createServices, registerCommands } from '../../features/abridge/vscode/
 import { activateAgents } from '../../features/agents/vscode/activate.ts';
 import { activateAudit } from '../../features/audit/vscode/activate.ts';
 import { activateProvenance } from '../../features/provenance/vscode/activate.ts';
+import { activatePullRequests } from '../../features/pull-request/vscode/activate.ts';
 import { activateRefine } from '../../features/refine/vscode/activate.ts';
 import { activateReview } from '../../features/review/vscode/activate.ts';
 
@@ -20,6 +21,7 @@ export function start(context: vscode.ExtensionContext, entryPoints: EntryPoints
   const { refiner, access } = activateRefine(services);
   const review = activateReview(services);
   const providers = activateAbridge(services, entryPoints, refiner, review);
+  activatePullRequests(services, review);
   const agents = activateAgents(services, review);
   activateProvenance(services, providers.tree);
   const auditor = activateAudit(services, access);

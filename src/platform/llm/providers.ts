@@ -90,7 +90,3 @@ export function parseEndpoint(text: string): URL {
     refuse('The endpoint may not hold a user name or password. Give the key on its own.');
   return url;
 }
-
-export function isLoopback(endpoint: string): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname);
-}

@@ -4,6 +4,7 @@ import { version } from '../../../../package.json';
 import { refuse } from '../../../core/common/errors.ts';
 import { readInput } from '../../../platform/terminal/input.ts';
 import { OPERATIONS } from '../../agents/capabilities.ts';
+import { fetchReviewedCommit } from '../../pull-request/open.ts';
 import type { Reading } from '../../reading/reading.ts';
 import {
   addModelOptions,
@@ -29,6 +30,7 @@ import { addOutput, detectReader, showHtml, showReading, type OutputOptions } fr
 interface RootOptions extends StoredSelectionOptions, OutputOptions, RuleOptions, ModelOptions {
   readonly sinceLast?: boolean;
   readonly since?: string;
+  readonly sinceReview?: boolean;
   readonly plan?: string;
 }
 
@@ -38,7 +40,8 @@ Examples:
   abridge topic --base release   another branch, against a base of your choice
   abridge HEAD~2                 one commit
   abridge v1.0..v1.1             a range
-  gh pr diff 12 | abridge        a patch from a pipe
+  abridge --pr 12                a pull request, by its number or link
+  git diff | abridge             a patch from a pipe
   abridge --html > review.html   one page to hand over
   abridge --depth none           the full diff
   abridge --backend anthropic    let a model fold further; reads ANTHROPIC_API_KEY
@@ -58,6 +61,12 @@ export function addReadCommand(program: CliCommand): void {
     .use(addStoredSelection)
     .option('--since-last', 'only what is new, changed or gone since you last looked')
     .addOption(since.conflicts('sinceLast'))
+    .addOption(
+      new Option('--since-review', 'the same, since your last submitted review of the pull request').conflicts([
+        'sinceLast',
+        'since',
+      ]),
+    )
     .use(addOutput, addRules)
     .addOption(
       new Option('--plan <file>', 'compile an edit plan; the depth is then none unless given').conflicts('backend'),
@@ -90,5 +99,6 @@ async function findComparison(
   host: CommandHost,
 ): Promise<VisitComparison | undefined> {
   if (options.since !== undefined) return compareWithNamed(local, options.since, host);
+  if (options.sinceReview) return compareWithNamed(local, await fetchReviewedCommit(local.capture, host), host);
   return options.sinceLast ? compareWithLastVisit(local, detectReader(options), host) : undefined;
 }

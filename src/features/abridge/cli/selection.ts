@@ -22,6 +22,7 @@ export interface SelectionOptions {
   readonly worktree?: boolean;
   readonly includeUncommitted?: boolean;
   readonly patch?: string;
+  readonly pr?: string;
   readonly include?: string[];
   readonly exclude?: string[];
   readonly continue?: string;
@@ -41,7 +42,7 @@ export interface RuleOptions {
 export type ReadingOptions = JsonOption & SelectionOptions & RuleOptions;
 
 const GIT_FLAGS = ['base', 'staged', 'worktree', 'includeUncommitted'];
-export const SELECTION_FLAGS = [...GIT_FLAGS, 'patch', 'include', 'exclude', 'continue'];
+export const SELECTION_FLAGS = [...GIT_FLAGS, 'patch', 'pr', 'include', 'exclude', 'continue'];
 
 /** Options that are added next go under the same heading in the help. */
 export function addSelection(command: Command): void {
@@ -53,6 +54,7 @@ export function addSelection(command: Command): void {
     .option('--worktree', 'all uncommitted changes, untracked files too')
     .option('--include-uncommitted', 'the current branch and its uncommitted changes')
     .addOption(new Option('--patch <file>', 'a patch file, or - for standard input').conflicts(GIT_FLAGS))
+    .addOption(new Option('--pr <number|url>', 'a GitHub pull request').conflicts([...GIT_FLAGS, 'patch']))
     .option('--include <glob>', 'take only these files', collect)
     .option('--exclude <glob>', 'leave these files out', collect)
     .addOption(new Option('--continue <review>', 'continue an earlier review that was offered').conflicts('patch'));
@@ -121,10 +123,12 @@ export async function readStoredSelection(
 
 async function readSource(
   revision: string | undefined,
-  { base, patch, staged, worktree, includeUncommitted }: SelectionOptions,
+  { base, patch, pr, staged, worktree, includeUncommitted }: SelectionOptions,
   signal: AbortSignal,
   isStdinTaken: boolean,
 ): Promise<Selection> {
+  if (pr !== undefined)
+    return revision === undefined ? { kind: 'pull', spec: pr } : refuse('Give a revision or --pr, not both.');
   if (patch !== undefined) {
     if (revision !== undefined) refuse('Give a revision or --patch, not both.');
     return { kind: 'patch', name: describeInput(patch), bytes: await readInput(patch, 'patch', signal) };
@@ -157,6 +161,7 @@ export function formatCommandLine(selection: GitSelection): string {
 
 function formatSource(selection: GitSelection): string[] {
   if (selection.kind === 'revision') return [shellWord(selection.spec)];
+  if (selection.kind === 'pull') return ['--pr', shellWord(selection.spec)];
   if (selection.kind !== 'branch') return [`--${selection.kind}`];
   if (selection.include) return [selection.include === 'staged' ? '--staged' : '--include-uncommitted'];
   return selection.name === undefined ? [] : [shellWord(selection.name)];

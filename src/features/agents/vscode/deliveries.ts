@@ -137,7 +137,9 @@ export class CommentSender {
   ) {}
 
   async sendAll(review: Review): Promise<void> {
-    const unsent = requireOpenThreads(review.state).filter(({ id }) => !this.isWithAgent(id));
+    // Other people's threads go to an agent only one by one, or once the reviewer has answered them.
+    const own = review.state.threads.filter(({ comments }) => comments.some(({ author }) => author === undefined));
+    const unsent = requireOpenThreads({ ...review.state, threads: own }).filter(({ id }) => !this.isWithAgent(id));
     if (unsent.length === 0) refuse('Every open comment is with an agent already.');
     await this.dispatch(review, unsent, () => this.pickRecipient(review));
   }

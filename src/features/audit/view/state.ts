@@ -44,7 +44,12 @@ const LEFT_OUT: Readonly<Record<Audit['leftOut'][number]['why'], string>> = {
   withheld: 'Never sent',
   unreadable: 'Left out, as not readable',
 };
-const SOURCE_NOUNS = { description: 'description', commit: 'commit message', document: 'document' } as const;
+const SOURCE_NOUNS = {
+  description: 'description',
+  pull: 'pull request description',
+  commit: 'commit message',
+  document: 'document',
+} as const;
 const MAX_NAMES = 20;
 
 /** `activeStep` is the step that a model is answering now. */
@@ -95,7 +100,7 @@ export function describeAudit(audit: Audit): PanelOutcome {
 
 export function describeSources({ sources }: Audit): string {
   const kinds = [...groupBy(sources, ({ kind }) => kind)].map(([kind, group]) => {
-    const names = kind === 'commit' ? '' : ` (${escapeLabel(joinNames(group, 5))})`;
+    const names = kind === 'commit' || kind === 'pull' ? '' : ` (${escapeLabel(joinNames(group, 5))})`;
     return count(group.length, SOURCE_NOUNS[kind]) + names;
   });
   return kinds.join(', ');

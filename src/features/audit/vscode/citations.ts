@@ -45,8 +45,8 @@ async function openCode({ path, tree, line }: CodeLocation, open: OpenAudit, ser
   if (!('bytes' in entry)) throw new Refusal('context_unavailable', `${path} cannot be read from the snapshot.`);
   const onDisk = entry.kind === 'file' && toWorkTreeUri(open.capture, path);
   if (!onDisk || !(await matchesCaptured(onDisk, entry.bytes)))
-    return documents.show(`${path} (as audited)`, decodeText(entry.bytes), line ?? 1);
-  await vscode.commands.executeCommand('vscode.open', onDisk, { selection: rowRange((line ?? 1) - 1) });
+    await documents.show(`${path} (as audited)`, decodeText(entry.bytes), line ?? 1);
+  else await vscode.commands.executeCommand('vscode.open', onDisk, { selection: rowRange((line ?? 1) - 1) });
 }
 
 async function loadReview(open: OpenAudit, { reviews, hosts }: SharedServices): Promise<Review> {

@@ -7,6 +7,7 @@ import { count, formatNumber } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { SIDES, type Side } from '../../../core/diff/model.ts';
 import { settingsSchema } from '../../../core/fold/settings.ts';
+import { MAX_GITHUB_LENGTH } from '../../../platform/forge/github/review-json.ts';
 import { print, say } from '../../../platform/terminal/output.ts';
 import { addJson, type CliCommand, type CommandHost, type CommandOutcome } from '../../abridge/cli/command.ts';
 import {
@@ -24,7 +25,8 @@ import { handoffIdSchema, openHandoff } from '../../agents/handoff.ts';
 import { readCapture } from '../../reading/folding.ts';
 import { toJson } from '../../reading/json.ts';
 import type { Reading } from '../../reading/reading.ts';
-import { buildGitHubReview, describeCommentSecrets, formatMarkdownComments, MAX_GITHUB_LENGTH } from '../exports.ts';
+import { buildGitHubReview, describeCommentSecrets, formatMarkdownComments } from '../exports.ts';
+import { formatSuggestion } from '../inline-place.ts';
 import { buildThreadDocument, commentsToJson, markedToJson, statusToJson } from '../json.ts';
 import { findFileEntries, type Location } from '../location.ts';
 import type { ReviewState } from '../review-store.ts';
@@ -51,7 +53,7 @@ interface ReviewOptions extends ReadingOptions {
 type MarkOptions = ReviewOptions & { readonly at: string; readonly side?: Side; readonly unread?: boolean };
 type CommentsOptions = ReviewOptions & { readonly format?: 'markdown' | 'github' };
 type CommentOptions = ReviewOptions & { readonly side?: Side } & Partial<
-    Record<'message' | 'at' | 'reply' | 'resolve' | 'reopen' | 'as', string>
+    Record<'message' | 'suggest' | 'at' | 'reply' | 'resolve' | 'reopen' | 'as', string>
   >;
 
 const PAST_TENSE = { open: 'added', reply: 'answered', resolve: 'resolved', reopen: 'reopened' } as const;
@@ -68,10 +70,11 @@ export function addReviewCommands(program: CliCommand): void {
     .use(addJson, addCheckedSelection, addRules)
     .handle(mark);
 
-  const writingFlags = ['message', 'at', 'side', 'reply'];
+  const writingFlags = ['message', 'suggest', 'at', 'side', 'reply'];
   program
     .operation('comment', 'An id may be any end of it that only one comment has.')
     .option('--message <text>', 'what to say, in Markdown')
+    .addOption(new Option('--suggest <code>', 'propose this in place of the lines').conflicts(['side', 'reply']))
     .option('--at <place>', 'PATH, PATH:LINE or PATH:LINE-LINE; the whole change if left out')
     .use(addSide)
     .addOption(new Option('--reply <id>', 'add the message to this comment').conflicts(['at', 'side']))
@@ -195,7 +198,11 @@ async function openSelectedReview(
   return review;
 }
 
-function toCommentRequest({ message, at, side, reply, resolve, reopen, as: agent }: CommentOptions): CommentRequest {
+function toCommentRequest(options: CommentOptions): CommentRequest {
+  const { suggest, at, side, reply, resolve, reopen, as: agent } = options;
+  if (suggest !== undefined && !/:\d+(?:-\d+)?$/.test(at ?? '')) refuse('--suggest needs lines, as in --at PATH:LINE.');
+  const message =
+    suggest === undefined ? options.message : `${options.message ?? ''}\n\n${formatSuggestion(suggest)}`.trimStart();
   if (resolve !== undefined) return { kind: 'resolve', thread: resolve };
   if (reopen !== undefined) return { kind: 'reopen', thread: reopen };
   if (message === undefined) refuse('Give --message, --resolve or --reopen. To list comments, run "abridge comments".');

@@ -36,7 +36,9 @@ export function activateReview(services: SharedServices): ReviewFeature {
   context.subscriptions.push(registerStatusBar(reviews));
   // This only says that the branch or the working tree has moved. The text stays until the reader asks for Refresh.
   pollCurrentReview(services, CHECK_STALENESS_EVERY_MS, async (review) => {
-    const reason = await explainStaleness(review.reading.capture, review.selection, hosts.forPolling(review.folder));
+    const reason =
+      review.pushNotice ??
+      (await explainStaleness(review.reading.capture, review.selection, hosts.forPolling(review.folder)));
     if (reason === review.staleReason) return;
     review.staleReason = reason;
     reviews.notifyUpdated(review);
@@ -57,6 +59,7 @@ export function activateReview(services: SharedServices): ReviewFeature {
     exportComments: (format) => exportComments(editors.activeReview(), format, hosts),
     exportHtml: (target) => exportHtml(editors.activeReview(), target),
     comment: async () => comments.begin(await editors.enqueue(() => editors.settledEditor())),
+    suggestChange: async () => comments.suggest(await editors.enqueue(() => editors.settledEditor())),
     // A command's result is serialised for the editor, so the review is not returned.
     saveComment: (argument) => comments.save(argument).then(() => undefined),
     replyToComment: (argument) => comments.reply(argument),

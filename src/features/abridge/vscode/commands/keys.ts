@@ -21,6 +21,7 @@ const OTHERS = {
     'sendElsewhere',
     'shouldNotBeFolded',
   ],
+  'a pull request': ['submitReview', 'sinceLastReview'],
   'the tree': ['groupBy', 'viewByFolder', 'viewInReadingOrder', 'hideRead', 'showRead', 'closeReview'],
   'models and agents': ['refineWithQuestion', 'copyPacket', 'findTranscripts', 'attachEvidence'],
 };

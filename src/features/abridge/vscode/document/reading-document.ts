@@ -207,10 +207,10 @@ export function toPartAnchor({ entry, hunks, place }: FilePart): ReadingAnchor {
 }
 
 /** A change that fits on one screen needs none, unless something outside it is worth a look. */
-export function needsOverview({ whole, folds, staleReferences = [], since }: Reading): boolean {
+export function needsOverview({ whole, folds, staleReferences = [], since, pull }: Reading): boolean {
   const countRows = (entry: FileEntry): number => ROWS_AROUND_LINES + whole.shownInFile(entry);
   const isLong = sumBy(whole.files, countRows) > ROWS_ON_A_SCREEN;
-  return !!folds.facts && !since && (isLong || staleReferences.length > 0);
+  return !!folds.facts && !since && (isLong || staleReferences.length > 0 || !!pull);
 }
 
 export function listGaps(row: ReadingRow | undefined): readonly Gap[] {

@@ -1,5 +1,6 @@
 // The panel's buttons.
 import * as vscode from 'vscode';
+import { findOwnReview } from '../../../pull-request/open.ts';
 import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Refiner } from '../../../refine/vscode/refiner.ts';
 import { UNCOMMITTED_OFFER } from '../../../snapshot/resolve.ts';
@@ -46,6 +47,7 @@ function offerForRun(runner: Runner): Offers {
   if (!vscode.workspace.isTrusted) return [retry, button('Manage workspace trust', 'workbench.trust.manage')];
   if (request.folder === null) return [retry];
   const code = stopped.diagnostics[0]?.code;
+  if (code === 'auth_unconfirmed') return [primary(button('Sign in…', 'abridge.pullRequest'))];
   if (code === 'budget_exhausted') return [FILTER_PATHS, offerChangeBase(runner)];
   if (request.selection.kind !== 'branch' || code !== 'invalid_request') return [retry];
   const { label, selection } = UNCOMMITTED_OFFER;
@@ -56,6 +58,7 @@ function offerForReview(review: Review, runner: Runner, refiner: Refiner): Offer
   const { folder, narrowed, pendingProposal, provenance, reading } = review;
   const { scope } = reading.capture;
   const { diagnostics, settings } = reading.receipt;
+  const reviewed = findOwnReview(reading.pull)?.commit;
   const { hasAgentCommits, searchesLocally } = provenance?.sources ?? {};
   return [
     // A large change stays unfolded if its run was stopped after the preview had opened.
@@ -63,6 +66,8 @@ function offerForReview(review: Review, runner: Runner, refiner: Refiner): Offer
     !!review.staleReason && primary(button('Refresh', 'abridge.refresh')),
     (review.previousVisit ?? narrowed) &&
       button(narrowed ? 'Show the whole change' : 'Since I last looked', 'abridge.toggleSinceLastLook'),
+    !narrowed && !!reviewed && reviewed !== scope.head?.commit && button('Since my review', 'abridge.sinceLastReview'),
+    scope.pull && { ...button('Submit review…', 'abridge.submitReview'), primary: !review.staleReason },
     pendingProposal && primary(button('Apply proposed plan', 'abridge.applyProposal', pendingProposal.id)),
     pendingProposal && button('Discard plan', 'abridge.discardProposal', pendingProposal.id),
     reading.proposal && SHOW_LOCAL,
@@ -75,6 +80,7 @@ function offerForReview(review: Review, runner: Runner, refiner: Refiner): Offer
     ),
     scope.filter && FILTER_PATHS,
     minor(offerChangeBase(runner)),
+    minor(scope.kind === 'branch' && !scope.pull ? button('Pull request…', 'abridge.pullRequest') : undefined),
     minor(button('Change depth…', 'abridge.changeDepth')),
   ];
 }

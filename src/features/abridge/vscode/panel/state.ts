@@ -37,9 +37,10 @@ export function buildPanelContent(
   const scope = review?.reading.capture.scope ?? run?.scope;
   const empty = { outcome: null, progress: '', bar: [], notes: [], checked: [], unchecked: [], cost: '' };
   const base = scope?.base ? `against ${escapeLabel(shortenIds(`${scope.base.label}: ${scope.base.why}`))}` : '';
+  const pull = review?.reading.pull;
   const common = {
     ...empty,
-    title: escapeLabel(shortenIds(scope?.title ?? '')),
+    title: escapeLabel(pull ? `#${pull.number} ${pull.title}` : shortenIds(scope?.title ?? '')),
     base,
     scope: listScope(scope),
     stages: listStages(run),

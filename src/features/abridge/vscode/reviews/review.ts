@@ -60,6 +60,8 @@ const groupItemsByFile = memoized((items: readonly ReviewItem[]) => groupBy(item
 export class Review {
   /** Why the snapshot is no longer what its selection would give. */
   staleReason: string | undefined;
+  /** Set once the forge has said that the pull request has another head. */
+  pushNotice: string | undefined;
   previousVisit: Visit | undefined;
   /** The latest plan that an agent has proposed, unless it is the one that is applied. */
   pendingProposal: Proposal | undefined;
@@ -272,6 +274,6 @@ export function toAnchor({ entry, hunk }: ReviewItem): ReadingAnchor {
 /** A narrowed view also shows unread hunks. They stay once they are read, so that the text does not move under the reader. */
 function includeUnread(view: ViewState): ViewState {
   const { narrowed, state } = view;
-  const since = narrowed && withUnread(narrowed.since, state);
+  const since = narrowed && !narrowed.visit.onForge && withUnread(narrowed.since, state);
   return since && since !== narrowed.since ? { ...view, narrowed: { ...narrowed, since } } : view;
 }

@@ -2,10 +2,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { uniqueBy } from '../../../../core/common/collections.ts';
+import { errorMessage } from '../../../../core/common/errors.ts';
 import { count, shortenIds } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
+import { Refs } from '../../../../platform/git/refs.ts';
 import { openRepository } from '../../../../platform/git/repository.ts';
+import { listPulls } from '../../../pull-request/open.ts';
 import { listBranches, listWorktrees } from '../../../snapshot/history.ts';
+import { listRemotes } from '../../../snapshot/pull-requests.ts';
 import type { GitSelection } from '../../../snapshot/selection.ts';
 import { fixSelectionBranch } from '../../../snapshot/staleness.ts';
 import type { SharedServices } from '../services.ts';
@@ -71,6 +75,18 @@ async function listOffers(folder: string, { hosts, runner }: SharedServices): Pr
   const [branches, worktrees] = await Promise.all([listBranches(folder, host), listWorktrees(repository, host)]);
   const offer = (fields: Omit<StartNode, 'kind'>, selection: GitSelection, where = folder): StartNode =>
     startNode({ ...fields, open: () => runner.run({ folder: where, selection }) });
+  const remotes = await listRemotes(new Refs(repository, host));
+  const listWaiting = async (): Promise<StartNode[]> => {
+    const open = (): unknown => vscode.commands.executeCommand('abridge.pullRequest', vscode.Uri.file(folder));
+    const listed = await listPulls(repository, host).then(
+      ({ ofBranch, waiting }) =>
+        uniqueBy([...ofBranch, ...waiting], ({ number }) => number).map(({ number, title, author }) =>
+          offer({ label: `#${number} ${title}`, description: author }, { kind: 'pull', spec: String(number) }),
+        ),
+      (error: unknown) => [startNode({ label: errorMessage(error), icon: 'warning' })],
+    );
+    return [...listed, startNode({ label: 'By number or link…', open })];
+  };
   const here = branches.find(({ checkedOut }) => checkedOut)?.label ?? 'HEAD';
   const recent = branches.filter(
     ({ checkedOut, remote, name }) => !checkedOut && !remote && !/^(?:main|master)$/.test(name),
@@ -79,6 +95,9 @@ async function listOffers(folder: string, { hosts, runner }: SharedServices): Pr
   return [
     offer({ label: 'This branch', description: here, icon: 'git-branch' }, { kind: 'branch' }),
     offer({ label: 'Uncommitted changes', icon: 'edit' }, { kind: 'worktree' }),
+    ...(remotes.length > 0
+      ? [startNode({ label: 'Pull requests', icon: 'git-pull-request', children: listWaiting })]
+      : []),
     ...group(
       'Recent branches',
       recent

@@ -106,7 +106,8 @@ export class ReviewTree {
     setContextKeys({
       byFolder: this.options.byFolder,
       hideRead: this.options.hideRead,
-      hasBase: isBranch || scope.kind === 'range',
+      hasBase: (isBranch && !scope.pull) || scope.kind === 'range',
+      isPullRequest: !!scope.pull,
       filtered: !!scope.filter,
       reviewing: true,
       stale: !!review.staleReason,

@@ -112,7 +112,7 @@ export class PlainDocuments implements vscode.TextDocumentContentProvider {
   }
 
   /** The text opens beside the active editor. With a line to go to, it opens in place and has line numbers. */
-  async show(title: string, text: string, line?: number): Promise<void> {
+  async show(title: string, text: string, line?: number): Promise<vscode.Uri> {
     const query = String(Date.now());
     // The editor would end a line at a lone carriage return, and so miscount the lines.
     this.texts.set(query, text.split('\n').map(escapeForTerminal).join('\n'));
@@ -121,9 +121,17 @@ export class PlainDocuments implements vscode.TextDocumentContentProvider {
     const document = await vscode.languages.setTextDocumentLanguage(opened, TEXT_SCHEME);
     if (line === undefined) {
       await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Beside, preview: false });
-      return;
+      return uri;
     }
     const editor = await vscode.window.showTextDocument(document, { selection: rowRange(line - 1) });
     editor.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.On };
+    return uri;
+  }
+
+  async close(uri: vscode.Uri): Promise<void> {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ input }) => input instanceof vscode.TabInputText && isSameUri(input.uri, uri)),
+    );
   }
 }

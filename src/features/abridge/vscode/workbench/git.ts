@@ -9,6 +9,7 @@ import { findGitOnPath } from '../../../../platform/git/run.ts';
 import type { Analyzer } from '../../../../platform/workers/analyzer.ts';
 import type { Host } from '../../../reading/host.ts';
 import { waitForEvent } from './events.ts';
+import { signIn } from './sign-in.ts';
 
 interface GitApi {
   readonly state: 'uninitialized' | 'initialized';
@@ -38,7 +39,7 @@ export class Hosts {
     // A repository's configuration can name programs for git to run.
     if (folder !== null) requireTrust('Git is not run in an untrusted workspace. Trust it, or abridge a patch file.');
     const log = (line: string): void => this.log.info(escapeLabel(line));
-    return { gitPath: findGitPath(), env: process.env, analyzer: this.analyzer, log };
+    return { gitPath: findGitPath(), env: process.env, analyzer: this.analyzer, log, signIn };
   }
 
   /** Returns a host that logs nothing, since the git calls of polling would drown the log. */

@@ -4,6 +4,7 @@ import { errorMessage } from '../../../../core/common/errors.ts';
 import { formatNumber } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { Branch } from '../../../../platform/git/refs.ts';
+import type { Host } from '../../../reading/host.ts';
 import { errorLines } from '../../../reading/summary.ts';
 import { inertLabel } from './inert.ts';
 
@@ -23,6 +24,28 @@ export function showStatus(message: string, milliseconds = 5000): void {
 /** Shows a modal warning, and resolves to whether its button was pressed. */
 export async function confirm(message: string, button: string, detail?: string): Promise<boolean> {
   return !!(await vscode.window.showWarningMessage(message, { modal: true, detail }, button));
+}
+
+/** Shows the work's progress with a Cancel button, and resolves to undefined if that was pressed. */
+export async function withCancel<T>(
+  title: string,
+  host: Host,
+  work: (host: Host) => Promise<T>,
+): Promise<T | undefined> {
+  const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    const controller = new AbortController();
+    token.onCancellationRequested(() => controller.abort());
+    const { signal } = controller;
+    return work({
+      ...host,
+      signal,
+      onProgress: ({ message }) => progress.report({ message: inertLabel(message) }),
+    }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+      return undefined;
+    });
+  });
 }
 
 /** Sets `abridge.KEY` for the `when` clauses of package.json. */

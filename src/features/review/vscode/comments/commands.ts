@@ -8,6 +8,7 @@ import type { Reviews } from '../../../abridge/vscode/reviews/reviews.ts';
 import { fromUri } from '../../../abridge/vscode/workbench/documents.ts';
 import { inertLabel } from '../../../abridge/vscode/workbench/inert.ts';
 import { confirm, pickOne } from '../../../abridge/vscode/workbench/window.ts';
+import { formatSuggestion } from '../../inline-place.ts';
 import type { StoreSync } from '../marking.ts';
 import type { CommentDraft, CommentDrafts, RestoredComment } from './drafts.ts';
 import { findTopic } from './locations.ts';
@@ -43,6 +44,18 @@ export class CommentCommands {
     await (hanging[0]
       ? this.askForComment(hanging[0].review, editor)
       : vscode.commands.executeCommand('workbench.action.addComment'));
+  }
+
+  /** Begins a comment that holds the selected lines, to be edited into what they should be. */
+  async suggest(editor: vscode.TextEditor | undefined): Promise<void> {
+    const address = editor && fromUri(editor.document.uri);
+    if (!editor || !address) refuse('Put the cursor on a row of a reading diff first.');
+    const review = await this.reviews.get(address.review);
+    const topic = await findTopic(review, address, editor.selection);
+    if (topic.lines?.side !== 'new')
+      refuse('A suggestion replaces lines that are there after the change. Select some.');
+    const code = topic.lines.anchor.lines.map((line) => line.replace(/\r$/, '')).join('\n');
+    await this.drafts.beginWith(review, { topic, text: `${formatSuggestion(code)}\n` }, editor.document.uri);
   }
 
   /** Starts a thread, or adds to one. Returns the thread as it then stands. */
@@ -98,6 +111,8 @@ export class CommentCommands {
     const comment = await this.chooseComment(argument);
     if (!comment) return;
     const { stored, parent } = comment;
+    if (stored.author !== undefined || stored.isPosted)
+      refuse('That comment is on GitHub, and can be changed only there.');
     if (stored.agent !== undefined) refuse("An agent's words cannot be edited. Reply to them, or delete them.");
     // The widget's own editor cannot be given the keyboard, so the palette uses an input box. That holds only one line.
     if (comment === argument || stored.body.includes('\n')) {
@@ -134,6 +149,7 @@ export class CommentCommands {
     const comment = await this.chooseComment(argument);
     const shown = comment && this.threads.findByView(comment.parent);
     if (!shown) return;
+    if (comment.stored.author !== undefined) refuse('That comment is on GitHub, and can be deleted only there.');
     const { status } = shown.live;
     // The agent would still get the comment, and the buttons that stop it would vanish with the thread.
     if (status === 'waiting' || status === 'running')

@@ -1,7 +1,7 @@
 // Comments that are being written. Each keeps the lines that it was begun on, and comes back after a reload.
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { errorMessage } from '../../../../core/common/errors.ts';
+import { errorMessage, refuse } from '../../../../core/common/errors.ts';
 import type { ReadingDocument } from '../../../abridge/vscode/document/reading-document.ts';
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
@@ -92,6 +92,12 @@ export class CommentDrafts {
 
   findByKey(key: string): CommentDraft | undefined {
     return this.drafts.get(key);
+  }
+
+  async beginWith(review: Review, saved: SavedDraft, uri: vscode.Uri): Promise<void> {
+    const location = await this.locate(review, saved.topic, uri);
+    if (!location) refuse('Put the cursor on a row of a reading diff first.');
+    this.restore({ ...saved, key: randomUUID(), review: review.key }, location);
   }
 
   /** Ends a draft that was saved or discarded. The box of a reply stays, for the next reply. */

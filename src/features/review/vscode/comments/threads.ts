@@ -6,7 +6,7 @@ import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
 import { findOpenDocument, fromUri, isSameUri, rowRange } from '../../../abridge/vscode/workbench/documents.ts';
 import { diffBlock, inertProse } from '../../../abridge/vscode/workbench/inert.ts';
-import type { Comment } from '../../comments.ts';
+import { isDraft, type Comment } from '../../comments.ts';
 import type { PlacedThread } from '../../review-store.ts';
 import { describePlace, describeWriter } from '../../text.ts';
 import { CONTROLLER_ID, flushMessages } from './boxes.ts';
@@ -56,7 +56,7 @@ export class CommentThreads {
     const { context, reviews, editors } = services;
     this.controller.options = {
       prompt: 'Reply…',
-      placeHolder: 'A comment for the author. It stays on this machine until you send or export it.',
+      placeHolder: 'A comment for the author. It stays on this machine until you submit, send or export it.',
     };
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: ({ uri, lineCount }) => {
@@ -156,12 +156,13 @@ export class CommentThreads {
     Object.assign(shown, { review, thread, rendering });
     const live = this.findLiveReplies(thread);
     const liveIds = live.comments.map(({ id }) => id);
-    const content = JSON.stringify([thread.comments, resolved, place.state, live.status, liveIds]);
+    const content = JSON.stringify([thread.comments, resolved, thread.forge, place.state, live.status, liveIds]);
     if (content === shown.content) return updateLiveReplies(shown, live);
     Object.assign(shown, { content, live });
     const editing = listEditing(view);
     view.comments = buildComments(shown, editing);
-    view.label = [PLACE_LABELS[place.state], resolved && 'Resolved', describePlace(thread)].filter(Boolean).join(' · ');
+    const state = thread.forge?.outdated ? 'outdated' : place.state;
+    view.label = [PLACE_LABELS[state], resolved && 'Resolved', describePlace(thread)].filter(Boolean).join(' · ');
     view.contextValue = `${resolved ? 'resolved' : 'open'} ${live.status}`;
     view.state = vscode.CommentThreadState[resolved ? 'Resolved' : 'Unresolved'];
     view.collapsibleState =
@@ -178,7 +179,7 @@ function updateLiveReplies({ view, live }: ShownThread, { comments }: LiveReplie
 
 function buildComments({ thread, view, live }: ShownThread, editing: readonly ShownComment[]): vscode.Comment[] {
   const fresh = thread.comments.map((stored): ShownComment => {
-    const contextValue = stored.agent === undefined ? 'own' : 'agent';
+    const contextValue = isDraft(stored) ? 'own' : stored.agent === undefined ? 'posted' : 'agent';
     return { ...toEditorComment(stored), stored, parent: view, contextValue };
   });
   return [...buildQuote(thread, view.uri), ...keepEdits(fresh, editing), ...live.comments];
@@ -188,14 +189,15 @@ function listEditing({ comments }: vscode.CommentThread): ShownComment[] {
   return comments.filter((each): each is ShownComment => 'stored' in each && each.mode === vscode.CommentMode.Editing);
 }
 
-function toEditorComment({ body, at, edited, ...writer }: Comment): vscode.Comment {
+function toEditorComment(comment: Comment): vscode.Comment {
+  const { body, at, edited, isPosted } = comment;
   return {
     mode: vscode.CommentMode.Preview,
-    author: { name: describeWriter(writer) || 'Reviewer' },
+    author: { name: describeWriter(comment) || 'Reviewer' },
     // The reviewer's own words are edited in place, so they stay as they were typed.
-    body: writer.agent === undefined ? body : inertProse(body),
+    body: isDraft(comment) ? body : inertProse(body),
     timestamp: new Date(at),
-    label: edited ? 'edited' : undefined,
+    label: isPosted ? 'posted' : edited ? 'edited' : undefined,
   };
 }
 
