@@ -32,7 +32,9 @@ function tryGit(...args) {
 }
 
 for (const file of readBackup('ls-tree', '--name-only', 'HEAD', 'pulls/').trim().split('\n')) {
-  const { pull, comments } = JSON.parse(readBackup('show', `HEAD:${file}`));
+  const text = tryGit('--git-dir', backup, 'show', `HEAD:${file}`);
+  if (!text) console.log(`The clone lacks ${file}.`);
+  const { pull, comments = [] } = JSON.parse(text ?? '{}');
   const threads = toThreads(z.array(commentSchema).parse(comments));
   totals.threads += threads.length;
   // Each thread is replayed on the pull request as it was when the thread was opened.

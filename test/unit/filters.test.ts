@@ -39,7 +39,7 @@ describe('a path filter', () => {
 
   it('does not call a change empty when nothing passes', () => {
     const { stdout, stderr } = abridgeCommand(['topic', '--include', 'nowhere'], { cwd: repo.folder });
-    assert.match(stdout + stderr, /No changes pass the filter; 5 files excluded/);
+    assert.match(stdout + stderr, /No changes pass the filter; 4 files excluded/);
   });
 
   it('narrows a patch, and keeps a rename if either name passes', () => {

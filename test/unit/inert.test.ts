@@ -136,7 +136,7 @@ describe('hostile text', () => {
     const hunk = `--- /dev/null\n+++ b/b.txt\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join('')}`;
     const { text } = new ReadingDocument(await readPatch(`${lines.join('\n')}\n${hunk}`), {});
     for (const row of ours) {
-      const starts = text.split(/[\n\r\u2028]/).flatMap((line) => (line.includes(row) ? line[0] : []));
+      const starts = text.split(/[\n\r\u2028]/).flatMap((line) => (line.includes(row) ? line.trimStart()[0] : []));
       assert.equal(starts.join(''), '│││+++', row);
     }
   });

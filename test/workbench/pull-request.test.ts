@@ -48,6 +48,8 @@ describe('a pull request', () => {
     await w.press('Shift+C');
     await w.thread('suggestion').getByRole('button', { name: /^Save/ }).click();
     await w.editor.locator('.review-widget .comment-body', { hasText: 'suggestion' }).waitFor();
+    await w.thread('Your unsaved comment').waitFor({ state: 'detached' });
+    await w.focusedText.waitFor();
     await submit(w, 'Comment', 'A first look.');
     await w.row('Reply at app/one.py:6').waitFor();
     await w.screenshot('pull request preview');

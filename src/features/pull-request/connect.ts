@@ -20,10 +20,12 @@ export async function connect(project: Project, host: Host, { mayAsk = false } =
 export function adviseSignIn({ host: server }: Project, { signIn }: Host): string {
   const isEnterprise = server !== 'github.com';
   if (signIn) {
-    const setting = isEnterprise ? `Set github-enterprise.uri to https://${server}, run` : 'Run';
+    const setting = isEnterprise
+      ? `If ${server} is your GitHub Enterprise, set github-enterprise.uri to https://${server}, run`
+      : 'Run';
     return `${setting} "Abridge: Pull Request…" and sign in.`;
   }
   return isEnterprise
-    ? `Run "gh auth login --hostname ${server}", or set GITHUB_API_URL and GH_TOKEN.`
+    ? `If ${server} is your GitHub Enterprise, run "gh auth login --hostname ${server}".`
     : 'Set GH_TOKEN, or run "gh auth login".';
 }

@@ -22,15 +22,19 @@ const partSchema = z.object({
 export type PostPart = z.infer<typeof partSchema>;
 
 const postSchema = z.object({
+  at: z.number(),
   isConfirmed: z.boolean(),
+  /** It arrived, but its answer was lost, and the user has not been told since. */
+  isUnreported: z.boolean().optional(),
   /** The ids of the submitted reviews, or of a thread's comments, that were there before. */
   known: z.array(z.string()),
-  review: z.object({ verdict: verdictSchema, body: z.string() }).optional(),
+  review: z.object({ verdict: verdictSchema, commit: z.string(), body: z.string() }).optional(),
   parts: z.array(partSchema),
   /** The local events that resolved or reopened a thread. */
   events: z.array(z.string()),
 });
 export type Post = z.infer<typeof postSchema>;
+export type NewPost = Omit<Post, 'at' | 'isConfirmed'>;
 
 export class Posts {
   private readonly ledger: Ledger<Post>;
@@ -51,11 +55,16 @@ export class Posts {
         taken.add(twin);
         return twin === part.twin ? part : { ...part, twin };
       });
-      landed.push({ ...post, parts });
-      if (!post.isConfirmed || parts.some((part, at) => part !== post.parts[at]))
-        await this.confirm(name, { ...post, parts });
+      const settled = { ...post, parts, ...(!post.isConfirmed && { isUnreported: true }) };
+      landed.push(settled);
+      if (!post.isConfirmed || parts.some((part, at) => part !== post.parts[at])) await this.confirm(name, settled);
     }
-    return landed;
+    return landed.sort((a, b) => a.at - b.at);
+  }
+
+  async markReported(): Promise<void> {
+    for (const [name, { isUnreported, ...post }] of (await this.ledger.read()).values)
+      if (isUnreported) await this.confirm(name, post);
   }
 
   async requireReadable(): Promise<void> {
@@ -64,13 +73,9 @@ export class Posts {
   }
 
   /** Records the post, sends it, and records that it arrived. */
-  async send(
-    post: Omit<Post, 'isConfirmed'>,
-    send: () => Promise<void>,
-    isLost: (error: unknown) => boolean,
-  ): Promise<void> {
+  async send(post: NewPost, send: () => Promise<void>, isLost: (error: unknown) => boolean): Promise<void> {
     const name = createTimedName();
-    const unconfirmed = { ...post, isConfirmed: false };
+    const unconfirmed = { ...post, at: Date.now(), isConfirmed: false };
     await this.ledger.add(name, unconfirmed);
     await send().catch(async (error: unknown) => {
       if (!isLost(error)) await this.ledger.remove(name);
@@ -80,7 +85,13 @@ export class Posts {
   }
 
   async record(events: readonly string[]): Promise<void> {
-    await this.ledger.add(createTimedName(), { isConfirmed: true, known: [], parts: [], events: [...events] });
+    await this.ledger.add(createTimedName(), {
+      at: Date.now(),
+      isConfirmed: true,
+      known: [],
+      parts: [],
+      events: [...events],
+    });
   }
 
   private async confirm(name: string, post: Post): Promise<void> {
@@ -89,7 +100,7 @@ export class Posts {
   }
 }
 
-export function isOnForge(post: Post, pull: StoredPull): boolean {
+export function isOnForge(post: NewPost, pull: StoredPull): boolean {
   const { review, known, parts } = post;
   const hasReview = pull.reviews.some(
     ({ id, author, state, body }) =>
@@ -103,7 +114,7 @@ export function isOnForge(post: Post, pull: StoredPull): boolean {
 
 /** Returns the id of the forge's copy of a part. `taken` holds the comments that are other parts' copies. */
 function findTwin(
-  post: Post,
+  post: NewPost,
   { path: file, replyTo, body }: PostPart,
   { threads, viewer }: StoredPull,
   taken: ReadonlySet<string | undefined> = new Set(),

@@ -1,8 +1,9 @@
 // Works out exactly what submitting a review would post. Nothing here uses the network.
+import { groupBy } from '../../core/common/collections.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
 import type { Diff } from '../../core/diff/model.ts';
-import { codeSpan, fenced, prose } from '../../core/reading/markdown.ts';
+import { codeSpan, fenced } from '../../core/reading/markdown.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import type { ForgeReview, InlineComment, NewReview, PendingComment, Verdict } from '../../platform/forge/forge.ts';
 import { MAX_GITHUB_LENGTH } from '../../platform/forge/github/review-json.ts';
@@ -10,11 +11,12 @@ import { shortenCommitId } from '../../platform/git/refs.ts';
 import type { Reading } from '../reading/reading.ts';
 import { listDrafts } from '../review/comments.ts';
 import { describeCommentSecrets } from '../review/exports.ts';
+import { FORGE_ID_PREFIX } from '../review/forge-copy.ts';
 import { findInlinePlace } from '../review/inline-place.ts';
 import type { PlacedThread, ReviewState } from '../review/review-store.ts';
 import { describePlace, formatQuote } from '../review/text.ts';
 import type { StoredPull } from '../snapshot/pull-requests.ts';
-import { isSameText, type PostPart } from './posts.ts';
+import { isSameText, type Post, type PostPart } from './posts.ts';
 
 /** The pull request as the forge has it now, and the review of it. */
 export interface Standing {
@@ -22,6 +24,8 @@ export interface Standing {
   readonly reading: Reading;
   readonly state: ReviewState;
   readonly onForge: Diff;
+  /** What has reached the forge from here, oldest first. */
+  readonly posts: readonly Post[];
   /** The head that the user has read. */
   readonly readHead: string;
   /** A review that the user began on the forge. */
@@ -54,10 +58,9 @@ export function planSubmission(standing: Standing, choices: SubmitChoices): Subm
   const { verdict, markViewed } = choices;
   const obstacle = findObstacle(standing, verdict);
   if (obstacle) refuse(obstacle);
-  const isUncommitted = ({ topic, place }: PlacedThread): boolean => !!topic.uncommitted && place.state !== 'current';
   const drafted = state.threads.filter((thread) => listDrafts(thread).length > 0 && (thread.forge ?? !thread.resolved));
-  const heldBack = drafted.filter(isUncommitted);
-  const fresh = drafted.filter((thread) => !thread.forge && !isUncommitted(thread));
+  const heldBack = groupBy(drafted, (thread) => explainHoldingBack(thread));
+  const fresh = drafted.filter((thread) => !thread.forge && !explainHoldingBack(thread));
   const replies = drafted.flatMap((thread) =>
     thread.forge ? { ...toPart(thread), replyTo: thread.forge.id, place: describePlace(thread) } : [],
   );
@@ -82,10 +85,19 @@ export function planSubmission(standing: Standing, choices: SubmitChoices): Subm
     hasMoved(standing) && `${describeMove(standing)} Your comments stand where their lines are now.`,
     isRepeat && 'GitHub has this review already, so it is not posted again.',
     review && pending && 'The review that you began on GitHub is submitted as part of this one.',
-    heldBack.length > 0 && `${count(heldBack.length, 'comment')} on uncommitted work will stay here.`,
+    ...[...heldBack].map(([why, { length }]) => `${count(length, 'comment')} ${why} will stay here.`),
     describeCommentSecrets(standing.reading, { ...state, threads: drafted.map(withoutQuote) }),
   ].filter((warning) => typeof warning === 'string');
   return { review, parts, pending: (review && pending?.comments) || [], replies, resolutions, viewed, warnings };
+}
+
+/** A branch shares its review with its pull request, so not every draft is meant for the forge. */
+function explainHoldingBack({ id, forge, topic, place, comments }: PlacedThread): string | undefined {
+  if (forge) return undefined;
+  if (topic.uncommitted && place.state !== 'current') return 'on uncommitted work';
+  if (place.state === 'outdated' && !topic.onPull) return 'on code that may never have been pushed';
+  if (id.startsWith(FORGE_ID_PREFIX)) return 'in a thread that is gone from GitHub';
+  return comments.some(({ agent }) => agent !== undefined) ? 'in an exchange with an agent' : undefined;
 }
 
 /** Says why a verdict cannot be given. */
@@ -112,7 +124,7 @@ export function listReadFiles({ state: { items, read } }: Standing): string[] {
 }
 
 function planReview(
-  { pull, onForge, pending }: Standing,
+  { pull, onForge, pending, posts }: Standing,
   { verdict, message = '', allInBody }: SubmitChoices,
   threads: readonly PlacedThread[],
 ): Pick<Submission, 'review' | 'parts'> & { isRepeat: boolean } {
@@ -121,36 +133,48 @@ function planReview(
   const canInline = !allInBody && (pending?.review.commit ?? commit) === commit;
   const comments: InlineComment[] = [];
   const sections: string[] = [];
+  const unmatched = new Set(pending?.comments);
   const parts = threads.map((thread): PostPart => {
     const part = toPart(thread);
     const place = canInline && part.body.length <= MAX_GITHUB_LENGTH && findInlinePlace(onForge, thread);
-    const { path } = thread.place;
+    if (!place) {
+      sections.push(formatSection(thread, part.body));
+      return part;
+    }
     // An earlier attempt may have got as far as adding it to the pending review.
-    const isAdded = pending?.comments.some((each) => each.path === path && isSameText(each.body, part.body));
-    if (isAdded) return { ...part, path: path ?? undefined };
-    if (place) comments.push({ ...place, body: part.body });
-    else sections.push(formatSection(thread, part.body));
-    return place ? { ...part, path: place.path } : part;
+    const added = [...unmatched].find(
+      ({ path, line, body }) => path === place.path && line === place.end.line && isSameText(body, part.body),
+    );
+    if (added) unmatched.delete(added);
+    else comments.push({ ...place, body: part.body });
+    return { ...part, path: place.path };
   });
 
-  const text = prose(message).trim();
-  const isGiven = hasReview(pull, verdict, text);
+  const text = message.trim();
+  const isGiven = repeatsLastPost(pull, posts, verdict, text);
   if (parts.length === 0 && !pending && (isGiven || (text === '' && verdict !== 'approve')))
     return { review: undefined, parts, isRepeat: isGiven };
-  const written = [pending?.review.body.trim(), !isGiven && text, ...sections].filter(Boolean).join('\n\n');
+  const written = [pending?.review.body.trim(), text, ...sections].filter(Boolean).join('\n\n');
   // GitHub requires a text of every review but an approval.
   const inline = count(comments.length + (pending?.comments.length ?? 0), 'comment');
   const body = written || (verdict === 'approve' ? '' : `${inline} on the code.`);
   return { review: { verdict, commit, body, comments }, parts, isRepeat: false };
 }
 
-/** Whether the user has already said this of this commit, as when a command is run again after its answer was lost. */
-function hasReview({ reviews, viewer, head }: StoredPull, verdict: Verdict, text: string): boolean {
-  const own = reviews.filter(({ author, state }) => author === viewer && state !== 'pending');
-  const standing = verdict === 'comment' ? own : own.filter(({ state }) => state !== 'comment').slice(-1);
-  const says = (body: string): boolean =>
-    text === '' ? verdict !== 'comment' : `\n${body.trim()}\n`.includes(`\n${text}\n`);
-  return standing.some(({ state, commit, body }) => state === verdict && commit === head.commit && says(body));
+/** Whether this only says again what was posted last, as when a command is run again after its answer was lost. */
+function repeatsLastPost(
+  { reviews, head }: StoredPull,
+  posts: readonly Post[],
+  verdict: Verdict,
+  text: string,
+): boolean {
+  const last = posts.findLast(({ review }) => review);
+  if (last?.review?.verdict !== verdict) return false;
+  const { body, commit } = last.review;
+  const stands = reviews.some((review) => review.state === verdict && isSameText(review.body, body));
+  const saysIt = text === '' ? verdict !== 'comment' : `\n${body}\n`.includes(`\n${text}\n`);
+  // A push may have come between the lost answer and the retry. An approval is of one commit alone.
+  return stands && saysIt && (commit === head.commit || (!!last.isUnreported && verdict !== 'approve'));
 }
 
 /** Only the reviewer's own words are posted, and no agent's. */
@@ -159,7 +183,7 @@ function toPart(thread: PlacedThread): PostPart {
   return {
     thread: thread.id,
     comments: drafts.map(({ id }) => id),
-    body: drafts.map(({ body }) => prose(body)).join('\n\n'),
+    body: drafts.map(({ body }) => body.trimEnd()).join('\n\n'),
   };
 }
 

@@ -1,5 +1,10 @@
 // Posts a review to its pull request. Only the command and the editor call this, and no agent's tool does.
-import { errorMessage, Refusal, type Note } from '../../core/common/errors.ts';
+import { pick } from '../../core/common/collections.ts';
+import os from 'node:os';
+import path from 'node:path';
+import { lock } from 'proper-lockfile';
+import { digest } from '../../core/common/digest.ts';
+import { errorMessage, Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import { settingsSchema, type Settings } from '../../core/fold/settings.ts';
 import { ForgeError, type Forge } from '../../platform/forge/forge.ts';
 import { Refs } from '../../platform/git/refs.ts';
@@ -13,7 +18,7 @@ import type { Capture } from '../snapshot/capture.ts';
 import { locatePull, savePull, toPullKey, type PullAddress, type StoredPull } from '../snapshot/pull-requests.ts';
 import { adviseSignIn, connect } from './connect.ts';
 import { updatePull } from './open.ts';
-import { isOnForge, Posts, type Post } from './posts.ts';
+import { isOnForge, Posts, type NewPost } from './posts.ts';
 import type { Standing, Submission } from './submission.ts';
 import { copyThreads } from './threads.ts';
 
@@ -23,6 +28,12 @@ interface StandingOptions {
   readonly readHead?: string;
 }
 
+const LOCK_OPTIONS = {
+  realpath: false,
+  stale: 10_000,
+  retries: { retries: 60, minTimeout: 500, maxTimeout: 500 },
+  onCompromised: (): void => undefined,
+};
 const KEPT = 'Your drafts are kept.';
 
 export class Submitter {
@@ -38,6 +49,19 @@ export class Submitter {
     return new Submitter(repository, address, await connect(address.project, host, { mayAsk: true }), host);
   }
 
+  /** Two submissions at once would each find the drafts unposted, so one waits for the other. */
+  async exclusively<T>(work: () => Promise<T>): Promise<T> {
+    const name = `abridge-submit-${digest(this.repository.commonDir, toPullKey(this.address.url)).slice(0, 16)}`;
+    const release = await lock(path.join(os.tmpdir(), name), LOCK_OPTIONS).catch(() =>
+      refuse('This review is being submitted elsewhere. Wait for that, and try again.'),
+    );
+    try {
+      return await work();
+    } finally {
+      await release().catch(() => undefined);
+    }
+  }
+
   /** Always asks the forge, since a stored copy could neither show a push nor a post whose answer was lost. */
   async readStanding({ settings, readHead }: StandingOptions = {}): Promise<Standing> {
     const { repository, address, forge, host } = this;
@@ -45,7 +69,8 @@ export class Submitter {
     const pull = await updatePull(repository, address, forge, host);
     const capture = await captureForReview(repository, { kind: 'pull', spec: address.url }, host);
     await copyThreads(capture, pull, host);
-    await new Posts(capture, pull.url, host.env).requireReadable();
+    const posts = new Posts(capture, pull.url, host.env);
+    await posts.requireReadable();
     const request = { inForce: settingsSchema.parse(settings ?? {}) };
     const { reading, state } = await openReview(await readCapture(capture, { request, started }, host), host);
     if (state.problems[0]) throw new Refusal('artifact_invalid', `A draft may be missing: ${state.problems[0]}`);
@@ -54,6 +79,7 @@ export class Submitter {
       pull,
       reading,
       state,
+      posts: await posts.settle(pull),
       onForge: await forge.readDiff(pull.number),
       readHead: readHead ?? (await findReadHead(capture, pull, host.env)),
       pending: review && { review, comments: await forge.listPendingComments(pull.number, review) },
@@ -79,7 +105,7 @@ export class Submitter {
       // The review goes first, since GitHub takes no reply while one is pending.
       if (review) {
         const known = pull.reviews.flatMap(({ id, state }) => (state === 'pending' ? [] : id));
-        const post = { known, review: { verdict: review.verdict, body: review.body }, parts: [...parts], events: [] };
+        const post = { known, review: pick(review, 'verdict', 'commit', 'body'), parts: [...parts], events: [] };
         await this.send(posts, post, () => forge.submit(pull.number, review, pending?.review));
       }
       for (const { place, ...part } of replies) {
@@ -98,21 +124,25 @@ export class Submitter {
           resolved = { ...resolved, threads };
         });
       }
-      await attempt('Marking files as viewed', () => forge.markViewed(pull.key, viewed));
+      if (viewed.length > 0) await attempt('Marking files as viewed', () => forge.markViewed(pull.key, viewed));
     } finally {
       await this.readBack(capture, resolved);
     }
+    await posts.markReported();
+    const steps = replies.length + resolutions.length + Math.sign(viewed.length);
+    if (!review && notes.length === steps && steps > 0)
+      throw new Refusal('provider_failure', notes.map(({ message }) => message).join(' '));
     return notes;
   }
 
   /** If the answer is lost, the forge is asked whether the post arrived. It is never simply sent again. */
-  private async send(posts: Posts, post: Omit<Post, 'isConfirmed'>, send: () => Promise<void>): Promise<void> {
+  private async send(posts: Posts, post: NewPost, send: () => Promise<void>): Promise<void> {
     const isLost = (error: unknown): boolean => !(error instanceof ForgeError) || error.kind === 'unanswered';
     await posts.send(post, send, isLost).catch(async (error: unknown) => {
       if (!(error instanceof ForgeError)) throw error;
       if (!isLost(error)) throw new ForgeError(error.kind, `${error.message} ${KEPT}`);
       const now = await updatePull(this.repository, this.address, this.forge, this.host).catch(() => undefined);
-      if (now && isOnForge({ ...post, isConfirmed: false }, now)) return;
+      if (now && isOnForge(post, now)) return;
       const next = 'Submit again: Abridge first looks whether it arrived, and posts nothing twice.';
       throw new ForgeError('unanswered', `${errorMessage(error)} ${KEPT} ${next}`);
     });

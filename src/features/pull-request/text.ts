@@ -1,6 +1,6 @@
 // A submission in plain words, with every text as it will be posted.
 import { count } from '../../core/common/words.ts';
-import { escapeLabel } from '../../core/diff/escape.ts';
+import { escapeLabel, escapeLine } from '../../core/diff/escape.ts';
 import type { InlineComment, Verdict } from '../../platform/forge/forge.ts';
 import { shortenCommitId } from '../../platform/git/refs.ts';
 import type { StoredPull } from '../snapshot/pull-requests.ts';
@@ -15,7 +15,10 @@ export const VERDICT_LABELS: Readonly<Record<Verdict, string>> = {
 export function formatSubmission({ url, head, viewer }: StoredPull, submission: Submission): string {
   const { review, pending, replies, resolutions, viewed, warnings } = submission;
   const section = (heading: string, text = ''): string =>
-    [heading, ...(text === '' ? [] : text.split('\n').map((line) => `  │ ${line}`))].map(escapeLabel).join('\n');
+    [
+      escapeLabel(heading),
+      ...(text === '' ? [] : text.split(/\r?\n/).map((line) => `  │ ${escapeLine(line).text}`)),
+    ].join('\n');
   const opening = `${url} at ${shortenCommitId(head.commit)}${viewer ? `, as ${viewer}` : ''}`;
   const sections = [
     [opening, ...warnings].map(escapeLabel).join('\n'),

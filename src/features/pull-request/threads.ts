@@ -3,7 +3,7 @@ import { digest } from '../../core/common/digest.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import { createTimedName } from '../../platform/store/ledger.ts';
 import { readDiff } from '../reading/reading.ts';
-import type { ForgeCopy } from '../review/forge-copy.ts';
+import { FORGE_ID_PREFIX, type ForgeCopy } from '../review/forge-copy.ts';
 import { openLedgers } from '../review/ledgers.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { toPullKey, type StoredPull } from '../snapshot/pull-requests.ts';
@@ -22,11 +22,13 @@ export async function copyThreads(capture: Capture, pull: StoredPull, host: GitH
   const topics = await createTopics(capture, readDiff(capture.snapshot).diff, pull.threads, host);
   const copy: ForgeCopy = {
     pull: key,
-    posted: parts.flatMap(({ comments }) => comments),
+    posted: Object.fromEntries(
+      posts.flatMap(({ at, parts: own }) => own.flatMap(({ comments }) => comments.map((id) => [id, at]))),
+    ),
     replaced: [...copied.flatMap(({ comments }) => comments), ...posts.flatMap(({ events }) => events)],
     threads: pull.threads.flatMap(({ id, resolved, outdated, comments }, index) => {
       const topic = topics[index];
-      const own = localIds.get(id) ?? `forge-${digest(key, id).slice(0, 16)}`;
+      const own = localIds.get(id) ?? FORGE_ID_PREFIX + digest(key, id).slice(0, 16);
       return topic ? { id: own, topic, forge: { id, resolved, outdated }, comments } : [];
     }),
   };

@@ -93,7 +93,7 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
     const groups = alike.flatMap((same) =>
       same.length >= (kind === 'dependency' || kind === 'assertion' ? 2 : MIN_ALIKE)
         ? [same]
-        : same.map((each) => [each]),
+        : same.map((each): [LocatedFinding] => [each]),
     );
     return all ? { all, groups } : [];
   });
@@ -103,9 +103,9 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
   return kinds.flatMap(({ groups }) => groups.map(joinFindings));
 }
 
-function joinFindings(parts: readonly LocatedFinding[]): MergedFinding {
+function joinFindings(parts: readonly [LocatedFinding, ...LocatedFinding[]]): MergedFinding {
   // A deleted test weighs more than an altered assertion.
-  const first = parts.find(({ text }) => / deleted\b/.test(text)) ?? (parts[0] as LocatedFinding);
+  const first = parts.find(({ text }) => / deleted\b/.test(text)) ?? parts[0];
   const files = new Set(parts.map(({ path }) => path)).size;
   const more = `; ${parts.length - 1} more like it${files > 1 ? `, in ${count(files, 'file')}` : ''}`;
   return { ...first, text: first.text + (parts.length > 1 ? more : ''), parts };

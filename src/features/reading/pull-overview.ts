@@ -47,6 +47,6 @@ function describeVerdicts({ reviews, head }: StoredPull): string[] {
 
 /** A template's instructions are in HTML comments, which the forge does not show either. */
 function toRows(markdown: string): string[] {
-  const lines = markdown.replace(/<!--[^]*?(?:-->|$)/g, '').split('\n');
+  const lines = markdown.replace(/^ {0,3}<!--[^]*?-->/gm, '').split('\n');
   return lines.flatMap((line) => wrapWords(line, WIDTH)).map((row) => `  ${row}`);
 }

@@ -13,6 +13,8 @@ export const topicSchema = z.object({
   snapshot: z.string(),
   /** That snapshot had staged or working-tree changes. */
   uncommitted: z.boolean().optional(),
+  /** That snapshot was of a pull request, so its code is on the forge. */
+  onPull: z.boolean().optional(),
 });
 export type Topic = z.infer<typeof topicSchema>;
 

@@ -11,7 +11,7 @@ import { Ledger } from '../../platform/store/ledger.ts';
 import { listStoreRoots, nameOwnerFolder } from '../../platform/store/location.ts';
 import { isLongLived } from '../snapshot/base.ts';
 import { captureResolved, type Capture, type CaptureHost } from '../snapshot/capture.ts';
-import { findRecordedNumber } from '../snapshot/pull-requests.ts';
+import { findRecordedLink } from '../snapshot/pull-requests.ts';
 import { resolveSelection } from '../snapshot/resolve.ts';
 import type { CaptureScope, GitSelection, Offer } from '../snapshot/selection.ts';
 import { loadIfStored } from '../snapshot/snapshot-store.ts';
@@ -141,6 +141,10 @@ class ReviewFinder {
   private async relate(sightings: readonly Sighting[]): Promise<Relation> {
     const { work } = this;
     const verdicts = new Set(sightings.map((sighting) => compareWork(work, sighting)));
+    // One branch can have two pull requests, and the drafts for one must not go to the other.
+    const pulls = sightings.flatMap(({ pull }) => pull ?? []);
+    if (work.pull && pulls.length > 0 && !pulls.includes(work.pull))
+      return [...verdicts].every((verdict) => verdict === 'other') ? 'none' : 'offered';
     if (verdicts.has('same')) return 'own';
     if (!verdicts.has('moved')) return verdicts.has('unsure') ? 'offered' : 'none';
     const isCommitted = !!this.capture.scope.head?.commit;
@@ -220,7 +224,7 @@ class ReviewFinder {
     const { kind, pull, filter } = this.capture.scope;
     if (kind !== 'branch' || pull || !this.work.branch) return [];
     const known = sightings.find((sighting) => sighting.pull)?.pull;
-    const spec = known ?? (await findRecordedNumber(this.refs, this.work.branch))?.toString();
+    const spec = known ?? (await findRecordedLink(this.refs, this.work.branch));
     return spec
       ? [{ label: `Open pull request #${/\d+$/.exec(spec)?.[0]}`, selection: { kind: 'pull', spec, filter } }]
       : [];

@@ -113,7 +113,11 @@ export class ReviewStore {
   async openThread(about: Topic, body: string, writer: Writer = {}): Promise<string> {
     const { capture, whole } = this.reading;
     const thread = await this.nameNextEvent();
-    const topic = { ...about, uncommitted: capture.scope.kind !== 'patch' && !capture.scope.head?.commit };
+    const topic = {
+      ...about,
+      uncommitted: capture.scope.kind !== 'patch' && !capture.scope.head?.commit,
+      ...(capture.scope.pull && { onPull: true }),
+    };
     await this.record({ ...writer, kind: 'open', thread, body: validateBody(body), topic }, thread);
     // The comment holds all that it needs, so it is kept even if the snapshot cannot be.
     await pin(capture, whole.diff, 'comments', this.host).catch(() => undefined);

@@ -5,7 +5,7 @@ import { digest } from '../../core/common/digest.ts';
 import { refuse } from '../../core/common/errors.ts';
 import { truncate } from '../../core/common/words.ts';
 import { commitIdSchema, pullRequestSchema, type Project } from '../../platform/forge/forge.ts';
-import { formatLink, parseLink, parseRemote } from '../../platform/forge/github/address.ts';
+import { formatLink, GITHUB, parseLink, parseRemote } from '../../platform/forge/github/address.ts';
 import type { Branch, Refs } from '../../platform/git/refs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { listStoreRoots, nameOwnerFolder } from '../../platform/store/location.ts';
@@ -35,13 +35,15 @@ const FORMAT = { name: 'pull', version: 1, schema: storedSchema };
 /** Pull requests are made against the repository that a fork came from. */
 const USUAL_REMOTES = ['upstream', 'github', 'origin'];
 
+const OTHER_FORGE = /gitlab|bitbucket|codeberg|gitea|dev\.azure\.com|sr\.ht$/;
+
 /** Lists the remotes that name a project, the likeliest home of its pull requests first. */
 export async function listRemotes(refs: Refs): Promise<(Remote & { readonly url: string })[]> {
   const { config } = await refs.read();
   const remotes = [...config].flatMap(([key, url]) => {
     const source = /^remote\.(.+)\.url$/.exec(key)?.[1];
     const project = source && parseRemote(url, refs.host.env);
-    return project ? { source, url, project } : [];
+    return project && !OTHER_FORGE.test(project.host) ? { source, url, project } : [];
   });
   // `gh repo set-default` records the user's own choice.
   const rank = ({ source }: Remote): number =>
@@ -111,25 +113,25 @@ function listFiles({ commonDir }: Repository, url: string, env: NodeJS.ProcessEn
   );
 }
 
-/** Returns the number that `gh pr checkout` or GitHub's extension has recorded for a branch. */
-export async function findRecordedNumber(refs: Refs, { label }: Branch): Promise<number | undefined> {
+/** Returns the pull request that `gh pr checkout` or GitHub's extension has recorded for a branch. */
+export async function findRecordedLink(refs: Refs, { label }: Branch): Promise<string | undefined> {
   const { config } = await refs.read();
-  const recorded =
-    /^refs\/pull\/(\d+)\/head$/.exec(config.get(`branch.${label}.merge`) ?? '') ??
-    /#(\d+)$/.exec(config.get(`branch.${label}.github-pr-owner-number`) ?? '');
-  return recorded ? Number(recorded[1]) : undefined;
+  const read = (key: string): string => config.get(`branch.${label}.${key}`) ?? '';
+  const project = parseRemote(config.get(`remote.${read('remote')}.url`) ?? read('remote'), refs.host.env);
+  const merged = /^refs\/pull\/(\d+)\/head$/.exec(read('merge'))?.[1];
+  if (project && merged) return formatLink(project, Number(merged));
+  const [, owner, name, number] = /^([\w.-]+)#([\w.-]+)#(\d+)$/.exec(read('github-pr-owner-number')) ?? [];
+  return owner && name ? formatLink({ host: project?.host ?? GITHUB, owner, name }, Number(number)) : undefined;
 }
 
 /** Finds the branch here that holds a pull request's work. A name alone is not enough, since every fork has a `main`. */
 export async function findPullBranch(refs: Refs, pull: StoredPull, start: string): Promise<Branch | undefined> {
-  const { head, number } = pull;
+  const { head, url } = pull;
   const { branches } = await refs.read();
-  const isFromFork = head.label !== head.branch;
   for (const branch of branches.toSorted((a, b) => Number(!!a.remote) - Number(!!b.remote))) {
     if (branch.name === pull.base.branch) continue;
-    if ((await findRecordedNumber(refs, branch)) === number) return branch;
+    if ((await findRecordedLink(refs, branch))?.toLowerCase() === url.toLowerCase()) return branch;
     if (branch.name !== head.branch) continue;
-    if (!isFromFork && branch.upstream?.endsWith(`/${head.branch}`) && pull.state === 'open') return branch;
     const [shared] = await refs.findMergeBases(branch.commit, head.commit);
     if (shared && (await refs.countCommits(shared, [start])) > 0) return branch;
   }

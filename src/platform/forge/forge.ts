@@ -93,6 +93,7 @@ export interface NewReview {
 
 export interface PendingComment {
   readonly path: string;
+  readonly line: number | undefined;
   readonly body: string;
 }
 

@@ -49,6 +49,15 @@ describe('opening a pull request', () => {
     assert.deepEqual(await threads('next'), []);
   });
 
+  it('shares no review with other work that had the same name', async () => {
+    const { clone, run, threads } = scene;
+    clone.git('checkout', '-q', '-b', 'topic');
+    clone.commit({ 'old.py': 'x = 1\n' }, 'Old work');
+    clone.git('config', 'branch.topic.github-pr-owner-number', 'me#shop#7');
+    await run(['comment', 'topic', '--message', 'Of the old work']);
+    assert.deepEqual(await threads(), []);
+  });
+
   it('is one review with its branch, whichever comes first, and the branch then offers it', async () => {
     const { clone, github, pull, run, comment, threads } = scene;
     github.addThread(pull, 'colleague', APPLE);

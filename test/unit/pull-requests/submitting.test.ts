@@ -158,6 +158,53 @@ describe('submitting a review', () => {
     assert.deepEqual(posted(), ['Fine.']);
   });
 
+  it('posts a draft that says the same as a pending comment on another line', async () => {
+    scene.github.addReview(scene.pull, 'reviewer', { comments: [{ ...APPLE, body: 'Typo' }] });
+    await scene.comment('--at', 'app/one.py:17', '--message', 'Typo');
+    await submit('--comment');
+    assert.deepEqual(
+      scene.pull.comments.map(({ line }) => line),
+      [6, 17],
+    );
+  });
+
+  it('posts once if two run at once, or if a push comes before the retry', async () => {
+    const { origin, github, pull, comment } = scene;
+    await comment('--at', 'app/one.py:6', '--suggest', 'name = "a\u200cb"');
+    await Promise.all([submit('--comment'), submit('--comment')]);
+    github.troubles.push({
+      match: /POST .*reviews/,
+      onServed: () => {
+        github.troubles.push({ match: /pulls/, status: 502 });
+        github.server.closeAllConnections();
+      },
+    });
+    assert.equal((await submit('--request-changes', '--message', 'Add tests.')).status, 2);
+    origin.amend({ elder: 'None' });
+    github.push(pull);
+    assert.equal((await submit('--request-changes', '--message', 'Add tests.')).status, 0);
+    assert.deepEqual(posted(), ['1 comment on the code.', 'Add tests.', '```suggestion\nname = "a\u200cb"\n```']);
+  });
+
+  it('holds back what was meant for another pull request, for unpushed code or for an agent', async () => {
+    const { origin, github, clone, run, comment, threads } = scene;
+    clone.git('fetch', '-q', 'origin', 'topic:topic');
+    clone.git('checkout', '-q', 'topic');
+    clone.commit({ 'private.py': 'plan = "unannounced"\n' });
+    await run(['comment', 'topic', '--at', 'private.py:1', '--message', 'Later']);
+    await comment('--at', 'app/two.py:6', '--message', 'Shall I?', '--as', 'helper');
+    await comment('--reply', (await threads()).find(({ path }) => path === 'app/two.py').id, '--message', 'Yes');
+    await comment('--at', 'app/one.py:6', '--message', 'For the first');
+    origin.git('branch', 'release', 'main');
+    github.open(8, { into: 'release' });
+    assert.match((await run(['submit', '--pr', '8', '--comment'])).stderr, /nothing to post/);
+    assert.match(
+      (await submit('--comment')).stdout,
+      /with an agent will stay here[^]*never have been pushed will stay/,
+    );
+    assert.deepEqual(posted(), ['1 comment on the code.', 'For the first']);
+  });
+
   it('refuses bad input before it posts', async () => {
     for (const [args, message] of [
       [[], /Give --comment, --approve or --request-changes/],

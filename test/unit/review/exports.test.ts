@@ -14,7 +14,7 @@ const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}]/u;
 /** The text of each diff line on the page, in the diff's order. */
 function diffIn(html) {
   const lines = [];
-  for (const [, number, code] of html.matchAll(/ id="L(\d+)">.*?<code>(.*?)<\/code>/g)) {
+  for (const [, number, code] of html.matchAll(/ id="L(\d+)"[^>]*>.*?<code>(.*?)<\/code>/g)) {
     assert.equal(lines[number - 1], undefined, `line ${number} is there twice`);
     lines[number - 1] = code.replace(/<.*?>/g, '').replace(/&#(\d+);/g, (_, point) => String.fromCharCode(point));
   }

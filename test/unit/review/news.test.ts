@@ -94,12 +94,12 @@ describe('since the last look', () => {
     const repo = Branch.of({ ...files, 'a.txt': [base, changed(base, { 10: 'one\ntwo', 40: 'three' })] });
     const { narrowed } = await sinceThen(repo, () => repo.amend({ ...reverted, ...version({ 10: 'one' }) }));
     const document = new ReadingDocument(narrowed, {});
-    const textsAt = (indexes) => [...indexes].map((index) => document.text.split('\n')[index]);
+    const textsAt = (indexes) => [...indexes].map((index) => document.text.split('\n')[index].trimStart());
     assert.deepEqual(
       textsAt(document.gone.quoted),
       ['+two', '-line 40', '+three', '+first', '+second'].map((row) => `! gone: ${row.replace('-', '-  ')}`),
     );
-    assert.equal(document.text.match(/^! gone:/gm).length, document.gone.quoted.size);
+    assert.equal(document.text.match(/^\t*! gone:/gm).length, document.gone.quoted.size);
     assert.deepEqual(
       textsAt(listGoneChanges(narrowed).map((change) => document.findGoneRow(change))),
       [41, 1, 1].map((line) => `! No longer changed, at what was line ${line}:`),

@@ -1,7 +1,7 @@
 // Prints a reading, with its summary, in the form that the output flags ask for.
 import { Option, type Command } from 'commander';
 import picocolors from 'picocolors';
-import { listSome } from '../../../core/common/words.ts';
+import { count, listSome } from '../../../core/common/words.ts';
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { rowSide, toSpans } from '../../../core/diff/model.ts';
 import type { AbridgedDiff } from '../../../core/reading/abridged-diff.ts';
@@ -114,11 +114,17 @@ function summarise(reading: Reading): string {
     ...listRestoredPlanLines(receipt),
     ...describeModelRun(receipt),
     ...describeResuming(receipt),
+    ...describeForgeThreads(reading),
     ...capture.scope.offers.map(({ label, selection }) => `${label}: ${formatCommandLine(selection)}`),
     ...(reading.abridged.order.length > 0
       ? ['', ...layOutOverview(buildOverview(reading)).map(({ text }) => text)]
       : []),
   ].join('\n');
+}
+
+function describeForgeThreads({ pull }: Reading): string[] {
+  const open = pull?.threads.filter(({ resolved }) => !resolved).length;
+  return pull && open ? [`${count(open, 'open thread')}: abridge comments --pr ${pull.url}`] : [];
 }
 
 /** Lists what guards put back in the plan's own line numbers, so that its author can correct it. */

@@ -56,10 +56,12 @@ async function submit(host: CommandHost, options: SubmitOptions): Promise<Comman
   if (!comment && !approve && !requestChanges) refuse('Give --comment, --approve or --request-changes.');
   const verdict = approve ? 'approve' : requestChanges ? 'request-changes' : 'comment';
   const submitter = await Submitter.open(await openRepository(process.cwd(), host), options.pr, host);
-  const standing = await submitter.readStanding({ settings: toSettings(options) });
-  const submission = planSubmission(standing, { ...options, verdict });
-  if (!options.json) await print(formatSubmission(standing.pull, submission));
-  const diagnostics = dryRun ? [] : await submitter.post(standing, submission);
+  const { standing, submission, diagnostics } = await submitter.exclusively(async () => {
+    const now = await submitter.readStanding({ settings: toSettings(options) });
+    const planned = planSubmission(now, { ...options, verdict });
+    if (!options.json) await print(formatSubmission(now.pull, planned));
+    return { standing: now, submission: planned, diagnostics: dryRun ? [] : await submitter.post(now, planned) };
+  });
   if (options.json) {
     const { review, pending, replies, resolutions, viewed, warnings } = submission;
     const { items, read } = standing.state;

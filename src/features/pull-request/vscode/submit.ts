@@ -53,11 +53,13 @@ export async function submitReview(review: Review, services: SharedServices, syn
   const shown = planSubmission(standing, choices);
   const notes = await withCancel('Posting the review', host, async (cancellable) => {
     const submitter = await Submitter.open(repository, url, cancellable);
-    // The preview may have been open for a long while.
-    const now = await submitter.readStanding(options);
-    if (!isDeepStrictEqual(planSubmission(now, choices), shown))
-      refuse('The pull request or your comments changed after the preview, so nothing was posted. Submit again.');
-    return submitter.post(now, shown);
+    return submitter.exclusively(async () => {
+      // The preview may have been open for a long while.
+      const now = await submitter.readStanding(options);
+      if (!isDeepStrictEqual(planSubmission(now, choices), shown))
+        refuse('The pull request or your comments changed after the preview, so nothing was posted. Submit again.');
+      return submitter.post(now, shown);
+    });
   }).finally(() => sync.reload(review));
   if (!notes) return;
   messages.delete(url);

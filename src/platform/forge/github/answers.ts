@@ -99,7 +99,13 @@ export const statusSchema = z
 
 export const fileSchema = z.object({ filename: z.string(), patch: z.string().nullish() });
 
-export const pendingCommentSchema = z.object({ path: z.string(), body: text });
+/** Until its review is submitted, a comment may have no line number. */
+export const pendingCommentSchema = z
+  .object({ path: z.string(), body: text, line, diff_hunk: text })
+  .transform(({ diff_hunk: hunk, ...comment }) => ({
+    ...comment,
+    line: comment.line ?? findLastLine(hunk, findLastSide(hunk)),
+  }));
 
 export const commentSchema = z.object({
   id,
@@ -126,7 +132,7 @@ export function toThreads(comments: readonly LineComment[]): ForgeThread[] {
   const oldestFirst = comments.toSorted((a, b) => a.created_at - b.created_at);
   return [...groupBy(oldestFirst, (comment) => comment.in_reply_to_id ?? comment.id).values()].map((group) => {
     const [first] = group;
-    const side = (first.side ?? (/\n-.*$/.test(first.diff_hunk) ? 'LEFT' : 'RIGHT')) === 'LEFT' ? 'old' : 'new';
+    const side = first.side ? (first.side === 'LEFT' ? 'old' : 'new') : findLastSide(first.diff_hunk);
     const isOnFile = first.subject_type === 'file';
     // A range that starts on the other side has no first line on this one.
     const isOneSided = (first.start_side ?? first.side) === first.side;
@@ -147,6 +153,10 @@ export function toThreads(comments: readonly LineComment[]): ForgeThread[] {
       comments: group.map((each) => ({ id: each.id, author: each.user, body: each.body, at: each.created_at })),
     };
   });
+}
+
+function findLastSide(hunk: string): 'old' | 'new' {
+  return /\n-.*$/.test(hunk) ? 'old' : 'new';
 }
 
 /** Old comments have no line numbers, but a hunk always ends with the line that was commented on. */

@@ -97,7 +97,7 @@ function toSymbol(section: Section, abridged: AbridgedDiff, document: vscode.Tex
 /** Lays syntax colours from each side's whole file over the grammar's row-by-row guess. */
 export function registerColours(editors: Editors, hosts: Hosts): vscode.Disposable {
   const legend = new vscode.SemanticTokensLegend([...TOKEN_KINDS]);
-  const cacheOf = memoized((_: DiffFile) => new Map<string, Promise<Highlights>>());
+  const cacheOf = memoized<DiffFile, Map<string, Promise<Highlights>>>(() => new Map());
   const loadTokens = (review: Review, { file, index }: FileEntry, side: Side): Promise<Highlights> => {
     const context = review.folding.context.filter((each) => each.file === index && side === 'new');
     // If highlighting fails, the grammar's colours still stand.

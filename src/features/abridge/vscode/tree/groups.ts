@@ -17,8 +17,8 @@ export interface FileGroup {
 /** What several commits or prompts touched is in each. One chapter alone is not worth a row, so it gives no group. */
 export function groupFiles(review: Review, entries: readonly FileEntry[], grouping: Grouping): FileGroup[] {
   const wanted = new Set(entries);
-  const groups = { chapter: byChapter, commit: byCommit, prompt: byPrompt }
-    [grouping](review)
+  const listGroups = { chapter: byChapter, commit: byCommit, prompt: byPrompt }[grouping];
+  const groups = listGroups(review)
     .map(({ title, parts }) => ({ title: escapeLabel(title), parts: parts.filter(({ entry }) => wanted.has(entry)) }))
     .filter(({ parts }) => parts.length > 0);
   const placed = new Set(groups.flatMap(({ parts }) => parts.flatMap(({ entry, hunks }) => [entry, ...hunks])));
