@@ -103,6 +103,20 @@ describe("refining with the editor's model", () => {
     assert.equal(asked[0].includes('Before VS Code 1.127'), Number(vscode.version.split('.')[1]) < 127);
   });
 
+  for (const [name, advice] of [
+    ['ChatQuotaExceeded', /allowance is used up/],
+    ['ChatRateLimited', /limiting the rate/],
+  ]) {
+    it(`asks no more after ${name}`, async () => {
+      await readTwoPartitions();
+      await set('parallel', 1);
+      model.script = () => Promise.reject(Object.assign(new Error('Not now.'), { name }));
+      await command('abridge.refine');
+      assert.equal(model.requests.length, 1);
+      for (const { failure } of runs()[0].partitions) assert.match(failure.next, advice);
+    });
+  }
+
   it('changes the text only when asked, either way, and keeps the cursor on its line', async () => {
     await read();
     const local = text();

@@ -38,6 +38,8 @@ export function registerTestModel() {
     provideLanguageModelChatInformation: () => [INFORMATION],
     provideTokenCount: async () => 1,
     async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
+      // Copilot's Auto model does this.
+      if (joinText(messages.at(-1).content).trim() === '') throw new Error('The last message has no text.');
       const parts = messages.flatMap(({ content }) => content);
       const request = {
         brief: readBrief(messages),

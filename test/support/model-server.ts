@@ -1,4 +1,4 @@
-// A loopback server that speaks both model protocols, and refuses what their real APIs refuse.
+// A loopback server that speaks the model protocols, and refuses what their real APIs refuse.
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -14,7 +14,9 @@ import {
   type Received,
   type Script,
 } from './model-server/dialect.ts';
-import { openai } from './model-server/openai.ts';
+import { answerAsOllama, type Ollama } from './model-server/ollama.ts';
+import { openai, REASONING_MODEL } from './model-server/openai.ts';
+import { responses as responsesApi } from './model-server/responses.ts';
 
 export type { Answer, Received, Script };
 
@@ -22,7 +24,7 @@ export interface ModelServer {
   endpoint(backend: 'anthropic' | 'openai'): string;
   readonly key: string | null;
   readonly requests: Received[];
-  /** What was refused as malformed, and anything that the script threw. A wrong key is neither. */
+  /** What was refused as malformed, and anything that the script threw. A wrong key, workspace or API is neither. */
   readonly violations: string[];
   /** The totals of the answers that were sent whole and with their usage. */
   readonly tokens: TokenCounts;
@@ -30,24 +32,41 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-const DIALECTS = { anthropic, openai };
+interface Service {
+  /** With null it asks for none, like a local server. */
+  readonly key?: string | null;
+  /** The key is tied to no workspace, so each request has to name this one. */
+  readonly workspace?: string;
+  readonly ollama?: Ollama;
+}
 
-/** With `key: null` it asks for no key, like a local server. A script's `index` is the request's in `requests`. */
+const DIALECTS = { anthropic, openai, responses: responsesApi };
+
+/** A script's `index` is the request's in `requests`. */
 export async function startModelServer(
   script: Script,
-  { key = 'sk-dummy-0123456789' }: { key?: string | null } = {},
+  { key = 'sk-dummy-0123456789', workspace, ollama }: Service = {},
 ): Promise<ModelServer> {
   const requests: Received[] = [];
   const violations: string[] = [];
   const tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const responses = new Set<http.ServerResponse>();
   const cachedPrefixes = new Set<string>();
+  const local = ollama && { ...ollama, loaded: [] };
 
   async function serve(incoming: http.IncomingMessage, response: http.ServerResponse) {
     const bytes = await buffer(incoming).catch(() => undefined);
     if (!bytes) return;
     const { pathname } = new URL(incoming.url ?? '', 'http://127.0.0.1');
-    const protocol = pathname.endsWith('/completions') ? 'openai' : 'anthropic';
+    if (pathname.includes('/api/')) {
+      const answer = local && answerAsOllama(local, pathname, parsed(bytes.toString()));
+      return void response.writeHead(answer ? 200 : 404).end(JSON.stringify(answer ?? { error: 'not found' }));
+    }
+    const protocol = pathname.endsWith('/completions')
+      ? 'openai'
+      : pathname.endsWith('/responses')
+        ? 'responses'
+        : 'anthropic';
     const dialect = DIALECTS[protocol];
     const raw = bytes.toString();
     const { headers, url = '' } = incoming;
@@ -68,6 +87,12 @@ export async function startModelServer(
       return fail(response, dialect, { status: 401, message });
     }
     if (problem) return refuse(400, problem);
+    if (headers['anthropic-workspace-id'] !== workspace)
+      return fail(response, dialect, { status: 400, message: 'This API key needs the anthropic-workspace-id header.' });
+    if (protocol === 'openai' && body.tools && REASONING_MODEL.test(body.model)) {
+      const message = `Function tools are not supported for ${body.model} in /v1/chat/completions. Use /v1/responses.`;
+      return fail(response, dialect, { status: 400, message });
+    }
     if (hasLoneSurrogate(body)) return refuse(400, 'The body is not valid JSON: it has a lone surrogate.');
 
     const answer = await script(request, index);

@@ -15,7 +15,7 @@ import { scratch } from './scratch.ts';
 import { pathsOf, standInModel } from './stand-in-model.ts';
 
 /** A partition then holds one file of `FILLS_PARTITION` functions, with room to spare for tools' answers. */
-export const SMALL_CONTEXT = 8000;
+export const SMALL_CONTEXT = 11_000;
 export const FILLS_PARTITION = 10;
 
 export const added = (files) => Object.fromEntries(Object.entries(files).map(([name, text]) => [name, [null, text]]));

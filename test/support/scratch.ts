@@ -18,5 +18,7 @@ export function cleanEnv(extra = {}) {
   const home = scratch();
   const { PATH, SystemRoot, DISPLAY, XAUTHORITY } = process.env;
   const kept = Object.entries({ PATH, SystemRoot, DISPLAY, XAUTHORITY }).filter(([, value]) => value);
-  return { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: '1', ...extra };
+  // No test may find an Ollama that happens to run on the machine.
+  const own = { HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: '1', OLLAMA_HOST: 'none.invalid' };
+  return { ...Object.fromEntries(kept), ...own, ...extra };
 }

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { answerAsClaude, answerAsCodex, guideFor, outlineFor } from './stand-in-answers.mjs';
 
 const [name, records, ...args] = process.argv.slice(2);
 const script = JSON.parse(fs.readFileSync(path.join(records, 'script.json'), 'utf8'));
@@ -13,17 +14,19 @@ const AGENTS = {
     loggedIn: { stdout: '{"loggedIn":true,"authMethod":"claude.ai","email":"someone@example.invalid"}' },
     loggedOut: { stdout: '{"loggedIn":false}', exit: 1 },
     switches: '--print --no-session-persistence --safe-mode --strict-mcp-config --disable-slash-commands --no-chrome',
-    valued: '--output-format --setting-sources --tools --disallowedTools --permission-mode --model',
+    valued: '--output-format --setting-sources --tools --disallowedTools --permission-mode --model --json-schema',
     refusal: (flag) => ({ stderr: `error: unknown option '${flag}'\n`, exit: 1 }),
+    structured: (value) => answerAsClaude(value, args),
   },
   codex: {
     version: 'codex-cli 0.160.0',
     status: 'login status',
     loggedIn: { stderr: 'Logged in using ChatGPT\n' },
     loggedOut: { stderr: 'Not logged in\n', exit: 1 },
-    switches: 'exec --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check -',
-    valued: '--sandbox --color --disable --config --model',
+    switches: 'exec --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check --json -',
+    valued: '--sandbox --color --disable --config --model --output-schema',
     refusal: (flag) => ({ stderr: `error: unexpected argument '${flag}' found\n\nUsage: codex exec\n`, exit: 2 }),
+    structured: answerAsCodex,
   },
 };
 const FEATURES = 'shell_tool view_image browser_use computer_use image_generation hooks plugins apps multi_agent';
@@ -51,7 +54,23 @@ function answer() {
   helper?.unref();
   record({ prompt, pids: [process.pid, helper?.pid].filter(Boolean) });
   if (script.hangs) setTimeout(() => undefined, 120_000);
-  return script.answer ?? { stdout: 'It raises the limit.\n' };
+  if (script.answer) return script.answer;
+  const schema = readSchema();
+  return schema ? agent.structured(chooseValue(prompt, schema), schema) : { stdout: 'It raises the limit.\n' };
+}
+
+function readSchema() {
+  const valueOf = (flag) => args[args.indexOf(flag) + 1];
+  if (args.includes('--json-schema')) return JSON.parse(valueOf('--json-schema'));
+  return args.includes('--output-schema') ? JSON.parse(fs.readFileSync(valueOf('--output-schema'), 'utf8')) : undefined;
+}
+
+/** The script's values are given in turn. With none, it guides the review as well as a program can. */
+function chooseValue(prompt, { properties }) {
+  const calls = fs.readFileSync(path.join(records, 'calls'), 'utf8').trim().split('\n');
+  const turn = calls.filter((call) => 'prompt' in JSON.parse(call)).length - 1;
+  if (script.values) return script.values[Math.min(turn, script.values.length - 1)];
+  return 'fold' in properties ? guideFor(prompt) : outlineFor(prompt);
 }
 
 function beforePrompt() {

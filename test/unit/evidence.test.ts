@@ -255,6 +255,8 @@ describe('evidence from the command', () => {
       [
         ['anthropic', 'supported'],
         ['openai', 'supported'],
+        ['claude', 'unsupported'],
+        ['codex', 'unsupported'],
         ['vscode', 'unsupported'],
       ],
     );

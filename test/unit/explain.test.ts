@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { captureSelection } from '../../src/features/abridge/abridge.ts';
 import { createSubject } from '../../src/features/agents/evidence/subject.ts';
-import { toShimArguments } from '../../src/features/agents/explain/agent-process.ts';
-import { AGENTS, listInstalledAgents } from '../../src/features/agents/explain/agents.ts';
+import { SUBMIT_PLAN } from '../../src/features/refine/rubric.ts';
+import { toShimArguments } from '../../src/platform/agents/agent-process.ts';
+import { AGENTS, listInstalledAgents } from '../../src/platform/agents/agents.ts';
 import { explain } from '../../src/features/agents/explain/explain.ts';
 import { abridgeCommand, startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
@@ -53,8 +54,8 @@ describe('abridge explain', () => {
 
   const COMMAND_LINES = {
     claude:
-      '--print --output-format text --no-session-persistence --safe-mode --setting-sources user --strict-mcp-config ' +
-      '--disable-slash-commands --no-chrome --tools  --disallowedTools * --permission-mode dontAsk --model big[1m]',
+      '--print --output-format text --disallowedTools * --no-session-persistence --safe-mode --setting-sources user --strict-mcp-config ' +
+      '--disable-slash-commands --no-chrome --tools  --permission-mode dontAsk --model big[1m]',
     codex:
       'exec --sandbox read-only --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check --color never ' +
       '--disable shell_tool --disable view_image --disable browser_use --disable computer_use ' +
@@ -115,12 +116,21 @@ describe('abridge explain', () => {
       ['claude', { version: '2.1.99' }, /2\.1\.186 or later/, 1],
       ['claude', { lacks: '--safe-mode' }, /--safe-mode/, 3],
       ['codex', { lacks: '--ignore-user-config' }, /--ignore-user-config/, 3],
-      ['codex', { lacks: 'view_image' }, /view_image/, 3],
+      ['codex', { lacks: 'shell_tool' }, /shell_tool/, 3],
     ]) {
       const agents = standInAgents(script);
       assertRefused(agents, ask(agents, name), 'capability_unavailable', cause);
       assert.equal(agents.calls().length, calls);
     }
+  });
+
+  it('runs a Codex that no longer has one of the features that it turns off', () => {
+    const agents = standInAgents({ lacks: 'view_image' });
+    assert.equal(ask(agents, 'codex').status, 0);
+    assert.deepEqual(
+      ['view_image', 'hooks', 'shell_tool'].map((name) => agents.asked().args.includes(name)),
+      [false, true, true],
+    );
   });
 
   it('sends nothing by another route than the one that the agent is set up with', () => {
@@ -243,8 +253,13 @@ describe('abridge explain', () => {
 
   it('quotes every flag for a Windows shim, and passes nothing that cmd.exe would act on', () => {
     const { env } = standInAgents();
-    assert.match(toShimArguments(AGENTS.claude.args('a', env)).at(-1), /^""%\w+%" "--print" .* "--tools" "" .*"a""$/);
-    assert.match(toShimArguments(AGENTS.codex.args('a', env)).at(-1), /"exec" .* "-""$/);
-    for (const arg of ['%PATH%', 'a"b', 'a&b']) assert.throws(() => toShimArguments([arg]), /cannot be passed/);
+    assert.match(
+      toShimArguments(AGENTS.claude.args({ model: 'a', env })).at(-1),
+      /^""%\w+%" "--print" .* "--tools" "" .*"a""$/,
+    );
+    assert.match(toShimArguments(AGENTS.codex.args({ model: 'a', env })).at(-1), /"exec" .* "-""$/);
+    const { args } = AGENTS.claude.answering(SUBMIT_PLAN.inputSchema);
+    assert.match(toShimArguments(args).at(-1), /"--json-schema" "\{\\"type\\":\\"object\\",/);
+    for (const arg of ['%PATH%', 'a" b', 'a&b']) assert.throws(() => toShimArguments([arg]), /cannot be passed/);
   });
 });

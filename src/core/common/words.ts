@@ -40,3 +40,7 @@ export function shortenIds(text: string): string {
 export function wrapWords(line: string, width: number): string[] {
   return line.match(new RegExp(`\\S.{0,${width}}(?= |$)|\\S{${width}}`, 'gsu')) ?? [];
 }
+
+export function toOneLine(text: string, most: number): string {
+  return truncate(text.replace(/\s+/g, ' ').trim(), most);
+}

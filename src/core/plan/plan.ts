@@ -4,6 +4,15 @@ const line = z.int().min(1);
 const reason = z.string().trim().max(500).nullish();
 export const rangeSchema = z.strictObject({ start_line: line, end_line: line, reason });
 export const replacementSchema = z.strictObject({ line, old: z.string().min(1), new: z.string(), reason });
+const spanSchema = rangeSchema.omit({ reason: true });
+export const groupSchema = z.strictObject({ example: spanSchema, ranges: z.array(spanSchema).min(1), reason });
+export const planNoteSchema = z.strictObject({ line, text: z.string().trim().min(1) });
+export const chapterSchema = z.strictObject({
+  title: z.string().trim().min(1),
+  summary: z.string().nullish(),
+  ranges: z.array(spanSchema),
+});
+export const unfoldSchema = line;
 
 /** Meat's edit plan, with optional reasons. Lines are the original diff's, 1-based and inclusive. */
 export interface EditPlan {
@@ -59,9 +68,9 @@ export interface Link {
 
 /**
  * `odd` breaks a pattern and `example` stands for one. `source` quotes a copy's original, `commit` a submodule's log, and
- * `words` what changed in a paragraph.
+ * `words` what changed in a paragraph. A `note` is a plan's.
  */
-export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit', 'words']);
+export const remarkKindSchema = z.enum(['odd', 'example', 'source', 'commit', 'words', 'note']);
 
 /** Something that a rule points out about a line that it leaves visible. */
 export interface Remark {

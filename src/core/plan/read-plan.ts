@@ -1,12 +1,26 @@
 // Reads an edit plan from outside. What is malformed, out of range or invented is refused; the rest is repaired.
 import * as z from 'zod';
 import { errorMessage, Refusal } from '../common/errors.ts';
-import { count } from '../common/words.ts';
-import { contains, spanLines, type Diff, type DiffFile, type Hunk, type Row, type Span } from '../diff/model.ts';
-import { findCuts, rangeSchema, replacementSchema, type Author, type Edit, type EditPlan } from './plan.ts';
+import { count, toOneLine } from '../common/words.ts';
+import { contains, rowSide, spanLines, type Diff, type Span } from '../diff/model.ts';
+import { GUIDE_LIMITS, type Guide, type GuideChapter } from './guide.ts';
+import {
+  chapterSchema,
+  findCuts,
+  groupSchema,
+  planNoteSchema,
+  rangeSchema,
+  replacementSchema,
+  unfoldSchema,
+  type Author,
+  type Edit,
+  type EditPlan,
+} from './plan.ts';
+import { RowIndex } from './rows.ts';
 
 export interface ReadPlan {
   readonly edits: readonly Edit[];
+  readonly guide: Guide;
   readonly repairs: readonly string[];
 }
 
@@ -15,14 +29,21 @@ export interface VisibleLines {
   readonly lines: ReadonlySet<number>;
   /** The stretches that they lie in, each within one file. */
   readonly spans: readonly Span[];
+  readonly maxNotes?: number;
 }
+
+type Range = Pick<EditPlan['fold'][number], 'start_line' | 'end_line'>;
 
 const entries = z.array(z.unknown()).nullish();
 const outlineSchema = z.strictObject({
   remove: entries,
   fold: entries,
   replace: entries,
-  summary: z.string().optional(),
+  group: entries,
+  unfold: entries,
+  notes: entries,
+  chapters: entries,
+  summary: z.string().nullish(),
 });
 const NOT_SHOWN = 'its lines were not on show';
 const NO_REASON = 'no reason given';
@@ -37,18 +58,27 @@ export function parsePlanJson(text: string): unknown {
 
 export function readPlan(json: unknown, diff: Diff, by: Author, within?: VisibleLines): ReadPlan {
   const reader = new PlanReader(diff, by, within);
-  reader.check(outlineSchema, json, 'plan');
+  const summary = toOneLine(reader.check(outlineSchema, json, 'plan')?.summary ?? '', GUIDE_LIMITS.summary);
   const lists = z.record(z.string(), z.unknown()).safeParse(json).data ?? {};
-  const each = <T>(name: keyof EditPlan, schema: z.ZodType<T>, read: (entry: T, where: string) => void): void => {
+  const each = <T>(
+    name: keyof z.infer<typeof outlineSchema>,
+    schema: z.ZodType<T>,
+    read: (entry: T, where: string) => void,
+  ): void => {
     entries.safeParse(lists[name]).data?.forEach((entry, index) => {
       const checked = reader.check(schema, entry, `${name}[${index}]`);
       if (checked) read(checked, `${name}[${index}]`);
     });
   };
+  each('notes', planNoteSchema, (note, where) => reader.readNote(note, where));
+  each('unfold', unfoldSchema, (line, where) => reader.readUnfold(line, where));
+  each('chapters', chapterSchema, (chapter, where) => reader.readChapter(chapter, where));
+  each('group', groupSchema, (group, where) => reader.readGroup(group, where));
   each('fold', rangeSchema, (range, where) => reader.readRange('fold', range, where));
   each('remove', rangeSchema, (range, where) => reader.readRange('remove', range, where));
   each('replace', replacementSchema, (replacement, where) => reader.readReplacement(replacement, where));
-  return reader.faults.length > 0 ? refuse(reader.faults) : { edits: reader.edits, repairs: reader.repairs };
+  const { faults, edits, repairs, notes, chapters, unfolded } = reader;
+  return faults.length > 0 ? refuse(faults) : { edits, repairs, guide: { by, summary, notes, chapters, unfolded } };
 }
 
 function refuse(faults: readonly string[]): never {
@@ -60,10 +90,21 @@ function refuse(faults: readonly string[]): never {
   throw new Refusal('invalid_plan', message.join('\n'), faults);
 }
 
+/** Each marker of a group names the example, and leads to it. The guards keep that visible. */
+export function describeExample(rows: RowIndex, examples: readonly number[]): Partial<Edit> {
+  const first = rows.at(examples[0] ?? 0);
+  if (!first) return {};
+  const label = `${first.file.path}:${first.row[rowSide(first.row)]}`;
+  return { examples, detail: `as at ${label}`, links: [{ label, line: first.row.line }] };
+}
+
 class PlanReader {
   readonly faults: string[] = [];
   readonly repairs: string[] = [];
   readonly edits: Edit[] = [];
+  readonly notes: Guide['notes'][number][] = [];
+  readonly chapters: GuideChapter[] = [];
+  readonly unfolded: number[] = [];
   private readonly taken = new Set<number>();
   private readonly rows: RowIndex;
 
@@ -83,18 +124,55 @@ class PlanReader {
     return result.data;
   }
 
-  readRange(form: 'remove' | 'fold', range: EditPlan['fold'][number], where: string): void {
-    const { start_line: start, end_line: end } = range;
-    if (start > end) this.faults.push(`${where}: start_line ${start} is after end_line ${end}`);
-    if (!this.isInRange(Math.max(start, end), where) || start > end) return;
-    if (!this.isWithin(start, end, where)) return;
-    const rows = spanLines({ start, end }).filter((line) => this.within?.lines.has(line) ?? this.rows.at(line));
+  readNote({ line, text }: z.infer<typeof planNoteSchema>, where: string): void {
+    if (!this.isInRange(line, where) || !this.isWithin(line, line, where)) return;
+    const most = this.within?.maxNotes ?? GUIDE_LIMITS.notes;
+    if (!this.isShown(line)) this.faults.push(`${where}: line ${line} is not a numbered line of code`);
+    else if (this.notes.length === most) this.repairs.push(`${where}: ignored, since ${most} notes are the most`);
+    else this.notes.push({ line, text: toOneLine(text, GUIDE_LIMITS.sentence) });
+    if (this.notes.at(-1)?.line === line) this.taken.add(line);
+  }
+
+  readUnfold(line: number, where: string): void {
+    if (this.isInRange(line, where) && this.isWithin(line, line, where)) this.unfolded.push(line);
+  }
+
+  /** A chapter hides nothing, so its ranges may run from one file into another. */
+  readChapter({ title, summary, ranges }: z.infer<typeof chapterSchema>, where: string): void {
+    const spans = ranges.flatMap((range, index) => this.toSpan(range, `${where}.ranges[${index}]`) ?? []);
+    const lines = spans
+      .flatMap(spanLines)
+      .filter((line) => this.within?.spans.some((span) => contains(span, line)) ?? true);
+    if (this.chapters.length === GUIDE_LIMITS.chapters)
+      return void this.repairs.push(`${where}: ignored, since ${GUIDE_LIMITS.chapters} chapters are the most`);
+    this.chapters.push({
+      title: toOneLine(title, GUIDE_LIMITS.title),
+      summary: toOneLine(summary ?? '', GUIDE_LIMITS.sentence),
+      lines,
+    });
+  }
+
+  readGroup({ example, ranges, reason }: z.infer<typeof groupSchema>, where: string): void {
+    const examples = this.listShown(example, `${where}.example`)?.filter(
+      (line) => this.rows.at(line)?.row.kind !== 'context',
+    );
+    if (examples?.length === 0) this.faults.push(`${where}.example: it has no changed line that is on show`);
+    for (const line of examples ?? []) this.taken.add(line);
+    const account = describeExample(this.rows, examples ?? []);
+    ranges.forEach((range, index) =>
+      this.readRange('fold', { ...range, reason }, `${where}.ranges[${index}]`, account),
+    );
+  }
+
+  readRange(form: 'remove' | 'fold', range: EditPlan['fold'][number], where: string, account?: Partial<Edit>): void {
+    const rows = this.listShown(range, where);
+    if (!rows) return;
     const lines = rows.filter((line) => !this.taken.has(line));
     if (rows.length === 0)
       this.repairs.push(`${where}: ignored, since ${this.within ? NOT_SHOWN : 'only source lines can be hidden'}`);
     else if (lines.length < rows.length) this.repairs.push(`${where}: trimmed where it overlaps an earlier edit`);
     for (const line of lines) this.taken.add(line);
-    this.edits.push({ by: this.by, reason: range.reason || NO_REASON, mechanical: false, form, lines });
+    this.edits.push({ by: this.by, reason: range.reason || NO_REASON, mechanical: false, form, lines, ...account });
   }
 
   readReplacement({ line, old, new: elided, reason }: EditPlan['replace'][number], where: string): void {
@@ -125,6 +203,22 @@ class PlanReader {
     });
   }
 
+  private toSpan({ start_line: start, end_line: end }: Range, where: string): Span | undefined {
+    if (start > end) this.faults.push(`${where}: start_line ${start} is after end_line ${end}`);
+    return this.isInRange(Math.max(start, end), where) && start <= end ? { start, end } : undefined;
+  }
+
+  /** Returns undefined for a range with a fault. */
+  private listShown(range: Range, where: string): number[] | undefined {
+    const span = this.toSpan(range, where);
+    if (!span || !this.isWithin(span.start, span.end, where)) return undefined;
+    return spanLines(span).filter((line) => this.isShown(line));
+  }
+
+  private isShown(line: number): boolean {
+    return this.within?.lines.has(line) ?? !!this.rows.at(line);
+  }
+
   /** A range that ran on into another file would fold it under this one's reason. */
   private isWithin(start: number, end: number, where: string): boolean {
     if (!this.within) return true;
@@ -140,32 +234,5 @@ class PlanReader {
     if (line > length)
       this.faults.push(`${where}: line ${line} is past the end of the diff, which has ${count(length, 'line')}`);
     return line <= length;
-  }
-}
-
-export interface RowPosition {
-  readonly file: DiffFile;
-  readonly hunk: Hunk;
-  readonly row: Row;
-  /** Its position in `hunk.rows`. */
-  readonly index: number;
-}
-
-/** Finds the row at a line of the diff. */
-export class RowIndex {
-  private readonly places: (RowPosition | undefined)[];
-
-  constructor(diff: Diff) {
-    this.places = new Array<RowPosition | undefined>(diff.lines.length + 1);
-    for (const file of diff.files) {
-      for (const hunk of file.hunks) {
-        hunk.rows.forEach((row, index) => (this.places[row.line] = { file, hunk, row, index }));
-      }
-    }
-  }
-
-  /** Undefined for a header or an envelope line. */
-  at(line: number): RowPosition | undefined {
-    return this.places[line];
   }
 }

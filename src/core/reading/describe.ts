@@ -18,6 +18,7 @@ export const REMARK_WORDS: Readonly<Record<Remark['kind'], string>> = {
   example: 'stands for repeated or moved code',
   source: 'differs from the file that this is a copy of',
   commit: 'stands for commits in the submodule',
+  note: 'has a note from a plan',
   words: 'ends a paragraph in which words changed',
 };
 

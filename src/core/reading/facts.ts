@@ -1,5 +1,6 @@
 // What syntax says about a change as a whole. Outside text in it is not yet escaped.
 import * as z from 'zod';
+import { authorSchema } from '../plan/plan.ts';
 
 /** An index into the diff's files, and a diff line. The line is null for a fact about the whole file. */
 const place = { file: z.int(), line: z.int().nullable() };
@@ -40,6 +41,9 @@ export type ChangedTest = z.infer<typeof testSchema>;
 
 const chapterSchema = z.object({
   title: z.string(),
+  /** Set if a plan or a model wrote it. */
+  by: authorSchema.optional(),
+  summary: z.string().optional(),
   kind: z.enum(['code', 'tests', 'configuration', 'docs', 'mechanical']),
   /** In reading order: the index of a file, and those of its hunks if another chapter has the rest. */
   parts: z.array(z.object({ file: z.int(), hunks: z.array(z.int()).optional() })),
@@ -54,6 +58,7 @@ export const factsSchema = z.object({
   mechanical: z.array(factSchema),
   /** Each hunk is in exactly one. */
   chapters: z.array(chapterSchema),
+  summary: z.object({ text: z.string(), by: authorSchema }).optional(),
 });
 export type ChangeFacts = z.infer<typeof factsSchema>;
 

@@ -59,6 +59,7 @@ export const findingSchema = z.object({
     'swallowed',
     'unfinished',
     'workflow',
+    'note',
   ]),
   /** An index into the diff's files. */
   file: z.int(),

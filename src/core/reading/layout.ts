@@ -221,7 +221,7 @@ class FileLayout {
     if (!warnings) return;
     if (row.noNewline) add('\\ no newline at end of file');
     for (const { kind, text, links } of remarks)
-      if (kind !== 'commit') add(`${kind === 'odd' ? '⚠' : '◂'} ${escapeLabel(text)}`, links);
+      if (kind !== 'commit') add(`${kind === 'odd' || kind === 'note' ? '⚠' : '◂'} ${escapeLabel(text)}`, links);
     for (const text of warnings) add(`⚠ ${escapeLabel(text)}`);
   }
 

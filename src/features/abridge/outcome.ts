@@ -5,6 +5,7 @@ import { describeReason } from '../../core/reading/describe.ts';
 import type { Receipt } from '../reading/receipt.ts';
 import { describeResult } from '../reading/summary.ts';
 import {
+  describeInabilities,
   describePartitions,
   describeRoute,
   describeUsage,
@@ -32,6 +33,7 @@ export function describeModelRun({ model, usage }: Receipt): string[] {
   return [
     `Run ${model.run}, ${describeRoute(model)}. ${describePartitions(model)}`,
     describeUsage(usage),
+    ...describeInabilities(model, model.abilities),
     ...describeWithheld(model.withheld),
     ...(model.question === null ? [] : [`Your question: ${escapeLabel(model.question)}`]),
     ...(summaries.length > 0 ? [`${SUMMARIES_HEADING}:`, ...summaries] : []),

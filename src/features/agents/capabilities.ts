@@ -1,15 +1,15 @@
 // `abridge.capabilities/1`: what this version can do. It needs no repository, key or network.
 import { version } from '../../../package.json';
 import { DIFF_LIMIT } from '../../core/diff/parse.ts';
-import { EDITOR_ABILITIES, type Abilities, type BackendName } from '../../platform/llm/backend.ts';
+import { AGENT_ABILITIES, EDITOR_ABILITIES, type Abilities, type BackendName } from '../../platform/llm/backend.ts';
 import { DEFAULT_LIMITS } from '../../platform/llm/conversation/limits.ts';
 import { PROTOCOLS } from '../../platform/llm/providers.ts';
 import { EVIDENCE_PAGE_BYTES } from './evidence/evidence.ts';
 import { INVENTORY_BYTES } from './evidence/inventory.ts';
 import { TEXT_PAGE_BYTES } from './evidence/paging.ts';
 import { TREE_ANSWER_BYTES } from './evidence/subject.ts';
-import { MAX_ANSWER_BYTES } from './explain/agent-process.ts';
-import { AGENT_NAMES, AGENTS, type AgentName, type AgentRestrictions } from './explain/agents.ts';
+import { MAX_ANSWER_BYTES } from '../../platform/agents/agent-process.ts';
+import { AGENT_NAMES, AGENTS, type AgentName, type AgentRestrictions } from '../../platform/agents/agents.ts';
 import { MAX_PACKET_BYTES } from './explain/explain.ts';
 
 /** Each key is a command's name, apart from `read`, the root command. `does` is also its description in the help. */
@@ -87,6 +87,7 @@ export function describeCapabilities(): Capabilities {
     backends: [
       describeBackend('anthropic', PROTOCOLS.anthropic),
       describeBackend('openai', PROTOCOLS.openai),
+      ...AGENT_NAMES.map((name) => describeBackend(name, { abilities: AGENT_ABILITIES })),
       describeBackend('vscode', { abilities: EDITOR_ABILITIES }),
     ],
     agents: AGENT_NAMES.map(describeAgent),

@@ -3,6 +3,7 @@ import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { formatNumber } from '../../core/common/words.ts';
 import { fileRows, toSpans } from '../../core/diff/model.ts';
+import { hasContent } from '../../core/plan/guide.ts';
 import { readPlan, type VisibleLines } from '../../core/plan/read-plan.ts';
 import { createTimedName } from '../../platform/store/ledger.ts';
 import { readCapture } from '../reading/folding.ts';
@@ -60,8 +61,11 @@ export async function proposePlan(
   host: Host,
 ): Promise<PlanCheck> {
   const check = await checkPlan(subject, plan, host);
-  if (check.lines.folded === 0)
-    throw new Refusal('invalid_plan', 'This plan folds nothing beyond the rules and guards, so it was not proposed.');
+  if (check.lines.folded === 0 && !hasContent(readPlan(plan, subject.diff, 'plan').guide))
+    throw new Refusal(
+      'invalid_plan',
+      'This plan folds nothing beyond the rules and guards, and says nothing, so it was not proposed.',
+    );
   const ledger = openProposals(subject.capture, host.env);
   const earlier = [...(await ledger.read()).values.keys()];
   const id = createTimedName(earlier.at(-1));

@@ -4,7 +4,7 @@ import { groupBy } from '../../core/common/collections.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import { maskSecrets } from '../../core/secrets/find.ts';
 import type { PathGuard } from '../../core/secrets/withheld.ts';
-import type { ModelTask } from '../../platform/llm/conversation/conversation.ts';
+import type { ModelTask } from '../../platform/llm/conversation/task.ts';
 import { createSubject, maskSubject, type ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
 import { createTreeTools } from '../snapshot/tree-tools.ts';

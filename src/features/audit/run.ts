@@ -4,7 +4,8 @@ import { errorMessage, Refusal, refuse } from '../../core/common/errors.ts';
 import type { Backend, BackendInfo } from '../../platform/llm/backend.ts';
 import { addTallies, Budget, BYTES_PER_TOKEN } from '../../platform/llm/conversation/budget.ts';
 import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
-import { runTask, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
+import { runTask } from '../../platform/llm/conversation/run-task.ts';
+import type { ModelTask } from '../../platform/llm/conversation/task.ts';
 import { LIMIT_NAMES, mergeLimits, type BudgetAmounts } from '../../platform/llm/conversation/limits.ts';
 import type { ExclusionOptions } from '../agents/evidence/subject.ts';
 import type { Host } from '../reading/host.ts';
@@ -24,6 +25,7 @@ interface AuditRunOptions extends ExclusionOptions {
   readonly onChange?: (audit: Audit, step: StepName) => void;
 }
 
+const NO_TOOLS = { code: 'no_tools', message: 'The code reader had no tools, so it saw the change and no other code.' };
 /** This allows an answer and one correction. */
 const MAX_ANSWERS = 2;
 /** A tool's result is cut at a line, so a spent limit may leave this much. */
@@ -34,6 +36,10 @@ const SOURCES_SHARE_OF_ROOM = 0.6;
 /** A cancel, a failure or the end of the budget still gives an audit, which says where it stopped. */
 export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: Host): Promise<OpenAudit> {
   const { backend, quietSeconds } = options;
+  if (!backend.abilities.takesTools && open.audit.subject === 'project')
+    refuse(
+      'A project is audited by reading its files, and this backend gets no tools. Choose another, or use the packets.',
+    );
   const limits = mergeLimits(open.audit.limits, options.limits);
   const budget = new Budget(limits, open.audit.spent, performance.now());
   const roomBytes = (backend.contextTokens - backend.outputTokens) * BYTES_PER_TOKEN;
@@ -53,7 +59,14 @@ export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: 
       const answered = await ask(question, audit.steps[name], caller, () => options.onChange?.(current(), name));
       audit = updateStep(audit, name, answered.step, answered.changes);
       if (answered.step.state === 'stopped') return;
-      audit = { ...audit, notes: [...audit.notes, ...noteToolLimit(audit.steps[name], budget)] };
+      audit = {
+        ...audit,
+        notes: [
+          ...audit.notes,
+          ...noteToolLimit(audit.steps[name], budget),
+          ...(name === 'implementation' && !backend.abilities.takesTools ? [NO_TOOLS] : []),
+        ],
+      };
       ({ audit, next } = findPendingStep(audit, material));
     }
   };

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { SIDES, type Diff } from '../../core/diff/model.ts';
 import { foldersAbove } from '../../core/fold/attributes.ts';
 import { MAX_SOURCE_BYTES } from '../../core/syntax/parsers.ts';
+import { foldersUpToRoot } from '../../platform/git/repository.ts';
 import type { GitHost } from '../../platform/git/run.ts';
 import type { OpenSnapshot } from '../snapshot/snapshot-store.ts';
 import { readSources } from '../snapshot/trees.ts';
@@ -39,13 +40,6 @@ export async function readNeverSendSettings(
     ...context.settingsBefore.values(),
   ];
   return versions.flatMap((bytes) => listSchema.parse(parseAbridgeSettings(bytes).neverSend)).filter(Boolean);
-}
-
-/** The list ends at the top of a checkout. It asks git nothing, so it serves a patch too. */
-export function foldersUpToRoot(folder: string | undefined): string[] {
-  if (folder === undefined) return [];
-  const isTop = path.dirname(folder) === folder || fs.existsSync(path.join(folder, '.git'));
-  return [folder, ...(isTop ? [] : foldersUpToRoot(path.dirname(folder)))];
 }
 
 /** A checkout can link the name to a device that never ends. */

@@ -35,6 +35,7 @@ const KINDS: readonly LocatedFinding['kind'][] = [
   'swallowed',
   'workflow',
   'silenced',
+  'note',
   'empty_test',
   'import',
   'dependency',

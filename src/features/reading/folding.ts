@@ -2,9 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Note } from '../../core/common/errors.ts';
 import { count, formatNumber } from '../../core/common/words.ts';
-import { fileRows, type Diff, type Span } from '../../core/diff/model.ts';
 import { settingsSchema } from '../../core/fold/settings.ts';
-import type { Edit } from '../../core/plan/plan.ts';
 import { readPlan } from '../../core/plan/read-plan.ts';
 import { nothingFolded } from '../../core/reading/folds.ts';
 import { Cache } from '../../platform/store/cache.ts';
@@ -23,7 +21,6 @@ import { createReading, readDiff, type Reading } from './reading.ts';
 interface ReadOptions {
   readonly request: SettingsRequest;
   readonly planJson?: unknown;
-  /** In the files that it touches, its plan takes the place of the outline rules, as a model's does. */
   readonly proposal?: Proposal;
   readonly started: number;
 }
@@ -77,10 +74,9 @@ export async function readCapture(
     const context = await readContext(capture, diff, host);
     const { settings, notes } = resolveSettings(request, diff, context);
     const planned = plan?.edits ?? [];
-    const modelled = proposal && touchedFiles(diff, planned);
     const unfolded = { folds: nothingFolded(diff), settings, notes: [NOT_FOLDED_YET, ...notes] };
     const [folds] = await Promise.all([
-      foldWithProgress({ diff, context, settings, planned, modelled }, host),
+      foldWithProgress({ diff, context, settings, planned, guide: plan?.guide }, host),
       // The preview waits for a turn of its own, because the editor's thread is shared.
       isSlow && setImmediate().then(() => host.onUnfolded?.(toReading(unfolded))),
     ]);
@@ -121,12 +117,7 @@ function foldWithProgress(request: FoldRequest, { analyzer, onProgress, signal }
   return analyzer.fold(request, { signal, onFile });
 }
 
-function touchedFiles({ files }: Diff, edits: readonly Edit[]): Span[] {
-  const lines = new Set(edits.flatMap((edit) => edit.lines));
-  return files.flatMap((file) => (file.span && fileRows(file).some(({ line }) => lines.has(line)) ? file.span : []));
-}
-
 function describeProposal({ agent }: Proposal): Note {
-  const message = `Folded by a plan that the agent ${agent} proposed. Its reasons are unchecked.`;
+  const message = `Folded by a plan that the agent ${agent} proposed. Its words are unchecked.`;
   return { code: 'agent_plan', message };
 }

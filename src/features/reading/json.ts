@@ -55,6 +55,7 @@ export function describeOverview({ whole, commits = [], pull }: Reading): object
   });
   return {
     ...(pull && { pullRequest: pick(pull, 'number', 'url', 'title', 'description', 'author', 'state', 'checks') }),
+    summary: whole.facts.summary && { ...whole.facts.summary, checked: false },
     commits,
     declarations: declarations.map(({ file, line, name, kind, change, isPublic, oldName, difference, size, tests }) =>
       locate({ file, line, name, kind, change, public: isPublic, oldName, difference, lines: size, tests }),
@@ -62,11 +63,12 @@ export function describeOverview({ whole, commits = [], pull }: Reading): object
     contracts: surface.map(({ file, line, text }) => locate({ file, line, text })),
     tests: tests.map(locate),
     mechanical: mechanical.map(locate),
-    chapters: whole.facts.chapters.map(({ title }, index) => {
+    chapters: whole.facts.chapters.map(({ title, summary, by = 'rule' }, index) => {
       const parts = whole.parts.filter(({ chapter }) => chapter === index);
       return {
         title,
-        by: 'rule',
+        by,
+        summary,
         files: parts.map(({ entry }) => entry.id),
         hunks: parts.flatMap(({ hunks }) => hunks.map(({ id }) => id)),
       };

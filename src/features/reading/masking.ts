@@ -51,7 +51,12 @@ export function maskReading(reading: Reading, masked: Diff): Reading {
       difference: each.difference && mask(each.difference, each.line),
       tests: each.tests.map((name) => mask(name)),
     })),
-    chapters: folds.facts.chapters.map((each) => ({ ...each, title: mask(each.title) })),
+    chapters: folds.facts.chapters.map((each) => ({
+      ...each,
+      title: mask(each.title),
+      summary: each.summary && mask(each.summary),
+    })),
+    summary: folds.facts.summary && { ...folds.facts.summary, text: mask(folds.facts.summary.text) },
     surface: folds.facts.surface.map(maskFact),
     mechanical: folds.facts.mechanical.map(maskFact),
     tests: folds.facts.tests.map((each) => ({ ...each, name: mask(each.name) })),

@@ -2,7 +2,7 @@
 import { formatNumber, truncate } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { AbridgedDiff, FilePart } from '../../core/reading/abridged-diff.ts';
-import type { Overview, OverviewGroup, OverviewItem } from './overview.ts';
+import { nameChapter, type Overview, type OverviewGroup, type OverviewItem } from './overview.ts';
 
 export interface OverviewRow {
   readonly text: string;
@@ -18,6 +18,7 @@ const MAX_WIDTH = 150;
 /** Each group gets this many rows before any gets more. */
 const SHARES: Readonly<Record<string, number>> = {
   'Pull request': 7,
+  Summary: 4,
   Intent: 5,
   'Worth a look': 6,
   Contracts: 7,
@@ -79,6 +80,8 @@ function shareRows(groups: readonly OverviewGroup[]): number[] {
 
 /** Returns "Chapter 2 of 5: charge, checkout". A change with one chapter needs no such words. */
 export function describeChapter({ facts: { chapters } }: AbridgedDiff, { chapter = -1 }: FilePart): string | undefined {
-  const title = chapters.length > 1 ? chapters[chapter]?.title : undefined;
-  return title && `Chapter ${chapter + 1} of ${chapters.length}: ${escapeLabel(title)}`;
+  const own = chapters[chapter];
+  if (!own || (chapters.length === 1 && !own.by)) return undefined;
+  const sentence = own.summary ? ` · ${own.summary}` : '';
+  return `Chapter ${chapter + 1} of ${chapters.length}: ${escapeLabel(nameChapter(own) + sentence)}`;
 }

@@ -3,8 +3,9 @@ import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { count, formatNumber, keepEnd, listSome, truncate, wrapWords } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import { fileRole } from '../../core/languages/paths.ts';
+import { describeUnchecked } from '../../core/plan/guide.ts';
 import { signedCounts } from '../../core/reading/describe.ts';
-import type { ChangedDeclaration, ChangedTest, Fact } from '../../core/reading/facts.ts';
+import type { ChangedDeclaration, ChangedTest, ChangeFacts, Chapter, Fact } from '../../core/reading/facts.ts';
 import { countChanged, type FileEntry } from '../../core/reading/inventory.ts';
 import {
   describeFindingPlace,
@@ -66,7 +67,7 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
   const declarations = keep(facts.declarations);
   const findings = visibleFindings(reading).filter(({ path, entry }) => allows(path) && allows(entry.file.path));
   const shown = groupBy(abridged.parts, ({ chapter }) => chapter);
-  const chapters = facts.chapters.map(({ title, parts }, index) => {
+  const chapters = facts.chapters.map((chapter, index) => {
     const own = shown.get(index);
     if (!own) return [];
     const [{ entry, hunks, place }] = own;
@@ -74,7 +75,8 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
       sumBy(own, (part) => abridged.shownInPart(part)),
       'line',
     )} shown`;
-    const name = parts.every(({ file }) => allows(whole.files[file]?.file.path ?? '')) ? title : 'Partly withheld';
+    const isAllowed = chapter.parts.every(({ file }) => allows(whole.files[file]?.file.path ?? ''));
+    const name = isAllowed ? nameChapter(chapter) : 'Partly withheld';
     const line = (place && hunks[0]?.hunk.span.start) ?? null;
     return toItem({ file: entry.index, line }, `${index + 1} ${name} · ${size}`);
   });
@@ -82,6 +84,7 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
     'Pull request': pull
       ? listPullRows(pull, capture.scope.head?.commit).map((row) => ({ text: escapeLabel(row) }))
       : [],
+    Summary: listSummary(facts),
     Intent: listIntent(reading),
     'Worth a look': mergeFindings(findings).map((merged) => ({
       ...toFindingItem(merged),
@@ -123,6 +126,15 @@ function summarise({ whole: { files }, commits = [] }: Reading): string {
   return [commits.length > 0 && count(commits.length, 'commit'), count(files.length, 'file'), counts + split]
     .filter(Boolean)
     .join(' · ');
+}
+
+export function nameChapter({ title, by }: Chapter): string {
+  return by ? `${title} (${describeUnchecked(by)})` : title;
+}
+
+function listSummary({ summary }: ChangeFacts): OverviewItem[] {
+  const rows = summary ? wrapWords(`${describeUnchecked(summary.by)}: ${summary.text}`, OPENING_WIDTH) : [];
+  return rows.map((text) => ({ text: escapeLabel(text) }));
 }
 
 function listIntent({ commits = [] }: Reading): OverviewItem[] {

@@ -40,13 +40,25 @@ export function summarizeUsage(
   return { ...counts, period, basis: 'estimated', tokens, cost: null };
 }
 
-function collectNotes({ partitions, spent, limits }: RunRecord): Note[] {
+function collectNotes({ partitions, spent, limits, outlineFailure }: RunRecord): Note[] {
   const notes: Note[] = [];
+  if (outlineFailure) {
+    const { message, next } = outlineFailure;
+    notes.push({
+      code: 'outline_missing',
+      message: `The parts' chapters could not be joined, so each is shown alone. ${message} ${next}`,
+      partial: true,
+    });
+  }
   for (const group of groupBy(partitions, ({ failure }) => JSON.stringify(failure)).values()) {
     const { failure } = group[0];
     const kept = `The local reading is kept as a fallback for ${listSome(listFiles(group))}.`;
     if (failure)
-      notes.push({ code: failure.code, message: `${failure.message} ${kept} ${failure.next}`, partial: true });
+      notes.push({
+        code: failure.code,
+        message: `${failure.message} ${kept} ${failure.next}`.trimEnd(),
+        partial: true,
+      });
   }
   const cut = listFiles(partitions.filter(({ mayBeCut }) => mayBeCut));
   if (cut.length > 0) {
@@ -82,7 +94,7 @@ export function addRunToReceipt(receipt: Receipt, run: RunRecord, period: 'curre
   const isCached = plans.length > 0 && partitions.every(({ delivery }) => delivery === 'cache');
   const checks: ReceiptCheck[] = [
     { check: 'plan', state: 'passed', detail: "The model's plans only point at lines, and went through the guards." },
-    { check: 'model', state: 'not_performed', detail: "The model's reasons and summaries." },
+    { check: 'model', state: 'not_performed', detail: "The model's reasons, notes, chapters and summaries." },
   ];
   return {
     ...receipt,

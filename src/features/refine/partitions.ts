@@ -7,7 +7,7 @@ import { contains, isBlank, isChange, MARKERS, type Row, type Span } from '../..
 import { namesakeFinder } from '../../core/fold/order/order.ts';
 import { isTestPath } from '../../core/languages/paths.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
-import { describeRemarks, describeStatus, signedCounts } from '../../core/reading/describe.ts';
+import { describeOmission, describeRemarks, describeStatus, signedCounts } from '../../core/reading/describe.ts';
 import type { Move } from '../../core/reading/folds.ts';
 import { countRows, type FileEntry, type HunkEntry } from '../../core/reading/inventory.ts';
 import { MASK } from '../../core/secrets/find.ts';
@@ -18,6 +18,8 @@ interface PieceLine {
   readonly at: number;
   /** Only a line that the model sees whole gets a number, and so can be folded. */
   readonly row?: Row;
+  /** It stands for lines that a rule folded, which a plan can unfold by `at`. */
+  readonly isMarker?: boolean;
 }
 
 export interface FilePiece {
@@ -47,7 +49,7 @@ export function splitIntoPieces(leftovers: AbridgedDiff, entry: FileEntry, maxBy
   );
   const { start, end } = file.span;
   return parts.flatMap((lines, index) => {
-    if (!lines.some(({ row }) => row && isNonBlankChange(row))) return [];
+    if (!lines.some(({ row, isMarker }) => isMarker ?? (row && isNonBlankChange(row)))) return [];
     const own = parts.length > 1 ? `${heading} (in part)` : heading;
     const span = {
       start: index === 0 ? start : (lines[0]?.at ?? start),
@@ -59,23 +61,27 @@ export function splitIntoPieces(leftovers: AbridgedDiff, entry: FileEntry, maxBy
 }
 
 export function renderPiece({ heading, lines }: FilePiece): string {
-  return [heading, ...lines.map(({ text, row }) => (row ? `${row.line}|${text}` : text))].join('\n');
+  const render = ({ text, at, row, isMarker }: PieceLine): string =>
+    row ? `${at}|${text}` : isMarker ? `${text} (o:${at})` : text;
+  return [heading, ...lines.map(render)].join('\n');
 }
 
 export function isNonBlankChange(row: Row): boolean {
   return isChange(row) && !isBlank(row);
 }
 
-/** Reasons and remarks are sent without their details, which name lines and other files, including withheld ones. */
+/** Only a fold by judgement is sent with its detail. The others' name lines and other files, including withheld ones. */
 function renderHunk(leftovers: AbridgedDiff, { hunk, symbol }: HunkEntry): PieceLine[] {
-  if (!hunk.rows.some((row) => isNonBlankChange(row) && !leftovers.omissionAt(row))) return [];
+  if (!hunk.rows.some((row) => isNonBlankChange(row) && !leftovers.omissionAt(row)?.mechanical)) return [];
   const runs = splitRuns(hunk.rows, (previous, next) => leftovers.omissionAt(previous) === leftovers.omissionAt(next));
   const lines = runs.flatMap((run, index): PieceLine[] => {
     const omission = leftovers.omissionAt(run[0]);
     const at = run[0].line;
     if (!omission) return run.flatMap((row) => renderRow(leftovers, row));
     if (omission.reason === 'blank') return [];
-    if (run.some(isChange)) return [{ text: `~ ${signedCounts(countRows(run))} ${omission.reason}`, at }];
+    const what = omission.mechanical ? omission.reason : describeOmission(omission);
+    const first = run.find(isChange);
+    if (first) return [{ text: `~ ${signedCounts(countRows(run))} ${what}`, at: first.line, isMarker: true }];
     return index === 0 || index === runs.length - 1 ? [] : [{ text: '~ unchanged', at }];
   });
   return [{ text: `@@ ${escapeLabel(truncate(symbol ?? '', 80))}`.trim(), at: hunk.span.start }, ...lines];
@@ -115,7 +121,12 @@ function splitAtBoundaries(lines: readonly PieceLine[], maxBytes: number): (read
 
 export type Partition = readonly FilePiece[];
 
-/** Lists the rows that a plan may fold. A stored plan indexes this list, so its order must not depend on the diff's. */
+/** Lists the diff lines that a plan may name. A stored plan indexes this list, so its order must not depend on the diff's. */
+export function listNumbers(partition: Partition): number[] {
+  return partition.flatMap(({ lines }) => lines.flatMap(({ at, row, isMarker }) => ((row ?? isMarker) ? at : [])));
+}
+
+/** Lists the rows that a plan may fold. */
 export function listRows(partition: Partition): Row[] {
   return partition.flatMap(({ lines }) => lines.flatMap(({ row }) => row ?? []));
 }

@@ -4,66 +4,82 @@ import { groupBy, splitRuns } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
 import { Refusal } from '../../core/common/errors.ts';
 import { tryParseJson } from '../../core/common/json.ts';
-import { listSome, truncate } from '../../core/common/words.ts';
+import { listSome, toOneLine } from '../../core/common/words.ts';
 import { spanLines, toSpans, type Diff, type Span } from '../../core/diff/model.ts';
 import type { Edit } from '../../core/plan/plan.ts';
-import { readPlan, type ReadPlan } from '../../core/plan/read-plan.ts';
+import type { Guide } from '../../core/plan/guide.ts';
+import { describeExample, readPlan, type ReadPlan } from '../../core/plan/read-plan.ts';
+import { RowIndex } from '../../core/plan/rows.ts';
 import { runModelTool, type ModelToolResult, type Tool } from '../../platform/llm/tool.ts';
-import { isNonBlankChange, listPaths, listRows, type FilePiece, type Partition } from './partitions.ts';
+import { isNonBlankChange, listNumbers, listPaths, listRows, type FilePiece, type Partition } from './partitions.ts';
+import { MAX_NOTES_IN_A_PLAN } from './rubric.ts';
 import { cutSchema, type PartitionRecord, type RunIdentity, type RunRecord, type StoredPlan } from './run-record.ts';
 
 const MAX_REASON_LENGTH = 120;
-const MAX_SUMMARY_LENGTH = 800;
 /** A plan that hides this share of its partition's lines counts as folding all of them. */
 const NEARLY_ALL = 0.95;
 /** Small models often write a list as a string that holds it. */
 const listSchema = z
   .preprocess((value) => (typeof value === 'string' ? (tryParseJson(value) ?? value) : value), z.unknown())
   .optional();
-const planSchema = z.looseObject({ fold: listSchema, remove: listSchema, replace: listSchema });
-const summarySchema = z.object({ summary: z.string() });
+const LISTS = ['fold', 'remove', 'replace', 'group', 'unfold', 'notes', 'chapters'];
+const planSchema = z.looseObject(Object.fromEntries(LISTS.map((name) => [name, listSchema])));
 
 /** Throws a `Refusal` with every fault. */
 export function readModelPlan(input: unknown, diff: Diff, partition: Partition): ReadPlan {
   const plan = planSchema.safeParse(input).data;
-  if (!plan || !(plan.fold ?? plan.remove ?? plan.replace)) {
+  if (!plan || !LISTS.some((name) => plan[name])) {
     const fault = 'it has no "fold" list; give an empty one to fold nothing';
     throw new Refusal('invalid_plan', `The plan is refused: ${fault}.`, [fault]);
   }
   const lines = new Set(listRows(partition).map(({ line }) => line));
-  return readPlan(plan, diff, 'model', { lines, spans: mergeSpans(partition) });
+  return readPlan(plan, diff, 'model', { lines, spans: mergeSpans(partition), maxNotes: MAX_NOTES_IN_A_PLAN });
 }
 
 export function toStoredPlan(input: unknown, diff: Diff, partition: Partition): Omit<StoredPlan, 'consulted'> {
-  const { edits, repairs } = readModelPlan(input, diff, partition);
-  const positions = new Map(listRows(partition).map(({ line }, index) => [line, index]));
-  const summary = summarySchema.safeParse(input).data?.summary;
+  const { edits, repairs, guide } = readModelPlan(input, diff, partition);
+  const positions = new Map(listNumbers(partition).map((line, index) => [line, index]));
+  const toPositions = (lines: readonly number[]): number[] => lines.flatMap((line) => positions.get(line) ?? []);
   const hidden = new Set(edits.flatMap(({ form, lines }) => (form === 'elide' ? [] : lines)));
   const judged = listRows(partition).filter(isNonBlankChange);
   return {
-    edits: edits.flatMap(({ form, reason, lines, cuts }) => {
-      const rows = toSpans(lines.flatMap((line) => positions.get(line) ?? []));
+    edits: edits.flatMap(({ form, reason, lines, cuts, examples }) => {
+      const rows = toSpans(toPositions(lines));
       if (rows.length === 0) return [];
       return {
         form: form === 'elide' || form === 'remove' ? form : 'fold',
         reason: toOneLine(reason, MAX_REASON_LENGTH),
         rows,
         cuts: cuts?.map((cut) => cutSchema.parse(cut)),
+        examples: examples && toSpans(toPositions(examples)),
       };
     }),
-    foldsAll: judged.filter(({ line }) => hidden.has(line)).length >= NEARLY_ALL * judged.length,
-    summary: toOneLine(summary ?? '', MAX_SUMMARY_LENGTH) || null,
+    foldsAll: hidden.size > 0 && judged.filter(({ line }) => hidden.has(line)).length >= NEARLY_ALL * judged.length,
+    summary: guide.summary || null,
+    notes: guide.notes.flatMap(({ line, text }) => toPositions([line]).map((row) => ({ row, text }))),
+    chapters: guide.chapters.map(({ lines, ...heading }) => ({ ...heading, rows: toSpans(toPositions(lines)) })),
+    unfolded: toPositions(guide.unfolded),
     repairs: [...repairs],
   };
 }
 
-/** Returns what the compiler takes: the edits of the accepted plans, and the spans of the diff that they cover. */
-export function collectPlannedEdits(partitions: readonly PartitionRecord[]): { planned: Edit[]; modelled: Span[] } {
-  const accepted = partitions.filter(({ plan }) => plan);
-  return {
-    planned: accepted.flatMap(toEdits),
-    modelled: accepted.flatMap(({ pieces }) => pieces.map(({ span }) => span)),
+/** Returns what the compiler takes. With no outline, each plan's chapters follow those of the one before. */
+export function collectPlans(diff: Diff, { partitions, outline }: RunRecord): { planned: Edit[]; guide: Guide } {
+  const index = new RowIndex(diff);
+  const plans = partitions.flatMap(({ rows, plan }) => (plan ? placePlan(plan, rows.flatMap(spanLines), index) : []));
+  const sections = plans.flatMap(({ chapters }) => chapters);
+  const joined = outline?.chapters.map(({ sections: numbers, ...heading }) => ({
+    ...heading,
+    lines: numbers.flatMap((number) => sections[number - 1]?.lines ?? []),
+  }));
+  const guide: Guide = {
+    by: 'model',
+    summary: outline?.summary ?? (partitions.length === 1 ? (partitions[0]?.plan?.summary ?? undefined) : undefined),
+    notes: plans.flatMap(({ notes }) => notes),
+    chapters: joined ?? sections,
+    unfolded: plans.flatMap(({ unfolded }) => unfolded),
   };
+  return { planned: plans.flatMap(({ edits }) => edits), guide };
 }
 
 /** Consecutive pieces of one file become one span. */
@@ -75,16 +91,26 @@ function mergeSpans(partition: Partition): Span[] {
   return runs.map((run) => ({ start: run[0].span.start, end: (run.at(-1) ?? run[0]).span.end }));
 }
 
-function toEdits({ rows, plan }: PartitionRecord): Edit[] {
-  const diffLines = rows.flatMap(spanLines);
-  return (plan?.edits ?? []).map(({ form, reason, cuts, rows: positions }) => {
-    const lines = positions.flatMap(({ start, end }) => diffLines.slice(start, end + 1)).sort((a, b) => a - b);
-    return { by: 'model', reason, mechanical: false, form, cuts, lines };
-  });
-}
-
-function toOneLine(text: string, maxLength: number): string {
-  return truncate(text.replace(/\s+/g, ' ').trim(), maxLength);
+function placePlan(
+  plan: StoredPlan,
+  diffLines: readonly number[],
+  index: RowIndex,
+): Omit<Guide, 'by'> & { edits: Edit[] } {
+  const toLines = (spans: readonly Span[]): number[] =>
+    spans.flatMap(({ start, end }) => diffLines.slice(start, end + 1)).sort((a, b) => a - b);
+  const { edits, notes = [], chapters = [], unfolded = [] } = plan;
+  return {
+    edits: edits.map(({ rows, examples = [], ...edit }) => ({
+      ...edit,
+      ...describeExample(index, toLines(examples)),
+      by: 'model',
+      mechanical: false,
+      lines: toLines(rows),
+    })),
+    notes: notes.map(({ row, text }) => ({ line: diffLines[row] ?? 0, text })),
+    chapters: chapters.map(({ rows, ...heading }) => ({ ...heading, lines: toLines(rows) })),
+    unfolded: unfolded.flatMap((row) => diffLines[row] ?? []),
+  };
 }
 
 interface ReusedPlan {

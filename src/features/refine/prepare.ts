@@ -7,7 +7,6 @@ import { isChange, toSpans, type DiffFile } from '../../core/diff/model.ts';
 import type { Compiled } from '../../core/fold/compile.ts';
 import { addressesModel } from '../../core/fold/guards/addressed.ts';
 import { alwaysShown } from '../../core/fold/rules/index.ts';
-import type { Settings } from '../../core/fold/settings.ts';
 import type { Edit } from '../../core/plan/plan.ts';
 import type { AbridgedDiff } from '../../core/reading/abridged-diff.ts';
 import type { Move } from '../../core/reading/folds.ts';
@@ -16,7 +15,8 @@ import { Exclusions } from '../../core/secrets/withheld.ts';
 import type { BackendInfo } from '../../platform/llm/backend.ts';
 import { BYTES_PER_TOKEN, estimateRequestTokens } from '../../platform/llm/conversation/budget.ts';
 import { emptyEffort } from '../../platform/llm/conversation/caller.ts';
-import { buildFirstRequest, type ModelTask } from '../../platform/llm/conversation/conversation.ts';
+import { buildFirstRequest } from '../../platform/llm/conversation/conversation.ts';
+import type { ModelTask } from '../../platform/llm/conversation/task.ts';
 import {
   DEFAULT_LIMITS,
   mergeLimits,
@@ -29,13 +29,13 @@ import { readContext } from '../reading/context.ts';
 import { readNeverSendSettings } from '../reading/exclusions.ts';
 import type { Host } from '../reading/host.ts';
 import { maskReading } from '../reading/masking.ts';
-import { createReading, type Reading } from '../reading/reading.ts';
+import type { Reading } from '../reading/reading.ts';
 import { createTreeTools } from '../snapshot/tree-tools.ts';
 import { TreeReader } from '../snapshot/trees.ts';
-import { listRows, packPieces, splitIntoPieces, type Partition } from './partitions.ts';
+import { listNumbers, listRows, packPieces, splitIntoPieces, type Partition } from './partitions.ts';
 import { describeDifference, PlanReuse, readModelPlan, toStoredPlan } from './plans.ts';
 import { buildBrief, PREVIEW_PLAN, RUBRIC, SUBMIT_PLAN } from './rubric.ts';
-import type { PartitionRecord, RunIdentity, RunRecord, StoredPlan } from './run-record.ts';
+import type { Outline, PartitionRecord, RunIdentity, RunRecord, StoredPlan } from './run-record.ts';
 import { RunStore } from './run-store.ts';
 
 export const MAX_QUESTION_LENGTH = 2000;
@@ -62,6 +62,8 @@ export interface PreparedRefinement {
   readonly neverSend: readonly string[];
   readonly resumed: RunRecord | undefined;
   readonly latest: RunRecord | undefined;
+  /** The outlines of earlier runs that asked the same model. */
+  readonly outlines: readonly Outline[];
   readonly store: RunStore;
   /** The request that folded the local reading. The model's plans are added to it. */
   readonly analysis: FoldRequest;
@@ -83,27 +85,24 @@ export async function prepareRefinement(
     store.list(MAX_RUNS_CONSULTED),
   ]);
   const resumed = request.resume ? findRunToResume(runs, capture.snapshot.id, request) : undefined;
+  // With another model the run starts anew, but it is still asked the same, and is kept from the same files.
+  const latest = runs.find((run) => run.snapshot === capture.snapshot.id);
+  const stopped = resumed ?? (request.resume && latest?.state !== 'complete' ? latest : undefined);
   const { workingFolder } = request;
   const fromRepository = await readNeverSendSettings(capture, { diff, context, workingFolder }, host);
-  const neverSend = [...new Set([...request.neverSend, ...(resumed?.neverSend ?? []), ...fromRepository])];
+  const neverSend = [...new Set([...request.neverSend, ...(stopped?.neverSend ?? []), ...fromRepository])];
 
   const analysis = { diff, context, settings: local.settings, planned: [] };
-  const settings: Settings =
-    local.settings.depth === 'outline' ? { ...local.settings, depth: 'mechanical' } : local.settings;
-  const mechanical =
-    settings === local.settings
-      ? local.folds
-      : await host.analyzer.fold({ ...analysis, settings }, { signal: host.signal });
-  const leftovers = createReading({ ...local, settings, folds: mechanical });
+  const { settings } = local;
   const job = new RefineJob({
-    leftovers: maskReading(leftovers, maskDiff(diff, context.sources)).whole,
-    moves: mechanical.moves,
+    leftovers: maskReading(local, maskDiff(diff, context.sources)).whole,
+    moves: local.folds.moves,
     isAlwaysShown: alwaysShown(settings),
     exclusions: new Exclusions(neverSend, diff.files, context.sources),
     backend: request.backend,
-    question: request.question ?? resumed?.question ?? null,
+    question: request.question ?? stopped?.question ?? null,
     trees: (signal) => new TreeReader(capture, { ...host, signal }),
-    preview: (only, planned, signal) => host.analyzer.fold({ ...analysis, settings, planned, only }, { signal }),
+    preview: (only, planned, signal) => host.analyzer.fold({ ...analysis, planned, only }, { signal }),
   });
   const usable = [...(resumed ? [resumed] : []), ...(request.reuse ? runs : [])];
   const parts = await job.divide({ runs: usable, resumed, reuseIsOff: !request.reuse }, host.signal);
@@ -118,7 +117,8 @@ export async function prepareRefinement(
   }
   const limits = mergeLimits(resumed?.limits ?? DEFAULT_LIMITS, request.limits);
   const carried = resumed?.spent ?? NOTHING_SPENT;
-  return { local, job, parts, limits, carried, neverSend, resumed, latest: runs[0], store, analysis, notes };
+  const outlines = usable.flatMap((run) => (!describeDifference(job.identity, run) && run.outline) || []);
+  return { local, job, parts, limits, carried, neverSend, resumed, latest: runs[0], outlines, store, analysis, notes };
 }
 
 function findRunToResume(
@@ -138,7 +138,7 @@ function findRunToResume(
 }
 
 interface JobRequest {
-  /** The diff with only the mechanical rules applied. */
+  /** The local reading, with its secrets masked. */
   readonly leftovers: AbridgedDiff;
   readonly moves: readonly Move[];
   readonly isAlwaysShown: (file: DiffFile) => boolean;
@@ -164,7 +164,7 @@ export interface PreparedPartition {
 }
 
 /** Raise this when a stored plan comes to mean something else, even though the rubric and the tools read the same. */
-const POLICY_VERSION = '1';
+const POLICY_VERSION = '2';
 /** Small enough that one changed file costs little to send again, and that a model attends to every line. */
 const MAX_PARTITION_BYTES = 24_000;
 /** A resent partition may be larger where that saves a call, since a full one has no room for a file to grow. */
@@ -215,13 +215,13 @@ class RefineJob {
   }
 
   createTask(partition: Partition, signal?: AbortSignal): ModelTask<Omit<StoredPlan, 'consulted'>> {
-    const { leftovers, exclusions, question } = this.request;
+    const { leftovers, exclusions, question, backend } = this.request;
     const trees = this.request.trees(signal);
     const preview = defineTool({ ...PREVIEW_PLAN, run: (input) => this.preview(input, partition, signal) });
     return {
       system: RUBRIC,
       brief: buildBrief(partition, question, trees.hasTrees),
-      tools: [...createTreeTools(trees, exclusions), preview],
+      tools: backend.abilities.takesTools ? [...createTreeTools(trees, exclusions), preview] : [],
       submit: SUBMIT_PLAN,
       accept: (input) => toStoredPlan(input, leftovers.diff, partition),
     };
@@ -259,7 +259,7 @@ function toPrepared(partition: Partition, known: Partial<PartitionRecord>): Prep
   const rows = listRows(partition);
   const record: PartitionRecord = {
     pieces: partition.map(({ entry, digest: content, span }) => ({ path: entry.file.path, digest: content, span })),
-    rows: toSpans(rows.map(({ line }) => line)),
+    rows: toSpans(listNumbers(partition)),
     changedLines: rows.filter(isChange).length,
     state: 'waiting',
     delivery: 'fresh',

@@ -4,8 +4,8 @@ import { errorMessage } from '../../core/common/errors.ts';
 import { truncate } from '../../core/common/words.ts';
 import type { Backend, ToolCall } from '../../platform/llm/backend.ts';
 import { Budget } from '../../platform/llm/conversation/budget.ts';
-import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
-import { runTask } from '../../platform/llm/conversation/conversation.ts';
+import { emptyEffort, Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
+import { runTask } from '../../platform/llm/conversation/run-task.ts';
 import { DEFAULT_PARALLEL } from '../../platform/llm/conversation/limits.ts';
 import type { ModelToolResult } from '../../platform/llm/tool.ts';
 import type { Host } from '../reading/host.ts';
@@ -14,10 +14,11 @@ import { createReading, type Reading } from '../reading/reading.ts';
 import type { Receipt } from '../reading/receipt.ts';
 import { pin } from '../snapshot/pins.ts';
 import { addRunToReceipt, toModelAccount } from './account.ts';
-import { collectPlannedEdits, digestToolResult } from './plans.ts';
+import { createOutlineTask } from './outline.ts';
+import { collectPlans, digestToolResult } from './plans.ts';
 import type { PreparedPartition, PreparedRefinement } from './prepare.ts';
 import { PREVIEW_PLAN } from './rubric.ts';
-import type { RunRecord, StoredPlan } from './run-record.ts';
+import type { Outline, RunRecord, StoredPlan } from './run-record.ts';
 import { digestReadingText, newRunId } from './run-store.ts';
 import { runPinName } from './runs.ts';
 
@@ -47,15 +48,23 @@ export async function refine(prepared: PreparedRefinement, options: RefineOption
 
   try {
     onChange();
-    if (parts.some(({ record }) => record.state === 'waiting')) {
+    const recallOutline = (): Outline | undefined => {
+      const key = createOutlineTask(run.partitions, run.question)?.key;
+      return prepared.outlines.find((outline) => outline.key === key);
+    };
+    const isWaiting = parts.some(({ record }) => record.state === 'waiting');
+    if (isWaiting || (createOutlineTask(run.partitions, run.question) && !recallOutline())) {
       if (run.resumes) await store.claim(run.resumes, run.id);
       const backend = await options.connect();
-      await withCaller({ backend, budget, quietSeconds, journal, cancel: host.signal }, (caller) =>
-        sendPartitions(prepared, caller, parallel, onChange),
-      );
+      await withCaller({ backend, budget, quietSeconds, journal, cancel: host.signal }, async (caller) => {
+        await sendPartitions(prepared, caller, parallel, onChange);
+        if (!recallOutline()) run = { ...run, ...(await askForOutline(run, caller, onChange)) };
+      });
     }
-    const plans = collectPlannedEdits(run.partitions);
-    const planned = plans.modelled.length > 0 && (await host.analyzer.fold({ ...prepared.analysis, ...plans }, {}));
+    run = { ...run, outline: run.outline ?? recallOutline() };
+    const hasPlan = run.partitions.some(({ plan }) => plan);
+    const planned =
+      hasPlan && (await host.analyzer.fold({ ...prepared.analysis, ...collectPlans(local.diff, run) }, {}));
     const commits = local.folds.remarks.filter(({ kind }) => kind === 'commit');
     const folds = planned ? { ...planned, remarks: [...planned.remarks, ...commits] } : local.folds;
     const ended: RunRecord = { ...current(), state: finalState(run) };
@@ -101,6 +110,19 @@ async function sendPartitions(
     }
   };
   await Promise.all(Array.from({ length: parallel }, work));
+}
+
+async function askForOutline(
+  { partitions, question }: RunRecord,
+  caller: Caller,
+  onChange: () => void,
+): Promise<Pick<RunRecord, 'outline' | 'outlineFailure'>> {
+  const task = createOutlineTask(partitions, question);
+  try {
+    return { outline: task && (await runTask(task, caller, { effort: emptyEffort(), onChange })) };
+  } catch (error) {
+    return { outlineFailure: caller.toFailure(error) };
+  }
 }
 
 async function sendPartition(
@@ -157,9 +179,9 @@ function startRecord({ local, job, parts, limits, neverSend, resumed }: Prepared
   };
 }
 
-function finalState({ partitions }: RunRecord): RunRecord['state'] {
+function finalState({ partitions, outlineFailure }: RunRecord): RunRecord['state'] {
   if (partitions.some(({ state }) => state === 'unfinished')) return 'cancelled';
-  return partitions.every(({ plan }) => plan) ? 'complete' : 'partial';
+  return partitions.every(({ plan }) => plan) && !outlineFailure ? 'complete' : 'partial';
 }
 
 /** A run that sent nothing and only repeats the latest one needs no record of its own. */
@@ -173,6 +195,10 @@ function findRepeatedRun(run: RunRecord, latest: RunRecord | undefined): RunReco
     withheld,
     partitions.map(({ rows, plan }) => [rows, plan]),
   ];
-  const isRepeat = latest?.state === 'complete' && run.partitions.every(({ delivery }) => delivery === 'cache');
+  const isRepeat =
+    latest?.state === 'complete' &&
+    isDeepStrictEqual(run.outline, latest.outline) &&
+    !run.outlineFailure &&
+    run.partitions.every(({ delivery }) => delivery === 'cache');
   return isRepeat && isDeepStrictEqual(essentials(run), essentials(latest)) ? latest : undefined;
 }

@@ -26,6 +26,7 @@ const editSchema = z.object({
   reason: z.string(),
   rows: z.array(spanSchema),
   cuts: z.array(cutSchema).optional(),
+  examples: z.array(spanSchema).optional(),
 });
 
 const planSchema = z.object({
@@ -33,6 +34,9 @@ const planSchema = z.object({
   /** The plan leaves none, or next to none, of its partition's changed lines to read. */
   foldsAll: z.boolean(),
   summary: z.string().nullable(),
+  notes: z.array(z.object({ row: position, text: z.string() })).optional(),
+  chapters: z.array(z.object({ title: z.string(), summary: z.string(), rows: z.array(spanSchema) })).optional(),
+  unfolded: z.array(position).optional(),
   repairs: z.array(z.string()),
   /** The reads and searches that the plan depends on, each with a digest of its result. */
   consulted: z.array(z.object({ tool: z.string(), about: z.string(), input: z.unknown(), digest: z.string() })),
@@ -53,6 +57,14 @@ const partitionSchema = z.object({
   failure: failureSchema.nullable(),
 });
 export type PartitionRecord = z.infer<typeof partitionSchema>;
+
+/** `sections` count the chapters of all the plans in turn, from 1. `key` is a digest of what the model was asked. */
+const outlineSchema = z.object({
+  key: z.string(),
+  summary: z.string(),
+  chapters: z.array(z.object({ title: z.string(), summary: z.string(), sections: z.array(z.int()) })),
+});
+export type Outline = z.infer<typeof outlineSchema>;
 
 export const runSchema = z.object({
   id: runIdSchema,
@@ -79,6 +91,8 @@ export const runSchema = z.object({
   spent: amountsSchema,
   tally: tallySchema,
   partitions: z.array(partitionSchema),
+  outline: outlineSchema.optional(),
+  outlineFailure: failureSchema.optional(),
 });
 export type RunRecord = z.infer<typeof runSchema>;
 

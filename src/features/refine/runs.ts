@@ -11,10 +11,11 @@ import type { Receipt } from '../reading/receipt.ts';
 import { findStaleReferences } from '../reading/stale-references.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { unpin } from '../snapshot/pins.ts';
+import { loadScopePull } from '../snapshot/pull-requests.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
 import { TreeReader } from '../snapshot/trees.ts';
 import { addRunToReceipt, summarizeUsage } from './account.ts';
-import { collectPlannedEdits } from './plans.ts';
+import { collectPlans } from './plans.ts';
 import type { RunRecord } from './run-record.ts';
 import { digestReadingText, RunStore, type RunList } from './run-store.ts';
 
@@ -76,8 +77,11 @@ async function rebuild(
   const { diff, notes: diffNotes } = readDiff(capture.snapshot);
   const amendReceipt = (receipt: Receipt): Receipt => addRunToReceipt(receipt, run, 'historic');
   const record = isDeepStrictEqual(request.inForce, run.settings) ? await store.loadReplay(run.id) : undefined;
-  const readAround = async ({ facts }: Reading['folds']): Promise<Pick<Reading, 'commits' | 'staleReferences'>> => ({
+  const readAround = async ({
+    facts,
+  }: Reading['folds']): Promise<Pick<Reading, 'commits' | 'pull' | 'staleReferences'>> => ({
     commits: await readCommits(capture, diff, host),
+    pull: await loadScopePull(capture, host.env),
     staleReferences: await findStaleReferences(new TreeReader(capture, host), diff, facts?.declarations ?? []),
   });
   if (record) {
@@ -97,7 +101,7 @@ async function rebuild(
   }
   const context = await readContext(capture, diff, host);
   const { settings, notes: settingsNotes } = resolveSettings(request, diff, context);
-  const plans = collectPlannedEdits(run.partitions);
+  const plans = collectPlans(diff, run);
   const folds = await host.analyzer.fold({ diff, context, settings, ...plans }, { signal: host.signal });
   const notes = [...capture.scope.notes, ...diffNotes, ...settingsNotes];
   const elapsedMs = run.updatedAt - run.startedAt;

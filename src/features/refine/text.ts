@@ -4,6 +4,8 @@ import { groupBy, sumBy } from '../../core/common/collections.ts';
 import { count, formatNumber, listSome } from '../../core/common/words.ts';
 import { escapeLabel } from '../../core/diff/escape.ts';
 import type { Withheld } from '../../core/secrets/withheld.ts';
+import { AGENTS } from '../../platform/agents/agents.ts';
+import { isAgentName } from '../../platform/llm/agent-backend.ts';
 import type { Abilities, ModelRoute } from '../../platform/llm/backend.ts';
 import type { Cost } from '../../platform/llm/rates.ts';
 import type { ModelAccount, PartitionAccount, Usage } from '../reading/model-account.ts';
@@ -12,7 +14,8 @@ import type { RunRecord } from './run-record.ts';
 
 export const SUMMARIES_HEADING = "The model's summary, unchecked";
 
-export function describeRoute({ model, endpoint }: ModelRoute): string {
+export function describeRoute({ backend, model, endpoint }: ModelRoute): string {
+  if (isAgentName(backend)) return `${AGENTS[backend].title} (${escapeLabel(model)} model), with its own login`;
   if (endpoint === null) return `${escapeLabel(model)}, through the editor`;
   return escapeLabel(`${model} at ${endpoint}${isLoopback(endpoint) ? ', a local server' : ''}`);
 }
@@ -70,13 +73,23 @@ export function describeWithheld(withheld: readonly Withheld[]): string[] {
 }
 
 /** Says what the backend cannot do, which a reader of the budget should know. */
-export function describeInabilities({ reportsUsage, limitsOutput, seesAttempts }: Abilities): string[] {
+export function describeInabilities({ backend }: ModelRoute, abilities: Abilities): string[] {
+  const { reportsUsage, limitsOutput, seesAttempts, takesTools } = abilities;
   const sentences = [
     reportsUsage === 'never' && 'This backend reports no usage, so the budget counts tokens by estimate.',
+    !takesTools && 'This backend gets no tools, and a call to it may be several turns of its own.',
     !limitsOutput && "It cannot cap an answer's length.",
     !seesAttempts && 'It may retry unseen.',
+    ...(isAgentName(backend)
+      ? ['What it costs depends on your login, and is not known here.', ...AGENTS[backend].notEnforced]
+      : []),
   ].filter(Boolean);
   return sentences.length > 0 ? [sentences.join(' ')] : [];
+}
+
+/** A run in which every partition fell back has left the local reading as it was. */
+export function hasPlan(model: ModelAccount | undefined): boolean {
+  return !!model?.partitions.some(({ state }) => state === 'accepted');
 }
 
 /** Says where a file's folds came from, if not from the model's plan. */
@@ -95,6 +108,7 @@ export function describeForecast({ partitions, calls, tokens, cost }: Forecast):
   const files = count(new Set(toSend.flatMap((each) => each.files)).size, 'file');
   return [
     `${count(changedLines, 'changed line')} of ${files} would be sent, in ${count(calls, 'call')} if each first plan is valid.`,
+    ...(partitions.length > 1 ? ['One more call may join their chapters.'] : []),
     ...(cached > 0 ? [`${count(cached, 'partition')} can be reused.`] : []),
     `Estimated: ${formatNumber(tokens.input)} tokens in and ${formatNumber(tokens.output)} out.`,
     cost ? `${describeCost(cost)}, by that estimate.` : 'No rate is known for this model.',

@@ -41,7 +41,7 @@ export function withNeutralGit<T>(
 ): Promise<T> {
   return withTempFolder('abridge-git-', (cwd) => {
     const noFile = path.join(cwd, 'none');
-    const config = `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${source.format}\n`;
+    const config = `[core]\nrepositoryformatversion = 1\nbare = true\nlongpaths = true\n[extensions]\nobjectformat = ${source.format}\n`;
     // These writes take less time than the turns of the event loop that awaiting them would.
     fs.mkdirSync(path.join(cwd, 'refs'));
     fs.writeFileSync(path.join(cwd, 'HEAD'), 'ref: refs/heads/none\n');

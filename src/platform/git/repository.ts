@@ -82,3 +82,10 @@ function explainFailure(error: unknown, folder: string): unknown {
   if (!error.stderr.includes('not a git repository')) return error;
   return new Refusal('invalid_request', `${folder} is not in a git repository. Go to one, or give a patch file.`);
 }
+
+/** The list ends at the top of a checkout. It asks git nothing, so it serves a patch too. */
+export function foldersUpToRoot(folder: string | undefined): string[] {
+  if (folder === undefined) return [];
+  const isTop = path.dirname(folder) === folder || existsSync(path.join(folder, '.git'));
+  return [folder, ...(isTop ? [] : foldersUpToRoot(path.dirname(folder)))];
+}

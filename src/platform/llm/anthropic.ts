@@ -24,6 +24,8 @@ import {
   type ToolCall,
 } from './backend.ts';
 
+/** Earlier models refuse the field, and think only when asked to. */
+const TAKES_EFFORT = /claude-(?:[a-z]+-(?:[5-9]|\d\d)\b|opus-4-[5-9]\b|sonnet-4-[6-9]\b)/;
 const CACHED = { type: 'ephemeral' } as const;
 
 export async function send(
@@ -31,12 +33,12 @@ export async function send(
   request: ModelRequest,
   options: SendOptions,
 ): Promise<ModelReply> {
-  const { url, route } = connection;
+  const { url } = connection;
   const apiKey = validateKey(connection);
   // With no key, the SDK would look for one in the environment and in the user's files.
   if (!apiKey) throw new ModelError('auth', 'The anthropic backend needs a key, and none was given.');
   return streamReply(connection, options, new AnthropicReader(), (transport) =>
-    createClient(url, apiKey, transport).messages.create(fixLoneSurrogates(buildBody(route.model, request))),
+    createClient(url, apiKey, transport).messages.create(fixLoneSurrogates(buildBody(connection, request))),
   );
 }
 
@@ -54,12 +56,18 @@ function createClient(url: URL, apiKey: string, transport: Transport): Anthropic
   return withoutEnvVariable('ANTHROPIC_CUSTOM_HEADERS', () => new Anthropic(options));
 }
 
-function buildBody(model: string, request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+function buildBody(
+  { route: { model }, workspaceId }: ProviderConnection,
+  request: ModelRequest,
+): Anthropic.MessageCreateParamsStreaming {
   const { system, tools, turns, outputTokens } = request;
   return {
     model,
     max_tokens: outputTokens,
     stream: true,
+    // Thinking counts towards the limit, and at the default effort it can take all of it.
+    ...(TAKES_EFFORT.test(model) && { output_config: { effort: 'low' } }),
+    ...(workspaceId && { workspace_id: workspaceId }),
     ...(system.trim() !== '' && { system: [{ type: 'text', text: system, cache_control: CACHED }] }),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
@@ -217,8 +225,12 @@ export class AnthropicReader implements ReplyReader {
         native.push({ ...block, input: toReplayableInput(input) });
       }
     }
+    const types = [...this.blocks.values()].map(({ block }) => block.type);
+    const onlyThought =
+      this.stopReason === 'max_tokens' && types.length > 0 && types.every((type) => type.endsWith('thinking'));
     // A reply that stopped for an unknown reason counts as truncated.
-    return { stop: STOP_REASONS.get(this.stopReason) ?? 'truncated', text, calls, tokens: this.tokens(), native };
+    const stop = onlyThought ? 'thinking' : (STOP_REASONS.get(this.stopReason) ?? 'truncated');
+    return { stop, text, calls, tokens: this.tokens(), native };
   }
 
   private tokens(): TokenCounts | undefined {

@@ -1,11 +1,11 @@
 // What Abridge needs from a model, whichever protocol reaches it.
 import * as z from 'zod';
 
-export const BACKEND_NAMES = ['anthropic', 'openai', 'vscode'] as const;
+export const BACKEND_NAMES = ['anthropic', 'openai', 'claude', 'codex', 'vscode'] as const;
 export const backendNameSchema = z.enum(BACKEND_NAMES);
 export type BackendName = z.infer<typeof backendNameSchema>;
 
-/** Where requests go. It is stored and shown, so it never holds a credential. The editor's models have no endpoint. */
+/** Where requests go. It is stored and shown, so it never holds a credential. An agent and the editor's models have no endpoint. */
 export const routeSchema = z.object({ backend: backendNameSchema, model: z.string(), endpoint: z.string().nullable() });
 export type ModelRoute = z.infer<typeof routeSchema>;
 
@@ -17,6 +17,8 @@ export const abilitiesSchema = z.object({
   /** If false, something between Abridge and the model may retry unseen. */
   seesAttempts: z.boolean(),
   cachesPrompts: z.boolean(),
+  /** If false, it runs its own turns, and is given a task whole. */
+  takesTools: z.boolean().default(true),
 });
 export type Abilities = z.infer<typeof abilitiesSchema>;
 
@@ -26,6 +28,15 @@ export const EDITOR_ABILITIES: Abilities = {
   limitsOutput: false,
   seesAttempts: false,
   cachesPrompts: false,
+  takesTools: true,
+};
+
+export const AGENT_ABILITIES: Abilities = {
+  reportsUsage: 'when_offered',
+  limitsOutput: false,
+  seesAttempts: false,
+  cachesPrompts: false,
+  takesTools: false,
 };
 
 /** All that is known about a backend with no key and no network. */
@@ -35,12 +46,18 @@ export interface BackendInfo {
   /** The room for a request and its answer together. */
   readonly contextTokens: number;
   readonly outputTokens: number;
+  /** It says nothing until its answer is whole, so silence is no stall. */
+  readonly isSilent?: boolean;
 }
 
 /** What an HTTP adapter is built from. */
 export interface ProviderConnection extends BackendInfo {
   readonly url: URL;
   readonly key: string | undefined;
+  /** Anthropic needs it with a key that is not tied to one workspace. */
+  readonly workspaceId?: string;
+  /** Set once an OpenAI-compatible server has asked for the Responses API. */
+  needsResponses?: boolean;
 }
 
 export interface Backend extends BackendInfo {
@@ -73,7 +90,7 @@ export interface ToolSpec {
 
 export type ModelTurn =
   | { readonly role: 'user'; readonly text: string }
-  | ({ readonly role: 'model' } & Pick<ModelReply, 'text' | 'calls' | 'native'>)
+  | ({ readonly role: 'model' } & Pick<ModelReply, 'text' | 'calls' | 'native' | 'reasoning'>)
   /** Holds one result for each call of the previous turn. */
   | { readonly role: 'tools'; readonly answers: readonly ToolCallResult[] };
 
@@ -82,6 +99,8 @@ export interface ToolCall {
   readonly name: string;
   /** Undefined when what the model wrote is not whole JSON. It is never repaired. */
   readonly input: unknown;
+  /** What the provider wants back with the call, such as Gemini's signature of its thoughts. */
+  readonly extra?: unknown;
 }
 
 export interface ToolCallResult {
@@ -91,8 +110,8 @@ export interface ToolCallResult {
 }
 
 export interface ModelReply {
-  /** `truncated` ran into the output limit, and `overflow` into the context's. */
-  readonly stop: 'finished' | 'truncated' | 'overflow' | 'refused';
+  /** `truncated` ran into the output limit, `thinking` did so before any answer, and `overflow` ran into the context's. */
+  readonly stop: 'finished' | 'truncated' | 'thinking' | 'overflow' | 'refused';
   readonly text: string;
   /** Empty unless the reply finished. */
   readonly calls: readonly ToolCall[];
@@ -100,6 +119,8 @@ export interface ModelReply {
   readonly tokens: TokenCounts | undefined;
   /** The reply in the form in which its protocol wants it sent back, such as with signed thinking. */
   readonly native?: unknown;
+  /** DeepSeek and others refuse a conversation from which this was left out. */
+  readonly reasoning?: string;
 }
 
 /** The four counts do not overlap: `input` leaves out what was read from or written to the provider's cache. */
@@ -131,15 +152,21 @@ export class ModelError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The model may have done work that is billed, though none was reported. */
   readonly mayBeBilled: boolean;
+  /** Trying again is no use, whatever its kind. */
+  readonly isFinal: boolean;
+  /** The next step, where that of its kind would not fit. */
+  readonly advice: string | undefined;
 
   constructor(
     readonly kind: ModelErrorKind,
     message: string,
-    details: { retryAfterMs?: number; mayBeBilled?: boolean } = {},
+    details: { retryAfterMs?: number; mayBeBilled?: boolean; isFinal?: boolean; advice?: string } = {},
   ) {
     super(message);
     this.name = 'ModelError';
     this.retryAfterMs = details.retryAfterMs;
+    this.isFinal = details.isFinal ?? false;
+    this.advice = details.advice;
     this.mayBeBilled = details.mayBeBilled ?? (kind === 'cut' || kind === 'stalled');
   }
 }

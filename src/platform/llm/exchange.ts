@@ -1,8 +1,8 @@
 // One HTTP request and its response, offered to an SDK as its `fetch`. Node's own `fetch` will not do: it sends a
 // request again after a 421, gives up after five silent minutes, and does not say whether a failed request was sent.
-import http from 'node:http';
-import https from 'node:https';
+import type http from 'node:http';
 import { count } from '../../core/common/words.ts';
+import { startRequest } from '../network.ts';
 import { ModelError, type ProviderConnection } from './backend.ts';
 import { cutError, describeServer, statusError, toSafeSentence, type FailedResponse } from './http-errors.ts';
 
@@ -70,7 +70,7 @@ export class Exchange {
   private post(url: URL, init: RequestInit): Promise<http.IncomingMessage> {
     return new Promise((resolve, reject) => {
       const headers = { ...Object.fromEntries(new Headers(init.headers)), 'accept-encoding': 'identity' };
-      const request = (url.protocol === 'https:' ? https : http).request(url, { method: 'POST', headers }, resolve);
+      const request = startRequest(url, { method: 'POST', headers }, resolve);
       // A kept connection that the server has since dropped would look like an answer that was cut and billed.
       request.shouldKeepAlive = false;
       let wasSent = false;

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { tryParseJson } from '../../core/common/json.ts';
 import { truncate } from '../../core/common/words.ts';
 import { ModelError, type ModelErrorKind, type ProviderConnection } from './backend.ts';
+import { CHECK_CONTEXT } from './conversation/failure.ts';
 
 export interface FailedResponse {
   readonly status: number;
@@ -20,6 +21,14 @@ const MEANINGS: Readonly<Record<StatusKind, string>> = {
   unavailable: 'is overloaded or at fault',
   rejected: 'refused the request',
 };
+
+const GIVE_KEY = 'Set OPENAI_API_KEY, or in the editor run "Abridge: Choose Model". Then resume.';
+/** By what the server says. */
+const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/workspace[-_ ]id/i, "Give the workspace's id (ANTHROPIC_WORKSPACE_ID, abridge.workspaceId), then resume."],
+  [/context|too (?:long|large|many tokens)|max(?:imum)?[_ ]\w*[_ ]?tokens/i, CHECK_CONTEXT],
+  [/\btools?\b|function call/i, 'Choose a model that takes tools.'],
+];
 
 const messageSchema = z.union([
   z.string(),
@@ -44,12 +53,26 @@ export function statusError({ status, headers, body }: FailedResponse, connectio
     return new ModelError('not_found', `${server} answered with a redirect (HTTP ${status}). ${advice}`);
   }
   const json = tryParseJson(body);
-  const kind = outOfCreditSchema.safeParse(json).success ? 'auth' : classifyStatus(status);
+  const isOutOfCredit =
+    outOfCreditSchema.safeParse(json).success || status === 402 || /credit balance is too low/i.test(body);
+  const kind = isOutOfCredit ? 'auth' : classifyStatus(status);
   const isPage = body.trimStart().startsWith('<');
   const quote = isPage ? '' : quoteErrorBody(errorBodySchema.safeParse(json).data ?? body, connection);
-  return new ModelError(kind, `${server} ${MEANINGS[kind]} (HTTP ${status}).${quote}`, {
+  const lacksKey = status === 401 && !connection.key?.trim();
+  const meaning = lacksKey
+    ? 'needs a key, and none was sent'
+    : isOutOfCredit
+      ? 'says that the account has no credit'
+      : MEANINGS[kind];
+  const advice = lacksKey ? GIVE_KEY : isOutOfCredit ? 'Add credit, then resume.' : findAdvice(kind, quote);
+  return new ModelError(kind, `${server} ${meaning} (HTTP ${status}).${quote}`, {
     retryAfterMs: parseRetryAfter(headers),
+    advice,
   });
+}
+
+function findAdvice(kind: StatusKind, said: string): string | undefined {
+  return kind === 'rejected' || kind === 'auth' ? ADVICE.find(([cause]) => cause.test(said))?.[1] : undefined;
 }
 
 export function errorEventError(errorBody: unknown, connection: ProviderConnection): ModelError {

@@ -1,4 +1,4 @@
-// OpenAI's chat completions, which most gateways and local servers speak too.
+// Chat completions, which most gateways and local servers speak, and the choice between them and the Responses API.
 import { OpenAI } from 'openai';
 import * as z from 'zod';
 import { tryParseJson } from '../../core/common/json.ts';
@@ -13,15 +13,17 @@ import {
   type ReplyReader,
   type Transport,
 } from './adapter.ts';
-import type {
-  ModelReply,
-  ModelRequest,
-  ModelTurn,
-  ProviderConnection,
-  SendOptions,
-  TokenCounts,
-  ToolCall,
+import {
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  type ModelTurn,
+  type ProviderConnection,
+  type SendOptions,
+  type TokenCounts,
+  type ToolCall,
 } from './backend.ts';
+import { buildResponsesBody, ResponsesReader } from './responses.ts';
 
 const HOSTED_BY_OPENAI_OR_AZURE =
   /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)|api\.cognitive\.microsoft\.com)$/;
@@ -32,10 +34,26 @@ export async function send(
   options: SendOptions,
 ): Promise<ModelReply> {
   const apiKey = validateKey(connection);
+  if (connection.needsResponses ?? speaksResponses(connection.url)) {
+    const body = fixLoneSurrogates(buildResponsesBody(connection.route.model, request));
+    return streamReply(connection, options, new ResponsesReader(), (transport) =>
+      createClient(connection.url, apiKey, transport).responses.create(body),
+    );
+  }
   const body = fixLoneSurrogates(buildBody(connection, request));
   return streamReply(connection, options, new OpenAiReader(request.turns), (transport) =>
     createClient(connection.url, apiKey, transport).chat.completions.create(body),
-  );
+  ).catch((error: unknown) => {
+    // A gateway passes on OpenAI's refusal. The next attempt then uses the other API.
+    if (!(error instanceof ModelError) || !/v1\/responses|Responses API/i.test(error.message)) throw error;
+    connection.needsResponses = true;
+    throw new ModelError('unavailable', error.message, { retryAfterMs: 0 });
+  });
+}
+
+/** Azure has the Responses API only on its paths that name no deployment. */
+export function speaksResponses(url: URL): boolean {
+  return HOSTED_BY_OPENAI_OR_AZURE.test(url.hostname) && !url.pathname.includes('/deployments/');
 }
 
 /** OpenAI's reasoning models refuse the older name, and many other servers ignore the newer one. */
@@ -85,13 +103,18 @@ function toMessages(turn: ModelTurn): OpenAI.ChatCompletionMessageParam[] {
     case 'user':
       return [{ role: 'user', content: orPlaceholder(turn.text) }];
     case 'model': {
-      if (turn.calls.length === 0) return [{ role: 'assistant', content: orPlaceholder(turn.text) }];
-      const calls = turn.calls.map(({ id, name, input }) => ({
+      const own = {
+        role: 'assistant' as const,
+        ...(turn.reasoning !== undefined && { reasoning_content: turn.reasoning }),
+      };
+      if (turn.calls.length === 0) return [{ ...own, content: orPlaceholder(turn.text) }];
+      const calls = turn.calls.map(({ id, name, input, extra }) => ({
+        ...(extra !== undefined && { extra_content: extra }),
         id,
         type: 'function' as const,
         function: { name, arguments: JSON.stringify(toReplayableInput(input)) },
       }));
-      return [{ role: 'assistant', content: turn.text.trim() === '' ? null : turn.text, tool_calls: calls }];
+      return [{ ...own, content: turn.text.trim() === '' ? null : turn.text, tool_calls: calls }];
     }
     case 'tools':
       return turn.answers.map(({ callId, text }) => ({
@@ -124,6 +147,7 @@ const argumentsSchema = z.union([z.string(), z.looseObject({}).transform((input)
 const callDeltaSchema = z.object({
   index: z.int().nullish(),
   id: z.string().nullish(),
+  extra_content: z.unknown().optional(),
   function: z.object({ name: z.string().nullish(), arguments: argumentsSchema.nullish() }).nullish(),
 });
 type CallDelta = z.infer<typeof callDeltaSchema>;
@@ -133,6 +157,8 @@ const choiceSchema = z.object({
     .object({
       content: z.string().nullish(),
       refusal: z.string().nullish(),
+      reasoning_content: z.string().nullish(),
+      reasoning: z.unknown().optional(),
       tool_calls: z.array(callDeltaSchema).nullish(),
     })
     .nullish(),
@@ -149,6 +175,7 @@ interface PartialCall {
   id: string;
   name: string;
   json: string;
+  extra?: unknown;
 }
 
 /** Reads the chunks of a completion, as OpenAI sends them and as local servers approximate them. */
@@ -157,6 +184,8 @@ export class OpenAiReader implements ReplyReader {
   isOver = false;
   private readonly calls: PartialCall[] = [];
   private text = '';
+  private reasoning: string | undefined;
+  private hasThought = false;
   private hasRefused = false;
   private finishReason: string | undefined;
   private tokens: TokenCounts | undefined;
@@ -169,11 +198,14 @@ export class OpenAiReader implements ReplyReader {
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.text += (delta?.content ?? '') + (delta?.refusal ?? '');
     if (delta?.refusal) this.hasRefused = true;
+    if (typeof delta?.reasoning_content === 'string') this.reasoning = (this.reasoning ?? '') + delta.reasoning_content;
+    this.hasThought ||= !!(delta?.reasoning_content ?? delta?.reasoning);
     for (const callDelta of delta?.tool_calls ?? []) {
       const call = this.findOrStartCall(callDelta);
       call.id ||= callDelta.id ?? '';
       call.name ||= callDelta.function?.name ?? '';
       call.json += callDelta.function?.arguments ?? '';
+      call.extra ??= callDelta.extra_content ?? undefined;
     }
     if (finish_reason) this.finishReason = finish_reason;
     // Some servers count as they go, and give the whole count only in a last chunk with no choice.
@@ -185,7 +217,16 @@ export class OpenAiReader implements ReplyReader {
     if (!this.finishReason || this.finishReason === 'error') return undefined;
     // A reply that stopped for an unknown reason counts as truncated.
     const stop = this.hasRefused ? 'refused' : (STOP_REASONS.get(this.finishReason) ?? 'truncated');
-    return { stop, text: this.text, calls: stop === 'finished' ? this.finishCalls() : [], tokens: this.tokens };
+    const { text, tokens, reasoning } = this;
+    const onlyThought = stop === 'truncated' && this.hasThought && text === '' && this.calls.length === 0;
+    const calls = stop === 'finished' ? this.finishCalls() : [];
+    return {
+      stop: onlyThought ? 'thinking' : stop,
+      text,
+      calls,
+      tokens,
+      ...(reasoning !== undefined && { reasoning }),
+    };
   }
 
   /** Some servers number no call, or number every call 0. */
@@ -205,10 +246,10 @@ export class OpenAiReader implements ReplyReader {
   private finishCalls(): ToolCall[] {
     const earlier = this.earlierTurns.flatMap((turn) => (turn.role === 'model' ? turn.calls : []));
     const taken = new Set(['', ...earlier.map((call) => call.id)]);
-    return this.calls.map(({ id, name, json }) => {
+    return this.calls.map(({ id, name, json, extra }) => {
       for (let serial = taken.size; taken.has(id); serial++) id = `call_${serial}`;
       taken.add(id);
-      return { id, name: name || 'unnamed', input: parseToolInput(json) };
+      return { id, name: name || 'unnamed', input: parseToolInput(json), ...(extra !== undefined && { extra }) };
     });
   }
 }

@@ -1,14 +1,18 @@
 // The backends that are reached over HTTP. An SDK is loaded only when a request is about to be sent.
-import { refuse } from '../../core/common/errors.ts';
+import { isLoopback } from '../../core/common/addresses.ts';
+import { Refusal, refuse } from '../../core/common/errors.ts';
+import { formatNumber } from '../../core/common/words.ts';
 import type { Abilities, Backend, BackendInfo, BackendName, ModelReply, ProviderConnection } from './backend.ts';
+import { inspectOllama } from './ollama.ts';
 
-export type ProviderName = Exclude<BackendName, 'vscode'>;
+export type ProviderName = Extract<BackendName, 'anthropic' | 'openai'>;
 
-interface ProviderChoice {
+export interface ProviderChoice {
   readonly backend: ProviderName;
   readonly model?: string;
   readonly endpoint?: string;
   readonly contextTokens?: number;
+  readonly workspaceId?: string;
 }
 
 export interface Provider extends BackendInfo {
@@ -37,7 +41,13 @@ export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
     model: 'claude-sonnet-5-6',
     keyVariable: 'ANTHROPIC_API_KEY',
     endpointVariable: 'ANTHROPIC_BASE_URL',
-    abilities: { reportsUsage: 'always', limitsOutput: true, seesAttempts: true, cachesPrompts: true },
+    abilities: {
+      reportsUsage: 'always',
+      limitsOutput: true,
+      seesAttempts: true,
+      cachesPrompts: true,
+      takesTools: true,
+    },
     contextTokens: 200_000,
     load: () => import('./anthropic.ts'),
   },
@@ -45,7 +55,13 @@ export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
     endpoint: 'https://api.openai.com/v1',
     keyVariable: 'OPENAI_API_KEY',
     endpointVariable: 'OPENAI_BASE_URL',
-    abilities: { reportsUsage: 'when_offered', limitsOutput: true, seesAttempts: true, cachesPrompts: false },
+    abilities: {
+      reportsUsage: 'when_offered',
+      limitsOutput: true,
+      seesAttempts: true,
+      cachesPrompts: false,
+      takesTools: true,
+    },
     // The protocol does not report the context size, and a local model's is often no larger than this.
     contextTokens: 32_000,
     load: () => import('./openai.ts'),
@@ -53,29 +69,59 @@ export const PROTOCOLS: Readonly<Record<ProviderName, Protocol>> = {
 };
 
 const MAX_OUTPUT_TOKENS = 16_000;
+const MIN_HOSTED_CONTEXT = 128_000;
+/** Less has no room for the rubric, a partition and a plan. */
+const MIN_OLLAMA_CONTEXT = 8000;
 
 export function maxOutputTokens(contextTokens: number): number {
   return Math.min(MAX_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
 }
 
-export function createProvider(choice: ProviderChoice): Provider {
+/** Also asks a local server for its context size, so that no request is sent which it would cut. */
+export async function inspectProvider(choice: ProviderChoice, signal?: AbortSignal): Promise<Provider> {
+  const provider = createProvider(choice);
+  const { url, route } = provider;
+  const isLocal = route.backend === 'openai' && (url.protocol === 'http:' || isLoopback(url) || url.port === '11434');
+  const ollama = isLocal ? await inspectOllama(url, route.model, signal) : undefined;
+  if (!ollama) return provider;
+  const problem = (message: string): Refusal => new Refusal('capability_unavailable', `${message} Nothing was sent.`);
+  if (ollama.isMissing) throw problem(`Ollama could not load ${route.model}. Check its name with "ollama list".`);
+  const contextTokens = Math.min(ollama.contextTokens ?? Infinity, choice.contextTokens ?? Infinity);
+  if (contextTokens === Infinity)
+    throw problem(
+      `Ollama does not say how much ${route.model} can take. Give that (--context-tokens, abridge.contextTokens).`,
+    );
+  if ((ollama.contextTokens ?? Infinity) < MIN_OLLAMA_CONTEXT) {
+    const size = `Ollama gives ${route.model} a context of ${formatNumber(contextTokens)} tokens, and would cut each request.`;
+    throw problem(`${size} Start it with OLLAMA_CONTEXT_LENGTH=32768.`);
+  }
+  return createProvider({ ...choice, contextTokens }, true);
+}
+
+export function createProvider(choice: ProviderChoice, isSilent = false): Provider {
   const protocol = PROTOCOLS[choice.backend];
-  const { backend, model = protocol.model, contextTokens = protocol.contextTokens } = choice;
+  const { backend, model = protocol.model, workspaceId } = choice;
   if (!model) refuse(`The ${backend} backend has no default model. Name one (--model).`);
   const url = parseEndpoint(choice.endpoint ?? protocol.endpoint);
+  const isOwnServer = url.origin === new URL(protocol.endpoint).origin;
+  const {
+    contextTokens = isOwnServer ? Math.max(protocol.contextTokens, MIN_HOSTED_CONTEXT) : protocol.contextTokens,
+  } = choice;
   const facts = {
     route: { backend, model, endpoint: url.origin + url.pathname.replace(/\/+$/, '') },
     abilities: protocol.abilities,
     contextTokens,
     outputTokens: maxOutputTokens(contextTokens),
+    isSilent,
   };
   return {
     ...facts,
     url,
-    needsKey: backend === 'anthropic' || url.origin === new URL(protocol.endpoint).origin,
+    needsKey: backend === 'anthropic' || isOwnServer,
     async connect(key) {
       const { send } = await protocol.load();
-      return { ...facts, send: (request, options) => send({ ...facts, url, key }, request, options) };
+      const connection = { ...facts, url, key, workspaceId };
+      return { ...facts, send: (request, options) => send(connection, request, options) };
     },
   };
 }

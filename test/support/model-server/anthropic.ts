@@ -5,7 +5,13 @@ import { bearerIn, firstIssue, piecesOf, toolName, toolSchema, type Dialect } fr
 
 const VERSIONS = ['2023-06-01', '2026-10-21'];
 const MAX_BREAKPOINTS = 4;
-const STOP_REASONS = { end: 'end_turn', calls: 'tool_use', limit: 'max_tokens', refusal: 'refusal' };
+const STOP_REASONS = {
+  end: 'end_turn',
+  calls: 'tool_use',
+  limit: 'max_tokens',
+  refusal: 'refusal',
+  thinking: 'max_tokens',
+};
 const ERROR_TYPES = {
   401: 'authentication_error',
   402: 'billing_error',
@@ -122,6 +128,8 @@ export const anthropic: Dialect = {
     if (!VERSIONS.includes(String(headers['anthropic-version']))) return 'anthropic-version: header is required.';
     const issue = firstIssue(requestSchema, body);
     if (issue) return issue;
+    if (body.output_config?.effort && /haiku-4-5|sonnet-4-5/.test(body.model))
+      return 'This model does not support the effort parameter.';
     const blocks = body.messages.flatMap((message) => blocksOf(message.content));
     const marked = [body, ...blocksOf(body.system), ...(body.tools ?? []), ...blocks].filter((it) => it.cache_control);
     if (marked.length > MAX_BREAKPOINTS) return `A maximum of ${MAX_BREAKPOINTS} blocks may have cache_control.`;
@@ -174,6 +182,7 @@ export const anthropic: Dialect = {
         pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json })),
       ]);
     }
+    if (draft.stop === 'thinking') blocks.length = 1;
     const content = blocks.flatMap(([content_block, deltas], index) => [
       event('content_block_start', { index, content_block }),
       ...deltas.map((delta) => event('content_block_delta', { index, delta })),

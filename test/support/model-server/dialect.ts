@@ -1,4 +1,4 @@
-// What the server's two protocols share.
+// What the server's protocols share.
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
 import type { TokenCounts } from '../../../src/platform/llm/backend.ts';
@@ -16,7 +16,7 @@ export interface Conversation {
 }
 
 export interface Received extends Conversation {
-  readonly protocol: 'anthropic' | 'openai';
+  readonly protocol: 'anthropic' | 'openai' | 'responses';
   /** The path and the query. */
   readonly url: string;
   readonly bytes: number;
@@ -33,7 +33,7 @@ export interface Answer {
   /** The header's value: seconds or a date. */
   readonly retryAfter?: number | string;
   readonly message?: string;
-  readonly fault?: 'cut' | 'stall' | 'silence' | 'truncated' | 'malformed' | 'refusal' | 'error-event';
+  readonly fault?: 'cut' | 'stall' | 'silence' | 'truncated' | 'malformed' | 'refusal' | 'error-event' | 'thinking';
 }
 
 export type Script = (request: Received, index: number) => Answer | Promise<Answer>;
@@ -42,7 +42,7 @@ export type Script = (request: Received, index: number) => Answer | Promise<Answ
 export interface Draft {
   readonly text: string;
   readonly calls: readonly { readonly id: string; readonly name?: string; readonly json: string }[];
-  readonly stop: 'end' | 'calls' | 'limit' | 'refusal';
+  readonly stop: 'end' | 'calls' | 'limit' | 'refusal' | 'thinking';
 }
 
 export interface Events {
@@ -74,6 +74,7 @@ export function draftOf({ text = '', calls, fault }: Answer, requestIndex: numbe
     const isBroken = isHalved && index === whole.length - 1;
     return { id: `${requestIndex}_${index}`, name, json: isBroken ? firstHalf(json) : json };
   });
+  if (fault === 'thinking') return { text: '', calls: [], stop: fault };
   if (fault === 'refusal') return { text, calls: drafted, stop: 'refusal' };
   if (fault === 'truncated') return { text, calls: drafted, stop: 'limit' };
   return { text, calls: drafted, stop: drafted.length > 0 ? 'calls' : 'end' };

@@ -1,8 +1,13 @@
 // OpenAI's chat completions, with the rules of its reasoning models, except that `max_tokens` is accepted.
+// A model named gemini or deepseek has that service's rule about its reasoning.
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { bearerIn, firstIssue, piecesOf, toolName, toolSchema, type Dialect } from './dialect.ts';
 
-const FINISH_REASONS = { end: 'stop', calls: 'tool_calls', limit: 'length', refusal: 'stop' };
+const FINISH_REASONS = { end: 'stop', calls: 'tool_calls', limit: 'length', refusal: 'stop', thinking: 'length' };
+export const REASONING_MODEL = /^gpt-5/;
+const THOUGHT = 'Reading the change.';
+const SIGNATURE = { google: { thought_signature: 'c2lnbmVk' } };
 const ERROR_CODES = { 401: 'invalid_api_key', 404: 'model_not_found', 429: 'rate_limit_exceeded' };
 
 function isJson(text: string): boolean {
@@ -17,6 +22,7 @@ function isJson(text: string): boolean {
 const toolCall = z.strictObject({
   id: z.string().min(1).max(40),
   type: z.literal('function'),
+  extra_content: z.unknown().optional(),
   function: z.strictObject({ name: toolName, arguments: z.string().refine(isJson, 'Arguments must be JSON.') }),
 });
 const tool = z.strictObject({
@@ -30,6 +36,7 @@ const message = z.discriminatedUnion('role', [
     .strictObject({
       role: z.literal('assistant'),
       content: z.string().nullish(),
+      reasoning_content: z.string().optional(),
       tool_calls: z.array(toolCall).min(1).optional(),
     })
     .refine((it) => it.content || it.tool_calls, 'An assistant message must have content or tool_calls.'),
@@ -49,6 +56,19 @@ const requestSchema = z
   })
   .refine((body) => !body.max_tokens !== !body.max_completion_tokens, 'Set max_tokens or max_completion_tokens.');
 
+function problemWithReasoning({ model, messages }): string | undefined {
+  for (const { reasoning_content, tool_calls } of messages.filter(({ role }) => role === 'assistant')) {
+    if (reasoning_content !== (model.startsWith('deepseek') ? THOUGHT : undefined))
+      return 'The `reasoning_content` in the thinking mode must be passed back to the API, and only there.';
+    if (
+      tool_calls &&
+      !isDeepStrictEqual(tool_calls[0].extra_content, model.startsWith('gemini') ? SIGNATURE : undefined)
+    )
+      return 'Function call is missing a thought_signature, or has one of another service.';
+  }
+  return undefined;
+}
+
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
 export const openai: Dialect = {
@@ -57,7 +77,7 @@ export const openai: Dialect = {
   keyIn: bearerIn,
 
   problemWith(body) {
-    const issue = firstIssue(requestSchema, body);
+    const issue = firstIssue(requestSchema, body) ?? problemWithReasoning(body);
     if (issue) return issue;
     const unanswered = "An assistant message with 'tool_calls' must be followed by a tool message for each of them.";
     let waiting = new Set();
@@ -106,8 +126,16 @@ export const openai: Dialect = {
       draft.stop === 'refusal'
         ? piecesOf(draft.text || 'I cannot help with that.').map((refusal) => delta({ refusal }))
         : piecesOf(draft.text).map((content) => delta({ content }));
+    const signed = body.model.startsWith('gemini') && { extra_content: SIGNATURE };
+    const thoughts = piecesOf(body.model.startsWith('deepseek') ? THOUGHT : '').map((piece) =>
+      delta({ reasoning_content: piece }),
+    );
     const calls = draft.calls.flatMap(({ id, name = body.tools?.[0].function.name ?? 'tool', json }, index) => [
-      delta({ tool_calls: [{ index, id: `call_${id}`, type: 'function', function: { name, arguments: '' } }] }),
+      delta({
+        tool_calls: [
+          { index, id: `call_${id}`, type: 'function', function: { name, arguments: '' }, ...(index === 0 && signed) },
+        ],
+      }),
       ...piecesOf(json).map((piece) => delta({ tool_calls: [{ index, function: { arguments: piece } }] })),
     ]);
     // The protocol counts a write to the cache as plain input.
@@ -124,7 +152,7 @@ export const openai: Dialect = {
     const usageChunk = totals ? chunk({ choices: [], usage: totals }) : '';
     return {
       opening: delta({ role: 'assistant', content: '', refusal: null }),
-      content: [...words, ...calls],
+      content: [...thoughts, ...words, ...calls],
       closing: `${delta({}, FINISH_REASONS[draft.stop])}${usageChunk}data: [DONE]\n\n`,
       error: event(openai.errorOf(500, 'Overloaded')),
       reported,

@@ -62,9 +62,9 @@ describe("a refinement's budget", () => {
   });
 
   it('charges a cut answer all that it could have cost', async () => {
-    const result = await (await start(() => ({ fault: 'cut' }))).refine(local, { limits: { tokens: 12_000 } });
+    const result = await (await start(() => ({ fault: 'cut' }))).refine(local, { limits: { tokens: 17_000 } });
     assert.equal(result.requests.length, 2);
-    assert.ok(result.receipt.model.budget.spent.tokens <= 12_000);
+    assert.ok(result.receipt.model.budget.spent.tokens <= 17_000);
   });
 
   it('shares tool bytes among partitions, and lets each still hand in its plan', async () => {

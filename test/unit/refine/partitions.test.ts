@@ -50,7 +50,7 @@ describe('partitions', () => {
       added({ 'a.ts': `import {\n  far,\n} from "./away";\n${long}\nfar(table);\n${code('a')}` }),
     );
     const { requests, text } = await (await start(foldAll)).refine(local);
-    assert.match(requests[0].brief, /^~ \+3 import\n~ too long to fold: /m);
+    assert.match(requests[0].brief, /^~ \+3 import \(o:7\)\n~ too long to fold: /m);
     assert.ok(text.includes(`\n+${long}\n`));
   });
 
@@ -78,13 +78,14 @@ describe('partitions', () => {
     assert.ok(result.receipt.guards.some(({ guard }) => guard === 'both ends of a move or an edit'));
   });
 
-  it("keep the rules' outline where they fall back, and only there", async () => {
+  it("build on the rules' outline, and undo only the folds that a plan names", async () => {
     const local = await readChange({
       'a.ts': [code('gone') + code('a'), code('a') + code('new a', FILLS_PARTITION - 1)],
       'b.ts': [code('lost') + code('b'), code('b') + code('new b', FILLS_PARTITION - 1)],
     });
     const reasons = ({ files }) => files.map(({ omitted }) => omitted.map(({ reason }) => reason));
-    const refiner = await start(({ brief }) => (brief.includes('=== a.ts') ? foldNothing() : { fault: 'refusal' }));
+    const unfold = (brief) => submit({ unfold: [Number(/^~ .*deleted.*\(o:(\d+)\)$/m.exec(brief)[1])] });
+    const refiner = await start(({ brief }) => (brief.includes('=== a.ts') ? unfold(brief) : foldNothing()));
     assert.deepEqual(reasons(local.json), [['deleted'], ['deleted']]);
     assert.deepEqual(reasons(await refiner.refine(local)), [[], ['deleted']]);
   });

@@ -1,4 +1,4 @@
-import { contains, type Diff, type Row, type Span } from '../../diff/model.ts';
+import type { Diff, Row } from '../../diff/model.ts';
 import type { Edit, Link, Remark } from '../../plan/plan.ts';
 import type { Line } from '../../syntax/model.ts';
 import type { RuleName } from '../settings.ts';
@@ -20,12 +20,11 @@ export class Draft {
   private readonly taken: Uint8Array;
   private author: Pick<Edit, 'by' | 'reason' | 'mechanical'> = { by: 'rule', reason: '', mechanical: false };
 
-  /** In `modelled`, a model's plan takes the place of the rules' own judgement. */
-  constructor(
-    diff: Diff,
-    private readonly modelled: readonly Span[],
-  ) {
+  /** No rule folds a line that a plan has a note on. */
+  constructor(diff: Diff, notes: readonly Remark[]) {
     this.taken = new Uint8Array(diff.lines.length + 1);
+    for (const { line } of notes) this.taken[line] = 1;
+    this.remarks.push(...notes);
   }
 
   beginTurn(reason: RuleName | 'always fold', mechanical: boolean): void {
@@ -47,8 +46,7 @@ export class Draft {
   /** Folds all of the changed lines, or none if one is already taken. Returns whether it did. */
   fold({ lines, examples, link, ...account }: Fold): boolean {
     const rows = lines.filter((line) => line.isChanged).map(({ row }) => row);
-    const isModelled = (row: Row): boolean => this.modelled.some((span) => contains(span, row.line));
-    if (!lines.every(this.isFreeOrUnchanged) || (!this.author.mechanical && rows.some(isModelled))) return false;
+    if (!lines.every(this.isFreeOrUnchanged)) return false;
     const links = link && [linkTo(link)];
     return this.add(rows, { ...account, form: 'whole', links, examples: examples?.map(({ row }) => row.line) });
   }

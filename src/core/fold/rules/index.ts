@@ -1,5 +1,6 @@
 import { globMatcher, SETTINGS_FILE } from '../../common/globs.ts';
-import { fileRows, type DiffFile, type Span } from '../../diff/model.ts';
+import { fileRows, type DiffFile } from '../../diff/model.ts';
+import type { Remark } from '../../plan/plan.ts';
 import type { AnalyzedDiff } from '../analyzed-diff.ts';
 import { moduleName } from '../imports/bindings.ts';
 import type { RuleName, Settings } from '../settings.ts';
@@ -57,9 +58,9 @@ export function findFoldedWhole(generated: AnalyzedDiff['generated'], settings: 
   return new Set([...generated.keys()].filter((file) => isRuleOn && !isShown(file)));
 }
 
-export function runRules(analyzed: AnalyzedDiff, settings: Settings, modelled: readonly Span[]): Draft {
+export function runRules(analyzed: AnalyzedDiff, settings: Settings, notes: readonly Remark[]): Draft {
   const { diff, files } = analyzed;
-  const draft = new Draft(diff, modelled);
+  const draft = new Draft(diff, notes);
   if (settings.depth === 'none') return draft;
   draft.keepRows(diff.files.filter(alwaysShown(settings)).flatMap(fileRows));
   // The user's own word is enough for a hunk to go unread.

@@ -44,7 +44,7 @@ Examples:
   git diff | abridge             a patch from a pipe
   abridge --html > review.html   one page to hand over
   abridge --depth none           the full diff
-  abridge --backend anthropic    let a model fold further; reads ANTHROPIC_API_KEY
+  abridge --backend claude       let your own Claude Code guide the review
   abridge -- plan                a branch that has a command's name
   abridge status --help          a command's own flags
 
@@ -79,7 +79,7 @@ export function addReadCommand(program: CliCommand): void {
 }
 
 async function read(host: CommandHost, revision: string | undefined, options: RootOptions): Promise<CommandOutcome> {
-  const model = chooseModel(options, host.env);
+  const model = await chooseModel(options, host);
   if (options.patch === '-' && options.plan === '-') refuse('Only one of --patch and --plan can read standard input.');
   const selection = await readStoredSelection(revision, options, host.signal, options.plan === '-');
   const plan = options.plan === undefined ? undefined : await readInput(options.plan, 'plan', host.signal);

@@ -152,7 +152,7 @@ export class FileSection {
     const findings = annotations.findingsByLine.get(row.line) ?? [];
     return [
       remarks.map(({ kind, text }) =>
-        kind === 'odd' ? tag('p.remark.odd', `⚠ ${text}`) : tag('p.remark', `◂ ${text}`),
+        kind === 'odd' || kind === 'note' ? tag('p.remark.odd', `⚠ ${text}`) : tag('p.remark', `◂ ${text}`),
       ),
       findings.map(
         ({ kind, text }) => !remarks.some((remark) => remark.kind === kind) && tag('p.remark.odd', `⚠ ${text}`),

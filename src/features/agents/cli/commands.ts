@@ -22,10 +22,10 @@ import { toJson } from '../../reading/json.ts';
 import { parseModelName, parseQuestion, parseSeconds } from '../../refine/cli/model.ts';
 import { describeCapabilities } from '../capabilities.ts';
 import { maskSubject } from '../evidence/subject.ts';
-import { AGENT_NAMES, AGENTS } from '../explain/agents.ts';
+import { AGENT_NAMES, AGENTS } from '../../../platform/agents/agents.ts';
 import { explain, type ExplainRequest } from '../explain/explain.ts';
 import { describeExplanation, explanationLabel } from '../explain/explanation.ts';
-import { refuseIfInsideAgent } from '../explain/readiness.ts';
+import { refuseIfInsideAgent } from '../../../platform/agents/readiness.ts';
 import { proposePlan } from '../proposals.ts';
 import {
   addPacketOptions,
@@ -55,7 +55,7 @@ export function addExplainCommand(program: CliCommand): void {
       // This check comes first, because the selection could wait on the calling agent's standard input.
       refuseIfInsideAgent(host.env);
       const { agent, model, question, maxSeconds } = options;
-      const { subject, request } = await preparePacket(revision, options, host);
+      const { subject, request } = await preparePacket(revision, options, host, 'mechanical');
       const onSend = (): void => say(`Asking ${AGENTS[agent].title}…`);
       // The text is not streamed, because only the agent's exit code tells its answer from its error.
       const explanation = await explain(subject, { ...request, agent, model, question, maxSeconds, onSend }, host);

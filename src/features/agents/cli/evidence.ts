@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { count, formatNumber } from '../../../core/common/words.ts';
 import { escapeForTerminal, escapeLabel } from '../../../core/diff/escape.ts';
 import { decodeText } from '../../../core/diff/text.ts';
+import type { Depth } from '../../../core/fold/settings.ts';
 import { joinLines, print, say } from '../../../platform/terminal/output.ts';
 import { captureSelection } from '../../abridge/abridge.ts';
 import {
@@ -153,8 +154,9 @@ export async function preparePacket(
   revision: string | undefined,
   options: PacketOptions,
   host: CommandHost,
+  depth: Depth = 'outline',
 ): Promise<{ subject: EvidenceSubject; request: PacketRequest & { workingFolder: string } }> {
-  const subject = await selectSubject(revision, { ...options, depth: 'mechanical' }, host);
+  const subject = await selectSubject(revision, { ...options, depth }, host);
   const neverSend = expandNeverSend(options.neverSend, subject);
   return { subject, request: { only: options.only ?? [], neverSend, workingFolder: process.cwd() } };
 }

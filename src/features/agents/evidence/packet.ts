@@ -3,7 +3,7 @@ import { refuse } from '../../../core/common/errors.ts';
 import { globMatcher } from '../../../core/common/globs.ts';
 import { count } from '../../../core/common/words.ts';
 import { escapeLabel, escapeLine } from '../../../core/diff/escape.ts';
-import { MARKERS, rowSide } from '../../../core/diff/model.ts';
+import { MARKERS } from '../../../core/diff/model.ts';
 import {
   describeOmission,
   describePart,
@@ -21,7 +21,7 @@ import type { Host } from '../../reading/host.ts';
 import { layOutOverview } from '../../reading/overview-rows.ts';
 import { buildOverview } from '../../reading/overview.ts';
 import type { Reading } from '../../reading/reading.ts';
-import { WHAT_TO_FOLD } from '../../refine/rubric.ts';
+import { HOW_TO_PLAN } from '../../refine/rubric.ts';
 import { maskSubject, type EvidenceSubject } from './subject.ts';
 
 export interface PacketRequest {
@@ -43,7 +43,7 @@ export interface Packet {
   readonly crossingMoves: readonly Readonly<{ id: string; from: string; to: string; lines: number }>[];
 }
 
-/** The subject must not be masked yet. Its depth is `mechanical`, since a plan takes the place of the outline rules. */
+/** The subject must not be masked yet. */
 export async function buildPacket(subject: EvidenceSubject, request: PacketRequest, host: Host): Promise<Packet> {
   const screened = await maskSubject(subject, request, host);
   const reading = await screened.read();
@@ -115,14 +115,12 @@ function renderRow(row: ReadingRow, withDetails: boolean): string[] {
     case 'note':
     case 'raw':
       return [`! ${inert(row.text)}`];
-    case 'hunk': {
-      const [first] = row.rows;
-      return [`@@ ${first ? `line ${first[rowSide(first)]} ` : ''}${escapeLabel(row.symbol ?? '')}`.trim()];
-    }
+    case 'hunk':
+      return [`@@ ${escapeLabel(row.symbol ?? '')}`.trim()];
     case 'marker': {
       const { omission } = row.gap;
       return [
-        `~ ${describeGapSize(row.gap)} ${(withDetails ? describeOmission : describeReason)(omission)} (${omission.id})`,
+        `~ ${describeGapSize(row.gap)} ${(withDetails || !omission.mechanical ? describeOmission : describeReason)(omission)} (${omission.id})`,
       ];
     }
     case 'line': {
@@ -147,14 +145,14 @@ interface HowTo {
 
 const HOW_TO: Readonly<Record<Exclude<Audience, 'alone'>, (snapshot: string) => HowTo>> = {
   shell: (id) => ({
-    openFold: `\`abridge evidence ID --snapshot ${id} --depth mechanical\` prints them`,
+    openFold: `\`abridge evidence ID --snapshot ${id}\` prints them`,
     readTrees: `\`abridge file PATH --snapshot ${id}\` and \`abridge search TEXT --snapshot ${id}\` read the \
 repository as it was captured; add \`--tree before\` for the base.`,
-    submitPlan: `Compile it with \`abridge --snapshot ${id} --depth mechanical --plan PLAN.json\`. That prints the \
+    submitPlan: `Compile it with \`abridge --snapshot ${id} --depth outline --plan PLAN.json\`. That prints the \
 reading diff and what was put back, or else every fault.`,
   }),
   tools: (id) => ({
-    openFold: `the \`evidence\` tool gives them, with snapshot "${id}", the row's id and depth "mechanical"`,
+    openFold: `the \`evidence\` tool gives them, with snapshot "${id}" and the row's id`,
     readTrees: `The \`read_file\` and \`search\` tools, with snapshot "${id}", read the repository as it was captured; \
 add tree "before" for the base.`,
     submitPlan: `Call \`check_plan\` with snapshot "${id}" and the plan, to learn what would be put back, or else \
@@ -181,16 +179,19 @@ ${HOW_TO_EXPLAIN}
 
 ## If you are asked to abridge it
 
-Choose lines to fold for a person who must review it and has little time. They may open a fold, but mostly will not, \
-so when unsure, leave a line.
+Guide a person who must review it and has little time.
 
-${WHAT_TO_FOLD}
+${HOW_TO_PLAN}
 
-Write the plan as JSON. Ranges are inclusive and may run over skipped numbers and ~ rows, and "new" may only put ... \
-in place of parts of "old":
+Write the plan as JSON. It uses only the numbers N of "N|" and "(o:N)". Ranges are inclusive, and may run over skipped numbers. \
+Every part is optional:
 
-    {"fold": [{"start_line": 12, "end_line": 20, "reason": "copies the five address fields"}],
-     "replace": [{"line": 31, "old": "\\"a long message\\"", "new": "\\"...\\"", "reason": "wording"}]}
+    {"notes": [{"line": 14, "text": "The total is rounded before the tax is added."}],
+     "chapters": [{"title": "Currencies", "summary": "Orders carry a currency.", "ranges": [{"start_line": 5, "end_line": 90}]}],
+     "summary": "Lets the caller choose a currency.",
+     "unfold": [120],
+     "fold": [{"start_line": 22, "end_line": 30, "reason": "copies the five address fields"}],
+     "group": [{"example": {"start_line": 40, "end_line": 46}, "ranges": [{"start_line": 60, "end_line": 66}], "reason": "registers a route"}]}
 
 ${howTo.submitPlan}`;
 }
@@ -202,7 +203,7 @@ function buildPreamble({ capture: { snapshot, scope }, receipt: { lines }, whole
 Snapshot ${snapshot.id}: ${count(lines.changed, 'changed line')} in ${count(whole.files.length, 'file')}. Rules have \
 folded ${count(lines.changed - lines.shown, 'line')}.
 
-In the change below, "=== path" starts a file and "@@ line L" a hunk at line L of that file. "N|+text", "N|-text" and "N| text" \
+In the change below, "=== path" starts a file and "@@ name" a hunk. "N|+text", "N|-text" and "N| text" \
 are an added, a removed and an unchanged line; N counts lines of the whole diff, not of the file, and skips blank and unchanged \
 lines that are left out. A row that starts with ~ stands for lines that a rule folded${howTo ? `, and ${howTo.openFold}` : ''}. \
 Rows that start with ! or ^ are notes, and those with # are a patch's own text.${howTo && snapshot.trees ? ` ${howTo.readTrees}` : ''}

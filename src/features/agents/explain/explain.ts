@@ -1,7 +1,4 @@
 // Asks the user's own agent to explain a change: once, afresh, and in an empty folder that holds no settings.
-import fs from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
 import * as z from 'zod';
 import { Refusal, refuse, type Note } from '../../../core/common/errors.ts';
 import { count, formatNumber } from '../../../core/common/words.ts';
@@ -10,10 +7,17 @@ import type { Host } from '../../reading/host.ts';
 import { MAX_QUESTION_LENGTH } from '../../refine/prepare.ts';
 import { buildPacket, type PacketRequest } from '../evidence/packet.ts';
 import type { EvidenceSubject } from '../evidence/subject.ts';
-import { MAX_ANSWER_BYTES, runAgent, summarizeOutput, type AgentExit } from './agent-process.ts';
-import { agentNameSchema, AGENTS, type AgentLogin, type AgentName, type AgentProfile } from './agents.ts';
+import { MAX_ANSWER_BYTES, summarizeOutput, type AgentExit } from '../../../platform/agents/agent-process.ts';
+import {
+  agentNameSchema,
+  AGENTS,
+  type AgentLogin,
+  type AgentName,
+  type AgentProfile,
+} from '../../../platform/agents/agents.ts';
 import { UNOBSERVED, type Explanation, type ExplanationReceipt } from './explanation.ts';
-import { refuseIfInsideAgent, requireInstalled, requireLogin, requireVersion, tooOldRefusal } from './readiness.ts';
+import { refuseIfInsideAgent } from '../../../platform/agents/readiness.ts';
+import { AgentSession } from '../../../platform/agents/session.ts';
 
 export interface ExplainRequest extends Omit<PacketRequest, 'audience'> {
   readonly agent: AgentName;
@@ -38,11 +42,6 @@ export const MAX_PACKET_BYTES = 400_000;
 
 const requestSchema = z.object({
   agent: agentNameSchema,
-  // This is the only text from the user that goes on a command line.
-  model: z
-    .string()
-    .regex(/^\w[\w.:/@[\]-]{0,199}$/, "A model's name starts with a letter or a digit, and holds those and _.:/@[]-")
-    .optional(),
   question: z.string().max(MAX_QUESTION_LENGTH).optional(),
   maxSeconds: secondsSchema.optional(),
 });
@@ -50,7 +49,7 @@ const requestSchema = z.object({
 const NO_CHANGES: AgentReply = { outcome: 'complete', text: '', notes: [], version: null, login: null };
 
 /**
- * The subject's depth is `mechanical`, as for any packet. This throws only while nothing has been sent. After that a
+ * The subject's depth is `mechanical`, since the agent can open no fold. This throws only while nothing has been sent. After that a
  * failure or a cancel is an outcome, since something may have been spent.
  */
 export async function explain(subject: EvidenceSubject, request: ExplainRequest, host: Host): Promise<Explanation> {
@@ -110,30 +109,17 @@ function requireSendable({ files, bytes }: { files: number; bytes: number }): vo
 }
 
 async function ask(prompt: string, request: ExplainRequest, host: Host): Promise<AgentReply> {
-  const agent = AGENTS[request.agent];
-  const { program, env, keysHeldBack } = requireInstalled(request.agent, host.env, request.workingFolder);
-  const args = agent.args(request.model, env);
+  const session = await AgentSession.open(request.agent, request, host);
+  const { version, login, keysHeldBack } = session.facts;
   const seconds = request.maxSeconds ?? DEFAULT_LIMITS.seconds;
-  const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'abridge-agent-'));
-  try {
-    const launch = { program, folder, env: { ...env, PWD: folder }, signal: host.signal };
-    const version = await requireVersion(agent, launch);
-    const login = await requireLogin(agent, launch, keysHeldBack);
-    request.onSend?.();
-    host.log?.(`${program} ${args.join(' ')}`);
-    const exit = await runAgent(launch, args, { seconds, input: prompt, onText: request.onText });
-    const rejectedFlag = exit.exitCode ? agent.unknownFlag.exec(exit.stderr)?.[0] : undefined;
-    if (rejectedFlag) throw tooOldRefusal(agent, version, `It said "${rejectedFlag.trim()}".`);
-    const answer = interpretExit(agent, exit, seconds);
-    const keyNotes = keysHeldBack.map((key) => ({
-      code: 'key_held_back',
-      message: `${key} is set, but was kept from ${agent.title} so that it would use its own login.`,
-    }));
-    return { ...answer, notes: [...answer.notes, ...keyNotes], version, login };
-  } finally {
-    // Windows can hold a folder for a moment after its process has gone, which must not cost the answer.
-    await fs.rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined);
-  }
+  request.onSend?.();
+  const exit = await session.ask({ seconds, input: prompt, onText: request.onText });
+  const answer = interpretExit(session.agent, exit, seconds);
+  const keyNotes = keysHeldBack.map((key) => ({
+    code: 'key_held_back',
+    message: `${key} is set, but was kept from ${session.agent.title} so that it would use its own login.`,
+  }));
+  return { ...answer, notes: [...answer.notes, ...keyNotes], version, login };
 }
 
 interface AgentAnswer {

@@ -4,7 +4,7 @@ import { count, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import type { ReceiptCheck } from '../../reading/receipt.ts';
 import type { Packet } from '../evidence/packet.ts';
-import { AGENTS, type AgentLogin, type AgentName } from './agents.ts';
+import { AGENTS, type AgentLogin, type AgentName } from '../../../platform/agents/agents.ts';
 
 export interface ExplanationReceipt extends Pick<Packet, 'withheld' | 'leftOut' | 'crossingMoves'> {
   /** `partial`: the answer was cut short, or a part of the change could not be read. */

@@ -1,10 +1,10 @@
 // All that an agent can do, by MCP or as the editor's language model tools. It cannot mark, resolve or apply anything.
 import * as z from 'zod';
 import { depthSchema } from '../../../core/fold/settings.ts';
-import { rangeSchema, replacementSchema } from '../../../core/plan/plan.ts';
 import { defineTool, type Tool } from '../../../platform/llm/tool.ts';
 import { errorToJson, toJson } from '../../reading/json.ts';
 import { stoppedReceipt } from '../../reading/receipt.ts';
+import { PLAN_PROPERTIES } from '../../refine/rubric.ts';
 import { buildThreadDocument } from '../../review/json.ts';
 import { writeComment } from '../../review/reviewing.ts';
 import { describeCapabilities } from '../capabilities.ts';
@@ -38,16 +38,10 @@ const depth = depthSchema.optional().describe('How far the rules fold, which omi
 const tree = treeSchema.optional().describe('After the change unless given.');
 const path = z.string().describe("A file or folder, from the repository's root.");
 const line = z.int().min(1).optional();
-const range = rangeSchema.extend({ reason: z.string() });
 /** The plan is described in full but accepted as it comes, so that the compiler can list every fault at once. */
 const plan = z.looseObject({}).meta({
-  ...toJsonSchema(
-    z.object({
-      fold: z.array(range).optional(),
-      replace: z.array(replacementSchema.extend({ reason: z.string() })).optional(),
-      summary: z.string().optional(),
-    }),
-  ),
+  type: 'object',
+  properties: PLAN_PROPERTIES,
   description: "An edit plan, in the packet's line numbers.",
 });
 
@@ -113,7 +107,7 @@ export const TOOLS: readonly AgentTool[] = [
       cursor: cursorSchema,
     },
     async run(input, toolHost) {
-      const { subject, host, ...excluding } = await openSubject(toolHost, input, 'mechanical');
+      const { subject, host, ...excluding } = await openSubject(toolHost, input);
       const request = { ...input, ...excluding, audience: 'tools' } as const;
       const { schema, snapshot, outcome, text } = await buildPacket(subject, request, host);
       return { schema, snapshot, outcome, ...getTextPage(snapshot.id, text, input.cursor) };

@@ -12,7 +12,7 @@ import type { Host } from '../../reading/host.ts';
 import { readExclusions, readModelSettings, readNeverSend } from '../../refine/vscode/settings.ts';
 import { buildPacket } from '../evidence/packet.ts';
 import { createSubject, type EvidenceSubject } from '../evidence/subject.ts';
-import { AGENTS, listInstalledAgents, type AgentName } from '../explain/agents.ts';
+import { AGENTS, listInstalledAgents, type AgentName } from '../../../platform/agents/agents.ts';
 import { explain } from '../explain/explain.ts';
 import { describeExplanation, explanationLabel, type Explanation } from '../explain/explanation.ts';
 

@@ -55,7 +55,7 @@ export async function begin(
   options: BeginOptions,
 ): Promise<CommandOutcome> {
   const { description: files = [], documents } = options;
-  const model = chooseModel(options, host.env);
+  const model = await chooseModel(options, host);
   const stdinReaders = [options.patch, options.claims, ...files].filter((file) => file === '-').length;
   if (stdinReaders > 1) refuse('Only one file can be read from standard input.');
   const descriptions: AuditDescription[] = [];
@@ -69,7 +69,7 @@ export async function begin(
 }
 
 export async function resume(host: CommandHost, id: string | undefined, options: StepOptions): Promise<CommandOutcome> {
-  const model = chooseModel(options, host.env);
+  const model = await chooseModel(options, host);
   const claims = await readClaims(options, host);
   const found = await openAudit(workingFolder, id, host);
   const neverSend = [...new Set([...found.audit.neverSend, ...listNeverSend(options, found)])];
@@ -171,11 +171,11 @@ async function advance(
   if (!nextStep(open.audit)) return printReport(open, options, host);
   if (!model) return printPacket(open, options, host);
   const { id } = open.audit;
-  const { backend, key, limits, quietSeconds } = model;
+  const { backend, connect, limits, quietSeconds } = model;
   say(`Audit ${id}, of ${describeSources(open.audit)}, with ${describeRoute(backend.route)}.`);
   const onChange = (_: Audit, step: StepName): void => showProgress(`${STEP_LABELS[step]}…`);
   const request = { workingFolder, backend, limits, quietSeconds, claimsOnly: options.claimsOnly, onChange };
-  const ended = await runAudit(open, { ...request, connect: () => backend.connect(key) }, host);
+  const ended = await runAudit(open, { ...request, connect }, host);
   // The report has a signal of its own, so that a cancelled audit still prints what it has.
   const outcome = await printReport(ended, options, { ...host, signal: new AbortController().signal });
   const next = nextStep(ended.audit);

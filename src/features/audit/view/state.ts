@@ -67,7 +67,7 @@ export function buildAuditState(audit: Audit, stale: string | null, activeStep?:
       `Read: ${describeSources(audit)}.`,
       ...audit.spending.flatMap((each) => [
         `${describeRoute(each.route)}: ${describeUsage(summarizeUsage(each, 'current'))}`,
-        ...describeInabilities(each.abilities),
+        ...describeInabilities(each.route, each.abilities),
       ]),
       `Audit ${audit.id}, of snapshot ${audit.snapshot.slice(0, 12)}.`,
     ],

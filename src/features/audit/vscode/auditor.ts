@@ -116,7 +116,7 @@ export class Auditor {
   /** A run stops after listing the claims, so that the list can be edited before it is scored. */
   run(): Promise<void> {
     return this.update(async (open, host) => {
-      const model = await ensureModel(this.access);
+      const model = await ensureModel(this.access, getFolder(open), host);
       const settings = readModelSettings();
       const limits = mergeLimits(open.audit.limits, pickLimits(settings));
       if (!model || !(await this.access.confirmAuditing(open, model.facts, limits))) return open;

@@ -26,7 +26,7 @@ export function addRunCommands(program: CliCommand): void {
     .operation('plan', 'It needs no key. The backend is anthropic unless given.')
     .use(addJson, addSelection, addRules, addModelOptions)
     .handle(async (host, revision: string | undefined, options: ReadingOptions & ModelOptions) => {
-      const model = setUpModel(options, host.env);
+      const model = setUpModel(options, host);
       const local = await readLocally(revision, options, host);
       const forecast = buildForecast(await prepareRun(local, model, host));
       await print(options.json ? toJson(forecast) : formatForecast(forecast));

@@ -4,7 +4,8 @@ import type * as z from 'zod';
 import { Refusal, refuse } from '../../../core/common/errors.ts';
 import { formatNumber } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import { BACKEND_NAMES, type BackendName } from '../../../platform/llm/backend.ts';
+import { createAgentBackend, isAgentName } from '../../../platform/llm/agent-backend.ts';
+import { BACKEND_NAMES, type Backend, type BackendName } from '../../../platform/llm/backend.ts';
 import {
   contextTokensSchema,
   DEFAULT_LIMITS,
@@ -17,7 +18,14 @@ import {
   pickLimits,
   secondsSchema,
 } from '../../../platform/llm/conversation/limits.ts';
-import { createProvider, PROTOCOLS, type Provider } from '../../../platform/llm/providers.ts';
+import {
+  createProvider,
+  inspectProvider,
+  PROTOCOLS,
+  type Provider,
+  type ProviderChoice,
+  type ProviderName,
+} from '../../../platform/llm/providers.ts';
 import { say, showProgress } from '../../../platform/terminal/output.ts';
 import { collect, textParser } from '../../abridge/cli/command.ts';
 import { expandNeverSend } from '../../abridge/cli/selection.ts';
@@ -48,11 +56,9 @@ export interface ModelOptions extends BackendOptions {
 }
 
 export interface ModelSetup extends RefineRequest {
-  readonly backend: Provider;
+  readonly connect: () => Promise<Backend>;
   readonly quietSeconds: number | undefined;
   readonly parallel: number | undefined;
-  readonly keyVariable: string;
-  readonly key: string | undefined;
 }
 
 const MODEL_GROUP = 'With a model:';
@@ -93,7 +99,7 @@ export function addBackendOptions(command: Command, purpose: string): Command {
 }
 
 export function addModelOptions(command: Command): void {
-  addBackendOptions(command, 'send what the rules leave to a model')
+  addBackendOptions(command, 'let a model guide the review, and fold further')
     .option('--question <text>', 'what you want to know; lines that bear on it stay', parseQuestion)
     .option('--never-send <glob>', 'keep these files from the model and its tools', collect)
     .option('--parallel <n>', `partitions sent at once (${DEFAULT_PARALLEL})`, parseParallel)
@@ -112,22 +118,24 @@ export function requireBackend(command: Command): void {
   });
 }
 
-/** Falls back on the default backend and needs no key, as a forecast does. */
-export function setUpModel(options: ModelOptions, env: NodeJS.ProcessEnv): ModelSetup {
-  const { backend = 'anthropic', model, contextTokens, question, parallel, neverSend = [] } = options;
-  if (backend === 'vscode') {
-    const next = 'Run "Abridge: Refine with Model" there, or choose anthropic or openai.';
+/** Falls back on the default backend, and needs no key and no network, as a forecast does. */
+export function setUpModel(options: ModelOptions, host: Host, provider?: Provider): ModelSetup {
+  const { backend: name = 'anthropic', question, parallel, neverSend = [] } = options;
+  if (name === 'vscode') {
+    const next = 'Run "Abridge: Refine with Model" there, or choose another backend.';
     throw new Refusal('capability_unavailable', `The vscode backend exists only in the editor. ${next}`);
   }
-  const { keyVariable, endpointVariable } = PROTOCOLS[backend];
-  const endpoint = options.endpoint ?? (env[endpointVariable]?.trim() || undefined);
+  if (isAgentName(name) && options.endpoint !== undefined)
+    refuse(`The ${name} backend uses its own login, and takes no --endpoint.`);
+  const backend = isAgentName(name)
+    ? createAgentBackend({ ...options, backend: name, workingFolder: process.cwd() }, host)
+    : (provider ?? createProvider(toProviderChoice(name, options, host.env)));
   return {
-    backend: createProvider({ backend, model, endpoint, contextTokens }),
+    backend,
+    connect: () => backend.connect(isAgentName(name) ? undefined : readKey(name, host.env)),
     limits: pickLimits(options),
     quietSeconds: options.maxQuietSeconds,
     parallel,
-    keyVariable,
-    key: env[keyVariable]?.trim() || undefined,
     question,
     neverSend,
     reuse: options.cache ?? true,
@@ -136,11 +144,22 @@ export function setUpModel(options: ModelOptions, env: NodeJS.ProcessEnv): Model
 }
 
 /** Returns the model to call, or undefined without `--backend`. */
-export function chooseModel(options: ModelOptions, env: NodeJS.ProcessEnv): ModelSetup | undefined {
-  const model = options.backend && setUpModel(options, env);
-  if (!model?.backend.needsKey || model.key !== undefined) return model;
-  const next = 'Set it, or leave out --backend to read without a model.';
-  throw new Refusal('auth_unconfirmed', `${model.keyVariable} is not set. ${next}`);
+export async function chooseModel(options: ModelOptions, host: Host): Promise<ModelSetup | undefined> {
+  const { backend } = options;
+  if (backend !== 'anthropic' && backend !== 'openai') return backend && setUpModel(options, host);
+  const provider = await inspectProvider(toProviderChoice(backend, options, host.env), host.signal);
+  if (!provider.needsKey || readKey(backend, host.env)) return setUpModel(options, host, provider);
+  const next = 'Set it, use your own agent with --backend claude or codex, or leave out --backend.';
+  throw new Refusal('auth_unconfirmed', `${PROTOCOLS[backend].keyVariable} is not set. ${next}`);
+}
+
+function toProviderChoice(backend: ProviderName, options: ModelOptions, env: NodeJS.ProcessEnv): ProviderChoice {
+  const endpoint = options.endpoint ?? (env[PROTOCOLS[backend].endpointVariable]?.trim() || undefined);
+  return { ...options, backend, endpoint, workspaceId: env.ANTHROPIC_WORKSPACE_ID?.trim() };
+}
+
+function readKey(backend: ProviderName, env: NodeJS.ProcessEnv): string | undefined {
+  return env[PROTOCOLS[backend].keyVariable]?.trim() || undefined;
 }
 
 export function prepareRun(local: Reading, model: ModelSetup, host: Host): Promise<PreparedRefinement> {
@@ -151,16 +170,12 @@ export function prepareRun(local: Reading, model: ModelSetup, host: Host): Promi
 
 export async function refineReading(local: Reading, model: ModelSetup, host: Host): Promise<Reading> {
   const started = performance.now() - local.receipt.elapsedMs;
-  const { backend, key, quietSeconds, parallel } = model;
+  const { backend, connect, quietSeconds, parallel } = model;
   say(`Local reading: ${describeResult(local.receipt)}. Refining with ${describeRoute(backend.route)}.`);
   try {
     const prepared = await prepareRun(local, model, host);
     const onAccount = createProgressReporter();
-    return await refine(
-      prepared,
-      { connect: () => backend.connect(key), quietSeconds, parallel, started, onAccount },
-      host,
-    );
+    return await refine(prepared, { connect, quietSeconds, parallel, started, onAccount }, host);
   } catch (error) {
     if (!host.signal?.aborted) throw error;
     const note = { code: 'cancelled', message: 'Cancelled before anything was sent. This is the local reading.' };

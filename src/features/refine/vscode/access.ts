@@ -50,7 +50,7 @@ export class ModelAccess {
   confirmRefining(capture: Capture, forecast: Forecast): Promise<boolean> {
     return this.confirmOnce(toConsentName(capture, forecast), `Send this change to ${describeRoute(forecast)}?`, [
       describeForecast(forecast),
-      ...describeTools(capture),
+      ...describeTools(capture, forecast.abilities),
       [HELD_BACK, ...describeWithheld(forecast.withheld)].join(' '),
       describeSpending(forecast.budget, forecast, forecast.abilities),
       ...describeConsent(capture),
@@ -66,7 +66,7 @@ export class ModelAccess {
     const andChange = audit.subject === 'change' ? ', and so would the change' : '';
     return this.confirmOnce(`${toConsentName(capture, route)}.audit`, `Audit with ${describeRoute(route)}?`, [
       `${describeSources(audit)} would be sent${andChange}.`,
-      ...describeTools(capture),
+      ...describeTools(capture, abilities),
       HELD_BACK,
       describeSpending({ limits, spent: audit.spent }, route, abilities),
       ...describeConsent(capture),
@@ -91,14 +91,14 @@ export class ModelAccess {
   }
 }
 
-function describeTools({ repository }: Capture): string[] {
-  return repository
+function describeTools({ repository }: Capture, { takesTools }: Abilities): string[] {
+  return repository && takesTools
     ? ['The model may also read and search any other file of the repository, as it was before and after the change.']
     : [];
 }
 
 function describeSpending(budget: Forecast['budget'], route: ModelRoute, abilities: Abilities): string {
-  return [describeLimits(budget), ...describeInabilities(abilities), ...describeCancelling(route)].join(' ');
+  return [describeLimits(budget), ...describeInabilities(route, abilities), ...describeCancelling(route)].join(' ');
 }
 
 function describeConsent({ repository }: Capture): string[] {

@@ -21,6 +21,11 @@ const ERROR_KINDS: Readonly<Record<string, ModelErrorKind>> = {
   Blocked: 'auth',
   NotFound: 'not_found',
 };
+/** Copilot's own errors, by name. Every other request would meet them too. */
+const SPENT_ALLOWANCES: Readonly<Record<string, string>> = {
+  ChatQuotaExceeded: "Copilot's allowance is used up. Choose another model, or resume once it is renewed.",
+  ChatRateLimited: 'Copilot is limiting the rate. Resume the run later.',
+};
 /** The editor takes no limit on an answer, so an endless one is ended here. */
 const MAX_ANSWER_LENGTH = 2 ** 20;
 
@@ -97,6 +102,8 @@ async function streamReply(
   } catch (error) {
     const known = error instanceof vscode.LanguageModelError ? ERROR_KINDS[error.code] : undefined;
     const message = `The editor's model failed: ${truncate(errorMessage(error), 300).replace(/\.?$/, '.')}`;
+    const spent = error instanceof Error ? SPENT_ALLOWANCES[error.name] : undefined;
+    if (spent) throw new ModelError('rate_limited', message, { isFinal: true, advice: spent });
     throw new ModelError(known ?? 'unavailable', message, { mayBeBilled: !known });
   }
   return { stop: 'finished', text, calls, tokens: undefined };
@@ -106,9 +113,11 @@ function toMessage(turn: ModelTurn): vscode.LanguageModelChatMessage {
   const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = vscode;
   if (turn.role === 'user') return Message.User(turn.text);
   if (turn.role === 'tools') {
-    return Message.User(
-      turn.answers.map(({ callId, text }) => new vscode.LanguageModelToolResultPart(callId, [new Text(text)])),
+    const results = turn.answers.map(
+      ({ callId, text }) => new vscode.LanguageModelToolResultPart(callId, [new Text(text)]),
     );
+    // Copilot's Auto model refuses a last message that has no text.
+    return Message.User([...results, new Text('Those are the results of your calls.')]);
   }
   const calls = turn.calls.map(
     ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, Object(input) as object),

@@ -72,7 +72,7 @@ export class Refiner {
   /** Resolves to false if the user backed out before anything was sent. */
   async refine(review: Review, choices: RefineChoices = {}): Promise<boolean> {
     if (this.findActiveRun(review)) refuse('This change is being refined. Wait, or cancel that run.');
-    const model = await ensureModel(this.access);
+    const model = await ensureModel(this.access, review.folder, this.services.hosts.for(review.folder));
     if (!model || (this.active && !(await confirmCancellingOther()))) return false;
     this.cancel();
     const active = { key: review.key, controller: new AbortController() };

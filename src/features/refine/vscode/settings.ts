@@ -14,6 +14,7 @@ const schema = z.object({
   backend: backendNameSchema.optional(),
   model: z.string().trim().optional(),
   endpoint: z.string().trim().optional(),
+  workspaceId: z.string().trim().optional(),
   contextTokens: contextTokensSchema.optional(),
   maxSeconds: secondsSchema.optional(),
   maxCalls: limitSchema.optional(),

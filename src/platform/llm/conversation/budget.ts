@@ -143,8 +143,8 @@ function addTokens(earlier: TokenCounts | null, { input, output, cacheRead, cach
   };
 }
 
-/** Code runs at three to four bytes a token, so estimates err high. */
-export const BYTES_PER_TOKEN = 3;
+/** This is the rate of Claude's current tokenizer. For most others, estimates err high. */
+export const BYTES_PER_TOKEN = 2.5;
 /** What a provider adds around messages and tools. */
 const FRAMING_TOKENS = 300;
 
@@ -155,7 +155,7 @@ export function estimateTokens(text: string): number {
 export function estimateRequestTokens({ system, tools, turns }: Omit<ModelRequest, 'outputTokens'>): number {
   const texts = turns.map((turn) => {
     if (turn.role === 'tools') return turn.answers.map(({ text }) => text).join('');
-    return turn.role === 'user' ? turn.text : JSON.stringify(turn.native ?? [turn.text, turn.calls]);
+    return turn.role === 'user' ? turn.text : JSON.stringify(turn.native ?? [turn.text, turn.calls, turn.reasoning]);
   });
   return FRAMING_TOKENS + estimateTokens(system + JSON.stringify(tools) + texts.join(''));
 }

@@ -5,7 +5,15 @@ import { errorMessage } from '../../../core/common/errors.ts';
 import { ModelError, type Backend, type ModelErrorKind, type ModelReply, type ModelRequest } from '../backend.ts';
 import { toolStatusSchema } from '../tool.ts';
 import { estimateReplyTokens, estimateRequestTokens, type Budget } from './budget.ts';
-import { CANCELLED, describeWait, RunStopped, toLimitFailure, toModelFailure, type RunFailure } from './failure.ts';
+import {
+  CANCELLED,
+  describeWait,
+  ONLY_THOUGHT,
+  RunStopped,
+  toLimitFailure,
+  toModelFailure,
+  type RunFailure,
+} from './failure.ts';
 import { DEFAULT_QUIET_SECONDS } from './limits.ts';
 
 /** What one task has used so far. */
@@ -45,7 +53,7 @@ const HEARTBEAT_MS = 2000;
 const MAX_ATTEMPTS_PER_CALL = 3;
 const MAX_SAME_REJECTIONS = 3;
 /** No tokenizer counts so small a share of our estimate, but a server that cuts a request to its context does. */
-const MIN_SHARE_COUNTED = 0.4;
+const MIN_SHARE_COUNTED = 0.35;
 const FIRST_BACKOFF_MS = 500;
 const MAX_WAIT_MS = 60_000;
 const RETRYABLE = new Set<ModelErrorKind>(['rate_limited', 'unavailable', 'unreachable', 'cut', 'stalled']);
@@ -93,7 +101,8 @@ export class Caller {
         if (error.kind === 'stalled') this.queueTail ??= Promise.allSettled(this.inFlight);
         const wait = error.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
         const isTooLong = wait > Math.min(MAX_WAIT_MS, budget.left('seconds') * 1000);
-        const mayRetry = RETRYABLE.has(error.kind) && attempt < MAX_ATTEMPTS_PER_CALL && budget.left('attempts') > 0;
+        const mayRetry =
+          RETRYABLE.has(error.kind) && !error.isFinal && attempt < MAX_ATTEMPTS_PER_CALL && budget.left('attempts') > 0;
         if (isTooLong || !mayRetry) {
           const isAlwaysRejected = error.kind === 'rejected' && this.countRejection(error) >= MAX_SAME_REJECTIONS;
           if (HALTING.has(error.kind) || isAlwaysRejected || (isTooLong && error.retryAfterMs)) {
@@ -135,7 +144,8 @@ export class Caller {
     isRetry: boolean,
     { effort, onChange }: EffortTracker,
   ): Promise<ModelReply> {
-    const { backend, budget, journal, quietSeconds = DEFAULT_QUIET_SECONDS } = this.options;
+    const { backend, budget, journal } = this.options;
+    const { quietSeconds = backend.isSilent ? budget.limits.seconds : DEFAULT_QUIET_SECONDS } = this.options;
     const { signal } = this;
     this.throwIfHalted();
     const input = estimateRequestTokens(request);
@@ -156,10 +166,13 @@ export class Caller {
     try {
       const reply = await backend.send({ ...request, outputTokens }, { signal, quietMs: quietSeconds * 1000 });
       const { tokens } = reply;
-      const estimatedOutput = reply.stop === 'truncated' ? outputTokens : estimateReplyTokens(reply);
+      const estimatedOutput =
+        reply.stop === 'truncated' || reply.stop === 'thinking' ? outputTokens : estimateReplyTokens(reply);
       reservation.settle({ reported: tokens, estimatedOutput });
       const counted = tokens ? tokens.input + tokens.cacheRead + tokens.cacheWrite : Infinity;
-      if (counted < input * MIN_SHARE_COUNTED) effort.mayBeCut = true;
+      if (counted < input * MIN_SHARE_COUNTED && backend.abilities.takesTools) effort.mayBeCut = true;
+      // The other tasks would cost as much, and bring as little.
+      if (reply.stop === 'thinking' && outputTokens === backend.outputTokens) this.halted ??= ONLY_THOUGHT;
       return reply;
     } catch (error) {
       // If the attempt may be billed, nobody knows how far the model got, so the whole reservation stays spent.

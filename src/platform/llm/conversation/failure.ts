@@ -25,6 +25,11 @@ export const CANCELLED: RunFailure = {
   next: 'Resume it to finish.',
 };
 export const INTERRUPTED: RunFailure = { ...CANCELLED, message: 'The run ended before it had finished.' };
+export const ONLY_THOUGHT: RunFailure = {
+  code: 'provider_failure',
+  message: 'The model spent its whole output limit on thinking, and gave no answer.',
+  next: 'Choose a model that thinks less.',
+};
 export const TRY_ANOTHER_MODEL = 'Read it as it is, or try another model.';
 export const CHECK_CONTEXT = "Check the model's context size (--context-tokens, abridge.contextTokens).";
 
@@ -35,14 +40,18 @@ const NEXT_STEPS: Readonly<Record<ModelErrorKind, string>> = {
   unreachable: 'Check the endpoint and the network, then resume.',
   rate_limited: RESUME_LATER,
   unavailable: RESUME_LATER,
-  rejected: 'Check that the model takes tools and requests of this size (--context-tokens, abridge.contextTokens).',
+  rejected: 'Mend what the server names, or try another model.',
   cut: RESUME_LATER,
   stalled: 'Resume the run. A slow model needs longer (--max-quiet-seconds, abridge.maxQuietSeconds).',
 };
 
-export function toModelFailure({ kind, message, retryAfterMs }: ModelError): RunFailure {
+export function toModelFailure({ kind, message, retryAfterMs, advice }: ModelError): RunFailure {
   const next = retryAfterMs ? `The provider asks for a wait of ${describeWait(retryAfterMs)}. Resume after that.` : '';
-  return { code: kind === 'auth' ? 'auth_unconfirmed' : 'provider_failure', message, next: next || NEXT_STEPS[kind] };
+  return {
+    code: kind === 'auth' ? 'auth_unconfirmed' : 'provider_failure',
+    message,
+    next: next || (advice ?? NEXT_STEPS[kind]),
+  };
 }
 
 export function toLimitFailure(dimension: LimitName, limit: number): RunFailure {

@@ -62,7 +62,8 @@ export async function showEnclosing({ review, entry, row }: CursorTarget, servic
   const host = services.hosts.for(review.folder);
   await review.loadSources([entry.index], host);
   const lines = review.sources.get(entry.index) ?? [];
-  if (!row || lines.length === 0) refuse('Only the lines in the diff are known, so there is no more to show.');
+  if (!row) refuse('Put the cursor on a line of code first.');
+  if (lines.length === 0) refuse('Only the lines in the diff are known, so there is no more to show.');
   const spans = [{ start: row.new, end: row.new }];
   const around = await host.analyzer.listDeclarations({ path: entry.file.path, source: lines.join('\n'), spans });
   for (const span of around.toReversed()) if (await addContext(review, entry, span, services.editors)) return;

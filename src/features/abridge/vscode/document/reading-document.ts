@@ -210,7 +210,8 @@ export function toPartAnchor({ entry, hunks, place }: FilePart): ReadingAnchor {
 export function needsOverview({ whole, folds, staleReferences = [], since, pull }: Reading): boolean {
   const countRows = (entry: FileEntry): number => ROWS_AROUND_LINES + whole.shownInFile(entry);
   const isLong = sumBy(whole.files, countRows) > ROWS_ON_A_SCREEN;
-  return !!folds.facts && !since && (isLong || staleReferences.length > 0 || !!pull);
+  const isGuided = !!folds.facts?.summary || !!folds.facts?.chapters.some(({ by }) => by);
+  return !!folds.facts && !since && (isLong || staleReferences.length > 0 || !!pull || isGuided);
 }
 
 export function listGaps(row: ReadingRow | undefined): readonly Gap[] {

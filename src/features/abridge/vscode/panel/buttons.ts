@@ -92,14 +92,17 @@ function offerChangeBase(runner: Runner): PanelButton | undefined {
 function offerForModel(review: Review, refiner: Refiner): Offers {
   if (refiner.findActiveRun(review)) return [button('Cancel', 'abridge.cancel')];
   const pending = refiner.findPendingResult(review);
-  const { model, lines } = (pending ?? review.reading).receipt;
+  const { model, lines, diagnostics } = (pending ?? review.reading).receipt;
   if (!model) return [lines.changed > 0 && button('Refine with model', 'abridge.refine')];
 
   const failures = model.partitions.flatMap(({ failure }) => failure?.code ?? []);
   const canShow = !!pending && failures.length < model.partitions.length;
   return [
     canShow && primary(button('Show refined reading', 'abridge.showRefined')),
-    failures.length > 0 && { ...button('Resume', 'abridge.resume'), primary: !canShow },
+    (failures.length > 0 || diagnostics.some(({ code }) => code === 'outline_missing')) && {
+      ...button('Resume', 'abridge.resume'),
+      primary: !canShow,
+    },
     failures.includes('budget_exhausted') && button('Change limits…', 'workbench.action.openSettings', 'abridge.max'),
     failures.some((code) => code !== 'cancelled' && code !== 'budget_exhausted') &&
       button('Choose model…', 'abridge.chooseModel'),

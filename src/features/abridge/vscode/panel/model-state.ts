@@ -7,6 +7,7 @@ import { describeNotes } from '../../../reading/summary.ts';
 import {
   describeFiles,
   describeInabilities,
+  hasPlan,
   describePartitions,
   describeRoute,
   describeState,
@@ -42,11 +43,15 @@ export function buildModelState(review: Review, refiner: Refiner): ModelState | 
   const { model, outcome, lines, usage } = receipt;
   if (!model) return null;
   const size = `${formatNumber(lines.shown)} of ${count(lines.changed, 'line')}`;
-  const summary = describePartitions(model) + (pending ? ` The refined reading shows ${size}.` : '');
+  const summary = describePartitions(model) + (pending && hasPlan(model) ? ` The refined reading shows ${size}.` : '');
   const shownNotes = new Set(describeNotes(review.reading.receipt));
   return {
     ...buildAccount(model),
-    outcome: { kind: outcome, label: outcome === 'complete' ? 'Refined' : OUTCOME_LABELS[outcome], summary },
+    outcome: {
+      kind: outcome,
+      label: outcome === 'complete' && hasPlan(model) ? 'Refined' : OUTCOME_LABELS[outcome],
+      summary,
+    },
     notes: describeNotes(receipt).filter((note) => !shownNotes.has(note)),
     usage: describeUsage(usage),
   };
@@ -69,7 +74,7 @@ function buildAccount(account: ModelAccount | undefined): Omit<ModelState, 'outc
       ...(resumes === null ? [] : ['The meters include what was spent before resuming; the usage does not.']),
       ...(question === null ? [] : [`Your question: ${escapeLabel(question)}`]),
       ...describeWithheld(withheld),
-      ...describeInabilities(abilities),
+      ...describeInabilities(account, abilities),
       ...describeCancelling(account),
     ],
   };

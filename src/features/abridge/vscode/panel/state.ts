@@ -12,7 +12,7 @@ import {
   describeSettings,
   describeTime,
 } from '../../../reading/summary.ts';
-import { describeUsage } from '../../../refine/text.ts';
+import { describeUsage, hasPlan } from '../../../refine/text.ts';
 import { describeExcludedThreads } from '../../../review/reviewing.ts';
 import { describeComments, describeProgress, describeSince } from '../../../review/text.ts';
 import type { CaptureScope } from '../../../snapshot/selection.ts';
@@ -104,7 +104,9 @@ function buildReceipt(receipt: Receipt, hasModelRun: boolean): Partial<PanelCont
   const keptVisible = guards
     .filter(({ by }) => by === 'rule')
     .map(({ guard, diffLines }) => `${count(diffLines.length, 'line')} kept visible: ${guard}.`);
-  const usage = hasModelRun ? `This is the ${model ? 'refined' : 'local'} reading.` : describeUsage(receipt.usage);
+  const usage = hasModelRun
+    ? `This is the ${hasPlan(model) ? 'refined' : 'local'} reading.`
+    : describeUsage(receipt.usage);
   return {
     outcome: { kind: outcome, label: OUTCOME_LABELS[outcome], summary: `${describeResult(receipt)}.` },
     bar: lines.changed > 0 ? [segment('shown', lines.shown, true), ...omitted] : [],

@@ -4,6 +4,7 @@ import { truncate } from '../../../../core/common/words.ts';
 import { escapeLabel } from '../../../../core/diff/escape.ts';
 import { toFilePart, type FilePart } from '../../../../core/reading/abridged-diff.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
+import { nameChapter } from '../../../reading/overview.ts';
 import type { Review } from '../reviews/review.ts';
 
 export const GROUPINGS = ['chapter', 'commit', 'prompt'] as const;
@@ -35,7 +36,10 @@ function byChapter({ reading: { whole }, hasOverview }: Review): FileGroup[] {
   const { chapters } = whole.facts;
   const parts = groupBy(whole.parts, ({ chapter }) => chapter);
   return hasOverview && chapters.filter(({ kind }) => kind !== 'mechanical').length > 1
-    ? chapters.map(({ title }, index) => ({ title: `${index + 1} ${title}`, parts: parts.get(index) ?? [] }))
+    ? chapters.map((chapter, index) => ({
+        title: `${index + 1} ${nameChapter(chapter)}`,
+        parts: parts.get(index) ?? [],
+      }))
     : [];
 }
 

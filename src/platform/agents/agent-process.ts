@@ -5,10 +5,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { errorMessage, Refusal } from '../../../core/common/errors.ts';
-import { truncate } from '../../../core/common/words.ts';
-import { abandonProcess, IN_OWN_GROUP, killGroup, locateWindowsProgram } from '../../../platform/processes.ts';
-import { foldersUpToRoot } from '../../reading/exclusions.ts';
+import { errorMessage, Refusal } from '../../core/common/errors.ts';
+import { truncate } from '../../core/common/words.ts';
+import { abandonProcess, IN_OWN_GROUP, killGroup, locateWindowsProgram } from '../processes.ts';
+import { foldersUpToRoot } from '../git/repository.ts';
 
 export interface AgentLaunch {
   readonly program: string;
@@ -17,7 +17,7 @@ export interface AgentLaunch {
   readonly signal?: AbortSignal;
 }
 
-interface AgentCall {
+export interface AgentCall {
   readonly seconds: number;
   readonly input?: string;
   readonly onText?: (chunk: string) => void;
@@ -102,11 +102,14 @@ function spawnAgent({ program, folder, env }: AgentLaunch, args: readonly string
   });
 }
 
-/** Only cmd.exe runs a shim, and no quoting makes all text safe there. So the path goes in a variable, read once. */
+/**
+ * Only cmd.exe runs a shim, and no quoting makes all text safe there. So the path goes in a variable, read once, and the
+ * arguments hold no character that means anything to it, in quotes or out of them.
+ */
 export function toShimArguments(args: readonly string[]): string[] {
-  const unsafe = args.find((arg) => !/^[\w.:/@=*[\]-]*$/.test(arg));
+  const unsafe = args.find((arg) => !/^[\w.:/@=*[\]{},"-]*$/.test(arg));
   if (unsafe !== undefined) throw new Error(`${unsafe} cannot be passed through cmd.exe.`);
-  const words = ['%ABRIDGE_AGENT_PROGRAM%', ...args].map((word) => `"${word}"`);
+  const words = ['%ABRIDGE_AGENT_PROGRAM%', ...args].map((word) => `"${word.replaceAll('"', '\\"')}"`);
   return ['/d', '/v:off', '/s', '/c', `"${words.join(' ')}"`];
 }
 

@@ -1,6 +1,6 @@
 // The checks before an agent is sent anything: nesting, its program, its environment, its version and its login.
 import path from 'node:path';
-import { Refusal, refuse } from '../../../core/common/errors.ts';
+import { Refusal, refuse } from '../../core/common/errors.ts';
 import {
   findProgram,
   listTrustedPathFolders,
@@ -71,14 +71,10 @@ export async function requireVersion(agent: AgentProfile, launch: AgentLaunch): 
   const version = (exitCode === 0 && /\d+\.\d+\.\d+/.exec(stdout)?.[0]) || null;
   const oldest = agent.oldestVersion;
   if (oldest && (version ?? '0').localeCompare(oldest, 'en', { numeric: true }) < 0) {
-    throw tooOldRefusal(agent, version, `It takes ${oldest} or later.`);
+    const cause = `${agent.title} ${version ?? 'of an unknown version'} cannot be held to read-only, so it was not asked.`;
+    throw new Refusal('capability_unavailable', `${cause} It takes ${oldest} or later. Update it, and try again.`);
   }
   return version;
-}
-
-export function tooOldRefusal({ title }: AgentProfile, version: string | null, detail: string): Refusal {
-  const cause = `${title} ${version ?? 'of an unknown version'} cannot be held to read-only, so it was not asked.`;
-  return new Refusal('capability_unavailable', `${cause} ${detail} Update it, and try again.`);
 }
 
 export async function requireLogin(

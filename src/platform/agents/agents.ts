@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { Refusal } from '../../../core/common/errors.ts';
-import { tryParseJson } from '../../../core/common/json.ts';
+import { Refusal } from '../../core/common/errors.ts';
+import { tryParseJson } from '../../core/common/json.ts';
 import { findProgram, listTrustedPathFolders, type AgentExit } from './agent-process.ts';
+import { readClaudeAnswer, readCodexAnswer, simplifySchema, type StructuredAnswer } from './answers.ts';
 
 export const agentNameSchema = z.enum(['claude', 'codex']);
 export type AgentName = z.infer<typeof agentNameSchema>;
@@ -18,6 +19,14 @@ export type AgentLogin = 'subscription' | 'api_key' | 'other';
 export type AgentRestrictions = Readonly<
   Record<'noWrites' | 'noShell' | 'noFileReads' | 'noRepositorySettings' | 'noSession', 'supported' | 'best_effort'>
 >;
+
+interface ArgumentOptions {
+  readonly model: string | undefined;
+  readonly env: NodeJS.ProcessEnv;
+  readonly absentFeatures?: ReadonlySet<string>;
+  /** The flags for a structured answer. */
+  readonly output?: readonly string[];
+}
 
 export interface AgentProfile {
   readonly title: string;
@@ -35,7 +44,12 @@ export interface AgentProfile {
   /** Reads the output of a status command that succeeded. Returns undefined unless it confirms a login. */
   parseLogin(status: AgentExit): AgentLogin | undefined;
   /** The prompt goes on standard input. */
-  args(model: string | undefined, env: NodeJS.ProcessEnv): string[];
+  args(options: ArgumentOptions): string[];
+  /** The flags, and the files in its working folder, that ask for an answer by a schema. */
+  answering(schema: object): { args: string[]; files?: Record<string, string> };
+  readAnswer(stdout: string): StructuredAnswer;
+  /** Features that are turned off, unless the installed version does not have them. */
+  readonly optionalFeatures: readonly string[];
   /** Matches the line with which the agent rejects a flag, before it reads the prompt. */
   readonly unknownFlag: RegExp;
 }
@@ -71,18 +85,24 @@ const CLAUDE: AgentProfile = {
     return status.authMethod === 'claude.ai' ? 'subscription' : 'other';
   },
   // --bare would shut out as much as --safe-mode, but the user's login too.
-  args: (model) => [
-    ...['--print', '--output-format', 'text', '--no-session-persistence'],
+  // To disallow every tool would also deny the one that gives a structured answer.
+  args: ({ model, output = ['--output-format', 'text', '--disallowedTools', '*'] }) => [
+    ...['--print', ...output, '--no-session-persistence'],
     ...['--safe-mode', '--setting-sources', 'user', '--strict-mcp-config', '--disable-slash-commands', '--no-chrome'],
-    ...['--tools', '', '--disallowedTools', '*', '--permission-mode', 'dontAsk'],
+    ...['--tools', '', '--permission-mode', 'dontAsk'],
     ...(model === undefined ? [] : ['--model', model]),
   ],
+  answering: (schema) => ({
+    args: ['--output-format', 'json', '--json-schema', JSON.stringify(simplifySchema(schema, false))],
+  }),
+  readAnswer: readClaudeAnswer,
+  optionalFeatures: [],
   unknownFlag: /^error: (?:unknown option|option '--permission-mode).*/m,
 };
 
-/** These go through --disable, which rejects an unknown name that --config would ignore. */
-const CODEX_DISABLED_FEATURES = [
-  ...['shell_tool', 'view_image', 'browser_use', 'computer_use', 'image_generation'],
+/** These and `shell_tool` go through --disable, which rejects an unknown name that --config would ignore. */
+const CODEX_OPTIONAL_FEATURES = [
+  ...['view_image', 'browser_use', 'computer_use', 'image_generation'],
   ...['hooks', 'plugins', 'apps', 'multi_agent'],
 ];
 const CODEX_SETTINGS = [
@@ -116,14 +136,22 @@ const CODEX: AgentProfile = {
     if (how === undefined) return undefined;
     return how.includes('ChatGPT') ? 'subscription' : how.includes('API key') ? 'api_key' : 'other';
   },
-  args: (model, env) => [
+  args: ({ model, env, absentFeatures, output = [] }) => [
     ...['exec', '--sandbox', 'read-only', '--ephemeral', '--ignore-user-config', '--ignore-rules'],
-    ...['--skip-git-repo-check', '--color', 'never'],
-    ...CODEX_DISABLED_FEATURES.flatMap((feature) => ['--disable', feature]),
+    ...['--skip-git-repo-check', '--color', 'never', ...output],
+    ...['shell_tool', ...CODEX_OPTIONAL_FEATURES].flatMap((name) =>
+      absentFeatures?.has(name) ? [] : ['--disable', name],
+    ),
     ...[...CODEX_SETTINGS, ...readCarriedSettings(env)].flatMap((setting) => ['--config', setting]),
     ...(model === undefined ? [] : ['--model', model]),
     '-',
   ],
+  answering: (schema) => ({
+    args: ['--json', '--output-schema', 'schema.json'],
+    files: { 'schema.json': JSON.stringify(simplifySchema(schema, true)) },
+  }),
+  readAnswer: readCodexAnswer,
+  optionalFeatures: CODEX_OPTIONAL_FEATURES,
   unknownFlag: /^error: (?:unexpected argument|unrecognized subcommand|unknown feature flag).*/im,
 };
 
