@@ -45,6 +45,9 @@ export function AuditPage({ state, send }: { state: ToAudit; send: Send }): VNod
   );
 }
 
+/** After Remove, the next claim moves under the pointer, where a double click would remove it too. */
+const isFirstClick = (clicks: number): boolean => clicks <= 1;
+
 function Claim({ claim, isEditable, send }: { claim: ClaimState; isEditable: boolean; send: Send }): VNode {
   const { id, description, headline, findings, quotation, sides, ruling } = claim;
   const edits = [
@@ -65,7 +68,11 @@ function Claim({ claim, isEditable, send }: { claim: ClaimState; isEditable: boo
       {quotation && <Places places={[quotation]} send={send} />}
       {isEditable &&
         edits.map(([edit, label]) => (
-          <button key={edit} class="link" onClick={() => send({ type: 'claim', id, edit })}>
+          <button
+            key={edit}
+            class="link"
+            onClick={({ detail }) => isFirstClick(detail) && send({ type: 'claim', id, edit })}
+          >
             {label}
           </button>
         ))}

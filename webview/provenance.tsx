@@ -155,11 +155,16 @@ function Timeline({ rows, selected, related, onChoose }: TimelineProps): VNode {
 }
 
 function EvidenceDrawer({ drawer, send }: { drawer: Drawer; send: Send }): VNode {
-  const { title, facts, prompts, details, links, tables } = drawer;
+  const { title, facts, prompts, edit, details, links, tables } = drawer;
   return (
     <section class="drawer" aria-label="Evidence Drawer" tabIndex={0}>
       <h1 aria-live="polite">{title}</h1>
       <List label="Facts" items={facts} class="notes" />
+      {edit && (
+        <pre aria-label="The edit's text" tabIndex={0}>
+          {edit}
+        </pre>
+      )}
       {prompts.map(({ heading, text }, index) => (
         <figure key={index} aria-label="Prompt">
           <figcaption class="quiet">{heading}</figcaption>

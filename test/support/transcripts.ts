@@ -58,6 +58,10 @@ class ClaudeCode extends Builder {
     return this.record('user', { message: { role: 'user', content }, ...fields }, at);
   }
 
+  reply(text) {
+    return this.record('assistant', { message: { role: 'assistant', content: [{ type: 'text', text }] } });
+  }
+
   /** `error` makes it fail, and `pending` leaves it without a result. Its id is then in `lastCall`. */
   call(name, input, { at, output = '', details, error, pending, message = this.newId('msg_') } = {}) {
     const id = (this.lastCall = this.newId('toolu_'));

@@ -94,10 +94,13 @@ describe('a plan as a guide', () => {
     };
     const flags = ['topic', '--plan', scratchFile('plan.json', JSON.stringify(plan))];
     const overview = abridgeCommand([...flags, '--color', 'always'], { cwd: repo.folder }).stdout;
-    for (const group of ['Summary', 'Worth a look', '1 '])
+    for (const group of ['Summary', 'Worth a look', 'Chapters'])
       assert.match(overview, new RegExp(`^\\W*${group}.*plan, unchecked`, 'm'));
     assert.ok(!overview.includes(words));
     const page = abridgeCommand([...flags, '--html'], { cwd: repo.folder }).stdout;
-    assert.ok(page.includes('&lt;img src=x') && !page.includes('<img src=x'), page.slice(0, 300));
+    assert.deepEqual(
+      [page.includes('plan, unchecked'), page.includes('img src=x'), page.includes('<img')],
+      [true, true, false],
+    );
   });
 });

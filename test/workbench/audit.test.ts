@@ -102,6 +102,13 @@ describe('a reviewer audits what a branch claims', () => {
     assert.deepEqual(server.requests, []);
     await dialog.getByRole('button', { name: 'Send' }).click();
     panel = await w.webviewWith('section[aria-label=Claims]');
+    const listed = await panel.getByRole('heading', { level: 2 }).allInnerTexts();
+    // The pause lets the next claim move under the pointer.
+    await claim('claim-01').getByText('Remove').dblclick({ delay: 150 });
+    await claim('claim-03').waitFor({ state: 'detached' });
+    await button('Bring Back Removed Claim').click();
+    await claim('claim-03').waitFor();
+    assert.deepEqual(await panel.getByRole('heading', { level: 2 }).allInnerTexts(), listed);
     await claim('claim-03').getByText('Remove').click();
     await claim('claim-03').waitFor({ state: 'detached' });
     assert.equal(server.requests.length, 1);

@@ -128,6 +128,17 @@ describe('where a change came from', function () {
     await page.locator('.row', { hasText: '10,000 actions' }).waitFor();
   });
 
+  it('follows a transcript that grows', async () => {
+    await w.goTo('@@ refund');
+    await factsOn('@@ refund', /piped/);
+    const { length } = String(second);
+    fs.appendFileSync(
+      path.join(folder, `${second.id}.jsonl`),
+      String(second.bash('pytest', { exitCode: 1 })).slice(length),
+    );
+    await factsOn('@@ refund', /last test run failed/);
+  });
+
   it('compares two runs, and gives a packet to carry one on', async () => {
     await page.getByText('Compare…').click();
     await drawer()

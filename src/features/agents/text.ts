@@ -7,6 +7,9 @@ import type { MessageView, SessionView } from './byoa/api.ts';
 
 const HOSTS = new Map([
   ['claude-code', 'Claude Code'],
+  ['codex', 'Codex'],
+  ['copilot', 'Copilot'],
+  ['cursor', 'Cursor'],
   ['pi', 'Pi'],
   ['opencode', 'OpenCode'],
   ['amp', 'Amp'],

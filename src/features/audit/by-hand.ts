@@ -57,6 +57,10 @@ export async function answerStep(
   const isRepair = audit.steps[name].by === 'packet' && audit.steps[name].faults.length > 0;
   const faults = question.take(input);
   const result = await question.result();
+  if (repeatsDocuments(audit, result?.changes?.implementation))
+    refuse(
+      `${answer.name} holds the answer from the documents again. This step needs one from the code: copy its packet.`,
+    );
   const step = { by: 'packet', isolation: 'unobserved', route: null, failure: null, faults } as const;
   if (!result || (faults.length > 0 && !isRepair)) {
     await saveAudit({ ...open, audit: updateStep(audit, name, { ...step, state: 'waiting' }, result?.changes) }, host);
@@ -65,6 +69,15 @@ export async function answerStep(
   }
   const answered = updateStep(audit, name, { ...step, state: result.isComplete ? 'done' : 'short' }, result.changes);
   return saveAudit({ ...open, audit: findPendingStep(answered, material).audit }, host);
+}
+
+/** The two answers have the same form, but two readers never give the same evidence for every claim. */
+function repeatsDocuments({ vision }: Audit, fromCode: Audit['implementation'] = []): boolean {
+  const evidence = new Map(vision.map((score) => [score.id, score.evidence]));
+  return (
+    fromCode.length > 0 &&
+    fromCode.every((score) => score.citations.length === 0 && score.evidence === evidence.get(score.id))
+  );
 }
 
 /** Validates `list` and makes it the audit's claims. Scores belong to their list, so a scored audit gets a new id. */

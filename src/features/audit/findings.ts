@@ -1,4 +1,5 @@
 // Compares the two scorecards and says what stands out. Code does this, not a model.
+import type { CitedLines } from '../review/ledgers.ts';
 import { STEPS, type Audit, type Claim, type CodeScore, type Ruling, type VisionScore } from './record.ts';
 
 /** The kinds of finding, gravest first. They are public, in JSON and as flags. */
@@ -83,11 +84,16 @@ export function getAuditOutcome({ steps, leftOut, notes }: Audit): 'complete' | 
   return lacksSome || STEPS.some((name) => steps[name].state !== 'done') ? 'partial' : 'complete';
 }
 
-/** Lists the diff lines that are cited against each claim. If a claim is in any doubt, all its citations count. */
-export function listCitedAgainst(audit: Audit): { claim: string; start: number; end: number }[] {
-  return listClaimRows(audit).flatMap(({ id, implementation, findings }) =>
-    (implementation?.citations ?? [])
-      .filter(({ against }) => against || findings.length > 0 || implementation?.status !== 'done')
-      .flatMap(({ diffLines }) => diffLines.map((span) => ({ claim: id, ...span }))),
-  );
+/** Lists the diff lines that are cited against each claim. If a claim is in any doubt, those cited for it count too. */
+export function listCitedLines(audit: Audit): CitedLines['spans'] {
+  return listClaimRows(audit).flatMap(({ id, implementation, findings }) => {
+    const { citations = [], status } = implementation ?? {};
+    // A model that finds fault and marks no citation has not said which side any of them is on.
+    const isSorted = status === 'done' || citations.some(({ against }) => against);
+    return citations
+      .filter(({ against }) => against || findings.length > 0 || status !== 'done')
+      .flatMap(({ diffLines, against }) =>
+        diffLines.map((span) => ({ claim: id, ...span, ...(isSorted && { against }) })),
+      );
+  });
 }

@@ -12,14 +12,14 @@ import { readDiff } from '../reading/reading.ts';
 import { runIdSchema } from '../refine/run-record.ts';
 import { findByPartialId } from '../refine/run-store.ts';
 import { findOptionalRepository } from '../refine/runs.ts';
-import { listAuditFolders, openCitedLedger } from '../review/ledgers.ts';
+import { listAuditFolders, openCitedLedger, type CitedLines } from '../review/ledgers.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { listCommitRange } from '../snapshot/history.ts';
 import { pin, unpin } from '../snapshot/pins.ts';
 import { resolveSelection } from '../snapshot/resolve.ts';
 import { loadSnapshot } from '../snapshot/snapshot-store.ts';
 import { explainStaleness } from '../snapshot/staleness.ts';
-import { listCitedAgainst } from './findings.ts';
+import { listCitedLines } from './findings.ts';
 import { auditSchema, type Audit } from './record.ts';
 
 const FORMAT: RecordFormat<Audit> = { name: 'audit', version: 1, schema: auditSchema };
@@ -85,7 +85,7 @@ export class AuditStore {
     const audit = auditSchema.parse(changing);
     const files = this.listCopies(audit.id);
     const write = async (): Promise<void> => {
-      await this.setCited(audit, listCitedAgainst(audit));
+      await this.setCited(audit, listCitedLines(audit));
       await saveLatest(files, FORMAT, audit);
     };
     const replace = async (): Promise<void> => {
@@ -121,10 +121,7 @@ export class AuditStore {
     return findByPartialId([...audits, ...unreadable], name, { noun: 'audit', listCommand: 'abridge audit list' });
   }
 
-  private async setCited(
-    { id, snapshot, repository }: Audit,
-    spans: ReturnType<typeof listCitedAgainst>,
-  ): Promise<void> {
+  private async setCited({ id, snapshot, repository }: Audit, spans: CitedLines['spans']): Promise<void> {
     const ledger = openCitedLedger(snapshot, repository === null ? undefined : this.repository, this.env);
     const wanted = spans.length > 0 ? `${id}-${digest(JSON.stringify(spans)).slice(0, 8)}` : undefined;
     const { values } = await ledger.read();

@@ -86,6 +86,8 @@ export interface AgentAction {
   /** Paths are absolute with forward slashes wherever the working folder is known, and otherwise as given. */
   readonly reads: readonly FileRead[];
   readonly edits: readonly FileEdit[];
+  /** The start of an edit's text, as rows of a diff, masked. Only the editor shows it. */
+  readonly editText?: string;
   /** The ids, perhaps shortened, of commits that its result says it made. */
   readonly commits: readonly string[];
   /** The action is a search that found nothing. */
@@ -106,6 +108,8 @@ export interface Turn {
   readonly at: number | null;
   /** Up to 2,000 characters, masked. Null where the source has none. */
   readonly prompt: string | null;
+  /** If the prompt only agrees, the end of what the agent had just said. */
+  readonly proposal?: string;
   readonly origin: RecordOrigin;
 }
 

@@ -8,8 +8,6 @@ export interface SessionTurn {
   readonly session: Session;
 }
 
-const MAX_SHORT_PROMPT_WORDS = 6;
-
 export function toEntityKey({ kind, id }: EntityRef): string {
   return `${kind} ${id}`;
 }
@@ -56,12 +54,6 @@ export class TraceLookup {
     const actions = ref.kind === 'turn' ? this.turns.get(ref.id)?.session.actions : undefined;
     const within = actions?.flatMap(({ id, turn }) => (turn === ref.id ? this.getEdges({ kind: 'action', id }) : []));
     return [...own, ...(within ?? [])];
-  }
-
-  /** For a short prompt such as "yes, do it", returns the last longer prompt before it. */
-  findEarlierRequest({ turn, session }: SessionTurn): Turn | undefined {
-    const isLong = ({ prompt }: Turn): boolean => (prompt?.trim().split(/\s+/).length ?? 0) > MAX_SHORT_PROMPT_WORDS;
-    return isLong(turn) ? undefined : session.turns.slice(0, session.turns.indexOf(turn)).findLast(isLong);
   }
 
   /** Returns the turns that led to a hunk, the one with the most lines first. */

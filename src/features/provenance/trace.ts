@@ -10,6 +10,7 @@ export const ENTITY_KINDS = [
   'file',
   'hunk',
   'commit',
+  'snapshot',
   'pull-request',
   'test-run',
 ] as const;
@@ -47,7 +48,7 @@ export type Verdict = 'accepted' | 'rejected' | 'pending';
  * - An intent `scopes` a session, a turn or a commit.
  * - An action `wrote` a hunk. So does a session, where only a note in git says so.
  * - A session `produced` a commit, which `changes` a file and is `included-in` a pull request.
- * - A commit or a pull request is `verified-by` a test run.
+ * - A commit, a snapshot or a pull request is `verified-by` a test run, which may have failed.
  * - A session `contains` a turn, which `invokes` an action, which `touches` a file, which `contains` a hunk.
  */
 export interface Edge {
@@ -91,6 +92,8 @@ export interface HunkTrace {
   readonly linkedLines: number;
   /** The diff lines that `addedLines` counts: added, and of 8 or more characters once trimmed. */
   readonly countedLines: readonly number[];
+  /** Those of them whose text recorded edits wrote as often as the file gains it, whether or not they are linked. */
+  readonly recordedLines: readonly number[];
   /** The hunk changes only blank lines, which edits do not record. */
   readonly isBlank: boolean;
 }
@@ -116,4 +119,9 @@ export interface Trace {
   readonly coverage: { readonly addedLines: number; readonly linkedLines: number };
   /** Gaps, and sources that are named but could not be read. */
   readonly notes: readonly Note[];
+}
+
+/** Whether a source is missing from the result. Other notes remark on one that was read. */
+export function lacksSource({ notes }: Trace): boolean {
+  return notes.some(({ code }) => /_(?:unreadable|absent|capped)$/.test(code));
 }

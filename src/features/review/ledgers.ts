@@ -28,7 +28,9 @@ export const visitSchema = z.object({
 });
 export type Visit = z.infer<typeof visitSchema>;
 
-const citedSchema = z.object({ spans: z.array(z.object({ claim: z.string(), start: z.int(), end: z.int() })) });
+const citedSchema = z.object({
+  spans: z.array(z.object({ claim: z.string(), start: z.int(), end: z.int(), against: z.boolean().optional() })),
+});
 export type CitedLines = z.infer<typeof citedSchema>;
 
 /** A comment that is being written. */

@@ -26,7 +26,7 @@ export interface ReviewState extends ReviewProgress {
   readonly threads: readonly PlacedThread[];
   /** How many open threads are not among them, because a path filter excludes their files. */
   readonly excludedThreads: number;
-  /** The claims that an audit cites each diff line against. */
+  /** What an audit cites each diff line as, such as "against claim-01". */
   readonly cited: ReadonlyMap<number, readonly string[]>;
   /** The diff lines that are cited or commented on, which are never folded. */
   readonly kept: readonly number[];
@@ -214,9 +214,10 @@ export class ReviewStore {
 
 function indexClaims({ values }: LedgerEntries<CitedLines>, lastLine: number): Map<number, string[]> {
   const claims = new Map<number, string[]>();
-  for (const { claim, start, end } of [...values.values()].flatMap(({ spans }) => spans)) {
+  for (const { claim, start, end, against } of [...values.values()].flatMap(({ spans }) => spans)) {
+    const label = `${against === undefined ? 'about' : against ? 'against' : 'for'} ${claim}`;
     for (let line = Math.max(1, start); line <= Math.min(end, lastLine); line++) {
-      claims.set(line, [...new Set([...(claims.get(line) ?? []), claim])]);
+      claims.set(line, [...new Set([...(claims.get(line) ?? []), label])]);
     }
   }
   return claims;

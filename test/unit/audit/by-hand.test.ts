@@ -41,6 +41,14 @@ describe('an audit by hand', () => {
     assert.match(formatAudit(buildAuditState(audit, null)), /Isolation is unobserved/);
   });
 
+  it("never takes the documents' answer for the code's", async () => {
+    const auditor = await start({});
+    const listed = await answer(await auditor.begin(repo), ANSWERS.claims, auditor);
+    const open = await answer(listed, ANSWERS.vision, auditor);
+    for (const _ of [1, 2]) await assert.rejects(answer(open, ANSWERS.vision, auditor), /from the documents again/);
+    assert.equal((await openAudit(repo.folder, open.audit.id, auditor.host)).version, open.version);
+  });
+
   it('scores an edited list, and keeps an audit whose list has been scored', async () => {
     const auditor = await start({ ...oneClaim(), claims: ANSWERS.claims });
     const listed = await auditor.audit(repo, {}, { claimsOnly: true });

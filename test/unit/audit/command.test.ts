@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { abridge } from '../../../src/features/abridge/abridge.ts';
 import { openReview } from '../../../src/features/review/reviewing.ts';
 import { parseCommandLine } from '../../../src/hosts/cli/program.ts';
 import { readPatch, refusal } from '../../support/reading.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { auditors, findingsIn, stepOf, unclaimedIn } from './auditor.ts';
-import { ANSWERS, sampleBranch } from './sample.ts';
+import { ANSWERS, cite, oneClaim, sampleBranch } from './sample.ts';
 
 const SAMPLE = path.join(import.meta.dirname, '..', '..', 'fixtures', 'audit-v1');
 const FINDINGS = {
@@ -43,6 +44,18 @@ describe('abridge audit', () => {
 
     const allowed = [...Object.values(FINDINGS).flat(), 'unclaimed'].flatMap((kind) => ['--allow', kind]);
     assert.equal((await auditor.command(repo, 'audit', 'show', '--fail-on-findings', ...allowed)).status, 0);
+  });
+
+  it('tells a line that is cited against a claim from one that is cited for it', async () => {
+    const citations = [
+      cite('src/retry.js', 1, 'TRIES = 2', { against: true }),
+      cite('src/timeout.js', 1, 'SECONDS = 10'),
+    ];
+    const auditor = await start(oneClaim({ status: 'partial', citations }));
+    await auditor.audit(repo);
+    const reading = await abridge({ folder: repo.folder, selection: { kind: 'branch' } }, auditor.host);
+    const { state } = await openReview(reading, auditor.host);
+    assert.deepEqual([...state.cited.values()], [['against claim-01'], ['for claim-01']]);
   });
 
   it('leaves a partial audit that says so when the budget ends, and resumes it', async () => {
@@ -91,7 +104,7 @@ describe('abridge audit', () => {
       await readPatch(fs.readFileSync(path.join(SAMPLE, 'change.patch'))),
       auditor.host,
     );
-    assert.deepEqual([...state.cited.values()].flat().sort(), ['claim-01', 'claim-02']);
+    assert.deepEqual([...state.cited.values()].flat().sort(), ['about claim-01', 'about claim-02']);
   });
 
   it('refuses flags that do not go together', () => {

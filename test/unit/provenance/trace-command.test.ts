@@ -34,7 +34,7 @@ describe('abridge trace', () => {
     const text = trace('--accept', json.edges[0].id.slice(0, 8), '--note', 'Seen').stdout;
     assert.match(
       text,
-      /src\/cart\.ts:3\n {2}> Apply .*coupons.*\n.*observed, high: Edit by claude-code, 2 lines; accepted; note: Seen\n {2}! no test run/,
+      /^> Apply .*coupons.*\n.*src\/cart\.ts:3\n {4}! no test run[^]*observed, high: Edit by claude-code, 2 lines; accepted; note: Seen$/m,
     );
     assert.ok(!text.includes('\x1b') && !text.includes(secret));
   });

@@ -38,7 +38,7 @@ const claimSchema = z.object({
 });
 export type ClaimState = z.infer<typeof claimSchema>;
 
-const actionSchema = z.enum(['run', 'cancel', 'add', 'revise', 'copyPacket', 'pasteAnswer', 'again']);
+const actionSchema = z.enum(['run', 'cancel', 'add', 'restore', 'revise', 'copyPacket', 'pasteAnswer', 'again']);
 export type AuditAction = z.infer<typeof actionSchema>;
 
 const auditStateSchema = z.object({

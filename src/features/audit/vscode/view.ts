@@ -23,6 +23,8 @@ const STATUS_MS = 8000;
 
 export class AuditView extends WebviewPage<FromAudit> {
   private readonly appeared = new vscode.EventEmitter<void>();
+  /** The claims that can be brought back, with the audit and the place that each had. */
+  private readonly removed: { audit: string; index: number; claims: ClaimList }[] = [];
 
   constructor(
     private readonly services: SharedServices,
@@ -63,7 +65,9 @@ export class AuditView extends WebviewPage<FromAudit> {
     const { audit } = shown;
     const message: ToAudit = {
       ...buildAuditState(audit, staleReason, step),
-      actions: step ? [{ action: 'cancel', label: 'Cancel' }] : listActions(audit, staleReason !== null),
+      actions: step
+        ? [{ action: 'cancel', label: 'Cancel' }]
+        : listActions(audit, staleReason !== null, this.removed.at(-1)?.audit === audit.id),
       isEditable: !step && audit.vision.length === 0 && nextStep(audit) !== 'claims',
     };
     void this.view.webview.postMessage(message);
@@ -84,6 +88,11 @@ export class AuditView extends WebviewPage<FromAudit> {
         const description = await askForClaim('');
         return description ? this.editList((list) => [...list, { description, headline: false }]) : undefined;
       }
+      case 'restore':
+        return this.editList((list) => {
+          const { index = 0, claims = [] } = this.removed.pop() ?? {};
+          return list.toSpliced(index, 0, ...claims);
+        });
       case 'copyPacket':
         return auditor.update(copyNextPacket);
       case 'pasteAnswer': {
@@ -100,7 +109,12 @@ export class AuditView extends WebviewPage<FromAudit> {
     const description = edit === 'reword' ? await askForClaim(claim.description) : claim.description;
     if (!description) return;
     if (this.auditor.shown?.audit !== audit) refuse('The list has changed meanwhile. Edit the claim again.');
-    if (edit === 'remove') return this.editList((list) => list.toSpliced(index, 1));
+    if (edit === 'remove') {
+      return this.editList((list) => {
+        this.removed.push({ audit: audit.id, index, claims: list.slice(index, index + 1) });
+        return list.toSpliced(index, 1);
+      });
+    }
     const headline = edit === 'headline' ? !claim.headline : claim.headline;
     return this.editList((list) => list.map((each, at) => (at === index ? { ...each, description, headline } : each)));
   }
@@ -112,14 +126,16 @@ export class AuditView extends WebviewPage<FromAudit> {
   }
 }
 
-function listActions(audit: Audit, isStale: boolean): ToAudit['actions'] {
+function listActions(audit: Audit, isStale: boolean, hasRemoved: boolean): ToAudit['actions'] {
+  const hasRoom = audit.vision.length === 0 && audit.claims.length < MAX_CLAIMS;
   const next = nextStep(audit);
   const isUntried = next && audit.steps[next].state === 'waiting';
   const startLabel = next === 'claims' ? 'List Claims with Model' : 'Score with Model';
   const actions: [action: AuditAction, label: string, isOffered: unknown][] = [
     ['again', 'Audit Again', isStale],
     ['run', isUntried ? startLabel : 'Resume', next],
-    ['add', 'Add Claim…', audit.vision.length === 0 && audit.claims.length < MAX_CLAIMS],
+    ['add', 'Add Claim…', hasRoom],
+    ['restore', 'Bring Back Removed Claim', hasRoom && hasRemoved],
     ['copyPacket', 'Copy Packet', next],
     ['pasteAnswer', 'Paste Answer', next],
     ['revise', 'Edit Claims in a New Audit', audit.vision.length > 0],

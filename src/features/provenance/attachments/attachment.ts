@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { count, formatNumber } from '../../../core/common/words.ts';
 import { shortenCommitId } from '../../../platform/git/refs.ts';
+import type { Capture } from '../../snapshot/capture.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 
 export const commitIdSchema = z.string().regex(/^[0-9a-f]{7,64}$/);
@@ -11,8 +12,8 @@ export type CheckResult = z.infer<typeof resultSchema>;
 const testsSchema = z.object({
   kind: z.literal('tests'),
   commit: commitIdSchema,
-  /** Whether the file names the commit, or the user did. */
-  namedBy: z.enum(['file', 'user']),
+  /** Whether the file names the commit, or the user did. With `snapshot`, `commit` is the id of uncommitted work. */
+  namedBy: z.enum(['file', 'user', 'snapshot']),
   at: z.number().nullable(),
   passed: z.number(),
   failed: z.number(),
@@ -64,13 +65,23 @@ export function summarizeTests({ passed, failed }: Pick<TestResults, 'passed' | 
   return failed > 0 ? 'failed' : passed > 0 ? 'passed' : 'unknown';
 }
 
-export function isSameCommit(named: string, commit: string | null): boolean {
-  return named !== '' && (commit?.startsWith(named) ?? false);
+export function isSameCommit(named: string, commit: string): boolean {
+  return named !== '' && commit.startsWith(named);
 }
 
 /** Returns "for 1a2b3c4d", with a warning if that commit is not the one under review. */
-export function describeCommit(commit: string, head: string | null): string {
+export function describeCommit(commit: string, head: string): string {
   return `for ${shortenCommitId(commit)}${isSameCommit(commit, head) ? '' : ', which is not the head of this change'}`;
+}
+
+export function describeTested({ commit, namedBy }: TestResults | PullRequestResults, head: string): string {
+  if (namedBy !== 'snapshot') return describeCommit(commit, head);
+  return commit === head ? 'for this snapshot' : 'for another snapshot, since which the work has changed';
+}
+
+/** Returns what results have to be for, if they are to speak for the change: its head, or else the snapshot itself. */
+export function getHeadId({ scope, snapshot }: Capture): string {
+  return scope.head?.commit ?? snapshot.id;
 }
 
 function describeTests({ passed, failed, skipped }: TestResults): string {
@@ -80,8 +91,8 @@ function describeTests({ passed, failed, skipped }: TestResults): string {
   return `Tests: ${parts.join(', ') || 'none ran'}`;
 }
 
-export function describeResults(results: TestResults | PullRequestResults, head: string | null): string {
-  if (results.kind === 'tests') return `${describeTests(results)}, ${describeCommit(results.commit, head)}`;
+export function describeResults(results: TestResults | PullRequestResults, head: string): string {
+  if (results.kind === 'tests') return `${describeTests(results)}, ${describeTested(results, head)}`;
   const { number, checks, reviews, commit } = results;
   const failed = checks.filter(({ result }) => result === 'failed').length;
   const held = `${count(checks.length, 'check')}${failed > 0 ? ` (${failed} failed)` : ''} and ${count(reviews.length, 'review')}`;

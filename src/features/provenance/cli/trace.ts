@@ -1,17 +1,19 @@
 // The handler of `abridge trace`.
 import { Refusal, refuse } from '../../../core/common/errors.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
+import { settingsSchema } from '../../../core/fold/settings.ts';
 import { print, say, showProgress } from '../../../platform/terminal/output.ts';
 import { captureSelection } from '../../abridge/abridge.ts';
 import type { CommandHost, CommandOutcome, JsonOption } from '../../abridge/cli/command.ts';
 import { readSelection, type SelectionOptions } from '../../abridge/cli/selection.ts';
+import { readCapture } from '../../reading/folding.ts';
 import { FETCHING } from '../../reading/host.ts';
 import { readDiff } from '../../reading/reading.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import type { Trace, Verdict } from '../trace.ts';
+import { lacksSource, type Trace, type Verdict } from '../trace.ts';
 import { attachFile } from '../trace/attach.ts';
 import { gatherTrace } from '../trace/gather.ts';
-import { traceToJson } from '../trace/json.ts';
+import { traceToJson, type TraceReport } from '../trace/json.ts';
 import { findSources } from '../trace/sources.ts';
 import {
   applyStoredDecisions,
@@ -29,9 +31,6 @@ export interface TraceOptions extends JsonOption, SelectionOptions, Partial<Reco
   readonly findTranscripts?: boolean;
   readonly unmapped?: boolean;
 }
-
-/** A note with such a code says that a source is missing from the result. Other notes remark on one that was read. */
-const MISSING_SOURCE = /_(?:unreadable|absent|capped)$/;
 
 export async function trace(
   host: CommandHost,
@@ -61,10 +60,20 @@ export async function trace(
     onlyUnmapped,
   };
   for (const { message } of capture.scope.notes) say(escapeLabel(message));
-  await print(options.json ? traceToJson(report) : formatTrace(report));
+  await print(options.json ? traceToJson(report) : formatTrace(report, await listInReadingOrder(report, host)));
   const lacksLines =
     capture.scope.notes.some(({ partial }) => partial) || diff.files.some(({ content }) => content === 'unsupported');
-  return lacksLines || report.trace.notes.some(({ code }) => MISSING_SOURCE.test(code)) ? 'partial' : 'complete';
+  return lacksLines || lacksSource(report.trace) ? 'partial' : 'complete';
+}
+
+async function listInReadingOrder({ capture, trace }: TraceReport, host: CommandHost): Promise<string[]> {
+  if (trace.hunks.length < 2) return [];
+  const { abridged } = await readCapture(
+    capture,
+    { request: { inForce: settingsSchema.parse({}) }, started: performance.now() },
+    host,
+  );
+  return abridged.parts.flatMap(({ hunks }) => hunks.map(({ id }) => id));
 }
 
 function findVerdict({ accept, reject, reset }: TraceOptions): { id: string; review: Verdict } | undefined {

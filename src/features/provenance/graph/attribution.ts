@@ -16,6 +16,7 @@ import {
   listEdits,
   makesSameReplacement,
   matchEdits,
+  measureContainment,
   type EditMatch,
   type RecordedEdit,
 } from './edit-matches.ts';
@@ -163,6 +164,7 @@ class LineAssigner {
       this.continuePassages(hunk);
       this.spread(hunk, present);
     }
+    for (const { hunk, present } of each) this.grantWhole(hunk, present);
     // This pass is last, so that an edit's common lines go first to the hunks that have its distinctive lines.
     for (const { hunk, present } of each) {
       const fitting = present.filter((match) => fitsHunk(match, hunk));
@@ -172,6 +174,14 @@ class LineAssigner {
       claimKept(hunk, owners);
     }
     return owners;
+  }
+
+  /** Among edits that hold the whole hunk, the one with most of its context wins, and only then the latest. */
+  private grantWhole(hunk: ChangedHunk, matches: readonly EditMatch[]): void {
+    const fits = new Map(matches.map((match) => [match, measureContainment(match, hunk)]));
+    const fit = ({ match }: LineClaim): number => fits.get(match) ?? 0;
+    const claims = this.listClaims(hunk, matches, (line) => !this.owners.has(line)).filter(fit);
+    for (const claim of claims.sort((a, b) => fit(b) - fit(a))) this.grant(claim);
   }
 
   /** Returns the possible claims on the open lines, the best first. */

@@ -1,5 +1,5 @@
 // Joins what was read into one graph. It does no I/O.
-import { sumBy, uniqueBy } from '../../../core/common/collections.ts';
+import { Multiset, sumBy, uniqueBy } from '../../../core/common/collections.ts';
 import type { Note } from '../../../core/common/errors.ts';
 import { shortenCommitId } from '../../../platform/git/refs.ts';
 import { getStartTime, listGaps, type Session } from '../activity.ts';
@@ -7,10 +7,11 @@ import { toEntityKey } from '../lookup.ts';
 import { labelExcerpt } from '../sources/excerpts.ts';
 import type { Edge, Entity, HunkTrace, Trace } from '../trace.ts';
 import { attributeLines } from './attribution.ts';
-import type { TracedChange } from './change.ts';
+import { isCounted, type ChangedLine, type TracedChange } from './change.ts';
 import { linkCommits, SessionResolver, type CheckpointSession } from './commit-links.ts';
 import { applyDecisions } from './decide.ts';
 import { citeSource, createEntity, structuralLink, toEdges, uniqueLinks, type DraftEdge } from './edges.ts';
+import { groupEditsByFile, listEdits } from './edit-matches.ts';
 import { createFactFinder } from './facts.ts';
 import { linkAttribution, linkAuthorshipNotes } from './hunk-links.ts';
 import { linkIntents, linkPullRequests } from './reference-links.ts';
@@ -19,8 +20,7 @@ import { withRelativePaths } from './roots.ts';
 
 export interface TraceInput {
   readonly change: TracedChange;
-  /** Null for a patch or uncommitted work, to which no commit's test results apply. */
-  readonly head: string | null;
+  readonly head: string;
   readonly branch: string | null;
   readonly worktrees: readonly string[];
   /** The earliest time at which work on the change can have begun. */
@@ -70,7 +70,7 @@ export function buildTrace(input: TraceInput): Trace {
     ]),
   ];
   const edges = toEdges(links, commits);
-  const hunks = createHunkTraces(change);
+  const hunks = createHunkTraces(change, sessions);
   const results = attached.flatMap((each) => each.entities);
   const gapNotes = sessions.flatMap(({ id, gaps }) => {
     const listed = listGaps(gaps);
@@ -96,9 +96,17 @@ function linkChangedFiles({ files }: TracedChange): DraftEdge[] {
   );
 }
 
-function createHunkTraces({ files }: TracedChange): HunkTrace[] {
-  return files.flatMap(({ path, hunks }) =>
-    hunks.map(({ id, lines, countedLines }) => ({
+function createHunkTraces(change: TracedChange, sessions: readonly Session[]): HunkTrace[] {
+  const edits = groupEditsByFile(listEdits(sessions), change);
+  return change.files.flatMap((file) => {
+    const { path, hunks } = file;
+    const written = new Multiset(edits.get(file)?.flatMap(({ edit }) => edit.added) ?? []).counts;
+    const needed = new Multiset(
+      hunks.flatMap(({ side, lines }) => (side === 'new' ? lines.map(({ hash }) => hash) : [])),
+    ).counts;
+    const isRecorded = ({ hash, row }: ChangedLine): boolean =>
+      row.kind === 'added' && isCounted(row.text) && (written.get(hash) ?? 0) >= (needed.get(hash) ?? 0);
+    return hunks.map(({ id, lines, countedLines }) => ({
       hunk: id,
       path,
       edges: [],
@@ -107,9 +115,10 @@ function createHunkTraces({ files }: TracedChange): HunkTrace[] {
       addedLines: countedLines.length,
       linkedLines: 0,
       countedLines,
+      recordedLines: lines.filter(isRecorded).map(({ row }) => row.line),
       isBlank: lines.length === 0,
-    })),
-  );
+    }));
+  });
 }
 
 function dropHashes(session: Session): Session {
@@ -140,7 +149,13 @@ function listEntities(
       ...hunks.map(({ id, label }) => createEntity('hunk', id, label)),
     ]),
     ...attached,
-    ...named.map(({ kind, id }) => createEntity(kind, id, kind === 'commit' ? shortenCommitId(id) : id)),
+    ...named.map(({ kind, id }) =>
+      createEntity(
+        kind,
+        id,
+        kind === 'commit' ? shortenCommitId(id) : kind === 'snapshot' ? 'The uncommitted work' : id,
+      ),
+    ),
   ];
   return uniqueBy(entities, toEntityKey);
 }

@@ -1,9 +1,9 @@
 // Derives everything that depends on the reviewer's decisions, from the edges alone.
 import { groupBy, sumBy } from '../../../core/common/collections.ts';
 import { formatNumber } from '../../../core/common/words.ts';
-import type { AgentAction } from '../activity.ts';
+import { failedOrCancelled, type AgentAction, type Session } from '../activity.ts';
 import { edgeCounts } from '../lookup.ts';
-import type { Decisions, Edge, HunkFact, HunkTrace, Trace } from '../trace.ts';
+import { lacksSource, type Decisions, type Edge, type HunkFact, type HunkTrace, type Trace } from '../trace.ts';
 import { createFact } from './facts.ts';
 
 const ASSERTIONS: readonly Edge['assertion'][] = ['declared', 'observed', 'candidate'];
@@ -19,7 +19,7 @@ export function applyDecisions(trace: Trace, decisions: Decisions): Trace {
   const edits = trace.sessions.flatMap(({ actions }) => actions.filter((action) => action.edits.length > 0));
   const context: HunkContext = {
     edits: new Map(edits.map((action, order) => [action.id, { action, order }])),
-    hasTranscripts: trace.sessions.length > 0,
+    isRecordWhole: trace.sessions.length > 0 && !lacksSource(trace) && trace.sessions.every(isWhole),
     headTests: getHeadTestResult(trace, edges),
   };
   const hunks = trace.hunks.map((hunk) => deriveHunk(hunk, byHunk.get(hunk.hunk) ?? [], context));
@@ -35,8 +35,15 @@ export function findUnmappedHunks({ entities, edges }: Trace): string[] {
 
 interface HunkContext {
   readonly edits: ReadonlyMap<string, { readonly action: AgentAction; readonly order: number }>;
-  readonly hasTranscripts: boolean;
+  /** Only then can it be said that no recorded edit made a line. */
+  readonly isRecordWhole: boolean;
   readonly headTests: 'passed' | 'failed' | undefined;
+}
+
+/** A subagent's edits are in a transcript of its own, which is often not kept. */
+function isWhole({ gaps, actions }: Session): boolean {
+  const delegates = actions.some((action) => action.operation === 'delegate' && !failedOrCancelled(action));
+  return gaps.unreadableLines === 0 && (!delegates || actions.some(({ actor }) => actor === 'sub-agent'));
 }
 
 function getHeadTestResult({ entities }: Trace, edges: readonly Edge[]): HunkContext['headTests'] {
@@ -65,7 +72,7 @@ function deriveHunk(hunk: HunkTrace, edges: readonly Edge[], context: HunkContex
     ...hunk,
     edges: ordered.map(({ id }) => id),
     turns: [...byTurn].sort(([, a], [, b]) => sumBy(b, countLines) - sumBy(a, countLines)).map(([turn]) => turn),
-    facts: [...findEditFacts(counted, context), ...(context.hasTranscripts ? findUnlinkedFacts(hunk, counted) : [])],
+    facts: [...findEditFacts(counted, context), ...(context.isRecordWhole ? findUnlinkedFacts(hunk, ordered) : [])],
     linkedLines: hunk.countedLines.filter((line) => linked.has(line)).length,
   };
 }
@@ -86,10 +93,14 @@ function findEditFacts(counted: readonly Edge[], { edits, headTests }: HunkConte
   ];
 }
 
-function findUnlinkedFacts({ countedLines, isBlank }: HunkTrace, counted: readonly Edge[]): HunkFact[] {
+/** Nothing is denied of lines that a candidate or any other edit may have made, unless the reviewer rejected that. */
+function findUnlinkedFacts({ countedLines, recordedLines, isBlank }: HunkTrace, edges: readonly Edge[]): HunkFact[] {
   const fact = createFact('no_edit', null);
-  if (counted.length === 0) return isBlank ? [] : [fact];
-  const explained = collectLines(counted);
+  const open = edges.filter(({ review }) => review !== 'rejected');
+  const rejected = collectLines(edges.filter(({ review }) => review === 'rejected'));
+  const explained = new Set([...collectLines(open), ...recordedLines.filter((line) => !rejected.has(line))]);
+  if (open.length + explained.size === 0) return isBlank ? [] : [fact];
+  if (!open.every(edgeCounts)) return [];
   const rest = countedLines.filter((line) => !explained.has(line)).length;
   const isRealPart = rest >= MIN_UNLINKED_LINES || (rest > 0 && 2 * rest >= countedLines.length);
   return isRealPart ? [{ ...fact, text: `no recorded edit made ${formatNumber(rest)} of these lines` }] : [];

@@ -1,5 +1,5 @@
 // Measures how closely each recorded edit matches a changed file.
-import { getOrCreate, groupBy, sumBy, uniqueBy } from '../../../core/common/collections.ts';
+import { getOrCreate, groupBy, memoized, sumBy, uniqueBy } from '../../../core/common/collections.ts';
 import type { Side } from '../../../core/diff/model.ts';
 import { failedOrCancelled, type AgentAction, type FileEdit, type Session } from '../activity.ts';
 import type { ChangedFile, ChangedHunk, TracedChange } from './change.ts';
@@ -92,6 +92,24 @@ export function fitsHunk({ edit, side }: EditMatch, hunk: ChangedHunk): boolean 
   const isPlaced = around.length === 0 || around.some((hash) => hunk.hashes.old.has(hash) || hunk.hashes.new.has(hash));
   return isPlaced && fractionFound(getEditHashes(side, edit), hunk.hashes[side]) >= MOSTLY;
 }
+
+/**
+ * Returns how much of the hunk's new side, context included, is in an edit that made all of the hunk's changes, or else zero.
+ * Lines that were only added may be anyone's, so they need their context.
+ */
+export function measureContainment({ edit }: EditMatch, hunk: ChangedHunk): number {
+  const { written, replaced } = indexEdit(edit);
+  const isMade = hunk.side === 'new' && hunk.lines.every(({ hash }) => written.has(hash));
+  if (!isMade || ![...hunk.removed].every((hash) => replaced.has(hash))) return 0;
+  const context = [...hunk.hashes.new].filter((hash) => hunk.hashes.old.has(hash));
+  if (hunk.removed.size === 0 && fractionFound(context, written) < 0.5) return 0;
+  return fractionFound([...hunk.hashes.new], written);
+}
+
+const indexEdit = memoized(({ added, removed, kept }: FileEdit) => ({
+  written: new Set([...added, ...kept]),
+  replaced: new Set([...removed, ...kept]),
+}));
 
 function createMatcher(file: ChangedFile, side: Side): (recorded: RecordedEdit, hasOtherPath: boolean) => EditMatch[] {
   const places = file.hunks.flatMap((hunk) =>

@@ -5,6 +5,7 @@ import { shortenCommitId } from '../../../platform/git/refs.ts';
 import {
   describeCommit,
   describeResults,
+  describeTested,
   isSameCommit,
   summarizeTests,
   type PullRequestResults,
@@ -31,15 +32,15 @@ const ATTACHED = { ...DECLARED, resolver: 'attachment' } as const;
 export function linkResults(
   { id, file, results }: AttachedResults,
   commits: readonly string[],
-  head: string | null,
+  head: string,
 ): ResultGraph {
   const inFull = (named: string): string => commits.find((commit) => isSameCommit(named, commit)) ?? named;
   const commit = inFull(results.commit);
   const naming = citeSource(
     file,
-    `${results.namedBy === 'file' ? 'The file says that it is' : 'It was attached'} ${describeCommit(commit, head)}.`,
+    `${results.namedBy === 'file' ? 'The file says that it is' : 'It was attached'} ${describeTested(results, head)}.`,
   );
-  const tested = { kind: 'commit', id: commit } as const;
+  const tested = { kind: results.namedBy === 'snapshot' ? 'snapshot' : 'commit', id: commit } as const;
   const entities: Entity[] = [];
   const links: DraftEdge[] = [];
   const add = (

@@ -139,6 +139,7 @@ class ClaudeCodeAdapter extends SingleSessionAdapter {
       const cached = (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
       recorder.addUsage(batch ?? uuid ?? `${at}`, (usage.input_tokens ?? 0) + cached, usage.output_tokens ?? 0);
     }
+    if (!subagent) recorder.addReply(getText(content));
     const turn = subagent ? this.turnsOfSubagents.get(subagent) : undefined;
     for (const block of findBlocks(content, 'tool_use')) {
       const { id, name, input } = callSchema.parse(block);

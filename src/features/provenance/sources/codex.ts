@@ -5,7 +5,7 @@ import { tryParseJson } from '../../../core/common/json.ts';
 import type { FileEdit, Session } from '../activity.ts';
 import { hashText } from '../hash.ts';
 import { classifyExitCode, type CallResult } from './call-result.ts';
-import { createEdit, diffLines, parseUnifiedDiff } from './edits.ts';
+import { createEdit, diffLines, formatReplacement, parseUnifiedDiff } from './edits.ts';
 import { copyString } from './excerpts.ts';
 import {
   amount,
@@ -27,12 +27,13 @@ import { classifyTool } from './tools.ts';
 const TYPES = wordSet('session_meta turn_context response_item event_msg compacted');
 /** Records that repeat others, or say nothing of what was done. */
 const BOOKKEEPING = wordSet(`world_state inter_agent_communication inter_agent_communication_metadata message reasoning
-  agent_message agent_reasoning agent_reasoning_raw_content ghost_snapshot compaction context_compacted task_started
+  agent_reasoning agent_reasoning_raw_content ghost_snapshot compaction context_compacted task_started
   task_complete turn_aborted error thread_settings_applied thread_name_updated thread_goal_updated thread_rolled_back
   entered_review_mode exited_review_mode guardian_assessment undo_completed web_search_end mcp_tool_call_end
   view_image_tool_call image_generation_call image_generation_end tool_search_call tool_search_output item_started
   dynamic_tool_call_request dynamic_tool_call_response sub_agent_activity collab_waiting_end collab_close_end
-  collab_agent_interaction_end AgentMessage Reasoning Plan Extension WebSearch ImageView ContextCompaction`);
+  collab_agent_interaction_end Reasoning Plan Extension WebSearch ImageView ContextCompaction token_usage_record
+  retained_context security_risk_score realtime_item`);
 const CALLS = wordSet('function_call custom_tool_call local_shell_call');
 const REPORTS = wordSet('CommandExecution FileChange McpToolCall exec_command_end patch_apply_end');
 const INJECTED = /^<(?:environment_context|user_instructions|subagent_notification|turn_aborted)>/;
@@ -82,6 +83,8 @@ class CodexAdapter extends SingleSessionAdapter {
     else if (type === 'turn_context') this.takeContext(payload);
     else if (type === 'compacted') recorder.compact();
     else if (type === 'user_message' || type === 'UserMessage') this.takePrompt(type, payload, context);
+    else if (type === 'agent_message' || type === 'AgentMessage')
+      recorder.addReply(getText(payload.message ?? payload.content));
     else if (type === 'token_count') this.takeUsage(payload);
     else if (type === 'collab_agent_spawn_end') this.takeSpawn(payload, context);
     else if (type === 'web_search_call') this.takeWebSearch(payload, context);
@@ -187,7 +190,11 @@ class CodexAdapter extends SingleSessionAdapter {
     const otherTool = report.tool ? `mcp__${report.server}__${report.tool}` : 'apply_patch';
     const tool = report.command ? 'exec_command' : otherTool;
     const input = report.command ? { command: report.command } : (report.arguments ?? report.changes);
-    const paths = result.edits && { edits: result.edits, summary: result.edits.map(({ path }) => path).join(', ') };
+    const paths = result.edits && {
+      edits: result.edits,
+      summary: result.edits.map(({ path }) => path).join(', '),
+      getEditText: () => formatChanges(report.changes),
+    };
     const intent = Object.assign(classifyTool(tool, input, folder), paths);
     const id = report.call_id ?? report.id;
     const last = recorder.findOpenCall(this.lastCall);
@@ -268,6 +275,14 @@ function parseReport(report: CallReport, folder: string | null, at: number | nul
     success === false || status === 'failed' ? 'failed' : success || status === 'completed' ? 'success' : 'unknown';
   const edits = parseChanges(report.changes, folder);
   return { at, outcome, text: output, edits: edits.length > 0 ? edits : undefined };
+}
+
+function formatChanges(changes: unknown): string {
+  const parts = Object.entries(isRecord(changes) ? changes : {}).map(([name, change]) => {
+    const { type, content, unified_diff: diff } = parseFields(changeSchema, change);
+    return `*** ${name}\n${type === 'add' ? formatReplacement('', content ?? '') : (diff ?? 'deleted')}`;
+  });
+  return parts.join('\n');
 }
 
 function parseChanges(changes: unknown, folder: string | null): FileEdit[] {

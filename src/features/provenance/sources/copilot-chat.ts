@@ -5,8 +5,8 @@ import { tryParseJson } from '../../../core/common/json.ts';
 import type { FileEdit, Session } from '../activity.ts';
 import { hashText } from '../hash.ts';
 import { classifyExitCode, measureText, type CallResult } from './call-result.ts';
-import { createEdit, diffLines } from './edits.ts';
-import { copyString, promptExcerpt, summaryExcerpt } from './excerpts.ts';
+import { createEdit, diffLines, formatReplacement } from './edits.ts';
+import { copyString, editExcerpt, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import {
   amount,
   anything,
@@ -102,6 +102,7 @@ interface ChatRequest {
   at?: number | null;
   model?: string;
   prompt?: string;
+  reply?: string;
   /** One entry for each part of the response, so that the log's indexes stay valid. */
   shown: (ChatCall | undefined)[];
   rounds: ChatCall[];
@@ -163,11 +164,16 @@ function setField(request: ChatRequest, name: unknown, value: unknown): void {
     request.rounds = (metadata?.toolCallRounds ?? []).flatMap((round, at) =>
       parseRound(round, `${request.line}:${request.id}:${at}`, results),
     );
+    const last = metadata?.toolCallRounds?.at(-1);
+    request.reply = proposalExcerpt(getText(isRecord(last) ? last.response : undefined));
     request.tokens = [usage?.promptTokens ?? 0, usage?.completionTokens ?? 0];
   }
 }
 
-const shortenSummary = (intent: ToolIntent): ToolIntent => ({ ...intent, summary: summaryExcerpt(intent.summary) });
+function shorten(intent: ToolIntent): ToolIntent {
+  const editText = intent.getEditText && editExcerpt(intent.getEditText());
+  return { ...intent, summary: summaryExcerpt(intent.summary), getEditText: editText ? () => editText : undefined };
+}
 
 function parseShownPart(given: unknown): ChatCall | undefined {
   if (!isRecord(given) || (given.kind !== EDIT_GROUP && given.kind !== 'toolInvocationSerialized')) return undefined;
@@ -180,12 +186,19 @@ function parseShownPart(given: unknown): ChatCall | undefined {
     const written = getText(edits?.flat());
     if (!path) return undefined;
     const edit = createEdit(path, 'unknown', diffLines('', written));
-    const intent: ToolIntent = { kind: 'edit', summary: path, inputHash: hashText(path + written) ?? 0, edits: [edit] };
+    const getEditText = (): string => formatReplacement('', written);
+    const intent = shorten({
+      kind: 'edit',
+      summary: path,
+      inputHash: hashText(path + written) ?? 0,
+      edits: [edit],
+      getEditText,
+    });
     return { id: undefined, tool: EDIT_GROUP, intent, result: { at: null, outcome: 'success' } };
   }
   const command = data?.commandLine?.userEdited ?? data?.commandLine?.original ?? data?.command;
   const tool = command ? 'run_in_terminal' : (SHOWN_TOOLS.get(toolId ?? '') ?? toolId ?? 'unknown');
-  const intent = shortenSummary(
+  const intent = shorten(
     classifyTool(tool, { command, path: toPath(Object.values(invocationMessage?.uris ?? {})[0]) }, null),
   );
   const exitCode = data?.terminalCommandState?.exitCode;
@@ -200,7 +213,7 @@ function parseRound(round: unknown, batch: string, results: JsonRecord): ChatCal
   return calls.map((call) => {
     const { id, name, arguments: input } = parseFields(callSchema, call);
     const tool = name ?? 'unknown';
-    const intent = shortenSummary(classifyTool(tool, tryParseJson(input ?? ''), null));
+    const intent = shorten(classifyTool(tool, tryParseJson(input ?? ''), null));
     const returned = id && Object.hasOwn(results, id) ? extractText(results[id]) : undefined;
     const hasFailed = !intent.shell && FAILURE.test(returned ?? '');
     const isSure = returned !== undefined && !intent.shell && intent.kind !== 'edit' && intent.kind !== 'test';
@@ -227,6 +240,7 @@ function extractText(node: unknown): string {
 function recordRequest(request: ChatRequest, recorder: SessionRecorder): void {
   const { at = null, line, model, tokens } = request;
   recorder.addPrompt(request.id, request.prompt ?? null, at, line);
+  recorder.addReply(request.reply ?? '');
   if (tokens) recorder.addUsage(`${request.id}:${at}`, ...tokens);
   const shown = request.shown.filter((call) => call !== undefined);
   const calls = request.rounds.length > 0 ? reconcileCalls(request.rounds, shown) : shown;

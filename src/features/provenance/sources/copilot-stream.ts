@@ -1,13 +1,14 @@
-// The stream of events that the Copilot Chat extension writes beside the editor's own record.
+// The events that Copilot's agent writes for each session, and that Copilot Chat writes beside the editor's own record.
 import * as z from 'zod';
 import { tryParseJson } from '../../../core/common/json.ts';
+import { classifyExitCode } from './call-result.ts';
 import { anything, flag, isRecord, maybe, parseFields, text, time, type JsonRecord } from './fields.ts';
 import { SessionRecorder, SingleSessionAdapter, type TranscriptFormat } from './recorder.ts';
-import { wordSet } from './tool-intent.ts';
 import { classifyTool } from './tools.ts';
 
-const BOOKKEEPING = wordSet(`assistant.turn_start assistant.turn_end assistant.reasoning session.info session.resume
-  session.shutdown session.compaction_start system.message`);
+/** Whatever was done is in the tools' own events. */
+const BOOKKEEPING = /^(?:(?:session|assistant|system|hook|permission|skill|subagent)\.|abort$)/;
+const EXIT_CODE = /\n?<(?:exited|shellId: \S+ completed) with exit code (\d{1,10})>\s*$/;
 
 const eventSchema = z.object({ type: text, id: text, timestamp: time });
 const dataSchema = z.object({
@@ -19,7 +20,7 @@ const dataSchema = z.object({
   toolName: text,
   arguments: anything,
   success: flag,
-  result: maybe(z.object({ result_type: text })),
+  result: maybe(z.object({ result_type: text, content: text })),
 });
 
 export const copilotStream: TranscriptFormat = {
@@ -43,8 +44,10 @@ class CopilotStreamAdapter extends SingleSessionAdapter {
       recorder.startCommit ??= data.context?.headCommit ?? null;
       if (data.context?.branch) recorder.branches.add(data.context.branch);
     } else if (type === 'user.message') recorder.addPrompt(id, data.content ?? null, at, line);
-    else if (type === 'assistant.message') this.batch = line;
-    else if (type === 'session.model_change') this.model = data.newModel;
+    else if (type === 'assistant.message') {
+      this.batch = line;
+      recorder.addReply(data.content ?? '');
+    } else if (type === 'session.model_change') this.model = data.newModel;
     else if (type === 'session.compaction_complete') recorder.compact();
     else if (type === 'tool.execution_start') {
       const tool = data.toolName ?? 'unknown';
@@ -58,7 +61,14 @@ class CopilotStreamAdapter extends SingleSessionAdapter {
       const said = data.result?.result_type;
       const success = data.success ?? (said ? said === 'success' : undefined);
       const outcome = success === false ? 'failed' : success && !isCommand ? 'success' : 'unknown';
-      recorder.endCall(data.toolCallId, { at, outcome });
-    } else if (!BOOKKEEPING.has(type ?? '')) recorder.countUnknown(type);
+      const printed = (isCommand && data.result?.content) || '';
+      const [ending, code] = EXIT_CODE.exec(printed.slice(-100)) ?? [];
+      const exit = ending && {
+        outcome: classifyExitCode(Number(code)),
+        exitCode: Number(code),
+        text: printed.slice(0, -ending.length),
+      };
+      recorder.endCall(data.toolCallId, { at, outcome, ...exit });
+    } else if (!BOOKKEEPING.test(type ?? '')) recorder.countUnknown(type);
   }
 }

@@ -2,14 +2,16 @@
 import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline, type Transform } from 'node:stream';
+import { pipeline } from 'node:stream';
 import zlib from 'node:zlib';
+import { Decompress } from 'fzstd';
 import { errorCode, errorMessage, Refusal, refuse } from '../../../core/common/errors.ts';
 import type { JsonRecord } from './fields.ts';
-import { peekBytes, readRecords } from './records.ts';
+import { peekBytes, readRecords, type ByteStream } from './records.ts';
 
 const GZIP = Buffer.of(0x1f, 0x8b);
 const ZSTD = Buffer.of(0x28, 0xb5, 0x2f, 0xfd);
+const ZSTD_STEP = 1024;
 const MAX_HEAD_BYTES = 32 << 20;
 
 const REASONS = new Map([
@@ -23,27 +25,34 @@ export async function* streamFile(file: string, chunkBytes = 1 << 16): AsyncGene
   const stream = createReadStream(file, { highWaterMark: chunkBytes });
   try {
     const { head, bytes } = await peekBytes(stream, ZSTD.length);
-    const unpacker = createDecompressor(head, file);
-    // An error reaches the reader through the last stream, so the callback has nothing to do.
-    yield* unpacker ? (pipeline(bytes, unpacker, () => undefined) as AsyncIterable<Buffer>) : bytes;
+    const startsWith = (magic: Buffer): boolean => head.subarray(0, magic.length).equals(magic);
+    yield* startsWith(GZIP) ? gunzip(bytes) : startsWith(ZSTD) ? unzstd(bytes) : bytes;
   } catch (error) {
-    if (error instanceof Refusal) throw error;
     refuse(`${file} cannot be read: ${REASONS.get(errorCode(error) ?? '') ?? errorMessage(error)}.`);
   } finally {
     stream.destroy();
   }
 }
 
-function createDecompressor(head: Buffer, file: string): Transform | undefined {
+function gunzip(bytes: ByteStream): AsyncIterable<Buffer> {
   // With this flag, a file that was cut short gives what it has.
-  if (head.subarray(0, GZIP.length).equals(GZIP))
-    return zlib.createGunzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH });
-  if (!head.subarray(0, ZSTD.length).equals(ZSTD)) return undefined;
-  const { createZstdDecompress } = zlib as { createZstdDecompress?: () => Transform };
-  return (
-    createZstdDecompress?.() ??
-    refuse(`${file} is compressed with zstd, which needs Node 22.15 or later. Unpack it with "zstd -d" first.`)
-  );
+  const unpacker = zlib.createGunzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH });
+  // An error reaches the reader through the last stream, so the callback has nothing to do.
+  return pipeline(bytes, unpacker, () => undefined);
+}
+
+/** Node 20 has no zstd of its own. A few bytes can stand for a whole block, so they are fed in small steps. */
+async function* unzstd(bytes: ByteStream): AsyncGenerator<Uint8Array> {
+  const blocks: Uint8Array[] = [];
+  const unpacker = new Decompress((block) => blocks.push(block));
+  for await (const chunk of bytes) {
+    for (let at = 0; at < chunk.length; at += ZSTD_STEP) {
+      unpacker.push(chunk.subarray(at, at + ZSTD_STEP));
+      yield* blocks.splice(0);
+    }
+  }
+  unpacker.push(new Uint8Array(), true);
+  yield* blocks;
 }
 
 /** Returns the first value that `pick` finds in a record, reading no more of the file than it must. */

@@ -1,8 +1,10 @@
 // The only text that is kept from a transcript: short excerpts, with secrets masked.
-import { truncate } from '../../../core/common/words.ts';
+import { keepEnd, truncate } from '../../../core/common/words.ts';
 import { maskSecrets } from '../../../core/secrets/find.ts';
 
 const PROMPT_LENGTH = 2000;
+const PROPOSAL_LENGTH = 1000;
+const EDIT_LENGTH = 4000;
 const SUMMARY_LENGTH = 180;
 const RESULT_LENGTH = 300;
 /** This much text beyond the cut is masked too, so that a secret across the cut is seen whole. A private key fits. */
@@ -16,7 +18,19 @@ export function copyString(text: string): string {
 }
 
 export function promptExcerpt(text: string): string {
-  return copyString(truncate(maskSecrets(text.trim().slice(0, PROMPT_LENGTH + MARGIN)), PROMPT_LENGTH));
+  return maskStart(text.trim(), PROMPT_LENGTH);
+}
+
+export function editExcerpt(text: string): string {
+  return maskStart(text, EDIT_LENGTH);
+}
+
+export function proposalExcerpt(text: string): string {
+  return maskEnd(text, PROPOSAL_LENGTH);
+}
+
+function maskStart(text: string, length: number): string {
+  return copyString(truncate(maskSecrets(text.slice(0, length + MARGIN)), length));
 }
 
 export function summaryExcerpt(text: string): string {
@@ -25,9 +39,11 @@ export function summaryExcerpt(text: string): string {
 }
 
 export function resultExcerpt(text: string): string {
-  const masked = maskSecrets(text.slice(-RESULT_LENGTH - MARGIN).replace(COLOURS, '')).trim();
-  if (masked.length <= RESULT_LENGTH) return copyString(masked);
-  return copyString(`…${masked.slice(1 - RESULT_LENGTH).replace(/^[\udc00-\udfff]/, '')}`);
+  return maskEnd(text, RESULT_LENGTH);
+}
+
+function maskEnd(text: string, length: number): string {
+  return copyString(keepEnd(maskSecrets(text.slice(-length - MARGIN).replace(COLOURS, '')).trim(), length));
 }
 
 export function labelExcerpt(text: string, maxLength = 120): string {

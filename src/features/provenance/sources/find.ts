@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { listCursorPaths } from './cursor.ts';
 import { findFiles, findInRecords, listFolder } from './disk.ts';
 import { isRecord, maybe, parseFields, text, type JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
@@ -38,6 +39,10 @@ export async function findLocalTranscripts(search: TranscriptSearch, signal?: Ab
     const folder = (await isRecent(file)) ? await findInRecords(file, getWorkingFolder, signal) : undefined;
     if (folder && isOurs(folder)) found.add(file);
   }
+  for (const file of await listCursorTranscripts(search, folders)) {
+    const pick = (record: JsonRecord): string | undefined => listCursorPaths(record).find(isOurs);
+    if ((await isRecent(file)) && (await findInRecords(file, pick, signal))) found.add(file);
+  }
   for (const storage of await listWorkspaceStorages(search)) {
     signal?.throwIfAborted();
     if ((await readWorkspaceFolders(storage)).some(isOurs))
@@ -51,8 +56,9 @@ function isWithin(folder: string, root: string): boolean {
   return inner === outer || inner.startsWith(outer.endsWith('/') ? outer : `${outer}/`);
 }
 
-function getWorkingFolder({ cwd, payload }: JsonRecord): string | undefined {
-  const folder = cwd ?? (isRecord(payload) ? payload.cwd : undefined);
+function getWorkingFolder({ cwd, payload, data }: JsonRecord): string | undefined {
+  const holder = payload ?? (isRecord(data) ? data.context : undefined);
+  const folder = cwd ?? (isRecord(holder) ? holder.cwd : undefined);
   return typeof folder === 'string' ? folder : undefined;
 }
 
@@ -69,26 +75,39 @@ function resolveConfigFolder(search: TranscriptSearch, variable: string, ...usua
 async function listCandidates(search: TranscriptSearch, folders: readonly string[]): Promise<string[]> {
   const claude = resolveConfigFolder(search, 'CLAUDE_CONFIG_DIR', '.claude');
   const codex = resolveConfigFolder(search, 'CODEX_HOME', '.codex');
+  const copilot = resolveConfigFolder(search, 'COPILOT_HOME', '.copilot');
   const pi = resolveConfigFolder(search, 'PI_CODING_AGENT_DIR', '.pi', 'agent');
   const piSessions = resolveConfigFolder(search, 'PI_CODING_AGENT_SESSION_DIR');
   const lists = await Promise.all([
     claude ? findProjectTranscripts(path.join(claude, 'projects'), folders) : [],
     codex ? findFiles(path.join(codex, 'sessions'), TRANSCRIPT_EXTENSION, 3) : [],
     codex ? findFiles(path.join(codex, 'archived_sessions'), TRANSCRIPT_EXTENSION, 3) : [],
+    copilot ? findFiles(path.join(copilot, 'session-state'), /^events\.jsonl$/, 1) : [],
     pi ? findProjectTranscripts(path.join(pi, 'sessions'), folders) : [],
     piSessions ? findFiles(piSessions, TRANSCRIPT_EXTENSION, 1) : [],
   ]);
   return lists.flat().filter((file) => !SUBAGENT_FILE.test(path.basename(file)));
 }
 
-/** Claude Code and Pi name a project's folder after its path, so other projects' files need not be opened. */
-async function findProjectTranscripts(root: string, folders: readonly string[]): Promise<string[]> {
+/** Claude Code, Cursor and Pi name a project's folder after its path, so other projects' files need not be opened. */
+async function findProjectTranscripts(
+  root: string,
+  folders: readonly string[],
+  within = '',
+  depth = 0,
+): Promise<string[]> {
   const keepLetters = (name: string): string => name.replace(/[^A-Za-z0-9]/g, '').toLowerCase();
   const starts = folders.map((folder) => keepLetters(folder.slice(0, MAX_PROJECT_NAME)));
   const projects = (await listFolder(root)).filter((project) =>
     starts.some((start) => keepLetters(path.basename(project)).startsWith(start)),
   );
-  return (await Promise.all(projects.map((project) => findFiles(project, TRANSCRIPT_EXTENSION, 0)))).flat();
+  const lists = projects.map((project) => findFiles(path.join(project, within), TRANSCRIPT_EXTENSION, depth));
+  return (await Promise.all(lists)).flat();
+}
+
+async function listCursorTranscripts(search: TranscriptSearch, folders: readonly string[]): Promise<string[]> {
+  const home = getHome(search);
+  return home ? findProjectTranscripts(path.join(home, '.cursor', 'projects'), folders, 'agent-transcripts', 2) : [];
 }
 
 async function listWorkspaceStorages(search: TranscriptSearch): Promise<string[]> {

@@ -59,6 +59,7 @@ class GeminiAdapter extends SingleSessionAdapter {
     const { id, type, timestamp: at, model, toolCalls, tokens } = messageSchema.parse(record);
     if (type === 'user') return recorder.addPrompt(id, getText(record.content).split(FILES_HEADING)[0] ?? '', at, line);
     if (type !== 'gemini') return NOTICES.has(type ?? '') ? undefined : recorder.countUnknown(type);
+    recorder.addReply(getText(record.content));
     recorder.addUsage(`${id}:${at}`, tokens?.input ?? 0, (tokens?.output ?? 0) + (tokens?.thoughts ?? 0));
     for (const given of toolCalls ?? []) {
       const call = parseFields(callSchema, given);

@@ -85,6 +85,7 @@ class PiAdapter extends SingleSessionAdapter {
     // The calls of a response that was cut short are never made.
     const isCutShort = message.stopReason === 'aborted' || message.stopReason === 'error';
     this.takeUsage(message.usage, context);
+    this.recorder.addReply(getText(content));
     for (const block of content ?? []) {
       if (!isRecord(block) || block.type !== 'toolCall') continue;
       const { id, name: given, arguments: input } = callSchema.parse(block);

@@ -11,9 +11,10 @@ import {
   type Turn,
 } from '../activity.ts';
 import { hashText } from '../hash.ts';
+import { isAssent } from './assent.ts';
 import { applyResult, type CallResult, type MutableAction } from './call-result.ts';
 import { createEdit, NONE, shrinkToFit } from './edits.ts';
-import { copyString, promptExcerpt, summaryExcerpt } from './excerpts.ts';
+import { copyString, editExcerpt, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import type { JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { KINDS, updateRead, type ShellAnalysis, type ToolIntent } from './tool-intent.ts';
@@ -58,6 +59,8 @@ export interface RecordedCall {
 /** Only an id that looks random is unique: some providers number their calls from 1 in every session. */
 const RANDOM_ID = /[A-Za-z0-9]{12}/;
 const MAX_SHARED = 20_000;
+/** Characters for one session, so that memory does not grow with the transcript. */
+const MAX_EDIT_TEXT = 2 ** 21;
 const MAX_UNKNOWN_TYPES = 100;
 
 export function sumTokens(usage: readonly TokenUsage[]): Session['tokens'] {
@@ -81,6 +84,8 @@ export class SessionRecorder {
   private readonly unknown = new Multiset<string>();
   private readonly strings = new Map<string, string>();
   private unanswered = 0;
+  private reply = '';
+  private editTextLength = 0;
   private turn: string | null = null;
   private givenFolder: string | undefined;
 
@@ -99,8 +104,16 @@ export class SessionRecorder {
   addPrompt(given: string | null | undefined, text: string | null, at: number | null, line: number): void {
     const id = this.createId(given, at, hashText(text ?? '') ?? 0, line);
     this.turn = id;
+    const accepted = text && this.reply && isAssent(text) && { proposal: proposalExcerpt(this.reply) };
+    this.reply = '';
+    const origin = { source: this.source, line };
     if (!this.turns.has(id))
-      this.turns.set(id, { id, at, prompt: text ? promptExcerpt(text) : null, origin: { source: this.source, line } });
+      this.turns.set(id, { id, at, prompt: text ? promptExcerpt(text) : null, ...accepted, origin });
+  }
+
+  /** Notes what the agent said to the user, which the next prompt may accept. */
+  addReply(text: string): void {
+    if (text.trim() !== '') this.reply = text;
   }
 
   /** Returns undefined for a copy of a call that is already recorded. */
@@ -138,6 +151,10 @@ export class SessionRecorder {
     };
     if (intent.shell?.tests || operation === 'test') action.tests = intent.shell?.tests?.otherwise ?? 'unknown';
     if (intent.shell?.testedIn) action.testedIn = this.intern(intent.shell.testedIn);
+    if (intent.getEditText && this.editTextLength < MAX_EDIT_TEXT) {
+      action.editText = editExcerpt(intent.getEditText());
+      this.editTextLength += action.editText.length;
+    }
     this.actions.set(id, action);
     if (this.open.has(call.id ?? id)) this.unanswered++;
     this.open.set(call.id ?? id, { action, shell: intent.shell });

@@ -60,6 +60,7 @@ export interface ToolIntent {
   readonly inputHash: number;
   readonly reads?: readonly FileRead[];
   readonly edits?: readonly FileEdit[];
+  readonly getEditText?: () => string;
   readonly shell?: ShellAnalysis;
 }
 

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { FileEdit, LineRange } from '../activity.ts';
 import { hashText } from '../hash.ts';
-import { createEdit, diffLines, joinChanges, parsePatch, type LineChanges } from './edits.ts';
+import { createEdit, diffLines, formatReplacement, joinChanges, parsePatch } from './edits.ts';
 import { amount, isRecord, parseFields, type JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { classifyCommand } from './shell/classify.ts';
@@ -11,20 +11,20 @@ import { createRead, keysByWord, type ActionKindName, type ToolIntent } from './
 
 const TOOLS = keysByWord<ActionKindName>({
   run: 'bash powershell shell shell_command exec_command local_shell container.exec run_in_terminal run_shell_command',
-  read: 'read read_file notebookread view view_image',
+  read: 'read read_file readfile notebookread view view_image',
   edit: `edit multiedit write notebookedit apply_patch write_file replace create create_file replace_string_in_file
-    multi_replace_string_in_file insert_edit_into_file edit_notebook_file`,
+    multi_replace_string_in_file insert_edit_into_file edit_notebook_file strreplace applypatch editnotebook delete`,
   search: `grep glob ls find rg lsp grep_files list_dir list_directory search_file_content grep_search file_search
-    semantic_search list_code_usages test_search`,
+    semantic_search list_code_usages test_search semanticsearch`,
   test: 'runtests run_tests',
-  check: 'get_errors mcp__ide__getdiagnostics',
+  check: 'get_errors readlints mcp__ide__getdiagnostics',
   readGit: 'get_changed_files',
   searchWeb: 'websearch web_search google_web_search',
   readWeb: 'webfetch web_fetch fetch_webpage',
   delegate: 'task agent spawn_agent send_input runsubagent subagent delegate_to_agent',
   coordinate: `todowrite taskcreate taskupdate taskget tasklist taskoutput taskstop bashoutput killshell askuserquestion
     enterplanmode exitplanmode skill slashcommand sendmessage toolsearch update_plan wait wait_agent close_agent
-    request_user_input write_stdin manage_todo_list get_terminal_output write_todos`,
+    request_user_input write_stdin manage_todo_list get_terminal_output write_todos report_intent ask_user askquestion read_bash`,
 });
 
 /** The tools of MCP servers are classified by the words in their names. */
@@ -41,7 +41,7 @@ const NAME_PATTERNS: readonly (readonly [RegExp, ActionKindName])[] = [
 const PATH = ['file_path', 'filePath', 'path', 'notebook_path', 'absolute_path'];
 const OLD_TEXT = ['old_string', 'oldText', 'oldString', 'old_str'];
 const NEW_TEXT = ['new_string', 'newText', 'newString', 'new_str', 'new_source', 'newCode'];
-const WHOLE_TEXT = ['content', 'file_text'];
+const WHOLE_TEXT = ['content', 'contents', 'file_text'];
 const SUBJECT = ['pattern', 'query', 'url', 'description', 'subject', 'skill', 'title', ...PATH];
 
 const WHOLE_FILE: LineRange = { start: 1, end: null };
@@ -59,8 +59,10 @@ export function classifyTool(tool: string, given: unknown, folder: string | null
   if (kind === 'run') return classifyShellTool(input, folder);
   const inputHash = hashInput(name, given);
   if (kind === 'edit') {
-    const edits = parseEdits(input, folder);
-    return { kind, inputHash, summary: edits.map(({ path }) => path).join(', '), edits };
+    const parsed = parseEdits(input, folder);
+    const edits = name === 'delete' ? parsed.map(({ path }) => createEdit(path, 'delete')) : parsed;
+    const getEditText = (): string => formatEdit(input);
+    return { kind, inputHash, summary: edits.map(({ path }) => path).join(', '), edits, getEditText };
   }
   const path = kind === 'read' ? findPath(input, folder) : undefined;
   if (path) return { kind, inputHash, summary: path, reads: [createRead(path, parseRequestedLines(input), false)] };
@@ -96,8 +98,15 @@ function parseRequestedLines(input: JsonRecord): LineRange {
   return { start, end: limit ? start + limit - 1 : endLine && endLine >= start ? endLine : null };
 }
 
-function parseChange(input: JsonRecord): LineChanges {
-  return diffLines(findString(input, OLD_TEXT) ?? '', findString(input, [...NEW_TEXT, ...WHOLE_TEXT, 'code']) ?? '');
+function findTexts(input: JsonRecord): [before: string, after: string] {
+  return [findString(input, OLD_TEXT) ?? '', findString(input, [...NEW_TEXT, ...WHOLE_TEXT, 'code']) ?? ''];
+}
+
+function formatEdit(input: JsonRecord): string {
+  const parts = [input.replacements, input.edits].find(Array.isArray)?.filter(isRecord) ?? [input];
+  return (
+    findString(input, ['input', 'patch']) ?? parts.map((part) => formatReplacement(...findTexts(part))).join('\n@@\n')
+  );
 }
 
 function parseEdits(input: JsonRecord, folder: string | null): FileEdit[] {
@@ -110,5 +119,5 @@ function parseEdits(input: JsonRecord, folder: string | null): FileEdit[] {
   const parts = Array.isArray(input.edits) ? input.edits.filter(isRecord) : [input];
   const kind =
     findString(input, WHOLE_TEXT) !== undefined ? 'unknown' : findString(input, OLD_TEXT) === '' ? 'create' : 'update';
-  return [createEdit(path, kind, joinChanges(parts.map(parseChange)))];
+  return [createEdit(path, kind, joinChanges(parts.map((part) => diffLines(...findTexts(part)))))];
 }

@@ -6,6 +6,7 @@ import { claudeCode } from './claude.ts';
 import { codex } from './codex.ts';
 import { copilotChat } from './copilot-chat.ts';
 import { copilotStream } from './copilot-stream.ts';
+import { cursor } from './cursor.ts';
 import { findFiles, findInRecords, streamFile } from './disk.ts';
 import type { JsonRecord } from './fields.ts';
 import { findChatFolders, SUBAGENT_FILE, TRANSCRIPT_EXTENSION } from './find.ts';
@@ -17,8 +18,17 @@ import { readRecords, UTF16_HINT, type ByteStream } from './records.ts';
 import { skopos } from './skopos.ts';
 
 const KNOWN_FORMATS =
-  'Choose one from Claude Code, Codex, Pi, Copilot Chat or Gemini CLI, or a file of skopos.event.v1 events.';
-const FORMATS: readonly TranscriptFormat[] = [skopos, codex, pi, copilotStream, copilotChat, claudeCode, gemini];
+  'Choose one from Claude Code, Codex, Copilot, Cursor, Pi or Gemini CLI, or a file of skopos.event.v1 events.';
+const FORMATS: readonly TranscriptFormat[] = [
+  skopos,
+  codex,
+  pi,
+  copilotStream,
+  copilotChat,
+  claudeCode,
+  gemini,
+  cursor,
+];
 
 /** Refuses only input that is not a transcript at all. Whatever else cannot be read is counted as a gap. */
 export async function readTranscript(

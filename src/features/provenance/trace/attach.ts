@@ -14,6 +14,7 @@ import type { Capture } from '../../snapshot/capture.ts';
 import {
   commitIdSchema,
   describeResults,
+  getHeadId,
   type Attachment,
   type ParsedResults,
   type PullRequestResults,
@@ -95,9 +96,11 @@ async function checkTranscript(file: string, commit: string | undefined, host: G
 async function resolveResultsCommit(
   results: ParsedResults<TestResults> | ParsedResults<PullRequestResults>,
   asked: string | undefined,
-  { repository, scope }: Capture,
+  capture: Capture,
   host: GitHost,
 ): Promise<ParsedAttachment> {
+  const { repository, scope } = capture;
+  const head = getHeadId(capture);
   const refs = repository && new Refs(repository, host);
   const named = results.commit && ((await refs?.findCommit(results.commit)) ?? results.commit);
   const given =
@@ -105,8 +108,12 @@ async function resolveResultsCommit(
   if (named && given && !given.startsWith(named))
     refuse(`The file is for ${shortenCommitId(named)}, so it cannot be evidence for ${shortenCommitId(given)}.`);
   const commit = given ?? named;
+  if (!commit && !scope.head?.commit && results.kind === 'tests') {
+    const content = { ...results, commit: head, namedBy: 'snapshot' } as const;
+    return { content, summary: describeResults(content, head) };
+  }
   if (!commit)
     throw new Refusal('invalid_request', 'The file does not say which commit it is for. Name the commit.', ['commit']);
   const content = { ...results, commit, namedBy: named ? 'file' : 'user' } as const;
-  return { content, summary: describeResults(content, scope.head?.commit ?? null) };
+  return { content, summary: describeResults(content, head) };
 }

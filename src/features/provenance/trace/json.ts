@@ -29,7 +29,7 @@ export function traceToJson({ capture, diff, trace, attachments, searchesLocally
     schema: 'abridge.trace/1',
     ...describeCapture(capture),
     coverage: trace.coverage,
-    hunks: trace.hunks.flatMap(({ countedLines, isBlank, ...hunk }) =>
+    hunks: trace.hunks.flatMap(({ countedLines, recordedLines, isBlank, ...hunk }) =>
       onlyUnmapped && !unmapped.has(hunk.hunk) ? [] : hunk,
     ),
     unmapped: [...unmapped],
@@ -50,7 +50,7 @@ function toPublicEdge({ facts, diffLines, ...edge }: Edge): object {
 function toPublicSession(session: Session): object {
   return {
     ...pick(session, 'id', 'agent', 'nativeId', 'folders', 'branches', 'sources', 'tokens', 'gaps'),
-    turns: session.turns.map((turn) => pick(turn, 'id', 'at', 'prompt', 'origin')),
+    turns: session.turns.map((turn) => pick(turn, 'id', 'at', 'prompt', 'proposal', 'origin')),
     actions: session.actions.map((action) => ({
       ...pick(action, 'id', 'turn', 'at', 'tool', 'family', 'operation', 'resource', 'effect', 'actor', 'outcome'),
       tests: action.tests ?? null,

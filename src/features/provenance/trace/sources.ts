@@ -14,6 +14,7 @@ import {
   type LoggedCommit,
 } from '../../snapshot/history.ts';
 import { locateSnapshotObjects } from '../../snapshot/trees.ts';
+import { getHeadId } from '../attachments/attachment.ts';
 import { AUTHORSHIP_REFS } from '../git/authorship.ts';
 import { findCheckpointIds, findSessionIds, isByAgent, type AuthorshipNote } from '../git/history.ts';
 import type { AttachedResults } from '../graph/result-links.ts';
@@ -36,7 +37,7 @@ export interface TraceSources {
   readonly repository: Repository | null;
   readonly objects: ObjectSource | null;
   readonly base: string | null;
-  readonly head: string | null;
+  readonly head: string;
   readonly branch: string | null;
   readonly editorUserFolder: string | undefined;
   readonly files: readonly string[];
@@ -81,7 +82,7 @@ export async function findSources(capture: Capture, request: SourcesRequest, hos
     repository: repository ?? null,
     objects: locateSnapshotObjects(capture) ?? null,
     base: scope.base?.commit ?? null,
-    head: scope.head?.commit ?? null,
+    head: getHeadId(capture),
     branch: scope.branch,
     editorUserFolder: request.editorUserFolder,
     files,

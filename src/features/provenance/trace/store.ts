@@ -8,7 +8,13 @@ import { listStoreRoots, locateStore, nameOwnerFolder } from '../../../platform/
 import { loadRecord, saveRecord, type RecordFormat } from '../../../platform/store/records.ts';
 import { listSubjects, nameDefaultSubject } from '../../review/ledgers.ts';
 import type { Capture } from '../../snapshot/capture.ts';
-import { attachmentSchema, describeResults, isSameCommit, type Attachment } from '../attachments/attachment.ts';
+import {
+  attachmentSchema,
+  describeResults,
+  getHeadId,
+  isSameCommit,
+  type Attachment,
+} from '../attachments/attachment.ts';
 import { applyDecisions } from '../graph/decide.ts';
 import type { Decision, Decisions, Trace } from '../trace.ts';
 
@@ -136,8 +142,8 @@ export async function listAttachments(
   env: NodeJS.ProcessEnv,
   commits: readonly { readonly id: string }[] = [],
 ): Promise<ListedAttachment[]> {
-  const head = capture.scope.head?.commit ?? null;
-  const { attached } = await loadAttachments(capture, [...commits, ...(head ? [{ id: head }] : [])], env);
+  const head = getHeadId(capture);
+  const { attached } = await loadAttachments(capture, [...commits, { id: head }], env);
   return attached.map(({ id, file, content }) => ({
     id,
     kind: content.kind,

@@ -1,7 +1,7 @@
 // Builds the Evidence Drawer for whatever is selected, and finds the rows that relate to it.
 import { count, formatNumber, listSome } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
-import type { AgentAction, Session, Turn } from '../activity.ts';
+import type { AgentAction, Session } from '../activity.ts';
 import type { FileReads } from '../ledger/change-reads.ts';
 import { edgeCounts, toEntityKey, type SessionTurn, type TraceLookup } from '../lookup.ts';
 import type { Basis, Edge, EntityRef } from '../trace.ts';
@@ -18,7 +18,7 @@ import {
   oneLine,
 } from './words.ts';
 
-export const EMPTY_DRAWER: Drawer = { title: '', facts: [], prompts: [], details: [], links: [], tables: [] };
+export const EMPTY_DRAWER: Drawer = { title: '', facts: [], prompts: [], edit: '', details: [], links: [], tables: [] };
 
 const MAX = { links: 40, prompts: 3, files: 300 };
 
@@ -90,27 +90,27 @@ function buildEntityDetails(
   const acted = kind === 'action' && lookup.actions.get(id);
   const turn = lookup.turns.get(acted ? (acted.action.turn ?? '') : kind === 'turn' ? id : '');
   const session = kind === 'session' && lookup.sessions.get(id);
-  const prompts = turn ? quotePrompts(lookup, turn) : [];
+  const prompts = turn ? quotePrompts(turn) : [];
   if (hunk) {
     const turns = lookup.getHunkTurns(id).slice(0, MAX.prompts);
     const facts = hunk.facts.map(({ text }) => escapeLabel(text));
-    return { facts, prompts: turns.flatMap((each) => quotePrompts(lookup, each)), tables: findReadTables([hunk.path]) };
+    return { facts, prompts: turns.flatMap(quotePrompts), tables: findReadTables([hunk.path]) };
   }
   if (acted) {
     const paths = [...acted.action.edits, ...acted.action.reads].map(({ path }) => path);
-    return { prompts, details: listActionDetails(acted.action), tables: findReadTables(paths) };
+    const edit = escapeLines(acted.action.editText ?? '').join('\n');
+    return { prompts, edit, details: listActionDetails(acted.action), tables: findReadTables(paths) };
   }
   if (session) return { details: listSessionDetails(session), tables: [compareSessions([session])] };
   return kind === 'file' ? { tables: findReadTables([id]) } : { prompts, ...(turn && { title: 'A prompt' }) };
 }
 
-function quotePrompts(lookup: TraceLookup, asked: SessionTurn): Drawer['prompts'] {
-  const quoted = (label: string, { at, prompt }: Turn): Drawer['prompts'][number] => ({
-    heading: [label, formatDateTime(at)].filter(Boolean).join(' · '),
-    text: escapeLines(prompt ?? 'The source has no text for this prompt.').join('\n'),
-  });
-  const earlier = lookup.findEarlierRequest(asked);
-  return [quoted(describeSession(asked.session), asked.turn), ...(earlier ? [quoted('Before that', earlier)] : [])];
+function quotePrompts({ session, turn: { at, prompt, proposal } }: SessionTurn): Drawer['prompts'] {
+  const heading = [describeSession(session), formatDateTime(at)].filter(Boolean).join(' · ');
+  return [
+    { heading, text: escapeLines(prompt ?? 'The source has no text for this prompt.').join('\n') },
+    ...(proposal ? [{ heading: 'The agent had proposed', text: escapeLines(proposal).join('\n') }] : []),
+  ];
 }
 
 function listActionDetails(action: AgentAction): string[] {
@@ -191,9 +191,21 @@ const VERDICTS = {
   pending: 'Not yet.',
 } as const;
 
+const RESULTS = {
+  passed: 'verified by',
+  failed: 'has a failing result:',
+  unknown: 'has a result that proves nothing:',
+};
+
+function describeRelation({ entities }: TraceLookup, { relation, to }: Edge): string {
+  return relation === 'verified-by'
+    ? RESULTS[entities.get(toEntityKey(to))?.result ?? 'unknown']
+    : relation.replace('-', ' ');
+}
+
 /** Answers the six questions that the drawer asks about every link. */
 function describeLink(lookup: TraceLookup, edge: Edge): DrawerLink {
-  const { id, from, relation, to, assertion, basis, confidence, resolver, review, note, sources } = edge;
+  const { id, from, to, assertion, basis, confidence, resolver, review, note, sources } = edge;
   const ends = [from, to].map((end) => ({ key: toEntityKey(end), label: describeEntity(lookup, end) }));
   const strong = basis.filter((each) => !CIRCUMSTANTIAL.has(each));
   const bases = (strong.length > 0 ? strong : basis).map((each) => BASES[each]);
@@ -202,7 +214,7 @@ function describeLink(lookup: TraceLookup, edge: Edge): DrawerLink {
   );
   return {
     id,
-    title: ends.map(({ label }) => label).join(` ${relation.replace('-', ' ')} `),
+    title: ends.map(({ label }) => label).join(` ${describeRelation(lookup, edge)} `),
     standing: [assertion, review !== 'pending' && review].filter(Boolean).join(', '),
     verdict: review,
     ends,

@@ -53,6 +53,8 @@ const drawerSchema = z.object({
   title: z.string(),
   facts: z.array(z.string()),
   prompts: z.array(z.object({ heading: z.string(), text: z.string() })),
+  /** The text of the selected edit. */
+  edit: z.string(),
   details: z.array(z.string()),
   links: z.array(linkSchema),
   /** The first row is the headings. */

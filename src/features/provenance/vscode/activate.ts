@@ -123,7 +123,7 @@ function requireSessions({ provenance }: Review): TraceLookup {
 async function confirmReadingTranscripts(): Promise<boolean> {
   const question = 'Read the agent transcripts on this machine?';
   const detail =
-    "Abridge will look in the folders of Claude Code, Codex, Pi and Copilot Chat for this repository's sessions, " +
+    "Abridge will look in the folders of Claude Code, Codex, Copilot, Cursor and Pi for this repository's sessions, " +
     'now and at each review. It stores none of their text, and sends nothing anywhere.';
   return !!(await vscode.window.showInformationMessage(question, { modal: true, detail }, 'Read Them'));
 }

@@ -1,11 +1,10 @@
 // What a hunk's heading says of where it came from.
 import type * as vscode from 'vscode';
-import { count } from '../../../core/common/words.ts';
+import { count, keepEnd } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import type { HunkEntry } from '../../../core/reading/inventory.ts';
 import type { Review } from '../../abridge/vscode/reviews/review.ts';
 import { codeBlock, paragraph } from '../../abridge/vscode/workbench/inert.ts';
-import type { Turn } from '../activity.ts';
 import { edgeCounts } from '../lookup.ts';
 import { describeEntity, describeSession, formatDateTime, oneLine } from '../view/words.ts';
 
@@ -25,17 +24,18 @@ export function renderOrigin(review: Review, hunk: HunkEntry): vscode.MarkdownSt
   const lookup = review.provenance?.found?.lookup;
   if (!lookup) return [];
   const turns = lookup.getHunkTurns(hunk.id);
-  const prompts = turns.slice(0, MAX_PROMPTS).flatMap((asked) => {
-    const quoted = (label: string, { at, prompt }: Turn): vscode.MarkdownString[] => [
-      paragraph([label, formatDateTime(at)].filter(Boolean).join(' · ')),
+  const prompts = turns
+    .slice(0, MAX_PROMPTS)
+    .flatMap(({ session, turn: { at, prompt, proposal } }) => [
+      paragraph([`Asked of ${describeSession(session)}`, formatDateTime(at)].filter(Boolean).join(' · ')),
       codeBlock([oneLine(prompt ?? 'The source has no text for this prompt.', MAX_PROMPT_LENGTH)], 'text'),
-    ];
-    const earlier = lookup.findEarlierRequest(asked);
-    return [
-      ...quoted(`Asked of ${describeSession(asked.session)}`, asked.turn),
-      ...(earlier ? quoted('Before that', earlier) : []),
-    ];
-  });
+      ...(proposal
+        ? [
+            paragraph('The agent had proposed'),
+            codeBlock([oneLine(keepEnd(proposal, MAX_PROMPT_LENGTH), Infinity)], 'text'),
+          ]
+        : []),
+    ]);
   const writer = turns.length === 0 ? lookup.getEdges({ kind: 'hunk', id: hunk.id }).find(edgeCounts)?.from : undefined;
   return [
     ...prompts,

@@ -1,3 +1,4 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { errorMessage } from '../../../core/common/errors.ts';
@@ -13,13 +14,19 @@ import type { Gathered } from './worker.ts';
 
 /** Tracing starts this late so that it never holds up the reading diff. */
 const MS_BEFORE_TRACING = 300;
-const CHECK_DECISIONS_EVERY_MS = 2000;
+const CHECK_EVERY_MS = 2000;
+const REST_PER_WORK = 5;
+/** Some file systems keep only whole seconds. */
+const CLOCK_STEP_MS = 1000;
 
 /** Finds where the current review's change came from, and sets `review.provenance`. */
 export class ProvenanceTracer {
   /** Only the latest trace is kept, since a long history takes much memory. */
   private latest: { readonly key: string; readonly sources: TraceSources; readonly gathered?: Gathered } | undefined;
   private appliedDecisions = '';
+  private started = 0;
+  /** A live transcript grows all the time, so following it may take only a small share of the time. */
+  private restsUntil = 0;
   private controller: AbortController | undefined;
   private timer: NodeJS.Timeout | undefined;
 
@@ -32,7 +39,9 @@ export class ProvenanceTracer {
       }),
       new vscode.Disposable(() => this.cancel()),
     );
-    pollCurrentReview(services, CHECK_DECISIONS_EVERY_MS, (review) => this.applyDecisions(review));
+    pollCurrentReview(services, CHECK_EVERY_MS, async (review) =>
+      (await this.hasGrown(review)) ? this.trace(review) : this.applyDecisions(review),
+    );
   }
 
   /** Reads the sources again, since they may have grown. */
@@ -43,6 +52,8 @@ export class ProvenanceTracer {
     const { signal } = this.controller;
     const host = { ...hosts.for(review.folder), signal };
     const editorUserFolder = path.dirname(path.dirname(context.globalStorageUri.fsPath));
+    this.started = Date.now();
+    this.restsUntil = Infinity;
     try {
       const sources = await findSources(review.reading.capture, { editorUserFolder }, host);
       let gathered: Gathered | undefined;
@@ -56,7 +67,20 @@ export class ProvenanceTracer {
       await this.applyDecisions(review);
     } catch (error) {
       if (!signal.aborted) throw error;
+    } finally {
+      if (!signal.aborted) this.restsUntil = Date.now() + (Date.now() - this.started) * REST_PER_WORK;
     }
+  }
+
+  /** Whether a transcript was written to since the last trace began. */
+  private async hasGrown({ key }: Review): Promise<boolean> {
+    const { latest } = this;
+    if (latest?.key !== key || Date.now() < this.restsUntil) return false;
+    const read = latest.gathered?.trace.sessions.flatMap(({ sources }) => sources) ?? [];
+    const files = [...read, ...latest.sources.attachedTranscripts].filter((source) => path.isAbsolute(source));
+    const stats = await Promise.all(files.map((file) => fs.stat(file).catch(() => undefined)));
+    const isNew = (time = 0): boolean => time >= this.started - CLOCK_STEP_MS && time <= Date.now();
+    return this.restsUntil !== Infinity && stats.some((each) => isNew(each?.mtimeMs));
   }
 
   async decide(review: Review, link: string, decision: { review?: Verdict; note?: string }): Promise<void> {

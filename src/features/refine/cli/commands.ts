@@ -14,6 +14,7 @@ import { forgetRun, listRuns, replay, runsToJson } from '../runs.ts';
 import {
   describeFiles,
   describeForecast,
+  describeInabilities,
   describeLimits,
   describeRoute,
   describeRun,
@@ -84,7 +85,9 @@ function formatForecast(forecast: Forecast): string {
     ...moves,
     ...describeWithheld(forecast.withheld),
     describeForecast(forecast),
-    ...(forecast.calls > 0 ? [describeLimits(forecast.budget)] : []),
+    ...(forecast.calls > 0
+      ? [describeLimits(forecast.budget), ...describeInabilities(forecast, forecast.abilities)]
+      : []),
     ...forecast.diagnostics.map(({ message }) => escapeLabel(message)),
   ]);
 }

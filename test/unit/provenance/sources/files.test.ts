@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import zlib from 'node:zlib';
+import { root as project } from '../../../../scripts/lib/project.mjs';
 import { findLocalTranscripts } from '../../../../src/features/provenance/sources/find.ts';
 import { readTranscriptFile } from '../../../../src/features/provenance/sources/transcript.ts';
 import { scratch, scratchFile } from '../../../support/scratch.ts';
@@ -52,19 +53,29 @@ describe('a transcript file', () => {
       assert.equal((await readTranscriptFile(scratchFile('rollout', bytes)))[0].actions.length, 1);
   });
 
+  it('is unpacked from zstd, on any Node', async () => {
+    const [{ turns, actions, gaps }] = await readTranscriptFile(path.join(project, 'test/fixtures/rollout.jsonl.zst'));
+    assert.deepEqual([turns[0].prompt, actions.length, gaps.unreadableLines], ['List the files', 400, 0]);
+  });
+
   it('is refused with the reason if it cannot be read', async () => {
     const refused = (file, message) => assert.rejects(readTranscriptFile(file), { name: 'Refusal', message });
     await refused(path.join(scratch(), 'gone.jsonl'), /there is no such file/);
     await refused(scratch(), /it is a folder/);
     await refused(scratchFile('a.gz', Buffer.of(0x1f, 0x8b, 9, 9, 9, 9)), /cannot be read/);
     const zstd = Buffer.of(0x28, 0xb5, 0x2f, 0xfd, ...Array(20).fill(0xff));
-    await refused(scratchFile('a.zst', zstd), 'createZstdDecompress' in zlib ? /cannot be read/ : /zstd -d/);
+    await refused(scratchFile('a.zst', zstd), /cannot be read/);
   });
 });
 
 describe('finding local transcripts', () => {
   const named = (folder) => folder.replace(/[^A-Za-z0-9]/g, '-');
   const chat = JSON.stringify({ version: 3, sessionId: 'c', requests: [copilotRequest(1, 'Go')] });
+  const copilotIn = (cwd) => JSON.stringify({ type: 'session.start', data: { context: { cwd } } });
+  const cursorIn = (cwd) => {
+    const content = [{ type: 'tool_use', name: 'Read', input: { path: path.join(cwd, 'a.ts') } }];
+    return JSON.stringify({ role: 'assistant', message: { content } });
+  };
   const windowOn = (folder) => JSON.stringify({ folder: pathToFileURL(folder).href });
 
   it('gives this repository’s, from every agent', async () => {
@@ -75,13 +86,17 @@ describe('finding local transcripts', () => {
       [`.claude/projects/${named(cwd)}/a.jsonl`]: `{"type":"summary"}\n${claudeCode({ cwd }).prompt('Go')}`,
       [`.claude/projects/${named(inner)}/b.jsonl`]: claudeCode({ cwd: inner }).prompt('Go'),
       '.codex/sessions/2026/03/02/rollout-a.jsonl': codex({ cwd }),
+      '.copilot/session-state/a/events.jsonl': copilotIn(cwd),
       [`.pi/agent/sessions/-${named(cwd)}--/a.jsonl`]: pi({ cwd }),
+      [`.cursor/projects/${named(cwd).slice(1)}/agent-transcripts/a/a.jsonl`]: cursorIn(cwd),
       [`${storage}/1/chatSessions/c.json`]: chat,
     });
     const [old] = write(home, {
       '.codex/sessions/2025/01/01/rollout-old.jsonl': codex({ cwd }),
       '.codex/sessions/2026/03/02/rollout-b.jsonl': codex({ cwd: other }),
       '.codex/sessions/2026/03/02/rollout-c.jsonl': 'damaged',
+      '.copilot/session-state/b/events.jsonl': copilotIn(other),
+      [`.cursor/projects/${named(other).slice(1)}/agent-transcripts/b.jsonl`]: cursorIn(other),
       [`.claude/projects/${named(other)}/c.jsonl`]: claudeCode({ cwd: other }).prompt('Go'),
       [`.claude/projects/${named(cwd)}/agent-a.jsonl`]: claudeCode({ cwd, agentId: 'a' }).prompt('Go'),
       [`${storage}/1/workspace.json`]: windowOn(cwd),
@@ -99,6 +114,7 @@ describe('finding local transcripts', () => {
     const ours = write(root, {
       [`claude/projects/${named(cwd)}/a.jsonl`]: claudeCode({ cwd }).prompt('Go'),
       'codex/archived_sessions/rollout-a.jsonl': codex({ cwd }),
+      'copilot/session-state/a/events.jsonl': copilotIn(cwd),
       'pi/a.jsonl': pi({ cwd }),
       'user/workspaceStorage/1/chatSessions/c.json': chat,
     });
@@ -111,6 +127,7 @@ describe('finding local transcripts', () => {
     const env = {
       CLAUDE_CONFIG_DIR: `${root}/claude`,
       CODEX_HOME: `${root}/codex`,
+      COPILOT_HOME: `${root}/copilot`,
       PI_CODING_AGENT_SESSION_DIR: `${root}/pi`,
     };
     assert.deepEqual(await findLocalTranscripts({ folders: [cwd], env, editorUserFolder: `${root}/user` }), ours);

@@ -144,14 +144,6 @@ describe('the Evidence Drawer', () => {
     assert.ok(links[0].answers.length === 6 && links[0].answers.every(({ lines }) => lines.length > 0));
   });
 
-  it('gives the request that a short prompt agrees to', () => {
-    const request = 'Could the charge be tried again after a timeout?';
-    const talk = sessionOf('talk', [request, 'why?', 'yes, do it']);
-    const lookup = new TraceLookup({ ...lookupWith().trace, sessions: [talk] });
-    const promptsOf = (id) => buildDrawer(lookup, { kind: 'turn', id }, []).prompts.map(({ text }) => text);
-    assert.deepEqual([promptsOf('yes, do it'), promptsOf(request)], [['yes, do it', request], [request]]);
-  });
-
   it('brings to light the edit, its turn, the reads before it and the tests after, unless the link is rejected', () => {
     assert.deepEqual(
       [...new Set(findRelatedKeys(lookupWith(), hunk))],

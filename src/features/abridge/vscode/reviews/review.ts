@@ -257,7 +257,7 @@ export class Review {
       listWarnings: ({ line }) => {
         // Only the first line of a citation says so.
         const claims = cited.get(line)?.filter((claim) => !cited.get(line - 1)?.includes(claim));
-        return claims?.length ? [`cited by a model against ${claims.join(', ')}`] : [];
+        return claims?.length ? [`cited by a model ${claims.join(', ')}`] : [];
       },
     };
   }
