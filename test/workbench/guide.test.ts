@@ -4,6 +4,7 @@ import { eventually } from '../support/eventually.ts';
 import { code } from '../support/made-up-code.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { Repo } from '../support/repository.ts';
+import { scratchFile } from '../support/scratch.ts';
 import { standInAgents } from '../support/stand-in-agent.ts';
 import { standInModel } from '../support/stand-in-model.ts';
 import { startEditor } from '../support/editor.ts';
@@ -18,7 +19,9 @@ describe("the user's own agent guides a review", function () {
   before(async () => {
     ollama = await startModelServer(standInModel, { ollama: { models: ['coder:latest'] } });
     const PATH = [agents.env.PATH, process.env.PATH].join(path.delimiter);
-    editor = await startEditor({ env: { PATH, OLLAMA_HOST: new URL(ollama.endpoint('openai')).host } });
+    // The editor takes its PATH from a login shell.
+    const HOME = path.dirname(scratchFile('.profile', `PATH='${PATH}'\n`));
+    editor = await startEditor({ env: { PATH, HOME, OLLAMA_HOST: new URL(ollama.endpoint('openai')).host } });
     w = await Workbench.open(editor, repo.folder);
   });
   afterEach(function () {

@@ -129,14 +129,10 @@ describe('where a change came from', function () {
   });
 
   it('follows a transcript that grows', async () => {
-    await w.goTo('@@ refund');
-    await factsOn('@@ refund', /piped/);
-    const { length } = String(second);
-    fs.appendFileSync(
-      path.join(folder, `${second.id}.jsonl`),
-      String(second.bash('pytest', { exitCode: 1 })).slice(length),
-    );
     await factsOn('@@ refund', /last test run failed/);
+    const { length } = String(first);
+    fs.appendFileSync(path.join(folder, `${first.id}.jsonl`), String(first.bash('pytest')).slice(length));
+    await factsOn('@@ refund', /^no recorded read of this file$/);
   });
 
   it('compares two runs, and gives a packet to carry one on', async () => {
