@@ -70,7 +70,21 @@ describe('a plan as a guide', () => {
   it('unfolds what a rule folded', async () => {
     const omitted = async (plan) => (await read(plan, { depth: 'outline' })).files.flatMap((file) => file.omitted);
     assert.equal((await omitted({})).length, 1);
-    assert.deepEqual(await omitted({ unfold: [at(bodyOf('gone')[2])] }), []);
+    const unfold = [at(bodyOf('gone')[2])];
+    assert.deepEqual([await omitted({ unfold }), await omitted({ unfold, fold: [body('gone')] })], [[], []]);
+  });
+
+  it('keeps an entry for each of many notes', async () => {
+    const notes = [...bodyOf('one'), ...bodyOf('two')].map((text, index) => ({
+      line: at(text),
+      text: `Point ${index}`,
+    }));
+    assert.equal((await read({ notes })).findings.filter(({ kind }) => kind === 'note').length, notes.length);
+  });
+
+  it('is written from a packet that quotes the overview, where there is no secret', () => {
+    const { folder } = Repo.withBranch({ 'a.js': ['export const LIMIT = 3;\n', 'export const LIMIT = 30;\n'] });
+    assert.match(abridgeCommand(['packet', 'topic'], { cwd: folder }).stdout, /^Contracts .*3 → 30/m);
   });
 
   it('is refused with every fault in it', async () => {

@@ -5,7 +5,7 @@ import type { Folds } from '../reading/folds.ts';
 import type { AnalyzedDiff } from './analyzed-diff.ts';
 import { compile } from './compile.ts';
 import { collectFindings } from './findings/index.ts';
-import { applyGuide, toNoteFindings, toNoteRemarks } from './guided.ts';
+import { applyGuide, applyUnfolding, toNoteFindings, toNoteRemarks } from './guided.ts';
 import { judgeImports } from './imports/bindings.ts';
 import { findMoves, listMoves } from './moves.ts';
 import { findSymbols } from './names.ts';
@@ -25,16 +25,12 @@ export function foldDiff(input: Omit<AnalyzedDiff, 'moves' | 'imports'>, options
   const analyzed = { ...input, moves: findMoves(files), imports: judgeImports(files) };
   const { guide } = options;
   const draft = runRules(analyzed, options.settings, guide ? toNoteRemarks(guide) : []);
-  const unfolded = new Set(guide?.unfolded);
-  const edits =
-    unfolded.size > 0
-      ? draft.edits.filter(({ by, lines }) => by !== 'rule' || !lines.some((line) => unfolded.has(line)))
-      : draft.edits;
+  const { edits, planned } = applyUnfolding(draft.edits, options.planned, guide?.unfolded ?? []);
   const { remarks } = draft;
   const symbols = files.flatMap((syntax) =>
     syntax.found(findSymbols).map(([offset, name]) => [(syntax.file.span?.start ?? 0) + offset, name] as const),
   );
-  const compiled = compile(analyzed, { edits, remarks, planned: options.planned, settings: options.settings });
+  const compiled = compile(analyzed, { edits, remarks, planned, settings: options.settings });
   const found = collectFacts(analyzed, edits, compiled.omissions);
   const facts = guide ? applyGuide(input.diff, found, guide) : found;
   return {

@@ -2,7 +2,7 @@
 import { groupBy } from '../common/collections.ts';
 import { contains, type Diff } from '../diff/model.ts';
 import { describeUnchecked, type Guide } from '../plan/guide.ts';
-import type { Remark } from '../plan/plan.ts';
+import type { Edit, Remark } from '../plan/plan.ts';
 import type { ChangeFacts, Chapter } from '../reading/facts.ts';
 import type { Finding } from '../reading/folds.ts';
 
@@ -22,6 +22,24 @@ export function toNoteFindings({ files }: Diff, remarks: readonly Remark[]): Fin
   );
 }
 
+/** Undoes the rules' folds that hold one of `lines`. The plan's own edits do not hide what it has unfolded. */
+export function applyUnfolding(
+  edits: readonly Edit[],
+  planned: readonly Edit[],
+  lines: readonly number[],
+): { edits: readonly Edit[]; planned: readonly Edit[] } {
+  if (lines.length === 0) return { edits, planned };
+  const named = new Set(lines);
+  const undone = new Set(edits.filter((edit) => edit.by === 'rule' && edit.lines.some((line) => named.has(line))));
+  const shown = new Set([...undone].flatMap((edit) => edit.lines));
+  return {
+    edits: edits.filter((edit) => !undone.has(edit)),
+    planned: planned
+      .map((edit) => ({ ...edit, lines: edit.lines.filter((line) => !shown.has(line)) }))
+      .filter((edit) => edit.lines.length > 0),
+  };
+}
+
 export function applyGuide(diff: Diff, facts: ChangeFacts, guide: Guide): ChangeFacts {
   const summary = guide.summary ? { text: guide.summary, by: guide.by } : undefined;
   return { ...facts, summary, chapters: arrangeChapters(diff, facts.chapters, guide) };
@@ -36,7 +54,7 @@ function arrangeChapters(diff: Diff, own: readonly Chapter[], { by, chapters }: 
   const findOwner = ({ file, hunk }: Unit): number => {
     const span = hunk === undefined ? diff.files[file]?.span : diff.files[file]?.hunks[hunk]?.span;
     const votes = groupBy(span ? owners.slice(span.start, span.end + 1) : [], (owner) => owner);
-    return [...votes].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] ?? chapters.length;
+    return [...votes].sort(([one, a], [other, b]) => b.length - a.length || one - other)[0]?.[0] ?? chapters.length;
   };
   const units = own
     .flatMap(({ parts }) => parts)

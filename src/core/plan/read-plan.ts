@@ -127,7 +127,7 @@ class PlanReader {
   readNote({ line, text }: z.infer<typeof planNoteSchema>, where: string): void {
     if (!this.isInRange(line, where) || !this.isWithin(line, line, where)) return;
     const most = this.within?.maxNotes ?? GUIDE_LIMITS.notes;
-    if (!this.isShown(line)) this.faults.push(`${where}: line ${line} is not a numbered line of code`);
+    if (!this.rows.at(line)) this.faults.push(`${where}: line ${line} is not a numbered line of code`);
     else if (this.notes.length === most) this.repairs.push(`${where}: ignored, since ${most} notes are the most`);
     else this.notes.push({ line, text: toOneLine(text, GUIDE_LIMITS.sentence) });
     if (this.notes.at(-1)?.line === line) this.taken.add(line);
@@ -170,7 +170,8 @@ class PlanReader {
     const lines = rows.filter((line) => !this.taken.has(line));
     if (rows.length === 0)
       this.repairs.push(`${where}: ignored, since ${this.within ? NOT_SHOWN : 'only source lines can be hidden'}`);
-    else if (lines.length < rows.length) this.repairs.push(`${where}: trimmed where it overlaps an earlier edit`);
+    else if (lines.length < rows.length)
+      this.repairs.push(`${where}: trimmed where it overlaps a note, an example or an earlier edit`);
     for (const line of lines) this.taken.add(line);
     this.edits.push({ by: this.by, reason: range.reason || NO_REASON, mechanical: false, form, lines, ...account });
   }

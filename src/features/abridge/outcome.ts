@@ -36,6 +36,9 @@ export function describeModelRun({ model, usage }: Receipt): string[] {
     ...describeInabilities(model, model.abilities),
     ...describeWithheld(model.withheld),
     ...(model.question === null ? [] : [`Your question: ${escapeLabel(model.question)}`]),
-    ...(summaries.length > 0 ? [`${SUMMARIES_HEADING}:`, ...summaries] : []),
+    // A lone summary is in the overview, though perhaps cut too short for an answer to a question.
+    ...(summaries.length > (model.partitions.length === 1 && model.question === null ? 1 : 0)
+      ? [`${SUMMARIES_HEADING}:`, ...summaries]
+      : []),
   ];
 }

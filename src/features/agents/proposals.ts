@@ -32,7 +32,7 @@ export async function checkPlan(subject: EvidenceSubject, plan: unknown, host: H
     throw new Refusal('invalid_plan', message);
   }
   const { capture, diff, settings } = subject;
-  if (subject.withheld.size > 0 || subject.isMasked) readPlan(plan, diff, 'plan', listVisibleLines(subject));
+  readPlan(plan, diff, 'plan', listVisibleLines(subject));
   const proposal = { id: '', agent: '', at: 0, plan: proposalSchema.shape.plan.parse(plan), folds: 0 };
   const options = { request: { inForce: settings }, proposal, started: performance.now() };
   const { lines, guards, repairs } = (await readCapture(capture, options, host)).receipt;
@@ -74,7 +74,7 @@ export async function proposePlan(
   return { ...check, proposal: id };
 }
 
-/** A plan is held to these lines, or its faults would reveal a withheld or masked line, one guess at a time. */
+/** A plan is held to these lines, or its faults would reveal a withheld or masked line, one guess at a time. Each range stays in one file. */
 function listVisibleLines({ diff, withheld }: EvidenceSubject): VisibleLines {
   const visible = diff.files.filter((file) => !withheld.has(file.path));
   return {

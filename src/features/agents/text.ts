@@ -64,5 +64,9 @@ export function describeCutShort({ ending, incomplete }: MessageView): string | 
 }
 
 export function describeProposal({ agent, folds }: Proposal): string {
-  return `${describeWriter({ agent })} proposes a plan that folds ${count(folds, 'changed line')}. It is not applied.`;
+  return `${describeWriter({ agent })} proposes a plan that ${describeEffect(folds)}. It is not applied.`;
+}
+
+export function describeEffect(folded: number): string {
+  return folded > 0 ? `folds ${count(folded, 'changed line')}` : 'guides the review and folds nothing';
 }

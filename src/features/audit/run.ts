@@ -1,6 +1,8 @@
 // Puts an audit's open steps to a model, one after another and each in a conversation of its own, under one budget.
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage, Refusal, refuse } from '../../core/common/errors.ts';
+import { AGENTS } from '../../platform/agents/agents.ts';
+import { isAgentName } from '../../platform/llm/agent-backend.ts';
 import type { Backend, BackendInfo } from '../../platform/llm/backend.ts';
 import { addTallies, Budget, BYTES_PER_TOKEN } from '../../platform/llm/conversation/budget.ts';
 import { Journal, withCaller, type Caller } from '../../platform/llm/conversation/caller.ts';
@@ -86,7 +88,8 @@ export async function runAudit(open: OpenAudit, options: AuditRunOptions, host: 
 
 /** Rows that came from a packet stay in the step, so its isolation stays `unobserved`. */
 function startStep(step: AuditStep, { route }: BackendInfo): Partial<AuditStep> {
-  const isolation = step.isolation ?? 'enforced';
+  const mayRead = isAgentName(route.backend) && AGENTS[route.backend].restraints.noFileReads !== 'supported';
+  const isolation = mayRead ? 'unobserved' : (step.isolation ?? 'enforced');
   return { state: 'waiting', by: 'model', route, isolation, failure: null, toolCalls: [...step.toolCalls] };
 }
 

@@ -98,8 +98,10 @@ export function mergeFindings(findings: readonly LocatedFinding[]): MergedFindin
     );
     return all ? { all, groups } : [];
   });
-  for (const kind of kinds.toReversed().sort((a, b) => b.groups.length - a.groups.length)) {
-    if (kinds.flatMap(({ groups }) => groups).length > MAX_ENTRIES) kind.groups = [kind.all];
+  // A plan's notes have only their author in common, so each keeps its entry.
+  const ofRules = kinds.filter(({ all }) => all[0].kind !== 'note');
+  for (const kind of ofRules.toReversed().sort((a, b) => b.groups.length - a.groups.length)) {
+    if (ofRules.flatMap(({ groups }) => groups).length > MAX_ENTRIES) kind.groups = [kind.all];
   }
   return kinds.flatMap(({ groups }) => groups.map(joinFindings));
 }

@@ -1,5 +1,5 @@
 // Masks the secrets in a reading, for a model or an agent.
-import { contains, type Diff } from '../../core/diff/model.ts';
+import { contains, spanLines, type Diff, type Span } from '../../core/diff/model.ts';
 import { REMARK_WORDS } from '../../core/reading/describe.ts';
 import type { Fact } from '../../core/reading/facts.ts';
 import { MASK, maskSecrets } from '../../core/secrets/find.ts';
@@ -14,7 +14,9 @@ const NEAR_SECRET = 'not quoted, since it is near a secret';
 /** Lays the same folds over `masked`, which is the reading's diff from `maskDiff`. */
 export function maskReading(reading: Reading, masked: Diff): Reading {
   const { diff, folds, pull } = reading;
-  const closed = diff.files.flatMap((file, index) => (file !== masked.files[index] && file.span ? file.span : []));
+  const hasMask = (span: Span): boolean =>
+    spanLines(span).some((line) => diff.lines[line - 1] !== masked.lines[line - 1]);
+  const closed = diff.files.flatMap(({ span }) => (span && hasMask(span) ? span : []));
   const hidden = new Set(
     diff.lines.flatMap((text, index) => {
       const shown = masked.lines[index] ?? '';

@@ -78,7 +78,10 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
     const isAllowed = chapter.parts.every(({ file }) => allows(whole.files[file]?.file.path ?? ''));
     const name = isAllowed ? nameChapter(chapter) : 'Partly withheld';
     const line = (place && hunks[0]?.hunk.span.start) ?? null;
-    return toItem({ file: entry.index, line }, `${index + 1} ${name} · ${size}`);
+    return toItem(
+      { file: entry.index, line },
+      [`${index + 1} ${name}`, size, isAllowed && chapter.summary].filter(Boolean).join(' · '),
+    );
   });
   const groups = {
     'Pull request': pull
@@ -94,7 +97,7 @@ export function buildOverview(reading: Reading, allows: PathTest = () => true): 
     Logic: listLogic(declarations, fileName).map((each) => toItem(each, each.text)),
     Tests: listTests(keep(facts.tests), toItem),
     Mechanical: keep(facts.mechanical).map((fact) => toItem(fact, fact.text)),
-    Chapters: chapters.length > 1 ? chapters.flat() : [],
+    Chapters: chapters.length > 1 || facts.chapters[0]?.by ? chapters.flat() : [],
   };
   return {
     summary: summarise(reading),

@@ -70,7 +70,7 @@ export function isNonBlankChange(row: Row): boolean {
   return isChange(row) && !isBlank(row);
 }
 
-/** Only a fold by judgement is sent with its detail. The others' name lines and other files, including withheld ones. */
+/** Only formatting and a fold by judgement are sent with their details. The others' name lines and other files, including withheld ones. */
 function renderHunk(leftovers: AbridgedDiff, { hunk, symbol }: HunkEntry): PieceLine[] {
   if (!hunk.rows.some((row) => isNonBlankChange(row) && !leftovers.omissionAt(row)?.mechanical)) return [];
   const runs = splitRuns(hunk.rows, (previous, next) => leftovers.omissionAt(previous) === leftovers.omissionAt(next));
@@ -79,7 +79,7 @@ function renderHunk(leftovers: AbridgedDiff, { hunk, symbol }: HunkEntry): Piece
     const at = run[0].line;
     if (!omission) return run.flatMap((row) => renderRow(leftovers, row));
     if (omission.reason === 'blank') return [];
-    const what = omission.mechanical ? omission.reason : describeOmission(omission);
+    const what = omission.mechanical && omission.reason !== 'formatting' ? omission.reason : describeOmission(omission);
     const first = run.find(isChange);
     if (first) return [{ text: `~ ${signedCounts(countRows(run))} ${what}`, at: first.line, isMarker: true }];
     return index === 0 || index === runs.length - 1 ? [] : [{ text: '~ unchanged', at }];

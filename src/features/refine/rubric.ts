@@ -8,27 +8,29 @@ export const MAX_NOTES_IN_A_PLAN = 5;
 /** The guidance for any author of a plan, whether Abridge calls it or it reads a packet. */
 export const HOW_TO_PLAN = `What you say is worth more than what you fold. In order of worth:
 
-1. notes: at most ${MAX_NOTES_IN_A_PLAN}, each on one line that a person should look at, with one sentence on why: a likely fault, a \
+1. notes: at most ${MAX_NOTES_IN_A_PLAN}, each pointing at one numbered line that a person should look at, with one sentence on why: a likely fault, a \
 risk, or something that does not fit the rest. Give none rather than a weak one.
 2. chapters: the hunks in a few groups by purpose, the core of the change first. Each has a title of a few words, one sentence \
-on what it does, and ranges that touch its hunks. A hunk is in one chapter.
+on what it does, and ranges that touch its hunks, which may run across files. A hunk goes to the chapter that has most of it.
 3. summary: one or two plain sentences on what the change does.
 4. unfold: the N of each ~ row whose lines should be read after all.
 5. fold and group. A fold says "you would decide the same without reading this". Leaving a dull line costs a second, and folding \
 one that matters can ship a fault.
 
 Decide each line by the first of these that applies.
-a. Keep it if it holds a decision (a condition, a bound, an early return, an order of effects, what is caught, retried or locked), \
-a value that someone chose, a contract or a promise, what a test expects and the input that makes its case special, anything \
-about security, money, concurrency or loss of data, half of an edited line, moved code, removed code with no successor, or \
-whatever surprises you.
-b. Fold it if a competent reader would predict it from lines that stay: a value handed down through layers, field-by-field \
-copies, plain accessors, errors that are only passed on, setup that any test would need, prose that restates the code.
-c. Otherwise keep it.
+a. Keep it if it has to do with security, money, concurrency or loss of data, or if it surprises you.
+b. Put it in a group if it makes the same edit as an example that stays, with nothing different but names.
+c. Keep it if it holds a decision (a condition, a bound, an early return, an order of effects, what is caught, retried or locked), \
+a value that someone chose, a contract or a promise, what a test expects and the input that makes its case special, half of an \
+edited line, moved code, or removed code with no successor.
+d. Keep new code that does a job of its own, however simple. That you can sum it up does not show that it is right.
+e. Fold it if a competent reader could write it from the lines that stay: a value handed down through layers, field-by-field \
+copies, plain accessors, setup that any test would need, prose that restates the code.
+f. Otherwise keep it.
 
-A range stays under one === heading, and covers whole statements and at least three lines. Where several ranges, in one file or \
-many, do the same as one that stays, make them one group with that one as its example. Each reason says what the folded code \
-does, such as "copies the five address fields", so that the reviewer need not open it. Much of a dense change has to stay, and \
+A folded range stays under one === heading, and covers whole statements and at least three changed lines. A group's ranges may \
+lie in many files. Each reason says what the folded code does, such as "copies the five address fields", so that the reviewer \
+need not open it. Much of a dense change has to stay, and \
 no fold at all is a good answer then. Code checks your plan, and puts back what is unsafe to fold. Never call code correct, \
 safe or tested.`;
 
@@ -100,7 +102,7 @@ export const PREVIEW_PLAN = {
 export function buildBrief(partition: Partition, question: string | null, hasTrees: boolean): string {
   const asks =
     `The reviewer asks: ${JSON.stringify(question)}\n` +
-    'Fold nothing that bears on it. In the summary, say what this part shows about it, if anything.';
+    'Fold nothing that bears on it, and unfold what may. In the summary, say what this part shows about it, if anything.';
   return [
     ...(question === null ? [] : [asks]),
     ...(hasTrees ? [] : ['This change is a bare patch, so read_file and search have nothing to read.']),

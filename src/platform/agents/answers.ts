@@ -30,9 +30,11 @@ const claudeResultSchema = z.object({
     .nullish(),
 });
 
-/** With `verbose` in the user's settings, it prints a list of messages that ends in the result. */
+/** The result is the last line. With `verbose` in the user's settings, that is a list of messages that ends in it. */
 export function readClaudeAnswer(stdout: string): StructuredAnswer {
-  const result = claudeResultSchema.safeParse([tryParseJson(stdout)].flat().at(-1)).data;
+  const result = claudeResultSchema.safeParse(
+    [tryParseJson(stdout.trim().split('\n').at(-1) ?? '')].flat().at(-1),
+  ).data;
   const { usage, structured_output: value } = result ?? {};
   const said = result?.result || result?.errors?.join(' ') || result?.subtype;
   const tokens = usage && {

@@ -13,6 +13,7 @@ import {
   type ModelRequest,
   type SendOptions,
 } from './backend.ts';
+import { CHECK_CONTEXT } from './conversation/failure.ts';
 import { maxOutputTokens } from './providers.ts';
 
 interface AgentChoice {
@@ -26,6 +27,7 @@ export const AGENT_DEFAULT_MODEL = 'default';
 const CONTEXT_TOKENS = 200_000;
 const LIMIT_REACHED = /usage limit|rate.?limit|limit reached|hit your .*limit|quota|credit balance|\b429\b/i;
 const LOGIN_LOST = /\blog ?in\b|unauthori[sz]ed|authenticat|\b401\b/i;
+const TOO_LONG = /prompt is too long|context (?:window|length)/i;
 const MODEL_UNKNOWN = /model.*(?:not (?:exist|found|supported|available))|issue with the selected model/i;
 
 export function createAgentBackend(
@@ -71,7 +73,7 @@ async function send(
     return { stop: 'finished', text: '', calls: [{ id: 'answer', name: submit.name, input: value }], tokens };
   }
   signal.throwIfAborted();
-  throw toModelError(session, exit, error);
+  throw Object.assign(toModelError(session, exit, error), { tokens });
 }
 
 /** The agent has retried by itself, so nothing is tried again. */
@@ -82,6 +84,7 @@ function toModelError({ agent }: AgentSession, exit: AgentExit, error: string | 
   const message = `${title} failed: ${(said || `exit code ${exit.exitCode}`).replace(/\.?$/, '.')}`;
   if (LIMIT_REACHED.test(said)) return new ModelError('rate_limited', message, { isFinal: true });
   if (LOGIN_LOST.test(said)) return new ModelError('auth', message, { advice: `Run "${loginCommand}", then resume.` });
+  if (TOO_LONG.test(said)) return new ModelError('rejected', message, { advice: CHECK_CONTEXT });
   if (MODEL_UNKNOWN.test(said)) return new ModelError('not_found', message, { advice: "Check the model's name." });
   return new ModelError('rejected', message, {
     mayBeBilled: true,

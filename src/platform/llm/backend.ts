@@ -149,6 +149,8 @@ export type ModelErrorKind =
 
 /** One attempt that failed. The message is a whole sentence, and holds no key. */
 export class ModelError extends Error {
+  /** Set if the failed attempt reported what it used. */
+  tokens: TokenCounts | undefined;
   readonly retryAfterMs: number | undefined;
   /** The model may have done work that is billed, though none was reported. */
   readonly mayBeBilled: boolean;

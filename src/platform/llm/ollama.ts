@@ -7,6 +7,7 @@ import { startRequest } from '../network.ts';
 
 const QUICK_MS = 2000;
 const LOADING_MS = 300_000;
+const errorSchema = z.object({ error: z.string() });
 const modelsSchema = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.int().optional() })) });
 
 /** Returns undefined if the server is not Ollama, and no size if it does not say one. */
@@ -14,17 +15,18 @@ export async function inspectOllama(
   endpoint: URL,
   model: string,
   signal?: AbortSignal,
-): Promise<{ contextTokens: number | undefined; isMissing: boolean } | undefined> {
+): Promise<{ contextTokens: number | undefined; failure?: string } | undefined> {
   const url = (name: string): URL => new URL(endpoint.pathname.replace(/(?:\/v1)?\/*$/, `/api/${name}`), endpoint);
   const listLoaded = async (): Promise<z.infer<typeof modelsSchema>['models'] | undefined> =>
     modelsSchema.safeParse(await ask(url('ps'), undefined, QUICK_MS, signal)).data?.models;
   const isWanted = ({ name }: { name: string }): boolean => [model, `${model}:latest`].includes(name);
   const loaded = await listLoaded();
   if (!loaded) return undefined;
-  if (loaded.some(isWanted)) return { contextTokens: loaded.find(isWanted)?.context_length, isMissing: false };
+  if (loaded.some(isWanted)) return { contextTokens: loaded.find(isWanted)?.context_length };
   // The context is settled when the model is loaded, which a request with no prompt does.
   const answer = await ask(url('generate'), { model, stream: false }, LOADING_MS, signal);
-  return { contextTokens: (await listLoaded())?.find(isWanted)?.context_length, isMissing: answer === undefined };
+  const failure = answer === undefined ? 'it gave no answer' : errorSchema.safeParse(answer).data?.error;
+  return { contextTokens: (await listLoaded())?.find(isWanted)?.context_length, failure };
 }
 
 /** Lists the models of an Ollama that is running on this machine. */
@@ -49,8 +51,7 @@ async function ask(url: URL, body: object | undefined, maxMs: number, cancel?: A
         .on('error', reject)
         .end(body && JSON.stringify(body));
     });
-    const answer = await json(response);
-    return response.statusCode === 200 ? answer : undefined;
+    return await json(response);
   } catch {
     cancel?.throwIfAborted();
     return undefined;

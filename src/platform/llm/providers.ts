@@ -1,7 +1,7 @@
 // The backends that are reached over HTTP. An SDK is loaded only when a request is about to be sent.
 import { isLoopback } from '../../core/common/addresses.ts';
 import { Refusal, refuse } from '../../core/common/errors.ts';
-import { formatNumber } from '../../core/common/words.ts';
+import { formatNumber, toOneLine } from '../../core/common/words.ts';
 import type { Abilities, Backend, BackendInfo, BackendName, ModelReply, ProviderConnection } from './backend.ts';
 import { inspectOllama } from './ollama.ts';
 
@@ -85,7 +85,7 @@ export async function inspectProvider(choice: ProviderChoice, signal?: AbortSign
   const ollama = isLocal ? await inspectOllama(url, route.model, signal) : undefined;
   if (!ollama) return provider;
   const problem = (message: string): Refusal => new Refusal('capability_unavailable', `${message} Nothing was sent.`);
-  if (ollama.isMissing) throw problem(`Ollama could not load ${route.model}. Check its name with "ollama list".`);
+  if (ollama.failure) throw problem(`Ollama could not load ${route.model}: ${toOneLine(ollama.failure, 300)}.`);
   const contextTokens = Math.min(ollama.contextTokens ?? Infinity, choice.contextTokens ?? Infinity);
   if (contextTokens === Infinity)
     throw problem(

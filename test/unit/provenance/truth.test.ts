@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { structuredPatch } from 'diff';
 import { TraceLookup } from '../../../src/features/provenance/lookup.ts';
 import { attachFile } from '../../../src/features/provenance/trace/attach.ts';
@@ -47,7 +48,8 @@ describe('what a trace says of a hunk', () => {
     const change = await opened(discountedShop());
     assert.equal(denials(await change.trace(other())).length, 1);
     const sameFile = other().edit('src/cart.ts', 'sum = 0', 'sum = start');
-    for (const session of [sameFile, other().delegate('gone'), `damaged\n${other()}`])
+    const unknownTool = other().call('mcp__files__put', { path: '/home/dev/shop/src/cart.ts' });
+    for (const session of [sameFile, unknownTool, other().delegate('gone'), `damaged\n${other()}`, `${other()}{"type`])
       assert.deepEqual(denials(await change.trace(session)), []);
     const named = await opened(discountedShop('Discount\n\nEntire-Checkpoint: 0123456789ab'));
     assert.deepEqual(denials(await named.trace(other())), []);
@@ -59,6 +61,19 @@ describe('what a trace says of a hunk', () => {
     const trace = await (await opened(discountedShop())).trace(session);
     const { id } = trace.sessions[0].actions.at(-1);
     assert.equal(drawerOf(trace, { kind: 'action', id }).edit, ' one\n-two\n+[redacted]\n three');
+  });
+
+  it('shows no secret that only its file or the lines above it give away', async () => {
+    const kubernetes = lines('kind: Secret', 'metadata:', '  name: a', 'data:', '  a: MQ==', '  b: Mg==', '  c: Mw==');
+    const key = lines(`-----BEGIN ${'PRIVATE'} KEY-----`, 'first', 'second', 'sesame', 'last');
+    const patch = `*** Begin Patch\n*** Add File: db.yaml\n${`${kubernetes}  d: sesame\n`.replace(/^./gm, '+$&')}*** End Patch`;
+    const session = claudeCode()
+      .write('.pgpass', 'db:5432:app:bob:sesame\n')
+      .edit('db.yaml', kubernetes, `${kubernetes}  d: sesame\n`)
+      .edit('notes.txt', key, `${key}more\n`)
+      .call('apply_patch', { input: patch });
+    for (const { editText } of (await sessionOf(session)).actions)
+      assert.match(editText, /^(?![^]*sesame)[^]*(?:Not shown|redacted)/);
   });
 });
 
@@ -105,6 +120,8 @@ describe('test results', () => {
     const later = await (await opened(repo, { kind: 'worktree' }, env)).trace(discounting());
     assert.ok(!later.facts.includes('last test run failed'));
     assert.match(later.notes[0].message, /for another snapshot/);
+    fs.utimesSync(report, 1, 1);
+    await assert.rejects(attachFile(capture, report, {}, host), /older than the last edit of src\/cart\.ts/);
   });
 });
 
@@ -140,6 +157,25 @@ describe('the agents of today', () => {
     const endings = ['<exited with exit code 1>', 'ok\n<shellId: 0 completed with exit code 0>', 'still running'];
     const { actions, gaps } = await sessionOf(jsonLines(endings.flatMap((ending, index) => run(`c${index}`, ending))));
     assert.deepEqual([actions.map(({ tests }) => tests), gaps.unknownRecords], [['failed', 'passed', 'unknown'], {}]);
+  });
+
+  it("takes Copilot's older edit tool for one, and a skill for no prompt", async () => {
+    const say = (content) => ({ type: 'user.message', data: { content } });
+    const use = (command) => ({
+      type: 'tool.execution_start',
+      data: {
+        toolCallId: command,
+        toolName: 'str_replace_editor',
+        arguments: { command, path: '/a.ts', file_text: 'a' },
+      },
+    });
+    const { turns, actions } = await sessionOf(
+      jsonLines([say('Add it'), say('<skill-context name="a">'), use('view'), use('create')]),
+    );
+    assert.deepEqual(
+      [turns.map(({ prompt }) => prompt), actions.map(({ operation }) => operation)],
+      [['Add it'], ['read', 'edit']],
+    );
   });
 
   it("counts none of Codex's newer records as a gap", async () => {

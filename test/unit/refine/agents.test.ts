@@ -8,7 +8,10 @@ import { ANSWERS, sampleBranch } from '../audit/sample.ts';
 
 const SMALL = ['--context-tokens', String(SMALL_CONTEXT - 1000), '--parallel', '1'];
 const FAILURES = {
-  claude: (result) => ({ stdout: JSON.stringify({ type: 'result', is_error: true, result }), exit: 1 }),
+  claude: (result) => ({
+    stdout: JSON.stringify({ type: 'result', is_error: true, result, usage: { input_tokens: 5 } }),
+    exit: 1,
+  }),
   codex: (message) => ({ stdout: JSON.stringify({ type: 'turn.failed', error: { message } }), exit: 1 }),
 };
 
@@ -86,6 +89,7 @@ for (const backend of ['claude', 'codex']) {
         const { status, json } = run(...SMALL);
         assert.deepEqual([status, asked().length, json.receipt.candidate], [3, 1, 'fallback']);
         assert.match(json.receipt.diagnostics[0].message, advice);
+        assert.equal(json.receipt.usage.tokens?.input, backend === 'claude' ? 5 : undefined);
       });
     }
 
@@ -108,6 +112,7 @@ for (const backend of ['claude', 'codex']) {
         [status, asked().length, findingsIn(json)['claim-01']],
         [0, 4, ['disagreement', 'contradicted']],
       );
+      assert.equal(json.steps.implementation.isolation, backend === 'codex' ? 'unobserved' : 'enforced');
       assert.doesNotMatch(asked()[2].prompt, /said the heron/);
     });
   });

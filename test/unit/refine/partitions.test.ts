@@ -90,6 +90,13 @@ describe('partitions', () => {
     assert.deepEqual(reasons(await refiner.refine(local)), [[], ['deleted']]);
   });
 
+  it('take a note on a folded row, which then shows its lines', async () => {
+    const local = await readChange({ 'a.ts': [code('gone') + code('a'), code('a')] });
+    const note = (brief) => ({ line: Number(/\(o:(\d+)\)$/m.exec(brief)[1]), text: 'Still needed?' });
+    const { text, requests } = await (await start(({ brief }) => submit({ notes: [note(brief)] }))).refine(local);
+    assert.deepEqual([requests.length, text.includes('\n^ model, unchecked: Still needed?\n')], [1, true]);
+  });
+
   it('are forecast offline, as the run then has them', async () => {
     const local = await readRepo(branchOf(['a.ts', 'b.ts', 'c.ts'], added({ '.env': 'A=1\n' })));
     const refiner = await start();

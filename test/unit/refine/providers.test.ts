@@ -159,7 +159,7 @@ describe('the services that people have', () => {
     for (const [context, model, cause] of [
       [4096, 'coder', /context of 4,096 tokens.*OLLAMA_CONTEXT_LENGTH/],
       [undefined, 'coder', /does not say how much.*--context-tokens/],
-      [32_768, 'codr', /could not load codr/],
+      [32_768, 'codr', /could not load codr: not found/],
     ]) {
       it(`is sent nothing with a context of ${context} for ${model}`, async () => {
         const { server, run } = await serveOllama(context);

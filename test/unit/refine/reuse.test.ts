@@ -101,7 +101,7 @@ describe('reuse of plans', () => {
 
   it('keeps the policy digest, which stored plans need in order to be reused', async () => {
     const { receipt } = await (await start()).refine(local);
-    assert.equal(receipt.model.policy, '09a0a760866538ae');
+    assert.equal(receipt.model.policy, 'ab6ee01b0f5dc2d4');
   });
 
   it('does not keep a plan that was made with a file that is now withheld', async () => {

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { refuse } from '../../../core/common/errors.ts';
-import { count } from '../../../core/common/words.ts';
 import { escapeLabel } from '../../../core/diff/escape.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
 import { parsePlanJson } from '../../../core/plan/read-plan.ts';
@@ -27,6 +26,7 @@ import { explain, type ExplainRequest } from '../explain/explain.ts';
 import { describeExplanation, explanationLabel } from '../explain/explanation.ts';
 import { refuseIfInsideAgent } from '../../../platform/agents/readiness.ts';
 import { proposePlan } from '../proposals.ts';
+import { describeEffect } from '../text.ts';
 import {
   addPacketOptions,
   addSnapshot,
@@ -105,7 +105,7 @@ async function propose(host: CommandHost, options: ProposeOptions): Promise<Comm
     return `Put back, as ${guard}: ${ranges.join(', ')}`;
   });
   const lines = [
-    `Proposed. It folds ${count(proposal.lines.folded, 'changed line')} if the reviewer applies it in the editor.`,
+    `Proposed. It ${describeEffect(proposal.lines.folded)} if the reviewer applies it in the editor.`,
     ...restored,
     ...proposal.repairs.map((repair) => `Repaired ${repair}.`),
   ];

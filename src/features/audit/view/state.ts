@@ -131,7 +131,9 @@ function collectNotes({ steps, leftOut, notes }: Audit): string[] {
     lines.push(`${LEFT_OUT[why]}: ${joinNames(group, MAX_NAMES)}.`);
   }
   if (STEPS.some((name) => steps[name].isolation === 'unobserved')) {
-    lines.push('Isolation is unobserved: Abridge cannot know what else was seen by whoever answered a packet.');
+    lines.push(
+      'Isolation is unobserved: Abridge cannot know what else was seen by Codex, or by whoever answered a packet.',
+    );
   }
   return [...lines, ...notes.map(({ message }) => message)];
 }

@@ -76,7 +76,7 @@ export function describeCommit(commit: string, head: string): string {
 
 export function describeTested({ commit, namedBy }: TestResults | PullRequestResults, head: string): string {
   if (namedBy !== 'snapshot') return describeCommit(commit, head);
-  return commit === head ? 'for this snapshot' : 'for another snapshot, since which the work has changed';
+  return commit === head ? 'for this snapshot' : 'for another snapshot than this';
 }
 
 /** Returns what results have to be for, if they are to speak for the change: its head, or else the snapshot itself. */

@@ -17,9 +17,11 @@ export function applyDecisions(trace: Trace, decisions: Decisions): Trace {
   });
   const byHunk = groupBy(edges, ({ to }) => (to.kind === 'hunk' ? to.id : undefined));
   const edits = trace.sessions.flatMap(({ actions }) => actions.filter((action) => action.edits.length > 0));
+  const paths = [...new Set(trace.hunks.map(({ path }) => path))];
   const context: HunkContext = {
     edits: new Map(edits.map((action, order) => [action.id, { action, order }])),
-    isRecordWhole: trace.sessions.length > 0 && !lacksSource(trace) && trace.sessions.every(isWhole),
+    isRecordWhole:
+      trace.sessions.length > 0 && !lacksSource(trace) && trace.sessions.every((each) => isWhole(each, paths)),
     headTests: getHeadTestResult(trace, edges),
   };
   const hunks = trace.hunks.map((hunk) => deriveHunk(hunk, byHunk.get(hunk.hunk) ?? [], context));
@@ -40,10 +42,16 @@ interface HunkContext {
   readonly headTests: 'passed' | 'failed' | undefined;
 }
 
-/** A subagent's edits are in a transcript of its own, which is often not kept. */
-function isWhole({ gaps, actions }: Session): boolean {
-  const delegates = actions.some((action) => action.operation === 'delegate' && !failedOrCancelled(action));
-  return gaps.unreadableLines === 0 && (!delegates || actions.some(({ actor }) => actor === 'sub-agent'));
+/** An edit may be in a line that cannot be read, in a subagent's transcript that was not kept, or in a call to an unknown tool. */
+function isWhole({ gaps, actions }: Session, paths: readonly string[]): boolean {
+  const done = actions.filter((action) => !failedOrCancelled(action));
+  const subagents = new Set(actions.flatMap(({ subagent }) => subagent ?? []));
+  return (
+    gaps.unreadableLines === 0 &&
+    !gaps.halfWrittenEnd &&
+    done.filter(({ operation }) => operation === 'delegate').length <= subagents.size &&
+    !done.some(({ family, summary }) => family === 'other' && paths.some((path) => summary.endsWith(path)))
+  );
 }
 
 function getHeadTestResult({ entities }: Trace, edges: readonly Edge[]): HunkContext['headTests'] {

@@ -5,7 +5,7 @@ import { tryParseJson } from '../../../core/common/json.ts';
 import type { FileEdit, Session } from '../activity.ts';
 import { hashText } from '../hash.ts';
 import { classifyExitCode, type CallResult } from './call-result.ts';
-import { createEdit, diffLines, formatReplacement, parseUnifiedDiff } from './edits.ts';
+import { createEdit, diffLines, parseUnifiedDiff } from './edits.ts';
 import { copyString } from './excerpts.ts';
 import {
   amount,
@@ -21,7 +21,7 @@ import {
 } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { SessionRecorder, SingleSessionAdapter, type RecordedCall, type TranscriptFormat } from './recorder.ts';
-import { wordSet, type ToolIntent } from './tool-intent.ts';
+import { wordSet, type EditPart, type ToolIntent } from './tool-intent.ts';
 import { classifyTool } from './tools.ts';
 
 const TYPES = wordSet('session_meta turn_context response_item event_msg compacted');
@@ -193,7 +193,7 @@ class CodexAdapter extends SingleSessionAdapter {
     const paths = result.edits && {
       edits: result.edits,
       summary: result.edits.map(({ path }) => path).join(', '),
-      getEditText: () => formatChanges(report.changes),
+      listEditParts: () => listChangeParts(report.changes),
     };
     const intent = Object.assign(classifyTool(tool, input, folder), paths);
     const id = report.call_id ?? report.id;
@@ -277,12 +277,11 @@ function parseReport(report: CallReport, folder: string | null, at: number | nul
   return { at, outcome, text: output, edits: edits.length > 0 ? edits : undefined };
 }
 
-function formatChanges(changes: unknown): string {
-  const parts = Object.entries(isRecord(changes) ? changes : {}).map(([name, change]) => {
+function listChangeParts(changes: unknown): EditPart[] {
+  return Object.values(isRecord(changes) ? changes : {}).map((change) => {
     const { type, content, unified_diff: diff } = parseFields(changeSchema, change);
-    return `*** ${name}\n${type === 'add' ? formatReplacement('', content ?? '') : (diff ?? 'deleted')}`;
+    return diff ?? (type === 'add' ? ['', content ?? ''] : [content ?? '', '']);
   });
-  return parts.join('\n');
 }
 
 function parseChanges(changes: unknown, folder: string | null): FileEdit[] {

@@ -5,8 +5,9 @@ import { tryParseJson } from '../../../core/common/json.ts';
 import type { FileEdit, Session } from '../activity.ts';
 import { hashText } from '../hash.ts';
 import { classifyExitCode, measureText, type CallResult } from './call-result.ts';
-import { createEdit, diffLines, formatReplacement } from './edits.ts';
-import { copyString, editExcerpt, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
+import { formatEditText } from './edit-text.ts';
+import { createEdit, diffLines } from './edits.ts';
+import { copyString, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import {
   amount,
   anything,
@@ -171,8 +172,8 @@ function setField(request: ChatRequest, name: unknown, value: unknown): void {
 }
 
 function shorten(intent: ToolIntent): ToolIntent {
-  const editText = intent.getEditText && editExcerpt(intent.getEditText());
-  return { ...intent, summary: summaryExcerpt(intent.summary), getEditText: editText ? () => editText : undefined };
+  const editText = intent.listEditParts && formatEditText(intent);
+  return { ...intent, summary: summaryExcerpt(intent.summary), listEditParts: undefined, editText };
 }
 
 function parseShownPart(given: unknown): ChatCall | undefined {
@@ -186,13 +187,12 @@ function parseShownPart(given: unknown): ChatCall | undefined {
     const written = getText(edits?.flat());
     if (!path) return undefined;
     const edit = createEdit(path, 'unknown', diffLines('', written));
-    const getEditText = (): string => formatReplacement('', written);
     const intent = shorten({
       kind: 'edit',
       summary: path,
       inputHash: hashText(path + written) ?? 0,
       edits: [edit],
-      getEditText,
+      listEditParts: () => [['', written]],
     });
     return { id: undefined, tool: EDIT_GROUP, intent, result: { at: null, outcome: 'success' } };
   }

@@ -43,8 +43,10 @@ class CopilotStreamAdapter extends SingleSessionAdapter {
       recorder.enterFolder(data.context?.cwd);
       recorder.startCommit ??= data.context?.headCommit ?? null;
       if (data.context?.branch) recorder.branches.add(data.context.branch);
-    } else if (type === 'user.message') recorder.addPrompt(id, data.content ?? null, at, line);
-    else if (type === 'assistant.message') {
+    } else if (type === 'user.message') {
+      // A skill's text is sent in the user's name.
+      if (!data.content?.startsWith('<skill-context')) recorder.addPrompt(id, data.content ?? null, at, line);
+    } else if (type === 'assistant.message') {
       this.batch = line;
       recorder.addReply(data.content ?? '');
     } else if (type === 'session.model_change') this.model = data.newModel;

@@ -1,6 +1,7 @@
 // Cursor's agent transcripts have no times, no working folder and no results, so an edit is not known to have succeeded.
 import path from 'node:path';
 import * as z from 'zod';
+import { digest } from '../../../core/common/digest.ts';
 import { anything, getText, isRecord, parseFields, text, type JsonRecord } from './fields.ts';
 import { SessionRecorder, SingleSessionAdapter, type TranscriptFormat } from './recorder.ts';
 import type { ToolIntent } from './tool-intent.ts';
@@ -25,6 +26,7 @@ class CursorAdapter extends SingleSessionAdapter {
 
   take(record: JsonRecord, line: number): void {
     const { recorder } = this;
+    recorder.nativeId ??= digest(JSON.stringify(record)).slice(0, 16);
     const said = getText(isRecord(record.message) ? record.message.content : undefined);
     if (record.role === 'user') {
       const typed = /<user_query>([^]*?)(?:<\/user_query>|$)/.exec(said)?.[1] ?? said;

@@ -39,24 +39,6 @@ export function diffLines(before: string, after: string): LineChanges {
   return { added: shrinkToFit(added), removed: shrinkToFit(removed), kept: shrinkToFit(kept) };
 }
 
-/** Returns the rows of a diff, with the lines that both texts start or end with as context. */
-export function formatReplacement(before: string, after: string): string {
-  const old = [...iterateLines(before)];
-  const lines = [...iterateLines(after)];
-  const most = Math.min(old.length, lines.length);
-  let start = 0;
-  let end = 0;
-  while (start < most && old[start] === lines[start]) start++;
-  while (start + end < most && old.at(-1 - end) === lines.at(-1 - end)) end++;
-  const mark = (sign: string, some: readonly string[]): string[] => some.map((line) => sign + line);
-  return [
-    ...mark(' ', lines.slice(Math.max(0, start - 3), start)),
-    ...mark('-', old.slice(start, old.length - end)),
-    ...mark('+', lines.slice(start, lines.length - end)),
-    ...mark(' ', lines.slice(lines.length - end).slice(0, 3)),
-  ].join('\n');
-}
-
 /** A replacement may start or end within a line, which only the file's text can complete. */
 export function diffReplacement(file: string, before: string, after: string, everywhere: boolean): LineChanges {
   const at = before === '' ? -1 : file.indexOf(before);

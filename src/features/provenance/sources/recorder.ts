@@ -13,8 +13,9 @@ import {
 import { hashText } from '../hash.ts';
 import { isAssent } from './assent.ts';
 import { applyResult, type CallResult, type MutableAction } from './call-result.ts';
+import { formatEditText } from './edit-text.ts';
 import { createEdit, NONE, shrinkToFit } from './edits.ts';
-import { copyString, editExcerpt, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
+import { copyString, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import type { JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { KINDS, updateRead, type ShellAnalysis, type ToolIntent } from './tool-intent.ts';
@@ -151,8 +152,8 @@ export class SessionRecorder {
     };
     if (intent.shell?.tests || operation === 'test') action.tests = intent.shell?.tests?.otherwise ?? 'unknown';
     if (intent.shell?.testedIn) action.testedIn = this.intern(intent.shell.testedIn);
-    if (intent.getEditText && this.editTextLength < MAX_EDIT_TEXT) {
-      action.editText = editExcerpt(intent.getEditText());
+    if ((intent.editText ?? intent.listEditParts) && this.editTextLength < MAX_EDIT_TEXT) {
+      action.editText = intent.editText ?? formatEditText(intent);
       this.editTextLength += action.editText.length;
     }
     this.actions.set(id, action);

@@ -53,6 +53,9 @@ export interface ShellAnalysis {
 
 export type TestStatus = NonNullable<AgentAction['tests']>;
 
+/** A replacement, or text that is a diff already. */
+export type EditPart = readonly [before: string, after: string] | string;
+
 /** What a call sets out to do, before its result is known. */
 export interface ToolIntent {
   readonly kind: ActionKindName;
@@ -60,7 +63,9 @@ export interface ToolIntent {
   readonly inputHash: number;
   readonly reads?: readonly FileRead[];
   readonly edits?: readonly FileEdit[];
-  readonly getEditText?: () => string;
+  readonly listEditParts?: () => readonly EditPart[];
+  /** The parts, if they have been formatted already. */
+  readonly editText?: string;
   readonly shell?: ShellAnalysis;
 }
 

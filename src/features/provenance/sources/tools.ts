@@ -2,12 +2,12 @@
 import * as z from 'zod';
 import type { FileEdit, LineRange } from '../activity.ts';
 import { hashText } from '../hash.ts';
-import { createEdit, diffLines, formatReplacement, joinChanges, parsePatch } from './edits.ts';
+import { createEdit, diffLines, joinChanges, parsePatch } from './edits.ts';
 import { amount, isRecord, parseFields, type JsonRecord } from './fields.ts';
 import { resolvePath } from './paths.ts';
 import { classifyCommand } from './shell/classify.ts';
 import { joinWords } from './shell/steps.ts';
-import { createRead, keysByWord, type ActionKindName, type ToolIntent } from './tool-intent.ts';
+import { createRead, keysByWord, type ActionKindName, type EditPart, type ToolIntent } from './tool-intent.ts';
 
 const TOOLS = keysByWord<ActionKindName>({
   run: 'bash powershell shell shell_command exec_command local_shell container.exec run_in_terminal run_shell_command',
@@ -29,6 +29,7 @@ const TOOLS = keysByWord<ActionKindName>({
 
 /** The tools of MCP servers are classified by the words in their names. */
 const NAME_PATTERNS: readonly (readonly [RegExp, ActionKindName])[] = [
+  [/^str_replace|__(?:write|edit)_file$/, 'edit'],
   [/create_(?:pull|merge)_request$/, 'openPullRequest'],
   [/(?:get|list|search)_pull_request|pull_request_read/, 'readPullRequest'],
   [/pull_request/, 'writePullRequest'],
@@ -54,15 +55,23 @@ function findString(input: JsonRecord, names: readonly string[]): string | undef
 
 export function classifyTool(tool: string, given: unknown, folder: string | null): ToolIntent {
   const name = tool.toLowerCase();
-  const kind = TOOLS.get(name) ?? NAME_PATTERNS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
   const input = isRecord(given) ? given : { input: given };
+  const isViewing = name.startsWith('str_replace') && input.command === 'view';
+  const kind = isViewing
+    ? 'read'
+    : (TOOLS.get(name) ?? NAME_PATTERNS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other');
   if (kind === 'run') return classifyShellTool(input, folder);
   const inputHash = hashInput(name, given);
   if (kind === 'edit') {
     const parsed = parseEdits(input, folder);
     const edits = name === 'delete' ? parsed.map(({ path }) => createEdit(path, 'delete')) : parsed;
-    const getEditText = (): string => formatEdit(input);
-    return { kind, inputHash, summary: edits.map(({ path }) => path).join(', '), edits, getEditText };
+    return {
+      kind,
+      inputHash,
+      summary: edits.map(({ path }) => path).join(', '),
+      edits,
+      listEditParts: () => listEditParts(input),
+    };
   }
   const path = kind === 'read' ? findPath(input, folder) : undefined;
   if (path) return { kind, inputHash, summary: path, reads: [createRead(path, parseRequestedLines(input), false)] };
@@ -102,11 +111,10 @@ function findTexts(input: JsonRecord): [before: string, after: string] {
   return [findString(input, OLD_TEXT) ?? '', findString(input, [...NEW_TEXT, ...WHOLE_TEXT, 'code']) ?? ''];
 }
 
-function formatEdit(input: JsonRecord): string {
+function listEditParts(input: JsonRecord): EditPart[] {
+  const patch = findString(input, ['input', 'patch']);
   const parts = [input.replacements, input.edits].find(Array.isArray)?.filter(isRecord) ?? [input];
-  return (
-    findString(input, ['input', 'patch']) ?? parts.map((part) => formatReplacement(...findTexts(part))).join('\n@@\n')
-  );
+  return patch === undefined ? parts.map(findTexts) : [patch];
 }
 
 function parseEdits(input: JsonRecord, folder: string | null): FileEdit[] {

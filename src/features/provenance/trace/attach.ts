@@ -9,6 +9,7 @@ import { count } from '../../../core/common/words.ts';
 import { decodeSavedFile } from '../../../core/diff/text.ts';
 import { Refs, shortenCommitId } from '../../../platform/git/refs.ts';
 import type { GitHost } from '../../../platform/git/run.ts';
+import { readDiff } from '../../reading/reading.ts';
 import { listSubjects } from '../../review/ledgers.ts';
 import type { Capture } from '../../snapshot/capture.ts';
 import {
@@ -45,11 +46,23 @@ export async function attachFile(
   const { content, summary } = results
     ? await resolveResultsCommit(results, commit, capture, host)
     : await checkTranscript(file, commit, host);
+  if (content.kind === 'tests' && content.namedBy === 'snapshot') await refuseIfOlderThanWork(file, capture);
   const [subject = ''] = listSubjects(capture);
   // Attaching a file again for the same commit replaces the earlier attachment.
   const id = `a-${digest(subject, file, content.kind === 'transcript' ? '' : content.commit).slice(0, 12)}`;
   await openAttachmentLedger(capture, host.env).add(id, { subject, file, content });
   return { id, kind: content.kind, summary };
+}
+
+/** A report that is left over from before the last edit would pass for a test of that edit. */
+async function refuseIfOlderThanWork(report: string, { repository, snapshot }: Capture): Promise<void> {
+  if (!repository?.workTree) return;
+  const written = (await fs.stat(report)).mtimeMs;
+  for (const { path: changed } of readDiff(snapshot).diff.files) {
+    const stats = await fs.stat(path.join(repository.workTree, changed)).catch(() => undefined);
+    if (stats && stats.mtimeMs > written)
+      refuse(`${report} is older than the last edit of ${changed}. Run the tests again, and attach the new report.`);
+  }
 }
 
 interface ParsedAttachment {

@@ -100,7 +100,7 @@ export function addBackendOptions(command: Command, purpose: string): Command {
 
 export function addModelOptions(command: Command): void {
   addBackendOptions(command, 'let a model guide the review, and fold further')
-    .option('--question <text>', 'what you want to know; lines that bear on it stay', parseQuestion)
+    .option('--question <text>', 'what you want to know; the model is asked to show what bears on it', parseQuestion)
     .option('--never-send <glob>', 'keep these files from the model and its tools', collect)
     .option('--parallel <n>', `partitions sent at once (${DEFAULT_PARALLEL})`, parseParallel)
     .option('--no-cache', 'reuse no earlier plan')
@@ -147,6 +147,7 @@ export function setUpModel(options: ModelOptions, host: Host, provider?: Provide
 export async function chooseModel(options: ModelOptions, host: Host): Promise<ModelSetup | undefined> {
   const { backend } = options;
   if (backend !== 'anthropic' && backend !== 'openai') return backend && setUpModel(options, host);
+  showProgress('Reaching the model. A local one may have to be loaded first…');
   const provider = await inspectProvider(toProviderChoice(backend, options, host.env), host.signal);
   if (!provider.needsKey || readKey(backend, host.env)) return setUpModel(options, host, provider);
   const next = 'Set it, use your own agent with --backend claude or codex, or leave out --backend.';

@@ -176,7 +176,8 @@ export class Caller {
       return reply;
     } catch (error) {
       // If the attempt may be billed, nobody knows how far the model got, so the whole reservation stays spent.
-      reservation.settle(error instanceof ModelError && !error.mayBeBilled ? {} : { estimatedOutput: outputTokens });
+      const { tokens: reported, mayBeBilled = true } = error instanceof ModelError ? error : {};
+      reservation.settle({ reported, estimatedOutput: mayBeBilled ? outputTokens : undefined });
       throw error;
     }
   }
