@@ -216,13 +216,11 @@ export class StandInGitHub {
     const listThreads = (pull, { after }) => {
       const firsts = pull.comments.filter((each) => !each.in_reply_to_id);
       const start = Number(after ?? 0);
-      const nodes = firsts
-        .slice(start, start + PAGE_SIZE)
-        .map(({ id }) => ({
-          id: `thread${id}`,
-          isResolved: pull.resolved.has(id),
-          comments: { nodes: [{ fullDatabaseId: String(id) }] },
-        }));
+      const nodes = firsts.slice(start, start + PAGE_SIZE).map(({ id }) => ({
+        id: `thread${id}`,
+        isResolved: pull.resolved.has(id),
+        comments: { nodes: [{ fullDatabaseId: String(id) }] },
+      }));
       return {
         nodes,
         pageInfo: { hasNextPage: start + PAGE_SIZE < firsts.length, endCursor: String(start + PAGE_SIZE) },

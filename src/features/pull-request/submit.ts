@@ -1,8 +1,7 @@
 // Posts a review to its pull request. Only the command and the editor call this, and no agent's tool does.
-import { pick } from '../../core/common/collections.ts';
 import os from 'node:os';
 import path from 'node:path';
-import { lock } from 'proper-lockfile';
+import { pick } from '../../core/common/collections.ts';
 import { digest } from '../../core/common/digest.ts';
 import { errorMessage, Refusal, refuse, type Note } from '../../core/common/errors.ts';
 import { settingsSchema, type Settings } from '../../core/fold/settings.ts';
@@ -52,9 +51,11 @@ export class Submitter {
   /** Two submissions at once would each find the drafts unposted, so one waits for the other. */
   async exclusively<T>(work: () => Promise<T>): Promise<T> {
     const name = `abridge-submit-${digest(this.repository.commonDir, toPullKey(this.address.url)).slice(0, 16)}`;
-    const release = await lock(path.join(os.tmpdir(), name), LOCK_OPTIONS).catch(() =>
-      refuse('This review is being submitted elsewhere. Wait for that, and try again.'),
-    );
+    // Loading the library hooks signals, so it waits until a lock is needed.
+    const { default: lockfile } = await import('proper-lockfile');
+    const release = await lockfile
+      .lock(path.join(os.tmpdir(), name), LOCK_OPTIONS)
+      .catch(() => refuse('This review is being submitted elsewhere. Wait for that, and try again.'));
     try {
       return await work();
     } finally {

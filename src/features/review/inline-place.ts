@@ -15,7 +15,8 @@ export function findInlinePlace(
   if (!entry || !lines || !topic.lines || entry.file.status === 'typechange') return undefined;
   const { side, anchor } = topic.lines;
   const [file, again] = onForge.files.filter(
-    (each) => each.path === entry.file.path || sidePath(each, side) === sidePath(entry.file, side),
+    (each) =>
+      sidePath(each, side) === sidePath(entry.file, side) && each.status !== (side === 'old' ? 'added' : 'deleted'),
   );
   if (!file || again || file.content !== 'text') return undefined;
   // A patch may have more context than the forge shows.

@@ -45,7 +45,8 @@ describe('an audit by hand', () => {
     const auditor = await start({});
     const listed = await answer(await auditor.begin(repo), ANSWERS.claims, auditor);
     const open = await answer(listed, ANSWERS.vision, auditor);
-    for (const _ of [1, 2]) await assert.rejects(answer(open, ANSWERS.vision, auditor), /from the documents again/);
+    for (let paste = 0; paste < 2; paste++)
+      await assert.rejects(answer(open, ANSWERS.vision, auditor), /from the documents again/);
     assert.equal((await openAudit(repo.folder, open.audit.id, auditor.host)).version, open.version);
   });
 

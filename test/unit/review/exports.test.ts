@@ -85,7 +85,7 @@ describe('exports of a review', () => {
     assert.deepEqual(
       review.comments.filter((comment) => comment.path !== ODD_NAME),
       [
-        { path: 'prices.txt', line: 6, side: 'LEFT', start_line: 4, start_side: 'LEFT', body: 'range' },
+        { path: 'prices.txt', line: 6, side: 'RIGHT', start_line: 4, start_side: 'RIGHT', body: 'range' },
         { path: 'prices.txt', line: 5, side: 'RIGHT', body: 'line\n\nReply:\n\n> answer' },
       ],
     );
