@@ -43,9 +43,7 @@ export function layOutOverview(
       ? items.flatMap((item) => item.parts ?? item)
       : items.slice(0, items.length > room ? room - 1 : room);
     const own: OverviewRow[] = shown.map((item) => ({
-      text: isOpen
-        ? item.text
-        : truncate(item.text, (title === 'Logic' || title === 'Tests' ? width : MAX_WIDTH) - LABEL_WIDTH),
+      text: isOpen ? item.text : truncate(item.text, chooseLength(title, width)),
       item,
     }));
     if (isOpen) own.push({ text: '▾ fewer', toggles: title });
@@ -61,6 +59,12 @@ export function layOutOverview(
     }));
   });
   return [{ text: summary }, ...rows];
+}
+
+/** A view that is narrower than `MAX_WIDTH` wraps. There a finding may fill two rows, since its point is often at its end. */
+function chooseLength(title: string, width: number): number {
+  if (title === 'Logic' || title === 'Tests') return width - LABEL_WIDTH;
+  return title === 'Worth a look' && width < MAX_WIDTH ? 2 * width : MAX_WIDTH - LABEL_WIDTH;
 }
 
 function shareRows(groups: readonly OverviewGroup[]): number[] {
