@@ -38,6 +38,8 @@ async function findProposal(review: Review, id: unknown): Promise<Proposal> {
   const wanted = typeof id === 'string' ? id : review.pendingProposal?.id;
   return (
     all.findLast((each) => wanted === undefined || each.id === wanted) ??
-    refuse('No agent has proposed a plan for this snapshot. "Abridge: Copy Review Packet" gives one what it needs.')
+    refuse(
+      'No agent has proposed a plan for this snapshot. "Copy Review Packet", in the tree\'s menu, gives one what it needs.',
+    )
   );
 }

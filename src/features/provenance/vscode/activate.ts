@@ -30,7 +30,7 @@ export function activateProvenance(services: SharedServices, tree: ReviewTree): 
   /** Resolves to false if the user declines. */
   const searchLocally = async (review: Review): Promise<boolean> => {
     if (review.folder === null)
-      refuse('A patch belongs to no repository. Use "Abridge: Attach Transcript or Results…".');
+      refuse('A patch belongs to no repository. Use "Attach Transcript or Results…" in the tree\'s menu.');
     if (!review.provenance?.sources.searchesLocally && !(await confirmReadingTranscripts())) return false;
     await setSearchesLocally(review.reading.capture, true, process.env);
     await trace(review);
@@ -116,7 +116,8 @@ async function revealPanel(review: Review): Promise<void> {
 
 function requireSessions({ provenance }: Review): TraceLookup {
   const lookup = provenance?.found?.lookup;
-  if (!lookup?.sessions.size) refuse('No run is recorded for this change. Run "Abridge: Find Local Transcripts…".');
+  if (!lookup?.sessions.size)
+    refuse('No run is recorded for this change. Use "Find Local Transcripts…" in the tree\'s menu.');
   return lookup;
 }
 

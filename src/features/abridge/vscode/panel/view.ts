@@ -70,7 +70,7 @@ export class ReviewPanel extends WebviewPage<FromPanel> {
     if (this.view?.visible && runner.panelReview?.key === review.key) return;
     const outcome = candidate === 'fallback' ? 'is not wholly refined' : 'is refined';
     const message = `${review.reading.capture.scope.title} ${outcome}. ${model ? describePartitions(model) : ''}`;
-    const show = 'Show Refined Reading';
+    const show = 'Show refined reading';
     const offers = model?.partitions.some(({ state }) => state === 'accepted') ? [show] : [];
     const answer = await vscode.window.showInformationMessage(inertLabel(message), ...offers, 'Show Receipt');
     if (!answer) return;
