@@ -9,7 +9,7 @@ const WINDOW_SETTLES_MS = 12_000;
 const AFTERMATH_MS = 5000;
 
 export async function run() {
-  await vscode.commands.executeCommand('workbench.view.scm');
+  await vscode.commands.executeCommand('workbench.view.extension.abridge');
   await delay(WINDOW_SETTLES_MS);
   const blocks = monitorEventLoopDelay({ resolution: 1 });
   blocks.enable();

@@ -14,7 +14,7 @@ const WATCH = `
   const result = () =>
     [...document.querySelectorAll('.view-line')].map((row) => row.textContent).find((row) => /changed.lines/.test(row));
   const sights = {
-    tree: () => document.querySelector('[id="workbench.view.scm"] .customview-tree .monaco-list-row'),
+    tree: () => document.querySelector('.part.sidebar .customview-tree .monaco-list-row .monaco-checkbox'),
     text: result,
     folded: () => !/Partial/.test(result() ?? 'Partial'),
     activation: () =>

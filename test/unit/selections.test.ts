@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setBase } from '../../src/features/snapshot/history.ts';
-import { host, readRepo, refusal } from '../support/reading.ts';
+import { readChange, host, readRepo, refusal } from '../support/reading.ts';
 import { Repo } from '../support/repository.ts';
 import { cleanEnv, scratch } from '../support/scratch.ts';
 
@@ -186,4 +186,19 @@ describe('git', () => {
       ],
     );
   });
+});
+
+it('an edit of a text file over 4 MiB is read as text, beside a binary file that large', async () => {
+  const rows = 'one,two,three\n'.repeat(320_000);
+  const { json } = await readChange({
+    'big.bin': [Buffer.alloc(5 << 20), Buffer.alloc(5 << 20, Buffer.of(0, 1))],
+    'big.csv': [rows, `${rows}four\n`],
+  });
+  assert.deepEqual(
+    json.files.map(({ binary, added }) => [binary, added]),
+    [
+      [true, 0],
+      [false, 1],
+    ],
+  );
 });

@@ -7,7 +7,7 @@ import { diffText, sidePath, SIDES, type Side } from '../../core/diff/model.ts';
 import { parseDiff } from '../../core/diff/parse.ts';
 import { decodeText, encodeText } from '../../core/diff/text.ts';
 import {
-  diffTrees,
+  alignTrees,
   runNeutralGit,
   withNeutralGit,
   type NeutralGit,
@@ -59,7 +59,7 @@ export async function diffFiltered(
   passes: ((path: string) => boolean) | undefined,
 ): Promise<FilteredDiff> {
   const compare = (objects: ObjectSource, compared: Trees): Promise<Uint8Array> =>
-    withNeutralGit(objects, host, async (git) => pairRenames(git, await diffTrees(git, compared)));
+    withNeutralGit(objects, host, async (git) => pairRenames(git, await alignTrees(git, compared)));
   if (!passes) return { bytes: await compare(source, trees), excluded: [] };
   const changes = await listTreeChanges(source, host, trees);
   const kept = changes.filter(({ path }) => passes(path));

@@ -34,6 +34,8 @@ export const DIFF_OPTIONS = [
   ...['--no-color', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', '--src-prefix=a/', '--dst-prefix=b/'],
 ];
 
+const BINARY_LINE = '\nBinary files ';
+
 export function withNeutralGit<T>(
   source: ObjectSource,
   host: GitHost,
@@ -71,6 +73,18 @@ export function joinInputLines(lines: readonly string[]): string {
 
 export function diffTrees(git: NeutralGit, trees: Trees, ...options: string[]): Promise<Buffer> {
   return git(['diff-tree', ...DIFF_OPTIONS, ...options, trees.old, trees.new, '--'], { limit: DIFF_LIMIT });
+}
+
+/**
+ * Histogram alignment takes minutes on a huge text file with many edits. So git is first told to take such a file for
+ * binary, and if there was one, the whole change is aligned by patience.
+ */
+export async function alignTrees(git: NeutralGit, trees: Trees): Promise<Buffer> {
+  const countBinary = (diff: Buffer): number => diff.toString('latin1').split(BINARY_LINE).length;
+  const usual = await diffTrees((args, call) => git(['-c', 'core.bigFileThreshold=4m', ...args], call), trees);
+  if (!usual.includes(BINARY_LINE)) return usual;
+  const whole = await diffTrees(git, trees, '--diff-algorithm=patience');
+  return countBinary(whole) < countBinary(usual) ? whole : usual;
 }
 
 /** Lists the names that are blobs or trees. A name is an id or `TREE:PATH`. */

@@ -1,5 +1,5 @@
 // Splits each file into the pieces that can be read apart, and works out which pieces use which.
-import { getOrCreate, groupBy, sumBy } from '../../common/collections.ts';
+import { getOrCreate, groupBy, partitionPoint, sumBy } from '../../common/collections.ts';
 import { fileRole } from '../../languages/paths.ts';
 import { lastName, type ChangedDeclaration } from '../../reading/facts.ts';
 import type { FileSyntax } from '../../syntax/model.ts';
@@ -42,13 +42,19 @@ export function splitIntoPieces(
   return files.map((syntax, file) => {
     const { path, hunks } = syntax.file;
     const words = syntax.found(findHunkWords);
-    const own = byFile.get(file) ?? [];
-    const singles = hunks.map(({ span }, index): Piece => ({
+    const own = hunks.map((): ChangedDeclaration[] => []);
+    for (const declaration of byFile.get(file) ?? []) {
+      const [start, end] = declaration.extent;
+      const first = partitionPoint(hunks, ({ span }) => span.end < start);
+      const last = partitionPoint(hunks, ({ span }) => span.start <= end);
+      for (const inHunk of own.slice(first, last)) inHunk.push(declaration);
+    }
+    const singles = hunks.map((_, index): Piece => ({
       file,
       path,
       hunks: [index],
       weight: weights[file]?.[index] ?? 0,
-      declarations: own.filter(({ extent }) => extent[0] <= span.end && span.start <= extent[1]),
+      declarations: own[index] ?? [],
       mentions: new Set(words[index]?.split(' ').filter((word) => changedNames.has(word))),
     }));
     // An import, a comment or noise means nothing apart from the rest of its file.

@@ -161,12 +161,15 @@ function isKey(line: Line, at: number): boolean {
 
 /** Searches outside comments, in the whole file or else in its hunks. */
 function containsWord(source: SourceFile, word: string): boolean {
-  const answers = wordSearches(source);
-  const texts = source.text === undefined ? source.lines.map(({ row }) => row.text) : source.textLines;
-  const holdsWord = (text: string): boolean =>
-    text.includes(word) && !COMMENT.test(text) && text.split(/[^\w$]+/).includes(word);
-  if (!answers.has(word)) answers.set(word, texts.some(holdsWord));
-  return !!answers.get(word);
+  return collectWords(source).has(word);
 }
 
-const wordSearches = memoized<SourceFile, Map<string, boolean>>(() => new Map());
+const collectWords = memoized((source: SourceFile): ReadonlySet<string> => {
+  const texts = source.text === undefined ? source.lines.map(({ row }) => row.text) : source.textLines;
+  return new Set(
+    texts
+      .filter((text) => !COMMENT.test(text))
+      .join('\n')
+      .split(/[^\w$]+/),
+  );
+});
