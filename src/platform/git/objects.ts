@@ -34,7 +34,8 @@ export const DIFF_OPTIONS = [
   ...['--no-color', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', '--src-prefix=a/', '--dst-prefix=b/'],
 ];
 
-const BINARY_LINE = '\nBinary files ';
+const MAX_HISTOGRAM_BYTES = 4 * 2 ** 20;
+const BINARY_HEADER = /\nindex (\w+)\.\.(\w+).*\nBinary files /g;
 
 export function withNeutralGit<T>(
   source: ObjectSource,
@@ -80,11 +81,18 @@ export function diffTrees(git: NeutralGit, trees: Trees, ...options: string[]): 
  * binary, and if there was one, the whole change is aligned by patience.
  */
 export async function alignTrees(git: NeutralGit, trees: Trees): Promise<Buffer> {
-  const countBinary = (diff: Buffer): number => diff.toString('latin1').split(BINARY_LINE).length;
-  const usual = await diffTrees((args, call) => git(['-c', 'core.bigFileThreshold=4m', ...args], call), trees);
-  if (!usual.includes(BINARY_LINE)) return usual;
+  const limit = ['-c', `core.bigFileThreshold=${MAX_HISTOGRAM_BYTES}`];
+  const usual = await diffTrees((args, call) => git([...limit, ...args], call), trees);
+  const binary = listBinaryBlobs(usual);
+  const objects = binary.length > 0 ? await inspectObjects(git, binary) : [];
+  if (objects.every(({ size }) => size <= MAX_HISTOGRAM_BYTES)) return usual;
   const whole = await diffTrees(git, trees, '--diff-algorithm=patience');
-  return countBinary(whole) < countBinary(usual) ? whole : usual;
+  return listBinaryBlobs(whole).length < binary.length ? whole : usual;
+}
+
+function listBinaryBlobs(diff: Buffer): string[] {
+  const text = diff.includes('\nBinary files ') ? diff.toString('latin1') : '';
+  return [...text.matchAll(BINARY_HEADER)].flatMap((match) => match.slice(1));
 }
 
 /** Lists the names that are blobs or trees. A name is an id or `TREE:PATH`. */
