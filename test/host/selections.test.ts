@@ -56,7 +56,7 @@ describe('the commands that abridge', () => {
     assert.deepEqual(headings(), all);
   });
 
-  it('show a large change unfolded while it is slow to come, and then fold it in place', async () => {
+  it('open a large change only once it is folded, however slow that is', async () => {
     const large = Repo.withBranch({
       'a.ts': [code('moved', 3), null],
       'b.ts': ['', code('new', 300) + code('moved', 3)],
@@ -69,9 +69,7 @@ describe('the commands that abridge', () => {
       command('abridge.branch', vscode.Uri.file(large.folder)),
     );
     opening.dispose();
-    assert.match(texts[0], /^# Partial\. 3,060 of 3,060 changed lines shown[^]*^# Nothing is folded/m);
-    await shows(/^# 3,030 of 3,060 changed lines shown/m);
-    assert.doesNotMatch(editor().document.getText(), /Nothing is folded/);
+    assert.match(texts[0], /^# 3,030 of 3,060 changed lines shown/m);
   });
 
   it('take a revision, in a linked worktree', async () => {

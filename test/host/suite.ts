@@ -4,6 +4,7 @@ export async function run() {
   const mocha = new Mocha({ timeout: 60_000, color: false, failZero: true, forbidPending: true });
   mocha.suite.emit('pre-require', globalThis, 'host', mocha);
   await import('./activation.test.ts');
+  await import('./command.test.ts');
   await import('./reading.test.ts');
   await import('./selections.test.ts');
   await import('./control.test.ts');

@@ -60,6 +60,7 @@ describe('the less usual ways through', () => {
     const release = holdGrammar(open.profile(), 'ruby');
     const w = await open(repo.folder);
     await w.run('Abridge branch');
+    await w.treeItem('a.md').click();
     await w.row('Nothing is folded').waitFor();
     await w.commentInMargin('+second');
     await release();

@@ -7,8 +7,8 @@ import { errorLines } from '../../features/reading/summary.ts';
 import { findGitOnPath } from '../../platform/git/run.ts';
 import { print, say, showProgress } from '../../platform/terminal/output.ts';
 import { LocalAnalyzer } from '../../platform/workers/analyzer.ts';
+import { tuneForDiff, tuneForGrammars, tuneForTranscripts } from '../../platform/workers/tuning.ts';
 import { parseCommandLine } from './program.ts';
-import { tuneForDiff, tuneForGrammars, tuneForTranscripts } from './tuning.ts';
 
 const EXIT = { complete: 0, failed: 1, refused: 2, partial: 3, findings: 4, cancelled: 130 } as const;
 /** A wrapper such as npx passes on a signal that the terminal has sent to us as well. */

@@ -11,7 +11,7 @@ import type { FileSyntax } from '../../core/syntax/model.ts';
 import type { LoadParser } from '../../core/syntax/parsers.ts';
 import { sideLanguage, type FileInput } from '../../core/syntax/read-syntax.ts';
 import { Cache, type CacheKey } from '../store/cache.ts';
-import { startWorker, type WorkerThread } from './rpc.ts';
+import { startThread, type WorkerHandle } from './rpc.ts';
 
 export interface FileWorker {
   /** The file comes as its section of the diff, since text crosses threads far faster than parsed rows do. */
@@ -80,11 +80,11 @@ export async function withAnalyzedFiles<T>(
 
   const worthStarting = Math.floor(sumBy(queue, ({ size }) => size) / BYTES_PER_THREAD) - 1;
   const length = Math.min(MAX_WORKERS, os.availableParallelism() - 1, queue.length - 1, worthStarting);
-  const workers = Array.from({ length }, () => startWorker<FileWorker>(workerScript));
+  const workers = Array.from({ length }, () => startThread<FileWorker>(workerScript));
   // Workers take the large files, so that this thread often has a moment to hand out more.
   queue.sort((a, b) => b.size - a.size);
   const takeLargest = (): Job | undefined => (queue[0]?.section ? queue.shift() : undefined);
-  const lanes = workers.flatMap((worker) => new Array<WorkerThread<FileWorker>>(JOBS_PER_WORKER).fill(worker));
+  const lanes = workers.flatMap((worker) => new Array<WorkerHandle<FileWorker>>(JOBS_PER_WORKER).fill(worker));
   try {
     await Promise.all([
       ...lanes.map((worker) => work(takeLargest, (job) => sendJob(worker, job))),
@@ -125,7 +125,7 @@ function createJob(diff: Diff, input: FileInput): Job {
   return { input, section, key, size };
 }
 
-function sendJob({ call }: WorkerThread<FileWorker>, { section, input: { file, ...input } }: Job): Promise<string> {
+function sendJob({ call }: WorkerHandle<FileWorker>, { section, input: { file, ...input } }: Job): Promise<string> {
   // Blobs are views of one large buffer, all of which would be copied with each of them.
   const sources = new Map([...input.sources].map(([id, blob]) => [id, new Uint8Array(blob)]));
   return call.analyzeFile(section, file.status, { ...input, sources });

@@ -1,4 +1,4 @@
-// The work that needs the processor. Its input and output are plain data, so that the editor can run it on another thread.
+// The work that needs the processor. Its input and output are plain data, so that the editor can run it in another process.
 import path from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
 import { SIDES, type Diff, type Sources, type Span } from '../../core/diff/model.ts';

@@ -1,24 +1,24 @@
 import { diffText, type Span } from '../../core/diff/model.ts';
 import type { Folds } from '../../core/reading/folds.ts';
 import type { Analyzer, FoldRequest, Highlights, SourceRequest, Watcher } from './analyzer.ts';
-import { startWorker, type WorkerThread } from './rpc.ts';
+import { startProcess, type WorkerHandle } from './rpc.ts';
 import type { FoldClient, FoldWorker } from './worker.ts';
 
-const REPLACED = new Error('The worker thread was replaced.');
+const REPLACED = new Error('The worker was replaced.');
 
-/** Keeps parsing off the extension host's thread, which every extension shares. */
+/** Keeps parsing out of the extension host, which every extension shares. */
 export class WorkerAnalyzer implements Analyzer {
   private readonly watchers = new Map<number, Watcher>();
-  private worker: WorkerThread<FoldWorker> | undefined;
+  private worker: WorkerHandle<FoldWorker> | undefined;
   private nextId = 0;
 
   constructor(private readonly script: string) {}
 
-  /** Call this early, so that the thread starts while git is still at work. */
-  start(): WorkerThread<FoldWorker> {
+  /** Call this early, so that the process starts while git is still at work. */
+  start(): WorkerHandle<FoldWorker> {
     if (this.worker && !this.worker.call.$closed) return this.worker;
     const client: FoldClient = { onFile: (id, done) => this.watchers.get(id)?.onFile?.(done) };
-    return (this.worker = startWorker(this.script, client));
+    return (this.worker = startProcess(this.script, client));
   }
 
   async fold({ diff, ...request }: FoldRequest, watcher: Watcher): Promise<Folds> {
@@ -43,8 +43,8 @@ export class WorkerAnalyzer implements Analyzer {
     this.worker?.stop();
   }
 
-  /** A busy thread cannot be asked to stop, so a cancel replaces it, and the other calls are made again. */
-  private async ask<T>(send: (worker: WorkerThread<FoldWorker>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /** A busy worker cannot be asked to stop, so a cancel replaces it, and the other calls are made again. */
+  private async ask<T>(send: (worker: WorkerHandle<FoldWorker>) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const cancel = (): void => this.worker?.stop(REPLACED);
     signal?.addEventListener('abort', cancel);
     try {

@@ -104,13 +104,6 @@ export class Editors {
     return editor;
   }
 
-  /** Whether the review is in the active editor, and the reader has neither scrolled nor moved the cursor. */
-  isUntouched(review: Review): boolean {
-    const editor = this.findEditor(review);
-    if (!editor || editor !== vscode.window.activeTextEditor) return false;
-    return editor.selection.active.line === 0 && !editor.visibleRanges[0]?.start.line;
-  }
-
   async show(review: Review, anchor?: ReadingAnchor, options: ShowOptions = {}): Promise<vscode.TextEditor> {
     const { atTop, rowsAbove, isSideBySide = this.isSideBySide(review) } = options;
     const editor = await (anchor && isSideBySide

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { digest } from '../../../../core/common/digest.ts';
 import { Refusal } from '../../../../core/common/errors.ts';
+import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { visitSchema, type Visit } from '../../../review/ledgers.ts';
 import { ReviewStore } from '../../../review/review-store.ts';
@@ -118,7 +119,8 @@ export class Reviews {
         host,
       )
       .catch(() => undefined);
-    await review.prerender();
+    // Most previews are replaced before anyone opens their text.
+    if (!reading.receipt.diagnostics.includes(NOT_FOLDED_YET)) await review.prerender();
     return review;
   }
 

@@ -18,8 +18,6 @@ import { chooseRepository } from './repository.ts';
 import { toAnchor, type Review } from './review.ts';
 import { toReviewKey, type Reviews } from './reviews.ts';
 
-/** Text that is replaced at once would only flicker, and opening it would hold up the drawing of the tree. */
-const MS_BEFORE_PREVIEW_TEXT = 400;
 const CHECK_COMMENT_EVERY_MS = 250;
 const WAITING_FOR_COMMENT = { stage: 'wait', message: 'Waiting for your comment to be saved' } as const;
 
@@ -122,14 +120,17 @@ export class Runner implements vscode.Disposable {
     let isNew = false;
     let isBeingRead = false;
     const selection = request.folder === null ? null : request.selection;
-    const preview = new Preview(this.reviews, this.editors, selection);
+    let preview: Promise<Review | undefined> | undefined;
     setContextKeys({ hasRun: true, running: true });
     void vscode.commands.executeCommand(`${TREE_VIEW}.focus`, { preserveFocus: true });
     try {
       const onProgress = (progress: Progress): void =>
         update({ stages: advanceStages(run.stages, progress), scope: progress.scope ?? run.scope });
       const onUnfolded = (unfolded: Reading): void => {
-        if (!signal.aborted) preview.begin(unfolded);
+        // A tab that holds the same change, already folded, is better than a preview.
+        if (signal.aborted || this.reviews.hasTab(toReviewKey(unfolded))) return;
+        // What fails here fails for the finished reading too, and is reported there.
+        preview = this.reviews.add(unfolded, selection).catch(() => undefined);
       };
       const host: Host = { ...this.hosts.for(request.folder), signal, onProgress, ...(!open && { onUnfolded }) };
       const { inForce, own: ownSettings } = readFoldSettings(request.folder);
@@ -137,20 +138,21 @@ export class Runner implements vscode.Disposable {
       const reading = await vscode.window.withProgress({ location: { viewId: TREE_VIEW } }, () =>
         abridge({ folder: request.folder ?? '', selection: request.selection, settings, ownSettings }, host),
       );
-      await preview.waitForComment(signal, (stopWaiting) =>
-        update({ stopWaiting, stages: advanceStages(run.stages, WAITING_FOR_COMMENT) }),
-      );
-      const previewed = await preview.end();
-      isBeingRead = !!previewed && !this.editors.isUntouched(previewed);
-      isNew = !!previewed || !this.reviews.hasTab(toReviewKey(reading));
-      const adding = previewed ? this.editors.replace(previewed, reading) : this.reviews.add(reading, selection);
-      update({ review: await adding, stages: advanceStages(run.stages) });
+      const previewed = await preview;
+      const onWait = (stopWaiting: () => void): void =>
+        update({ stopWaiting, stages: advanceStages(run.stages, WAITING_FOR_COMMENT) });
+      if (previewed) await this.waitForComment(previewed, signal, onWait);
+      isNew = !this.reviews.hasTab(toReviewKey(reading));
+      const review = await (previewed
+        ? this.editors.replace(previewed, reading)
+        : this.reviews.add(reading, selection));
+      isBeingRead = !!previewed && this.reviews.hasTab(review.key);
+      update({ review, stages: advanceStages(run.stages) });
     } catch (error) {
       if (!signal.aborted && !(error instanceof Refusal))
         this.log.error(error instanceof Error ? error : String(error));
       update({ stopped: stoppedReceipt(error, signal.aborted, performance.now() - started) });
     } finally {
-      void preview.end();
       if (this.controller === controller) this.controller = undefined;
       setContextKeys({ running: !!this.controller });
     }
@@ -201,50 +203,18 @@ export class Runner implements vscode.Disposable {
     const rowsAbove = review.state.read.size === 0 ? Infinity : undefined;
     await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true });
   }
-}
-
-/** Shows a large change unfolded while the rules work on it. */
-class Preview {
-  private hasEnded = false;
-  private added: Promise<Review | undefined> | undefined;
-  private opened: Promise<unknown> | undefined;
-
-  constructor(
-    private readonly reviews: Reviews,
-    private readonly editors: Editors,
-    private readonly selection: GitSelection | null,
-  ) {}
-
-  begin(unfolded: Reading): void {
-    // A tab that holds the same change, already folded, is better than a preview.
-    if (this.reviews.hasTab(toReviewKey(unfolded))) return;
-    // What fails here fails for the finished reading too, and is reported there.
-    this.added = this.reviews.add(unfolded, this.selection).catch(() => undefined);
-    void this.added.then(async (review) => {
-      await delay(MS_BEFORE_PREVIEW_TEXT);
-      if (review && !this.hasEnded) this.opened = this.editors.reveal(review).catch(() => undefined);
-    });
-  }
-
-  /** Resolves to the unfolded review, if its text was opened. */
-  async end(): Promise<Review | undefined> {
-    this.hasEnded = true;
-    const [review] = await Promise.all([this.added, this.opened]);
-    return review && this.reviews.hasTab(review.key) ? review : undefined;
-  }
 
   /** New text would move under a comment that is being written, so folding waits for it. */
-  async waitForComment(signal: AbortSignal, onWait: (stopWaiting: () => void) => void): Promise<void> {
+  private async waitForComment(
+    review: Review,
+    signal: AbortSignal,
+    onWait: (stopWaiting: () => void) => void,
+  ): Promise<void> {
     let isReleased = false;
-    const release = (): void => {
-      isReleased = true;
-    };
-    const mustWait = async (): Promise<boolean> => {
-      const review = await this.end();
-      return !isReleased && !!review && isWritingComment(this.reviews.findLoaded(review.key) ?? review);
-    };
-    if (await mustWait()) onWait(release);
-    while (await mustWait()) await delay(CHECK_COMMENT_EVERY_MS, undefined, { signal });
+    const mustWait = (): boolean =>
+      !isReleased && this.reviews.hasTab(review.key) && isWritingComment(this.reviews.findLoaded(review.key) ?? review);
+    if (mustWait()) onWait(() => (isReleased = true));
+    while (mustWait()) await delay(CHECK_COMMENT_EVERY_MS, undefined, { signal });
   }
 }
 

@@ -1,4 +1,5 @@
-// V8's defaults suit programs that run for minutes. Flags hold for a whole process, so the editor is left alone.
+// V8's defaults suit programs that run for minutes. Flags hold for a whole process, so none is set in the extension host.
+// V8 prints an error for a flag that it does not know, so each must exist in every supported Node.
 import { setFlagsFromString } from 'node:v8';
 
 /** Any change of flags makes Node compile its own modules afresh, which a smaller diff does not win back. */
@@ -14,7 +15,7 @@ export function tuneForGrammars(): void {
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 }
 
-/** In a run of seconds, inlining and optimising early cost more processor time than they save. */
+/** In a run of seconds, inlining costs more processor time than it saves. */
 export function tuneForDiff(bytes: number): void {
-  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining --interrupt-budget=500000');
+  if (bytes >= MIN_TUNED_BYTES) setFlagsFromString('--no-turbo-inlining');
 }
