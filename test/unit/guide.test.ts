@@ -35,7 +35,8 @@ describe('a plan as a guide', () => {
 
   it('puts each hunk in one chapter, in its order, and the rest under "Other changes"', async () => {
     const chapters = [chapter('Late', 'a late', 'b late'), chapter('Early', 'a early', 'a late'), chapter('Empty')];
-    const { overview, text } = await read({ chapters, summary: 'Two\nedits.' });
+    const { overview, text, receipt } = await read({ chapters, summary: 'Two\nedits.' });
+    assert.deepEqual(receipt.repairs, ['chapters[2]: ignored, since it has the most lines of no hunk']);
     assert.deepEqual(
       overview.chapters.map(({ title, by, hunks }) => [title, by, hunks.length]),
       [

@@ -121,6 +121,8 @@ describe('the masker', () => {
         'token = "identifier"',
         'Authorization: `Bearer ${token}`',
         'call(password=password)',
+        "const result = isOk ? 'pass' : 'fail';",
+        'const type = hidden ? "password" : "text";',
       ],
       'a.py': [
         'PASSWORD = os.environ["DB_PASSWORD"]',

@@ -1,7 +1,7 @@
 // Puts a plan's chapters, summary and notes beside what the rules found.
 import { groupBy } from '../common/collections.ts';
 import { contains, type Diff } from '../diff/model.ts';
-import { describeUnchecked, type Guide } from '../plan/guide.ts';
+import { chapterFinder, describeUnchecked, type Guide } from '../plan/guide.ts';
 import type { Edit, Remark } from '../plan/plan.ts';
 import type { ChangeFacts, Chapter } from '../reading/facts.ts';
 import type { Finding } from '../reading/folds.ts';
@@ -45,16 +45,12 @@ export function applyGuide(diff: Diff, facts: ChangeFacts, guide: Guide): Change
   return { ...facts, summary, chapters: arrangeChapters(diff, facts.chapters, guide) };
 }
 
-/** Each hunk goes to the chapter that has most of its lines, and so to exactly one. It keeps its order from the rules. */
+/** Each hunk goes to exactly one chapter, and keeps its order from the rules. */
 function arrangeChapters(diff: Diff, own: readonly Chapter[], { by, chapters }: Guide): Chapter[] {
-  const owners = new Array<number | undefined>(diff.lines.length + 1);
-  chapters.forEach(({ lines }, index) => {
-    for (const line of lines) owners[line] ??= index;
-  });
+  const findChapter = chapterFinder(chapters);
   const findOwner = ({ file, hunk }: Unit): number => {
     const span = hunk === undefined ? diff.files[file]?.span : diff.files[file]?.hunks[hunk]?.span;
-    const votes = groupBy(span ? owners.slice(span.start, span.end + 1) : [], (owner) => owner);
-    return [...votes].sort(([one, a], [other, b]) => b.length - a.length || one - other)[0]?.[0] ?? chapters.length;
+    return (span && findChapter(span)) ?? chapters.length;
   };
   const units = own
     .flatMap(({ parts }) => parts)

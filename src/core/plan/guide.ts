@@ -1,4 +1,6 @@
 // What a plan says besides its folds. None of it is checked, so it is always shown with its author.
+import { groupBy } from '../common/collections.ts';
+import type { Span } from '../diff/model.ts';
 import type { Author } from './plan.ts';
 
 export interface Guide {
@@ -22,6 +24,18 @@ export const GUIDE_LIMITS = { notes: 20, chapters: 20, title: 80, sentence: 300,
 
 export function hasContent({ summary, notes, chapters, unfolded }: Guide): boolean {
   return !!summary || notes.length + chapters.length + unfolded.length > 0;
+}
+
+/** The result gives the index of the chapter that has most of a hunk's lines, so that a hunk is in one at most. */
+export function chapterFinder(chapters: readonly GuideChapter[]): (span: Span) => number | undefined {
+  const owners: (number | undefined)[] = [];
+  chapters.forEach(({ lines }, index) => {
+    for (const line of lines) owners[line] ??= index;
+  });
+  return ({ start, end }) => {
+    const votes = groupBy(owners.slice(start, end + 1), (owner) => owner);
+    return [...votes].sort(([one, a], [other, b]) => b.length - a.length || one - other)[0]?.[0];
+  };
 }
 
 /** Returns "model, unchecked". */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { errorMessage, Refusal } from '../common/errors.ts';
 import { count, toOneLine } from '../common/words.ts';
 import { contains, rowSide, spanLines, type Diff, type Span } from '../diff/model.ts';
-import { GUIDE_LIMITS, type Guide, type GuideChapter } from './guide.ts';
+import { chapterFinder, GUIDE_LIMITS, type Guide, type GuideChapter } from './guide.ts';
 import {
   chapterSchema,
   findCuts,
@@ -73,6 +73,7 @@ export function readPlan(json: unknown, diff: Diff, by: Author, within?: Visible
   each('notes', planNoteSchema, (note, where) => reader.readNote(note, where));
   each('unfold', unfoldSchema, (line, where) => reader.readUnfold(line, where));
   each('chapters', chapterSchema, (chapter, where) => reader.readChapter(chapter, where));
+  reader.reportEmptyChapters();
   each('group', groupSchema, (group, where) => reader.readGroup(group, where));
   each('fold', rangeSchema, (range, where) => reader.readRange('fold', range, where));
   each('remove', rangeSchema, (range, where) => reader.readRange('remove', range, where));
@@ -150,6 +151,16 @@ class PlanReader {
       summary: toOneLine(summary ?? '', GUIDE_LIMITS.sentence),
       lines,
     });
+  }
+
+  reportEmptyChapters(): void {
+    if (this.chapters.length === 0) return;
+    const spans = this.diff.files.flatMap(({ span, hunks }) =>
+      hunks.length > 0 ? hunks.map((hunk) => hunk.span) : (span ?? []),
+    );
+    const filled = new Set(spans.map(chapterFinder(this.chapters)));
+    for (const index of this.chapters.keys())
+      if (!filled.has(index)) this.repairs.push(`chapters[${index}]: ignored, since it has the most lines of no hunk`);
   }
 
   readGroup({ example, ranges, reason }: z.infer<typeof groupSchema>, where: string): void {
