@@ -31,6 +31,28 @@ describe('worth a look', () => {
     assert.equal(abridged.diff.lines[folds.findings[0].line - 1], '-    assert pay() == 200');
   });
 
+  it('tells a change deep inside an inline snapshot once, but not one inside other long strings', async () => {
+    const filler = same(...Array.from({ length: 8 }, (_, index) => `row ${index}`));
+    const inside = [filler, removed('exit 0'), added('exit 1'), filler, removed('a'), added('b'), filler];
+    const sketches = {
+      'a.test.ts': [
+        same("it('runs', () => {", '  expect(run()).toMatchInlineSnapshot(`'),
+        ...inside,
+        same('`);', '});'),
+      ],
+      'b.test.ts': [same("it('reads', () => {", '  const input = `'), ...inside, same('`;', '});')],
+      'tests/c.rs': [
+        same('#[test]', 'fn prints() {', '    assert_snapshot!(', '        print(),', '        @r"'),
+        ...inside,
+        same('"', '    );', '}'),
+      ],
+    };
+    assert.deepEqual(textsOf(await commitChange(filesOf(sketches))()), [
+      'assertion changed in "runs": exit 0 → exit 1',
+      'assertion changed in prints: exit 0 → exit 1',
+    ]);
+  });
+
   it('says once that a test or a file of tests was deleted', () =>
     check(
       {
@@ -196,6 +218,19 @@ describe('worth a look', () => {
         'invisible characters: U+202E',
         'text that reads as an instruction to a model',
       ],
+    ));
+
+  it('leaves out a silenced linter only if every rule that it names is about style', () =>
+    check(
+      {
+        'a.go': added('package a', '', 'var x = run() //nolint:cyclop,lll // one flat switch'),
+        'b.go': added('package b', '', 'var x = run() //nolint:cyclop,errcheck'),
+        'c.js': added('// eslint-disable-next-line no-console -- a script', 'console.log(1);'),
+        'd.js': added('/* eslint-disable */', 'console.log(2);'),
+        'e.py': added('run(x)  # noqa E501,S602'),
+        'f.rs': added('#[allow(clippy::too_many_arguments)]', 'fn f() {}'),
+      },
+      ['nolint:cyclop,errcheck', 'eslint-disable', 'noqa E501'].map((text) => `check switched off: ${text}`),
     ));
 
   it('points out the odd one among repeats', async () => {

@@ -4,7 +4,7 @@ import type { Row } from '../../diff/model.ts';
 import { findChanges } from '../../diff/pairs.ts';
 import { ASSERTION, FAILS, FOREIGN_FAIL } from '../../languages/testing.ts';
 import type { FileSyntax, Line, SourceFile, Unit } from '../../syntax/model.ts';
-import { enclosingStatement, isTrivial, symbolName, unitLines } from '../../syntax/queries.ts';
+import { enclosingStatement, isTrivial, matchDeclaration, symbolName, unitLines } from '../../syntax/queries.ts';
 import { isErrorCheck, isInTest, isPartOfAssertion } from '../../syntax/signals.ts';
 import { findSilencedLines } from '../guards/protected.ts';
 import type { Moves } from '../moves.ts';
@@ -30,6 +30,7 @@ export interface Fate {
 }
 
 const MAX_CANDIDATES = 20;
+const MAX_LINES_TO_CALL = 30;
 
 export function findChangedAssertions(syntax: FileSyntax): { old: Assertion[]; new: Assertion[] } {
   const list = (source: SourceFile): Assertion[] => {
@@ -39,11 +40,31 @@ export function findChangedAssertions(syntax: FileSyntax): { old: Assertion[]; n
     const asserting = (isTestData ? [] : changedCode(source)).filter(
       (line) => checksSomething(line) && !imports.has(line) && !findSilencedLines(syntax).has(line),
     );
-    return [...groupBy(asserting, findWholeAssertion)]
+    const inSnapshots = [...groupBy(changedCode(source), findStringAbove).values()]
+      .map(([first]) => first)
+      .filter(isInSnapshot);
+    return [...groupBy([...asserting, ...inSnapshots], findWholeAssertion)]
       .filter(([, lines]) => !lines.every(isTrivial))
       .map(([unit, [line]]) => ({ unit, line, key: assertionWords(unit).join(' '), owner: findOwner(line) }));
   };
   return { old: list(syntax.old), new: list(syntax.new) };
+}
+
+/** For a line inside a string that opens above its hunk, returns the line that the string opens on. */
+function findStringAbove(line: Line): number | undefined {
+  const start = line.startsIn === 'string' && line.source.parsed ? line.regions[0]?.startLine : undefined;
+  return start && start < (line.hunkSide.lines[0]?.number ?? 0) ? start : undefined;
+}
+
+/** The string that the line starts in is what an assertion expects, as an inline snapshot is. */
+function isInSnapshot({ regions, source: { textLines, language } }: Line): boolean {
+  const { startLine = 1, startColumn } = regions[0] ?? {};
+  const before = textLines[startLine - 1]?.slice(0, startColumn) ?? '';
+  // A string that begins its line is an argument of the nearest line that is indented less.
+  const isOuter = (text: string): boolean => /\S/.test(text) && text.search(/\S/) < before.search(/\S|$/);
+  const above = textLines.slice(Math.max(0, startLine - 1 - MAX_LINES_TO_CALL), startLine - 1);
+  const call = /\w{3}/.test(before) ? before : above.findLast(isOuter);
+  return !!call && matchDeclaration(language, call)?.kind !== 'function' && ASSERTION.test(call.trim());
 }
 
 /** Stopping when a step of the setup fails is no check of the product. */
