@@ -16,20 +16,17 @@ const QUOTED = new RegExp(`${NAME}(?:${GLUE.join('|')})${LITERAL.source}`, 'dgiy
 const BARE = new RegExp(`${NAME}(?<sign>=|:-?| )(?<value>[^\\s"'\`&;,(){}[\\]]+)(?![^\\s"'\`&;,)}])`, 'dgiy');
 const SECRET_WORD = new RegExp(SECRET_WORDS, 'gi');
 const STARTS_VARIABLE = /(?:\b(?:export|ENV|ARG) +|\$\{)$/;
-/** In `ok ? 'pass' : 'fail'`, the first string is no key. */
-const STARTS_BRANCH = /\?\s*["'`]$/;
 
 export function assignedSecrets(text: string): Secret[] {
   const starts = findNameStarts(text);
-  const quoted = matchValues(text, QUOTED, starts).filter(({ value, isLikely, match: { groups, index } }) => {
+  const quoted = matchValues(text, QUOTED, starts).filter(({ value, isLikely, match: { groups } }) => {
     const { name = '', loose } = groups ?? {};
     if (!isSecretName(name, 'code') || isReference(value) || value.includes('${')) return false;
     if (loose && name !== name.toUpperCase()) return false;
     const isLabel = /^[A-Z]+(?:_[A-Z]+)+$/.test(value) || /^(?:.* )?(?:password|token|secret)(?: .*)?$/i.test(value);
     // A lexer's tokens are words too.
     const mayBeAnyWord = !/token/i.test(name) || /[a-z].*\d|\d.*[a-z]/i.test(value);
-    const isBranch = STARTS_BRANCH.test(text.slice(Math.max(0, index - 12), index));
-    return isLikely || (mayBeAnyWord && !isLabel && !isBranch);
+    return isLikely || (mayBeAnyWord && !isLabel);
   });
   const bare = matchValues(text, BARE, starts).filter(({ value, match: { groups, index } }) => {
     const { name = '', sign } = groups ?? {};
