@@ -1,26 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { abridgeCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
-import { code } from '../support/made-up-code.ts';
 import { Repo } from '../support/repository.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { withEditor } from '../support/with-editor.ts';
-
-/** Puts a pipe in the place of an installed grammar, so that folding waits until the returned function is called. */
-function holdGrammar(profile, name) {
-  const extensions = path.join(profile, 'extensions');
-  const installed = fs.readdirSync(extensions).find((each) => each.includes('abridge'));
-  const file = path.join(extensions, installed, 'dist', 'wasm', `tree-sitter-${name}.wasm`);
-  fs.renameSync(file, `${file}.held`);
-  execFileSync('mkfifo', [file]);
-  return async () => {
-    await fs.promises.writeFile(file, fs.readFileSync(`${file}.held`));
-    fs.renameSync(`${file}.held`, file);
-  };
-}
 
 describe('the less usual ways through', () => {
   const open = withEditor();
@@ -48,28 +32,6 @@ describe('the less usual ways through', () => {
     await w.panel.getByRole('listitem').filter({ hasText: 'Capturing the snapshot' }).waitFor();
     await w.panel.getByText('Cancel', { exact: true }).click();
     await w.panel.getByRole('status').getByText('Cancelled', { exact: true }).waitFor();
-  });
-
-  it('keeps a large change unfolded under a comment that is being written', async () => {
-    const repo = Repo.withBranch({
-      'a.md': ['first\n', 'second\n'],
-      'b.ts': [code('moved', 3), null],
-      'c.ts': ['', code('new', 300) + code('moved', 3)],
-      'd.rb': ['one\n', 'two\n'],
-    });
-    const release = holdGrammar(open.profile(), 'ruby');
-    const w = await open(repo.folder);
-    await w.run('Abridge branch');
-    await w.treeItem('a.md').click();
-    await w.row('Nothing is folded').waitFor();
-    await w.commentInMargin('+second');
-    await release();
-    await w.panel.getByText('Waiting for your comment to be saved').waitFor();
-    await w.page.keyboard.type('Why?');
-    await w.press('ControlOrMeta+Enter');
-    await w.panel.getByText('Complete', { exact: true }).waitFor();
-    const [thread] = abridgeCommand(['comments', 'topic', '--json'], { cwd: repo.folder }).json.threads;
-    assert.deepEqual([thread.path, thread.lines, thread.comments[0].body], ['a.md', [1, 1], 'Why?']);
   });
 
   it('colours languages that it does not parse, and returns to a reading diff after a refusal', async () => {

@@ -34,7 +34,7 @@ export function createServices(context: vscode.ExtensionContext): SharedServices
   const warmUp = runner.onDidChange(() => {
     if (runner.current?.stages.length === 0) analyzer.start();
   });
-  context.subscriptions.push(runner, warmUp, analyzer, editors.followActiveEditor(), log);
+  context.subscriptions.push(runner, warmUp, analyzer, editors.followActiveEditor(), editors.keepHiddenCursors(), log);
   return { context, log, hosts, reviews, editors, runner, documents: new PlainDocuments() };
 }
 

@@ -1,7 +1,6 @@
 // The panel's buttons.
 import * as vscode from 'vscode';
 import { findOwnReview } from '../../../pull-request/open.ts';
-import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Refiner } from '../../../refine/vscode/refiner.ts';
 import { UNCOMMITTED_OFFER } from '../../../snapshot/resolve.ts';
 import type { Review } from '../reviews/review.ts';
@@ -57,12 +56,11 @@ function offerForRun(runner: Runner): Offers {
 function offerForReview(review: Review, runner: Runner, refiner: Refiner): Offers {
   const { folder, narrowed, pendingProposal, provenance, reading } = review;
   const { scope } = reading.capture;
-  const { diagnostics, settings } = reading.receipt;
+  const { settings } = reading.receipt;
   const reviewed = findOwnReview(reading.pull)?.commit;
   const { hasAgentCommits, searchesLocally } = provenance?.sources ?? {};
   return [
-    // A large change stays unfolded if its run was stopped after the preview had opened.
-    diagnostics.includes(NOT_FOLDED_YET) && primary(button('Fold now', 'abridge.changeDepth', settings.depth)),
+    review.isUnfolded && primary(button('Fold now', 'abridge.changeDepth', settings.depth)),
     !!review.staleReason && primary(button('Refresh', 'abridge.refresh')),
     (review.previousVisit ?? narrowed) &&
       button(narrowed ? 'Show the whole change' : 'Since I last looked', 'abridge.toggleSinceLastLook'),

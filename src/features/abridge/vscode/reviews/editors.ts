@@ -7,9 +7,11 @@ import { escapeLabel } from '../../../../core/diff/escape.ts';
 import type { FileEntry } from '../../../../core/reading/inventory.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import type { Visit } from '../../../review/ledgers.ts';
+import type { GitSelection } from '../../../snapshot/selection.ts';
 import type { GoneChange, ReadingAnchor, ReadingDocument } from '../document/reading-document.ts';
 import { fromUri, LANGUAGE, rowRange } from '../workbench/documents.ts';
-import { waitForEvent } from '../workbench/events.ts';
+import { flushMessages, waitForEvent } from '../workbench/events.ts';
+import { isCursorInView, readCursor, selectRow, setTopRow, type Cursor } from './cursor.ts';
 import type { Review, ViewState } from './review.ts';
 import type { Reviews } from './reviews.ts';
 
@@ -43,6 +45,7 @@ export class Editors {
   /** For each rendering, the document version that is known to hold its text. */
   private readonly matchingVersions = new WeakMap<ReadingDocument, number>();
   private pendingRenders: Promise<unknown> = Promise.resolve();
+  private pendingShows: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly reviews: Reviews) {}
 
@@ -59,6 +62,31 @@ export class Editors {
         if (kind) follow(textEditor);
       }),
     );
+  }
+
+  /** A tab in the background keeps its cursor's row, which is another line if the text is rendered again meanwhile. */
+  keepHiddenCursors(): vscode.Disposable {
+    const hidden = new WeakMap<vscode.TextDocument, Cursor>();
+    const restore = async (editor: vscode.TextEditor, cursor: Cursor): Promise<void> => {
+      await flushMessages();
+      // Whatever brought the tab to the front may have chosen a place.
+      if (editor.selection.active.line === Math.min(cursor.row, editor.document.lineCount - 1))
+        await this.restoreCursor(editor, cursor);
+    };
+    let before = vscode.window.visibleTextEditors;
+    return vscode.window.onDidChangeVisibleTextEditors((visible) => {
+      for (const editor of before.filter((each) => !visible.includes(each))) {
+        const open = this.lookUp(editor.document);
+        if (open) hidden.set(editor.document, readCursor(editor, open.rendered));
+      }
+      for (const editor of visible.filter((each) => !before.includes(each))) {
+        const cursor = hidden.get(editor.document);
+        hidden.delete(editor.document);
+        if (cursor && cursor.rendered !== this.findRendering(editor.document)?.rendered)
+          this.addPendingRender(restore(editor, cursor));
+      }
+      before = visible;
+    });
   }
 
   /** Returns the review in the active editor, or else the current one. */
@@ -104,16 +132,10 @@ export class Editors {
     return editor;
   }
 
-  async show(review: Review, anchor?: ReadingAnchor, options: ShowOptions = {}): Promise<vscode.TextEditor> {
-    const { atTop, rowsAbove, isSideBySide = this.isSideBySide(review) } = options;
-    const editor = await (anchor && isSideBySide
-      ? this.openColumns(review, anchor, options)
-      : this.openEditor(review, anchor?.entry, options));
-    if (!anchor) return editor;
-    const row = this.findRendering(editor.document)?.rendered.findRow(anchor) ?? 0;
-    selectRow(editor, row, atTop || anchor.line === undefined ? AtTop : InCenterIfOutsideViewport);
-    if (rowsAbove !== undefined && rowsAbove >= 0) setTopRow(editor, row - rowsAbove);
-    return editor;
+  show(review: Review, anchor?: ReadingAnchor, options: ShowOptions = {}): Promise<vscode.TextEditor> {
+    const showing = this.openAt(review, anchor, options);
+    this.pendingShows = Promise.allSettled([this.pendingShows, showing]).then(() => undefined);
+    return showing;
   }
 
   /** While it is, moving to another file opens that one side by side too. */
@@ -151,10 +173,7 @@ export class Editors {
   }
 
   async update(review: Review, changes: Partial<ViewState>): Promise<void> {
-    await this.render(review, () => {
-      this.reviews.update(review, changes);
-      return review;
-    });
+    await this.render(review, () => this.reviews.update(review, changes));
   }
 
   setExpanded(review: Review, ids: readonly string[], expand: boolean): Promise<void> {
@@ -172,17 +191,34 @@ export class Editors {
   }
 
   /** Replaces the review with one for another reading of the same snapshot. */
-  async replace(review: Review, reading: Reading): Promise<Review> {
-    const next = await this.reviews.create(reading, review.selection);
+  async replace(review: Review, reading: Reading, selection: GitSelection | null = review.selection): Promise<Review> {
+    const next = await this.reviews.create(reading, selection);
+    // A click that is still being carried out decides which place is kept.
+    await this.pendingShows;
+    await flushMessages();
     const editor = this.findEditor(review);
     const top = editor && !isCursorInView(editor) ? editor.visibleRanges[0]?.start.line : undefined;
     const topAnchor = editor && top ? this.lookUp(editor.document)?.rendered.findAnchor(top) : undefined;
     await this.render(review, () => this.reviews.put(next));
     // The order of files may have changed, so a reader who has only scrolled keeps their place too.
-    const entry = topAnchor && next.abridged.files[topAnchor.entry.index];
-    if (editor && entry)
-      setTopRow(editor, this.findRendering(editor.document)?.rendered.findRow({ ...topAnchor, entry }) ?? 0);
+    if (editor && topAnchor) setTopRow(editor, this.findRow(editor.document, topAnchor) ?? 0);
     return next;
+  }
+
+  private async openAt(
+    review: Review,
+    anchor: ReadingAnchor | undefined,
+    options: ShowOptions,
+  ): Promise<vscode.TextEditor> {
+    const { atTop, rowsAbove, isSideBySide = this.isSideBySide(review) } = options;
+    const editor = await (anchor && isSideBySide
+      ? this.openColumns(review, anchor, options)
+      : this.openEditor(review, anchor?.entry, options));
+    if (!anchor) return editor;
+    const row = this.findRow(editor.document, anchor) ?? 0;
+    selectRow(editor, row, atTop || anchor.line === undefined ? AtTop : InCenterIfOutsideViewport);
+    if (rowsAbove !== undefined && rowsAbove >= 0) setTopRow(editor, row - rowsAbove);
+    return editor;
   }
 
   private async openEditor(
@@ -227,7 +263,7 @@ export class Editors {
     }
     await Promise.all([old, current].map((document) => this.lookUpSettled(document)));
     for (const column of listColumns()) {
-      const row = this.findRendering(column.document)?.rendered.findRow(anchor) ?? 0;
+      const row = this.findRow(column.document, anchor) ?? 0;
       column.selection = new vscode.Selection(row, 0, row, 0);
     }
     return findActive() ?? listColumns()[0] ?? refuse('The editor did not open the side-by-side view.');
@@ -241,37 +277,46 @@ export class Editors {
     return document;
   }
 
-  private render(review: Review, change: () => Review): Promise<void> {
+  private render(review: Review, change: () => void): Promise<void> {
     const run = (): Promise<void> => this.renderKeepingCursors(review, change);
     const rendering = this.beforeRender()?.then(run) ?? run();
-    this.pendingRenders = Promise.allSettled([this.pendingRenders, rendering]).then(() => undefined);
+    this.addPendingRender(rendering);
     return rendering;
+  }
+
+  private addPendingRender(rendering: Promise<void>): void {
+    this.pendingRenders = Promise.allSettled([this.pendingRenders, rendering]).then(() => undefined);
   }
 
   /**
    * Leaves each cursor on the line that it was on, and in view if it was. A cursor move made meanwhile is undone,
    * or a key that is waiting would mark a hunk that the reader had not yet seen.
    */
-  private async renderKeepingCursors({ key }: Review, change: () => Review): Promise<void> {
+  private async renderKeepingCursors({ key }: Review, change: () => void): Promise<void> {
     const cursors = vscode.window.visibleTextEditors.flatMap((editor) => {
       const open = this.lookUp(editor.document);
-      if (open?.review.key !== key) return [];
-      const { rendered } = open;
-      const row = editor.selection.active.line;
-      const anchor = rendered.rows[row] && rendered.findAnchor(row);
-      return { editor, rendered, anchor, isInView: isCursorInView(editor) };
+      return open?.review.key === key ? { editor, cursor: readCursor(editor, open.rendered) } : [];
     });
-    const review = change();
-    for (const { editor, rendered, anchor, isInView } of cursors) {
-      if (this.findRendering(editor.document)?.rendered === rendered) continue;
-      await this.waitForText(editor.document);
-      const entry = anchor && review.abridged.files[anchor.entry.index];
-      if (!entry) continue;
-      const row = review.getDocument(entry, rendered.side).findRow({ ...anchor, entry });
-      editor.selection = new vscode.Selection(row, 0, row, 0);
-      if (review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
-      if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);
-    }
+    change();
+    for (const { editor, cursor } of cursors) await this.restoreCursor(editor, cursor);
+  }
+
+  private async restoreCursor(editor: vscode.TextEditor, { rendered, anchor, isInView }: Cursor): Promise<void> {
+    const open = this.findRendering(editor.document);
+    if (!open || open.rendered === rendered) return;
+    await this.waitForText(editor.document);
+    const row = anchor && this.findRow(editor.document, anchor);
+    if (row === undefined) return;
+    editor.selection = new vscode.Selection(row, 0, row, 0);
+    if (open.review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
+    if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);
+  }
+
+  /** The anchor may come from an earlier reading of the same snapshot. */
+  private findRow(document: vscode.TextDocument, anchor: ReadingAnchor): number | undefined {
+    const open = this.findRendering(document);
+    const entry = open?.review.abridged.files[anchor.entry.index];
+    return entry && open.rendered.findRow({ ...anchor, entry });
   }
 
   /** Returns the latest rendering for a document, whose text the editor may not have yet. */
@@ -287,21 +332,4 @@ export class Editors {
     if (hasText()) return Promise.resolve();
     return waitForEvent(vscode.workspace.onDidChangeTextDocument, MAX_WAIT_FOR_TEXT_MS, hasText);
   }
-}
-
-function isCursorInView({ selection: { active }, visibleRanges }: vscode.TextEditor): boolean {
-  return visibleRanges.some(({ start, end }) => start.line <= active.line && active.line <= end.line);
-}
-
-function selectRow(editor: vscode.TextEditor, row: number, reveal: vscode.TextEditorRevealType): void {
-  editor.selection = new vscode.Selection(row, 0, row, 0);
-  editor.revealRange(editor.selection, reveal);
-}
-
-/** The editor leaves room above a row that it reveals, so the row to ask for lies that much lower. */
-function setTopRow(editor: vscode.TextEditor, topRow: number): void {
-  const settings = vscode.workspace.getConfiguration('editor', editor.document);
-  const sticky = settings.get('stickyScroll.enabled') ? settings.get('stickyScroll.maxLineCount', 0) : 0;
-  const row = topRow > 0 ? topRow + Math.max(sticky, settings.get('cursorSurroundingLines', 0)) : 0;
-  editor.revealRange(rowRange(row), AtTop);
 }

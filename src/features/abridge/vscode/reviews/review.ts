@@ -11,6 +11,7 @@ import type { GitHost } from '../../../../platform/git/run.ts';
 import type { FileReads } from '../../../provenance/ledger/change-reads.ts';
 import type { TraceLookup } from '../../../provenance/lookup.ts';
 import type { TraceSources } from '../../../provenance/trace/sources.ts';
+import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Proposal } from '../../../reading/proposals.ts';
 import { createReading, type Reading, type Since } from '../../../reading/reading.ts';
 import type { Visit } from '../../../review/ledgers.ts';
@@ -117,6 +118,11 @@ export class Review {
 
   get hasOverview(): boolean {
     return needsOverview(this.reading);
+  }
+
+  /** It lists a large change that the rules are still working on, or were stopped on. */
+  get isUnfolded(): boolean {
+    return this.reading.receipt.diagnostics.includes(NOT_FOLDED_YET);
   }
 
   get isSplit(): boolean {

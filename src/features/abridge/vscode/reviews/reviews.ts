@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { digest } from '../../../../core/common/digest.ts';
 import { Refusal } from '../../../../core/common/errors.ts';
-import { NOT_FOLDED_YET } from '../../../reading/folding.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { visitSchema, type Visit } from '../../../review/ledgers.ts';
 import { ReviewStore } from '../../../review/review-store.ts';
@@ -120,7 +119,7 @@ export class Reviews {
       )
       .catch(() => undefined);
     // Most previews are replaced before anyone opens their text.
-    if (!reading.receipt.diagnostics.includes(NOT_FOLDED_YET)) await review.prerender();
+    if (!review.isUnfolded) await review.prerender();
     return review;
   }
 

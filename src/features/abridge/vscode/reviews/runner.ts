@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { errorMessage, Refusal } from '../../../../core/common/errors.ts';
+import { shortenIds } from '../../../../core/common/words.ts';
 import type { Host, Progress, Stage } from '../../../reading/host.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { stoppedReceipt, type StoppedReceipt } from '../../../reading/receipt.ts';
@@ -10,9 +11,11 @@ import type { CaptureScope, GitSelection, PatchSelection } from '../../../snapsh
 import { abridge } from '../../abridge.ts';
 import { TREE_VIEW } from '../ids.ts';
 import { closeTabs } from '../workbench/documents.ts';
+import { onDidWorkElsewhere } from '../workbench/events.ts';
 import type { Hosts } from '../workbench/git.ts';
+import { inertLabel } from '../workbench/inert.ts';
 import { readFoldSettings } from '../workbench/settings.ts';
-import { confirm, setContextKeys } from '../workbench/window.ts';
+import { confirm, setContextKeys, showError } from '../workbench/window.ts';
 import type { Editors } from './editors.ts';
 import { chooseRepository } from './repository.ts';
 import { toAnchor, type Review } from './review.ts';
@@ -119,6 +122,8 @@ export class Runner implements vscode.Disposable {
     update({});
     let isNew = false;
     let isBeingRead = false;
+    let isElsewhere = false;
+    const watching = onDidWorkElsewhere(() => (isElsewhere = !replaces));
     const selection = request.folder === null ? null : request.selection;
     let preview: Promise<Review | undefined> | undefined;
     setContextKeys({ hasRun: true, running: true });
@@ -127,7 +132,7 @@ export class Runner implements vscode.Disposable {
       const onProgress = (progress: Progress): void =>
         update({ stages: advanceStages(run.stages, progress), scope: progress.scope ?? run.scope });
       const onUnfolded = (unfolded: Reading): void => {
-        // A tab that holds the same change, already folded, is better than a preview.
+        // A tab that holds the same change stays as it is.
         if (signal.aborted || this.reviews.hasTab(toReviewKey(unfolded))) return;
         // What fails here fails for the finished reading too, and is reported there.
         preview = this.reviews.add(unfolded, selection).catch(() => undefined);
@@ -138,27 +143,32 @@ export class Runner implements vscode.Disposable {
       const reading = await vscode.window.withProgress({ location: { viewId: TREE_VIEW } }, () =>
         abridge({ folder: request.folder ?? '', selection: request.selection, settings, ownSettings }, host),
       );
-      const previewed = await preview;
+      const wasPreviewed = !!(await preview);
+      const key = toReviewKey(reading);
+      const earlier = this.reviews.findLoaded(key);
       const onWait = (stopWaiting: () => void): void =>
         update({ stopWaiting, stages: advanceStages(run.stages, WAITING_FOR_COMMENT) });
-      if (previewed) await this.waitForComment(previewed, signal, onWait);
-      isNew = !this.reviews.hasTab(toReviewKey(reading));
-      const review = await (previewed
-        ? this.editors.replace(previewed, reading)
+      if (earlier?.isUnfolded) await this.waitForComment(earlier, signal, onWait);
+      isNew = !this.reviews.hasTab(key);
+      const review = await (earlier
+        ? this.editors.replace(earlier, reading, selection)
         : this.reviews.add(reading, selection));
-      isBeingRead = !!previewed && this.reviews.hasTab(review.key);
+      isBeingRead = wasPreviewed && this.reviews.hasTab(key);
       update({ review, stages: advanceStages(run.stages) });
     } catch (error) {
       if (!signal.aborted && !(error instanceof Refusal))
         this.log.error(error instanceof Error ? error : String(error));
       update({ stopped: stoppedReceipt(error, signal.aborted, performance.now() - started) });
     } finally {
+      watching.dispose();
       if (this.controller === controller) this.controller = undefined;
       setContextKeys({ running: !!this.controller });
     }
     const { review } = run;
-    if (review && !isBeingRead) await (open ? open(review) : this.show(review, isNew));
     if (!review) return;
+    if (open) await open(review);
+    else if (isElsewhere && !isBeingRead) this.offer(review, isNew).catch(showError);
+    else if (!isBeingRead) await this.show(review, isNew);
     if (replaces && replaces.key !== review.key) await closeTabs(replaces.key);
     // Closing a tab may have brought another review to the front.
     if (replaces && !signal.aborted) this.reviews.switchTo(review);
@@ -202,6 +212,15 @@ export class Runner implements vscode.Disposable {
     // While nothing is read, the scope above the first hunk stays in view.
     const rowsAbove = review.state.read.size === 0 ? Infinity : undefined;
     await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true });
+  }
+
+  /** Taking the keyboard from someone who is typing would turn their letters into commands, and mark hunks as read. */
+  private async offer(review: Review, isNew: boolean): Promise<void> {
+    if (this.editors.findEditor(review)) return;
+    const { key, reading } = review;
+    const message = inertLabel(`${shortenIds(reading.capture.scope.title)} is ready to read.`);
+    if (await vscode.window.showInformationMessage(message, 'Open'))
+      await this.show(await this.reviews.get(key), isNew);
   }
 
   /** New text would move under a comment that is being written, so folding waits for it. */

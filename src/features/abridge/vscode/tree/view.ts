@@ -166,8 +166,12 @@ export class ReviewTree {
   }
 }
 
-function buildMessage({ staleReason, reading: { since }, state }: Review, { hideRead }: TreeOptions): string {
+function buildMessage(
+  { isUnfolded, staleReason, reading: { since }, state }: Review,
+  { hideRead }: TreeOptions,
+): string {
   const sentences = [
+    isUnfolded && 'Not folded yet. Click a file to read it now.',
     staleReason && `${escapeLabel(staleReason)} Refresh to see it as it is now.`,
     since && describeSince(since),
     hideRead && state.read.size > 0 && `${describeProgress(state)}, and hidden.`,

@@ -51,6 +51,17 @@ export function poll<Subject>(
   );
 }
 
+/** Fires when the user types or clicks in any editor, or turns to another terminal. */
+export function onDidWorkElsewhere(listener: () => void): vscode.Disposable {
+  const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+  return vscode.Disposable.from(
+    vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+      if (kind === Keyboard || kind === Mouse) listener();
+    }),
+    vscode.window.onDidChangeActiveTerminal(listener),
+  );
+}
+
 /** Resolves once the event fires and `isDone` holds, or when the time is up. */
 export function waitForEvent(event: vscode.Event<unknown>, maxMs: number, isDone = (): boolean => true): Promise<void> {
   return new Promise((resolve) => {
@@ -64,6 +75,12 @@ export function waitForEvent(event: vscode.Event<unknown>, maxMs: number, isDone
       if (isDone()) finish();
     });
   });
+}
+
+/** Messages keep their order, so after two round trips the editor has had our answers and sent what follows from them. */
+export async function flushMessages(): Promise<void> {
+  await vscode.commands.executeCommand('noop');
+  await vscode.commands.executeCommand('noop');
 }
 
 export function toAbortSignal(token: vscode.CancellationToken): AbortSignal {

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import { isReadingUri } from '../../../abridge/vscode/workbench/documents.ts';
+import { flushMessages } from '../../../abridge/vscode/workbench/events.ts';
 
 export const BOX_SCHEME = 'comment';
 export const CONTROLLER_ID = 'abridge';
@@ -52,10 +53,4 @@ export async function submitProbe(box: vscode.TextEditor): Promise<void> {
   for (let attempt = 0; attempt < MAX_EDIT_ATTEMPTS; attempt++) {
     if (!box.document.getText().startsWith(' ') || (await box.edit((edit) => edit.delete(padding), noUndoStop))) return;
   }
-}
-
-/** Messages keep their order, so after two round trips the editor has had our answers and sent what follows from them. */
-export async function flushMessages(): Promise<void> {
-  await vscode.commands.executeCommand('noop');
-  await vscode.commands.executeCommand('noop');
 }

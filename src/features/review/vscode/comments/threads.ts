@@ -5,11 +5,12 @@ import type { ReadingDocument } from '../../../abridge/vscode/document/reading-d
 import type { Review } from '../../../abridge/vscode/reviews/review.ts';
 import type { SharedServices } from '../../../abridge/vscode/services.ts';
 import { findOpenDocument, fromUri, isSameUri, rowRange } from '../../../abridge/vscode/workbench/documents.ts';
+import { flushMessages } from '../../../abridge/vscode/workbench/events.ts';
 import { diffBlock, inertProse } from '../../../abridge/vscode/workbench/inert.ts';
 import { isDraft, type Comment } from '../../comments.ts';
 import type { PlacedThread } from '../../review-store.ts';
 import { describePlace, describeWriter } from '../../text.ts';
-import { CONTROLLER_ID, flushMessages } from './boxes.ts';
+import { CONTROLLER_ID } from './boxes.ts';
 import { keepEdits } from './editing.ts';
 import { locateComment, moveThread, openSnapshotVersion, type CommentLocation } from './locations.ts';
 
