@@ -220,19 +220,6 @@ describe('worth a look', () => {
       ],
     ));
 
-  it('leaves out a silenced linter only if every rule that it names is about style', () =>
-    check(
-      {
-        'a.go': added('package a', '', 'var x = run() //nolint:cyclop,lll // one flat switch'),
-        'b.go': added('package b', '', 'var x = run() //nolint:cyclop,errcheck'),
-        'c.js': added('// eslint-disable-next-line no-console -- a script', 'console.log(1);'),
-        'd.js': added('/* eslint-disable */', 'console.log(2);'),
-        'e.py': added('run(x)  # noqa E501,S602'),
-        'f.rs': added('#[allow(clippy::too_many_arguments)]', 'fn f() {}'),
-      },
-      ['nolint:cyclop,errcheck', 'eslint-disable', 'noqa E501'].map((text) => `check switched off: ${text}`),
-    ));
-
   it('points out the odd one among repeats', async () => {
     const site = (name, call) => [same(`def ${name}():`), removed('    fetch(row)'), added(`    ${call}`)];
     const sites = [...['a', 'b', 'c'].map((name) => site(name, 'load(row)')), site('d', 'drop(row)')];

@@ -58,11 +58,6 @@ export const OFF_IN_CODE = anyOf(
   /^@Suppress\w*(?:\(.*\))?|^\[SuppressMessage.*/,
   /^# ?pragma (?:warning ?\(?disable|\w+ diagnostic ignored).*|^#nullable disable/,
 );
-/** The words of such a directive that name no rule. */
-export const OFF_WORD = /^(?:\w*lint\w*|noqa|rubocop|clippy|allow|expect|(?:\w+-)?(?:disable|ignore)[\w-]*)$/i;
-/** A linter's rules about length, complexity, names, comments and printing. Breaking one changes no behaviour. */
-export const STYLE_RULE =
-  /^(?:lll|funlen|nestif|dupl|E501|C901)$|cyclo|cognit|complexity|too[-_](?:many|long)|^max-|^Metrics\/|^Layout\/|naming|invalid-name|camelcase|missing[-_]\w*-?doc|no-console/i;
 /** These decide whether or how a file is built or run. */
 export const BUILD_IN_COMMENT =
   /^(?:go:\w+|\+build|cgo|frozen_string_literal:|typed:|<reference|@jsx\w*|@flow|@ts-check)(?: .*|$)/;

@@ -1,14 +1,7 @@
 // Finds lines that tell a tool what to do. The guard's patterns are wider, and also match prose that only looks like them.
 import { groupBy } from '../../common/collections.ts';
 import { count, listSome, truncate } from '../../common/words.ts';
-import {
-  BUILD_IN_CODE,
-  BUILD_IN_COMMENT,
-  OFF_IN_CODE,
-  OFF_IN_COMMENT,
-  OFF_WORD,
-  STYLE_RULE,
-} from '../../languages/directives.ts';
+import { BUILD_IN_CODE, BUILD_IN_COMMENT, OFF_IN_CODE, OFF_IN_COMMENT } from '../../languages/directives.ts';
 import type { FileSyntax, Line, SourceFile } from '../../syntax/model.ts';
 import { isWhollyChanged } from '../../syntax/queries.ts';
 import type { Moves } from '../moves.ts';
@@ -86,7 +79,6 @@ function mayBeCodeDirective({ startsIn, tokens }: Line): boolean {
 function readDirectives(line: Line): Directive[] {
   const read = (text: string, off: RegExp, build: RegExp): Directive[] => {
     const switched = off.exec(text)?.[0];
-    if (switched && isOnlyStyle(text)) return [];
     const match = switched ?? build.exec(text)?.[0];
     return match ? [{ line, text: truncate(match.trim(), MAX_LENGTH), switchesOff: !!switched }] : [];
   };
@@ -97,10 +89,4 @@ function readDirectives(line: Line): Directive[] {
     ...(mayBeCodeDirective(line) ? read(line.row.text.trim(), OFF_IN_CODE, BUILD_IN_CODE) : []),
     ...parts.flatMap((part) => read(part.replace(/^[\s/*#]+/, ''), OFF_IN_COMMENT, BUILD_IN_COMMENT)),
   ];
-}
-
-/** The directive names its rules, and all are about style. A reason may follow them after `--`. */
-function isOnlyStyle(text: string): boolean {
-  const rules = (text.replace(/ -- .*/, '').match(/\w[\w/-]*/g) ?? []).filter((word) => !OFF_WORD.test(word));
-  return rules.length > 0 && rules.every((rule) => STYLE_RULE.test(rule));
 }
