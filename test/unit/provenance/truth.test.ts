@@ -7,7 +7,7 @@ import { buildDrawer } from '../../../src/features/provenance/view/drawer.ts';
 import { abridgeCommand } from '../../support/command.ts';
 import { scratchFile } from '../../support/scratch.ts';
 import { CART, discounted, discountedShop, discounting, lines, opened, patched, shop } from '../../support/tracing.ts';
-import { claudeCode, codex, jsonLines, sessionOf } from '../../support/transcripts.ts';
+import { claudeCode, codex, copilotRequest, jsonLines, sessionOf } from '../../support/transcripts.ts';
 
 const apart = (name) => lines(...Array.from({ length: 8 }, (_, index) => `\t${name}Step${index}()`));
 const denials = ({ facts }) => facts.filter((fact) => fact.startsWith('no recorded edit'));
@@ -74,6 +74,23 @@ describe('what a trace says of a hunk', () => {
       .call('apply_patch', { input: patch });
     for (const { editText } of (await sessionOf(session)).actions)
       assert.match(editText, /^(?![^]*sesame)[^]*(?:Not shown|redacted)/);
+  });
+
+  it('keeps only so much text of a session, and still records its later edits', async () => {
+    const paths = Array.from({ length: 600 }, (_, index) => `/shop/${index}.ts`);
+    const content = `${'step(); '.repeat(12)}\n`.repeat(45);
+    const calls = paths.map((filePath) => ['create_file', { filePath, content }]);
+    const chat = jsonLines([{ sessionId: 's', requests: [copilotRequest(1, 'Add them.', calls)] }]);
+    for (const transcript of [chat, paths.reduce((session, path) => session.write(path, content), claudeCode())]) {
+      const { actions } = await sessionOf(transcript);
+      assert.deepEqual(
+        [actions[0], actions[599]].map(({ editText, edits }) => [editText?.slice(0, 8), edits[0].path]),
+        [
+          ['+step();', paths[0]],
+          [undefined, paths[599]],
+        ],
+      );
+    }
   });
 });
 

@@ -5,7 +5,7 @@ import { tryParseJson } from '../../../core/common/json.ts';
 import type { FileEdit, Session } from '../activity.ts';
 import { hashText } from '../hash.ts';
 import { classifyExitCode, measureText, type CallResult } from './call-result.ts';
-import { formatEditText } from './edit-text.ts';
+import type { FormatEdit } from './edit-text.ts';
 import { createEdit, diffLines } from './edits.ts';
 import { copyString, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import {
@@ -49,7 +49,7 @@ class CopilotChatAdapter extends SingleSessionAdapter {
       this.takeChange(record, path, line);
     else if ('requests' in record || ('sessionId' in record && !('requestId' in record)))
       this.takeDocument(record, line);
-    else if ('message' in record || 'requestId' in record) this.requests.push(parseRequest(record, line));
+    else if ('message' in record || 'requestId' in record) this.requests.push(this.parseRequest(record, line));
     else this.recorder.countUnknown(typeof kind === 'number' ? `kind ${kind}` : kind);
   }
 
@@ -60,28 +60,37 @@ class CopilotChatAdapter extends SingleSessionAdapter {
 
   private takeDocument({ sessionId, requests }: JsonRecord, line: number): void {
     if (typeof sessionId === 'string') this.recorder.nativeId = sessionId;
-    if (Array.isArray(requests)) for (const request of requests) this.requests.push(parseRequest(request, line));
+    if (Array.isArray(requests)) for (const request of requests) this.requests.push(this.parseRequest(request, line));
   }
 
   /** A path only ever chooses among known fields, so none can reach a prototype. */
   private takeChange({ kind, v: value, i: keep }: JsonRecord, path: readonly unknown[], line: number): void {
     const [top, index, field, part] = path;
     if (top !== 'requests') return;
+    const { formatEdit } = this.recorder;
     const updateList = <Item>(items: Item[], make: (item: unknown) => Item): void => {
       if (kind !== LOG.append) items.length = 0;
       else if (typeof keep === 'number') items.splice(Math.max(0, keep));
       if (Array.isArray(value)) for (const item of value) items.push(make(item));
     };
-    if (path.length === 1) return updateList(this.requests, (request) => parseRequest(request, line));
+    if (path.length === 1) return updateList(this.requests, (request) => this.parseRequest(request, line));
     const request = typeof index === 'number' ? this.requests[index] : undefined;
     if (!request) this.recorder.countUnknown('change to a missing request');
-    else if (path.length === 2) this.requests[Number(index)] = parseRequest(value, line);
-    else if (path.length === 3 && field === 'response') updateList(request.shown, parseShownPart);
-    else if (path.length === 3) setField(request, field, value);
-    else if (path.length === 4 && field === 'message' && part === 'text') setField(request, field, value);
+    else if (path.length === 2) this.requests[Number(index)] = this.parseRequest(value, line);
+    else if (path.length === 3 && field === 'response')
+      updateList(request.shown, (item) => parseShownPart(item, formatEdit));
+    else if (path.length === 3) setField(request, field, value, formatEdit);
+    else if (path.length === 4 && field === 'message' && part === 'text') setField(request, field, value, formatEdit);
     else if (path.length === 4 && field === 'response' && typeof part === 'number' && part in request.shown)
-      request.shown[part] = parseShownPart(value);
+      request.shown[part] = parseShownPart(value, formatEdit);
     else if (field === 'response' || field === 'result') this.recorder.countUnknown(`change within a ${field}`);
+  }
+
+  private parseRequest(fields: unknown, line: number): ChatRequest {
+    const request: ChatRequest = { line, shown: [], rounds: [] };
+    for (const [name, value] of Object.entries(isRecord(fields) ? fields : {}))
+      setField(request, name, value, this.recorder.formatEdit);
+    return request;
   }
 }
 
@@ -147,23 +156,18 @@ const resultSchema = z.object({
   metadata: maybe(z.object({ toolCallRounds: list, toolCallResults: anything })),
 });
 
-function parseRequest(fields: unknown, line: number): ChatRequest {
-  const request: ChatRequest = { line, shown: [], rounds: [] };
-  for (const [name, value] of Object.entries(isRecord(fields) ? fields : {})) setField(request, name, value);
-  return request;
-}
-
-function setField(request: ChatRequest, name: unknown, value: unknown): void {
+function setField(request: ChatRequest, name: unknown, value: unknown, formatEdit: FormatEdit): void {
   if (name === 'requestId') request.id = getText(value) || undefined;
   else if (name === 'timestamp') request.at = time.parse(value);
   else if (name === 'modelId') request.model = getText(value);
   else if (name === 'message') request.prompt = promptExcerpt(getText(isRecord(value) ? value.text : value));
-  else if (name === 'response') request.shown = Array.isArray(value) ? value.map(parseShownPart) : [];
+  else if (name === 'response')
+    request.shown = Array.isArray(value) ? value.map((part) => parseShownPart(part, formatEdit)) : [];
   else if (name === 'result') {
     const { usage, metadata } = parseFields(resultSchema, value);
     const results = isRecord(metadata?.toolCallResults) ? metadata.toolCallResults : {};
     request.rounds = (metadata?.toolCallRounds ?? []).flatMap((round, at) =>
-      parseRound(round, `${request.line}:${request.id}:${at}`, results),
+      parseRound(round, `${request.line}:${request.id}:${at}`, results, formatEdit),
     );
     const last = metadata?.toolCallRounds?.at(-1);
     request.reply = proposalExcerpt(getText(isRecord(last) ? last.response : undefined));
@@ -171,12 +175,12 @@ function setField(request: ChatRequest, name: unknown, value: unknown): void {
   }
 }
 
-function shorten(intent: ToolIntent): ToolIntent {
-  const editText = intent.listEditParts && formatEditText(intent);
+function shorten(intent: ToolIntent, formatEdit: FormatEdit): ToolIntent {
+  const editText = formatEdit(intent);
   return { ...intent, summary: summaryExcerpt(intent.summary), listEditParts: undefined, editText };
 }
 
-function parseShownPart(given: unknown): ChatCall | undefined {
+function parseShownPart(given: unknown, formatEdit: FormatEdit): ChatCall | undefined {
   if (!isRecord(given) || (given.kind !== EDIT_GROUP && given.kind !== 'toolInvocationSerialized')) return undefined;
   const part = partSchema.parse(given);
   const { kind, toolId, isConfirmed, uri, edits, invocationMessage, toolSpecificData: data } = part;
@@ -187,19 +191,23 @@ function parseShownPart(given: unknown): ChatCall | undefined {
     const written = getText(edits?.flat());
     if (!path) return undefined;
     const edit = createEdit(path, 'unknown', diffLines('', written));
-    const intent = shorten({
-      kind: 'edit',
-      summary: path,
-      inputHash: hashText(path + written) ?? 0,
-      edits: [edit],
-      listEditParts: () => [['', written]],
-    });
+    const intent = shorten(
+      {
+        kind: 'edit',
+        summary: path,
+        inputHash: hashText(path + written) ?? 0,
+        edits: [edit],
+        listEditParts: () => [['', written]],
+      },
+      formatEdit,
+    );
     return { id: undefined, tool: EDIT_GROUP, intent, result: { at: null, outcome: 'success' } };
   }
   const command = data?.commandLine?.userEdited ?? data?.commandLine?.original ?? data?.command;
   const tool = command ? 'run_in_terminal' : (SHOWN_TOOLS.get(toolId ?? '') ?? toolId ?? 'unknown');
   const intent = shorten(
     classifyTool(tool, { command, path: toPath(Object.values(invocationMessage?.uris ?? {})[0]) }, null),
+    formatEdit,
   );
   const exitCode = data?.terminalCommandState?.exitCode;
   const result: CallResult = DECLINED.has(isRecord(isConfirmed) ? isConfirmed.type : isConfirmed)
@@ -208,12 +216,12 @@ function parseShownPart(given: unknown): ChatCall | undefined {
   return { id: part.toolCallId, tool, intent, result };
 }
 
-function parseRound(round: unknown, batch: string, results: JsonRecord): ChatCall[] {
+function parseRound(round: unknown, batch: string, results: JsonRecord, formatEdit: FormatEdit): ChatCall[] {
   const calls: unknown[] = isRecord(round) && Array.isArray(round.toolCalls) ? round.toolCalls : [];
   return calls.map((call) => {
     const { id, name, arguments: input } = parseFields(callSchema, call);
     const tool = name ?? 'unknown';
-    const intent = shorten(classifyTool(tool, tryParseJson(input ?? ''), null));
+    const intent = shorten(classifyTool(tool, tryParseJson(input ?? ''), null), formatEdit);
     const returned = id && Object.hasOwn(results, id) ? extractText(results[id]) : undefined;
     const hasFailed = !intent.shell && FAILURE.test(returned ?? '');
     const isSure = returned !== undefined && !intent.shell && intent.kind !== 'edit' && intent.kind !== 'test';

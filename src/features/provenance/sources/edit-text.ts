@@ -8,10 +8,25 @@ import type { ToolIntent } from './tool-intent.ts';
 const CONTEXT_LINES = 3;
 /** No more than this is searched for secrets, and far less is kept. */
 const MAX_PART_LENGTH = 100_000;
+/** Characters for one session, so that memory does not grow with the transcript. */
+const MAX_SESSION_LENGTH = 2 ** 21;
 const exclusions = new Exclusions([], [], new Map());
 
+export type FormatEdit = (intent: ToolIntent) => string | undefined;
+
+/** Formats the edits of one session, until it has had its share of text. */
+export function createEditFormatter(): FormatEdit {
+  let length = 0;
+  return (intent) => {
+    if (!intent.listEditParts || length >= MAX_SESSION_LENGTH) return undefined;
+    const text = formatEditText(intent);
+    length += text.length;
+    return text;
+  };
+}
+
 /** Secrets are masked before the context is cut, since a value is often known only by the lines above it. */
-export function formatEditText({ edits = [], listEditParts }: ToolIntent): string {
+function formatEditText({ edits = [], listEditParts }: ToolIntent): string {
   const parts = listEditParts?.() ?? [];
   const texts = parts.flat().map((text) => text.slice(0, MAX_PART_LENGTH));
   const why = edits.map(({ path }) => exclusions.whyNot(path, texts.join('\n'))).find(Boolean);

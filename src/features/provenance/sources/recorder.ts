@@ -13,7 +13,7 @@ import {
 import { hashText } from '../hash.ts';
 import { isAssent } from './assent.ts';
 import { applyResult, type CallResult, type MutableAction } from './call-result.ts';
-import { formatEditText } from './edit-text.ts';
+import { createEditFormatter } from './edit-text.ts';
 import { createEdit, NONE, shrinkToFit } from './edits.ts';
 import { copyString, promptExcerpt, proposalExcerpt, summaryExcerpt } from './excerpts.ts';
 import type { JsonRecord } from './fields.ts';
@@ -60,8 +60,6 @@ export interface RecordedCall {
 /** Only an id that looks random is unique: some providers number their calls from 1 in every session. */
 const RANDOM_ID = /[A-Za-z0-9]{12}/;
 const MAX_SHARED = 20_000;
-/** Characters for one session, so that memory does not grow with the transcript. */
-const MAX_EDIT_TEXT = 2 ** 21;
 const MAX_UNKNOWN_TYPES = 100;
 
 export function sumTokens(usage: readonly TokenUsage[]): Session['tokens'] {
@@ -76,6 +74,7 @@ export class SessionRecorder {
   folder: string | null = null;
   readonly branches = new Set<string>();
   readonly pullRequests = new Set<number>();
+  readonly formatEdit = createEditFormatter();
   private readonly folders = new Set<string>();
   private readonly turns = new Map<string, Turn>();
   private readonly actions = new Map<string, MutableAction>();
@@ -86,7 +85,6 @@ export class SessionRecorder {
   private readonly strings = new Map<string, string>();
   private unanswered = 0;
   private reply = '';
-  private editTextLength = 0;
   private turn: string | null = null;
   private givenFolder: string | undefined;
 
@@ -152,10 +150,8 @@ export class SessionRecorder {
     };
     if (intent.shell?.tests || operation === 'test') action.tests = intent.shell?.tests?.otherwise ?? 'unknown';
     if (intent.shell?.testedIn) action.testedIn = this.intern(intent.shell.testedIn);
-    if ((intent.editText ?? intent.listEditParts) && this.editTextLength < MAX_EDIT_TEXT) {
-      action.editText = intent.editText ?? formatEditText(intent);
-      this.editTextLength += action.editText.length;
-    }
+    const editText = intent.editText ?? this.formatEdit(intent);
+    if (editText !== undefined) action.editText = editText;
     this.actions.set(id, action);
     if (this.open.has(call.id ?? id)) this.unanswered++;
     this.open.set(call.id ?? id, { action, shell: intent.shell });
