@@ -11,12 +11,9 @@ const ROUNDS = Number(process.argv[2] ?? 3);
 
 /** Runs in the page, and reports when each thing is first drawn. */
 const WATCH = `
-  const result = () =>
-    [...document.querySelectorAll('.view-line')].map((row) => row.textContent).find((row) => /changed.lines/.test(row));
   const sights = {
     tree: () => document.querySelector('.part.sidebar .customview-tree .monaco-list-row .monaco-checkbox'),
-    text: result,
-    folded: () => !/Partial/.test(result() ?? 'Partial'),
+    folded: () => [...document.querySelectorAll('.view-line')].some((row) => /changed.lines/.test(row.textContent)),
     activation: () =>
       [...document.querySelectorAll('.runtime-extensions-editor .extension')]
         .find((row) => row.querySelector('.name').textContent.toLowerCase().startsWith('abridge'))
@@ -50,7 +47,6 @@ async function measure({ folder, range }) {
   return {
     activation: Number(/\d+/.exec(seen.activation.text)[0]),
     tree: seen.tree.at - started,
-    'first text': seen.text.at - started,
     folded: seen.folded.at - started,
     'longest block': Math.round(longestBlock),
   };
