@@ -122,11 +122,18 @@ async function writeCodeCache() {
   execFileSync(process.execPath, ['-'], { cwd: root, env, input: outputFiles[0].text });
 }
 
+async function writeVsix() {
+  const { createVSIX } = await import('@vscode/vsce');
+  await createVSIX({ cwd: root, dependencies: false, allowMissingRepository: true, rewriteRelativeLinks: false });
+}
+
 await fs.rm(dist, { recursive: true, force: true });
 await copyAssets();
 const built = await Promise.all(bundles.map((options) => esbuild.build(options)));
 const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 await fs.writeFile(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), noticesFor(inputs));
+// The bytecode comes after the .vsix, since an editor has its own Node and could not use it.
+if (process.argv.includes('--vsix')) await writeVsix();
 await writeCodeCache();
 if (watch) {
   for (const options of bundles) await (await esbuild.context(options)).watch();
