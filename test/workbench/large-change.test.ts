@@ -37,7 +37,7 @@ describe('a large change that is still being folded', () => {
     await w.tree.getByText('Not folded yet').waitFor();
     const folded = () => w.panel.getByText('Complete', { exact: true }).waitFor();
     const ask = (name) => abridgeCommand([name, 'topic', '--json'], { cwd: repo.folder }).json;
-    return { w, release, folded, ask };
+    return { repo, w, release, folded, ask };
   }
 
   it('stays unfolded under a comment that is being written', async () => {
@@ -54,8 +54,7 @@ describe('a large change that is still being folded', () => {
     assert.deepEqual([thread.path, thread.lines, thread.comments[0].body], ['a.md', [1, 1], 'Why?']);
   });
 
-  it('does not take the keyboard from someone who is typing', async () => {
-    const { w, release, folded } = await start();
+  async function typeWhileItFolds({ w, release, folded }) {
     await w.press('ControlOrMeta+p');
     await w.picker.locator('input').fill('e.md');
     await w.pick('e.md');
@@ -67,7 +66,27 @@ describe('a large change that is still being folded', () => {
     await w.page.keyboard.type(' b c');
     await w.row(/fourth-a.b.c/).waitFor();
     await w.page.locator('.notification-list-item').getByRole('button', { name: 'Open' }).click();
+  }
+
+  it('does not take the keyboard from someone who is typing', async () => {
+    const started = await start();
+    await typeWhileItFolds(started);
+    await started.w.row('changed lines shown').waitFor();
+  });
+
+  it('does not take it after a refresh either, and takes the old tab when asked', async () => {
+    const { repo, w, release, folded } = await start();
+    await release();
+    await folded();
     await w.row('changed lines shown').waitFor();
+    const releaseGo = holdGrammar(open.profile(), 'go');
+    repo.commit({ 'f.go': 'package f\n' });
+    await w.press('r');
+    await w.panel.getByText('Complete', { exact: true }).waitFor({ state: 'hidden' });
+    await typeWhileItFolds({ w, release: releaseGo, folded });
+    await w.page.locator('.tab.active', { hasText: 'topic.abridge' }).waitFor();
+    await w.page.locator('.tab', { hasText: 'topic.abridge' }).nth(1).waitFor({ state: 'detached' });
+    await w.treeItem('f.go').waitFor();
   });
 
   it('keeps the place of a tab that is in the background', async () => {
@@ -80,5 +99,26 @@ describe('a large change that is still being folded', () => {
     await folded();
     await w.page.locator('.tab', { hasText: 'topic.abridge' }).click();
     await w.cursorOn(/\+two/);
+  });
+
+  it('keeps the place of a background tab that was only scrolled', async () => {
+    const { w, release, folded } = await start();
+    await w.treeItem('a.md').click();
+    await w.row('+second').click();
+    for (let page = 0; page < 8; page++) await w.press('Alt+PageDown');
+    await w.row('+second').waitFor({ state: 'detached' });
+    const seen = await w.editor.locator('.view-lines .view-line', { hasText: 'input' }).evaluateAll(
+      (rows) =>
+        rows
+          .sort((a, b) => a.offsetTop - b.offsetTop)
+          .at(-1)
+          .textContent.match(/\w{8}/)[0],
+    );
+    await w.press('ControlOrMeta+n');
+    await w.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
+    await release();
+    await folded();
+    await w.page.locator('.tab', { hasText: 'topic.abridge' }).click();
+    await w.row(seen).waitFor();
   });
 });

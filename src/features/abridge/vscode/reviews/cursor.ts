@@ -9,14 +9,25 @@ export interface Cursor {
   readonly row: number;
   readonly anchor: ReadingAnchor | undefined;
   readonly isInView: boolean;
+  /** For a reader who has scrolled away from the cursor, the first row that they see. */
+  readonly top: ReadingAnchor | undefined;
 }
 
 export function readCursor(editor: vscode.TextEditor, rendered: ReadingDocument): Cursor {
   const row = editor.selection.active.line;
-  return { rendered, row, anchor: rendered.rows[row] && rendered.findAnchor(row), isInView: isCursorInView(editor) };
+  const isInView = isCursorInView(editor);
+  const findAnchor = (at: number): ReadingAnchor | undefined => rendered.rows[at] && rendered.findAnchor(at);
+  const topRow = editor.visibleRanges[0]?.start.line;
+  return {
+    rendered,
+    row,
+    anchor: findAnchor(row),
+    isInView,
+    top: !isInView && topRow ? findAnchor(topRow) : undefined,
+  };
 }
 
-export function isCursorInView({ selection: { active }, visibleRanges }: vscode.TextEditor): boolean {
+function isCursorInView({ selection: { active }, visibleRanges }: vscode.TextEditor): boolean {
   return visibleRanges.some(({ start, end }) => start.line <= active.line && active.line <= end.line);
 }
 

@@ -11,7 +11,7 @@ import type { GitSelection } from '../../../snapshot/selection.ts';
 import type { GoneChange, ReadingAnchor, ReadingDocument } from '../document/reading-document.ts';
 import { fromUri, LANGUAGE, rowRange } from '../workbench/documents.ts';
 import { flushMessages, waitForEvent } from '../workbench/events.ts';
-import { isCursorInView, readCursor, selectRow, setTopRow, type Cursor } from './cursor.ts';
+import { readCursor, selectRow, setTopRow, type Cursor } from './cursor.ts';
 import type { Review, ViewState } from './review.ts';
 import type { Reviews } from './reviews.ts';
 
@@ -70,8 +70,9 @@ export class Editors {
     const restore = async (editor: vscode.TextEditor, cursor: Cursor): Promise<void> => {
       await flushMessages();
       // Whatever brought the tab to the front may have chosen a place.
-      if (editor.selection.active.line === Math.min(cursor.row, editor.document.lineCount - 1))
-        await this.restoreCursor(editor, cursor);
+      if (editor.selection.active.line !== Math.min(cursor.row, editor.document.lineCount - 1)) return;
+      await this.restoreCursor(editor, cursor);
+      this.restoreTop(editor, cursor);
     };
     let before = vscode.window.visibleTextEditors;
     return vscode.window.onDidChangeVisibleTextEditors((visible) => {
@@ -197,11 +198,10 @@ export class Editors {
     await this.pendingShows;
     await flushMessages();
     const editor = this.findEditor(review);
-    const top = editor && !isCursorInView(editor) ? editor.visibleRanges[0]?.start.line : undefined;
-    const topAnchor = editor && top ? this.lookUp(editor.document)?.rendered.findAnchor(top) : undefined;
+    const open = editor && this.lookUp(editor.document);
+    const cursor = open && readCursor(editor, open.rendered);
     await this.render(review, () => this.reviews.put(next));
-    // The order of files may have changed, so a reader who has only scrolled keeps their place too.
-    if (editor && topAnchor) setTopRow(editor, this.findRow(editor.document, topAnchor) ?? 0);
+    if (editor && cursor) this.restoreTop(editor, cursor);
     return next;
   }
 
@@ -310,6 +310,11 @@ export class Editors {
     editor.selection = new vscode.Selection(row, 0, row, 0);
     if (open.review.state.threads.length > 0) await delay(MS_FOR_THREADS_TO_MOVE);
     if (isInView) editor.revealRange(editor.selection, InCenterIfOutsideViewport);
+  }
+
+  /** The order of files may have changed, so a reader who has only scrolled keeps their place too. */
+  private restoreTop(editor: vscode.TextEditor, { top }: Cursor): void {
+    if (top) setTopRow(editor, this.findRow(editor.document, top) ?? 0);
   }
 
   /** The anchor may come from an earlier reading of the same snapshot. */

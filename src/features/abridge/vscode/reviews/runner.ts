@@ -10,8 +10,8 @@ import { hasUnsavedComment, isWritingComment } from '../../../review/vscode/comm
 import type { CaptureScope, GitSelection, PatchSelection } from '../../../snapshot/selection.ts';
 import { abridge } from '../../abridge.ts';
 import { TREE_VIEW } from '../ids.ts';
-import { closeTabs } from '../workbench/documents.ts';
-import { onDidWorkElsewhere } from '../workbench/events.ts';
+import { closeTabs, isReadingUri } from '../workbench/documents.ts';
+import { onDidWork } from '../workbench/events.ts';
 import type { Hosts } from '../workbench/git.ts';
 import { inertLabel } from '../workbench/inert.ts';
 import { readFoldSettings } from '../workbench/settings.ts';
@@ -103,7 +103,8 @@ export class Runner implements vscode.Disposable {
   }
 
   async run(request: RunRequest, { replaces, open }: RunOptions = {}): Promise<void> {
-    if (replaces && hasUnsavedComment(replaces)) {
+    const leavesComment = !!replaces && hasUnsavedComment(replaces);
+    if (leavesComment) {
       const detail = 'Save it first, and it will follow its lines.';
       if (!(await confirm('A comment is not saved yet.', 'Go On Without It', detail))) return;
     }
@@ -123,7 +124,7 @@ export class Runner implements vscode.Disposable {
     let isNew = false;
     let isBeingRead = false;
     let isElsewhere = false;
-    const watching = onDidWorkElsewhere(() => (isElsewhere = !replaces));
+    const watching = onDidWork((uri) => (isElsewhere = !(uri && replaces && isReadingUri(uri, replaces.key))));
     const selection = request.folder === null ? null : request.selection;
     let preview: Promise<Review | undefined> | undefined;
     setContextKeys({ hasRun: true, running: true });
@@ -148,7 +149,7 @@ export class Runner implements vscode.Disposable {
       const earlier = this.reviews.findLoaded(key);
       const onWait = (stopWaiting: () => void): void =>
         update({ stopWaiting, stages: advanceStages(run.stages, WAITING_FOR_COMMENT) });
-      if (earlier?.isUnfolded) await this.waitForComment(earlier, signal, onWait);
+      if (earlier?.isUnfolded && !leavesComment) await this.waitForComment(earlier, signal, onWait);
       isNew = !this.reviews.hasTab(key);
       const review = await (earlier
         ? this.editors.replace(earlier, reading, selection)
@@ -166,12 +167,14 @@ export class Runner implements vscode.Disposable {
     }
     const { review } = run;
     if (!review) return;
-    if (open) await open(review);
-    else if (isElsewhere && !isBeingRead) this.offer(review, isNew).catch(showError);
-    else if (!isBeingRead) await this.show(review, isNew);
-    if (replaces && replaces.key !== review.key) await closeTabs(replaces.key);
-    // Closing a tab may have brought another review to the front.
-    if (replaces && !signal.aborted) this.reviews.switchTo(review);
+    const present = async (result: Review): Promise<void> => {
+      if (!isBeingRead) await (open ? open(result) : this.show(result, isNew));
+      if (replaces && replaces.key !== result.key) await closeTabs(replaces.key);
+      // Closing a tab may have brought another review to the front.
+      if (replaces && !signal.aborted) this.reviews.switchTo(result);
+    };
+    if (isElsewhere && !isBeingRead && review.abridged.files.length > 0) this.offer(review, present).catch(showError);
+    else await present(review);
     this.shown.fire(review);
     await recordVisit(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
       this.log.warn(errorMessage(error)),
@@ -215,12 +218,11 @@ export class Runner implements vscode.Disposable {
   }
 
   /** Taking the keyboard from someone who is typing would turn their letters into commands, and mark hunks as read. */
-  private async offer(review: Review, isNew: boolean): Promise<void> {
+  private async offer(review: Review, present: (review: Review) => Promise<void>): Promise<void> {
     if (this.editors.findEditor(review)) return;
     const { key, reading } = review;
     const message = inertLabel(`${shortenIds(reading.capture.scope.title)} is ready to read.`);
-    if (await vscode.window.showInformationMessage(message, 'Open'))
-      await this.show(await this.reviews.get(key), isNew);
+    if (await vscode.window.showInformationMessage(message, 'Open')) await present(await this.reviews.get(key));
   }
 
   /** New text would move under a comment that is being written, so folding waits for it. */

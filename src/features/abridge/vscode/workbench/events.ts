@@ -51,14 +51,14 @@ export function poll<Subject>(
   );
 }
 
-/** Fires when the user types or clicks in any editor, or turns to another terminal. */
-export function onDidWorkElsewhere(listener: () => void): vscode.Disposable {
+/** Fires with the document that the user types or clicks in, or with none when they turn to another terminal. */
+export function onDidWork(listener: (uri?: vscode.Uri) => void): vscode.Disposable {
   const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
   return vscode.Disposable.from(
-    vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-      if (kind === Keyboard || kind === Mouse) listener();
+    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
+      if (kind === Keyboard || kind === Mouse) listener(textEditor.document.uri);
     }),
-    vscode.window.onDidChangeActiveTerminal(listener),
+    vscode.window.onDidChangeActiveTerminal(() => listener()),
   );
 }
 
