@@ -102,6 +102,7 @@ describe('a reviewer audits what a branch claims', () => {
     assert.deepEqual(server.requests, []);
     await dialog.getByRole('button', { name: 'Send' }).click();
     panel = await w.webviewWith('section[aria-label=Claims]');
+    await claim('claim-03').getByText('Remove').waitFor();
     const listed = await panel.getByRole('heading', { level: 2 }).allInnerTexts();
     // The pause lets the next claim move under the pointer.
     await claim('claim-01').getByText('Remove').dblclick({ delay: 150 });

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { abridgeCommand } from '../support/command.ts';
+import { eventually } from '../support/eventually.ts';
 import { code } from '../support/made-up-code.ts';
 import { Repo } from '../support/repository.ts';
 import { withEditor } from '../support/with-editor.ts';
@@ -105,20 +106,19 @@ describe('a large change that is still being folded', () => {
     const { w, release, folded } = await start();
     await w.treeItem('a.md').click();
     await w.row('+second').click();
+    const readTenthRow = () =>
+      w.editor
+        .locator('.view-lines .view-line')
+        .evaluateAll((rows) => rows.sort((a, b) => a.offsetTop - b.offsetTop)[9].textContent);
     for (let page = 0; page < 8; page++) await w.press('Alt+PageDown');
     await w.row('+second').waitFor({ state: 'detached' });
-    const seen = await w.editor.locator('.view-lines .view-line', { hasText: 'input' }).evaluateAll(
-      (rows) =>
-        rows
-          .sort((a, b) => a.offsetTop - b.offsetTop)
-          .at(-1)
-          .textContent.match(/\w{8}/)[0],
-    );
+    await w.page.evaluate('new Promise((resolve) => requestAnimationFrame(resolve))');
+    const before = await readTenthRow();
     await w.press('ControlOrMeta+n');
     await w.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
     await release();
     await folded();
     await w.page.locator('.tab', { hasText: 'topic.abridge' }).click();
-    await w.row(seen).waitFor();
+    await eventually(async () => assert.equal(await readTenthRow(), before));
   });
 });

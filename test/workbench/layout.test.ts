@@ -131,6 +131,8 @@ describe('a fresh window of 1280 by 720', function () {
       .waitFor();
     await column('modified').locator('.monaco-editor.focused').waitFor();
     await w.press('v');
+    // The columns close last, once the cursor is in its place.
+    await w.page.locator('.tab', { hasText: 'side by side' }).waitFor({ state: 'detached' });
     await w.activeTab.getByText('topic.abridge').waitFor();
     const { threads } = abridgeCommand(['comments', '--json'], { cwd: repo.folder }).json;
     assert.deepEqual(threads.map(({ side, lines }) => `${side} ${lines[0]}`).sort(), ['new 40', 'old 47']);

@@ -67,7 +67,7 @@ describe('a pull request', () => {
     await w.press('Escape');
     await w.statusBar.getByText('Out of date').click();
     await w.panel.getByText('Since my review').click();
-    await w.panel.getByText(/1 hunk changed/).waitFor();
+    await w.diffOpened('1 hunk changed');
     await submit(w, 'Approve', '');
     await w.picker.getByText('6 of 6 hunks unread').waitFor();
     await w.pick('Post: Approve');
