@@ -169,6 +169,8 @@ describe('a fresh window of 1280 by 720', function () {
     await w.picker.getByText('as typed').waitFor();
     await w.press('Enter');
     await w.panel.getByText('against release-candidate').waitFor();
+    // The scope is named while the run is still going.
+    await w.panel.getByText('Complete', { exact: true }).waitFor();
     await w.choose('Close Review');
     await w.page.locator('.monaco-list-row', { hasText: '1 of 18 read · 2 comments' }).click();
     await w.statusBar.getByText('1 of 18 read').waitFor();
