@@ -25,6 +25,7 @@ async function takePicture(editor, folder, { name, theme, keys = [] }) {
   const w = await Workbench.open(editor, folder, { width: 1440, height: 900 });
   await w.run('Abridge branch');
   await w.panel.getByText('Complete').waitFor();
+  await w.activeTab.getByText('.abridge').click();
   await w.focusedText.waitFor();
   await w.press(...keys);
   await w.page.waitForTimeout(COLOURS_SETTLE_MS);

@@ -24,7 +24,7 @@ function holdGrammar(profile, name) {
 describe('a large change that is still being folded', () => {
   const open = withEditor();
 
-  async function start() {
+  async function start(prepare) {
     const repo = Repo.withBranch({
       'a.md': ['first\n', 'second\n'],
       'b.ts': [code('moved', 3), null],
@@ -34,6 +34,7 @@ describe('a large change that is still being folded', () => {
     });
     const release = holdGrammar(open.profile(), 'ruby');
     const w = await open(repo.folder);
+    await prepare?.(w);
     await w.run('Abridge branch');
     await w.tree.getByText('Not folded yet').waitFor();
     const folded = () => w.panel.getByText('Complete', { exact: true }).waitFor();
@@ -79,7 +80,7 @@ describe('a large change that is still being folded', () => {
     const { repo, w, release, folded } = await start();
     await release();
     await folded();
-    await w.row('changed lines shown').waitFor();
+    await w.row('changed lines shown').click();
     const releaseGo = holdGrammar(open.profile(), 'go');
     repo.commit({ 'f.go': 'package f\n' });
     await w.press('r');
@@ -88,6 +89,22 @@ describe('a large change that is still being folded', () => {
     await w.page.locator('.tab.active', { hasText: 'topic.abridge' }).waitFor();
     await w.page.locator('.tab', { hasText: 'topic.abridge' }).nth(1).waitFor({ state: 'detached' });
     await w.treeItem('f.go').waitFor();
+  });
+
+  it('leaves the keyboard in a terminal that was already in use, until the reader asks', async () => {
+    const { repo, w, release, folded } = await start(async (w) => {
+      await w.run('Terminal: Create New Terminal');
+      await w.page.locator('.xterm.focus').waitFor();
+    });
+    await w.page.locator('.xterm').click();
+    await release();
+    await folded();
+    await w.row('in 5 files').waitFor();
+    await w.page.keyboard.type('echo a b >typed\n');
+    await eventually(() => assert.equal(fs.readFileSync(path.join(repo.folder, 'typed'), 'utf8'), 'a b\n'));
+    await w.statusBar.getByText(/^\s*0 of \d+ read/).waitFor();
+    await w.press('ControlOrMeta+1');
+    await w.focusedText.waitFor();
   });
 
   it('keeps the place of a tab that is in the background', async () => {

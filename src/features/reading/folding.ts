@@ -28,7 +28,7 @@ interface ReadOptions {
 type Result = Pick<Reading, 'folds' | 'settings' | 'notes' | 'staleReferences'>;
 
 /** A smaller diff is folded before a reader would notice. */
-const MIN_SLOW_LINES = 2000;
+export const MIN_SLOW_LINES = 2000;
 export const NOT_FOLDED_YET: Note = {
   code: 'not_folded_yet',
   message: 'Nothing is folded or pointed out, as the rules have not finished.',

@@ -13,11 +13,14 @@ export async function refreshReview(old: Review, { runner, editors }: SharedServ
   const selection = fixSelectionBranch(old.selection, old.reading.capture.scope);
   if (folder === null || !selection)
     refuse('A patch or an earlier run has nothing to refresh from. Abridge the change again.');
-  await runner.run({ folder, selection }, { replaces: old, open: (review) => takeOverTab(review, old, editors) });
+  await runner.run(
+    { folder, selection },
+    { replaces: old, open: (review, preserveFocus) => takeOverTab(review, old, editors, preserveFocus) },
+  );
 }
 
-async function takeOverTab(review: Review, old: Review, editors: Editors): Promise<void> {
-  if (review.key === old.key) return editors.reveal(review);
+async function takeOverTab(review: Review, old: Review, editors: Editors, preserveFocus: boolean): Promise<void> {
+  if (review.key === old.key) return editors.reveal(review, { preserveFocus });
   const editor = editors.findEditor(old);
   const open = editor && (await editors.lookUpSettled(editor.document));
   const cursor = await followRow(review, old, open?.rendered.rows[editor?.selection.active.line ?? 0]);
@@ -28,7 +31,7 @@ async function takeOverTab(review: Review, old: Review, editors: Editors): Promi
   if (old.narrowed) await editors.narrow(review, old.narrowed.visit);
   const unread = review.findNextUnread();
   const anchor = cursor ?? (unread && toAnchor(unread));
-  const options = { viewColumn: editor?.viewColumn, rowsAbove, isSideBySide: editors.isSideBySide(old) };
+  const options = { viewColumn: editor?.viewColumn, rowsAbove, isSideBySide: editors.isSideBySide(old), preserveFocus };
   if (review.abridged.files.length > 0) await editors.show(review, anchor, options);
 }
 

@@ -151,8 +151,8 @@ export class Editors {
   }
 
   /** Shows the review, unless one of its documents is in view already. */
-  async reveal(review: Review): Promise<void> {
-    if (!this.findEditor(review) && review.abridged.files.length > 0) await this.show(review);
+  async reveal(review: Review, options?: ShowOptions): Promise<void> {
+    if (!this.findEditor(review) && review.abridged.files.length > 0) await this.show(review, undefined, options);
   }
 
   /** An omission that hides the line is expanded, since the reader came to see it. */

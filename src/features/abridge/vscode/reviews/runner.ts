@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { errorMessage, Refusal } from '../../../../core/common/errors.ts';
 import { shortenIds } from '../../../../core/common/words.ts';
+import { MIN_SLOW_LINES } from '../../../reading/folding.ts';
 import type { Host, Progress, Stage } from '../../../reading/host.ts';
 import type { Reading } from '../../../reading/reading.ts';
 import { stoppedReceipt, type StoppedReceipt } from '../../../reading/receipt.ts';
@@ -35,7 +36,7 @@ interface RunOptions {
   /** The review whose depth and tab it takes over. */
   readonly replaces?: Review;
   /** Opens the result. By default it opens at the first unread hunk. */
-  readonly open?: (review: Review) => Promise<void>;
+  readonly open?: (review: Review, preserveFocus: boolean) => Promise<void>;
 }
 
 interface StageRecord {
@@ -167,14 +168,16 @@ export class Runner implements vscode.Disposable {
     }
     const { review } = run;
     if (!review) return;
-    const present = async (result: Review): Promise<void> => {
-      if (!isBeingRead) await (open ? open(result) : this.show(result, isNew));
+    const present = async (result: Review, preserveFocus = false): Promise<void> => {
+      if (!isBeingRead) await (open ? open(result, preserveFocus) : this.show(result, isNew, preserveFocus));
       if (replaces && replaces.key !== result.key) await closeTabs(replaces.key);
       // Closing a tab may have brought another review to the front.
       if (replaces && !signal.aborted) this.reviews.switchTo(result);
     };
+    // After a long wait the user may be typing in a terminal or a chat, which the editor does not report.
+    const isSlow = review.abridged.diff.lines.length >= MIN_SLOW_LINES;
     if (isElsewhere && !isBeingRead && review.abridged.files.length > 0) this.offer(review, present).catch(showError);
-    else await present(review);
+    else await present(review, isSlow);
     this.shown.fire(review);
     await recordVisit(review.reading, 'editor', this.hosts.for(request.folder)).catch((error: unknown) =>
       this.log.warn(errorMessage(error)),
@@ -208,13 +211,13 @@ export class Runner implements vscode.Disposable {
   }
 
   /** A review that already had a tab keeps its cursor. */
-  private async show(review: Review, isNew: boolean): Promise<void> {
+  private async show(review: Review, isNew: boolean, preserveFocus: boolean): Promise<void> {
     if (review.abridged.files.length === 0 && !review.reading.capture.scope.filter) return;
     const startsAtOverview = review.hasOverview && review.state.read.size === 0;
     const unread = isNew && !startsAtOverview ? review.findNextUnread() : undefined;
     // While nothing is read, the scope above the first hunk stays in view.
     const rowsAbove = review.state.read.size === 0 ? Infinity : undefined;
-    await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true });
+    await this.editors.show(review, unread && toAnchor(unread), { rowsAbove, atTop: true, preserveFocus });
   }
 
   /** Taking the keyboard from someone who is typing would turn their letters into commands, and mark hunks as read. */
